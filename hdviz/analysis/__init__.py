@@ -1,0 +1,1 @@
+"""Sweeps, plans, estimates from data, validation and the automatic choice of rule."""

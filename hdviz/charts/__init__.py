@@ -1,0 +1,1 @@
+"""Tables to Plotly figures, in one visual language."""

@@ -1,0 +1,1 @@
+"""Scenarios: means, covariances, noise and sample sizes as functions of p."""

@@ -1,0 +1,1 @@
+"""Samplers and the chunked runner. Independent of the theory, so that each checks the other."""

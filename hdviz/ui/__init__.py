@@ -1,0 +1,1 @@
+"""Widgets, state, caches and lessons."""
