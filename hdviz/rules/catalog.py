@@ -1,0 +1,141 @@
+"""Every rule by its key, with the words and the formula that describe it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from hdviz.arrays import Floats
+from hdviz.rules import covariance, reference, spherical
+
+
+def _always(p: int, sizes: Any) -> bool:
+    return True
+
+
+def _no_system(p: int, n: int) -> int:
+    return 0
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A score for each class; the smallest wins, through `decide`.
+
+    `scores(split)` has shape (..., m, k). It takes a `Split`, or a `GramSplit` if `from_gram`.
+    `defined(p, sizes)` says whether the rule exists at that size, and `system_size(p, n)` is the
+    order of the matrix problem that it solves, which sets its cost.
+    """
+
+    key: str
+    title: str
+    summary: str
+    formula: str
+    scores: Callable[[Any], Floats]
+    from_gram: bool = True
+    defined: Callable[[int, Any], bool] = _always
+    system_size: Callable[[int, int], int] = _no_system
+
+
+_DISTANCE = r"\lVert x - m_i \rVert^2"
+_TRACE = r"\operatorname{tr}(S_i)"
+_LINEAR = r"\sum_l \frac{(x_l - m_{il})^2}{s_l}"
+_QUADRATIC = r"\sum_l \left[ \frac{(x_l - m_{il})^2}{s_{il}} + \log s_{il} \right]"
+
+_RULES = (
+    Rule(
+        "corrected",
+        "Bias-corrected distance",
+        "The paper's rule: the distance to each class mean, less the part due to sampling noise.",
+        rf"{_DISTANCE} - \frac{{{_TRACE}}}{{n_i}}",
+        spherical.corrected,
+    ),
+    Rule(
+        "centroid",
+        "Nearest centroid",
+        "The distance to each class mean, which in high dimensions favours the larger class.",
+        _DISTANCE,
+        spherical.centroid,
+    ),
+    Rule(
+        "saranadasa",
+        "Saranadasa",
+        "Shrinks each distance by a factor that removes the bias when covariances are equal.",
+        rf"\frac{{n_i}}{{n_i + 1}} {_DISTANCE}",
+        spherical.saranadasa,
+    ),
+    Rule(
+        "diagonal_linear",
+        "Diagonal linear",
+        "Measures each feature in units of its pooled variance.",
+        _LINEAR,
+        covariance.diagonal_linear,
+        from_gram=False,
+    ),
+    Rule(
+        "diagonal_linear_corrected",
+        "Diagonal linear, corrected",
+        "Measures each feature in units of its pooled variance, and removes the sampling bias.",
+        _LINEAR + r" - \sum_l \frac{s_{il}}{n_i s_l}",
+        partial(covariance.diagonal_linear, corrected=True),
+        from_gram=False,
+    ),
+    Rule(
+        "diagonal_quadratic",
+        "Diagonal quadratic",
+        "Gives each class its own variance for each feature.",
+        _QUADRATIC,
+        covariance.diagonal_quadratic,
+        from_gram=False,
+    ),
+    Rule(
+        "diagonal_quadratic_corrected",
+        "Diagonal quadratic, corrected",
+        "Gives each class its own variance for each feature, and removes the bias of its mean.",
+        _QUADRATIC + r" - \frac{p}{n_i}",
+        partial(covariance.diagonal_quadratic, corrected=True),
+        from_gram=False,
+    ),
+    Rule(
+        "geometric",
+        "Geometric",
+        "Uses each class's overall spread as well, so it can separate classes with equal means.",
+        rf"\frac{{p {_DISTANCE}}}{{{_TRACE}}} + p \log {_TRACE} - \frac{{p}}{{n_i}}",
+        spherical.geometric,
+    ),
+    Rule(
+        "ridge",
+        "Ridge metric",
+        "Discounts the directions of largest variance, by their noise-reduced eigenvalues.",
+        r"\frac{" + _DISTANCE + r"}{\omega} - \sum_j \left( \frac{1}{\omega} - "
+        r"\frac{1}{\max(\tilde\lambda_j, \omega)} \right) \{h_j^\top (x - m_i)\}^2",
+        covariance.ridge,
+        system_size=min,
+    ),
+    Rule(
+        "quadratic",
+        "Classical quadratic",
+        "Inverts each class's covariance, so it needs more samples in every class than features.",
+        r"(x - m_i)^\top S_i^{-1} (x - m_i) + \log \det S_i",
+        covariance.quadratic,
+        from_gram=False,
+        defined=covariance.invertible,
+        system_size=min,
+    ),
+    Rule(
+        "nearest_neighbour",
+        "Nearest neighbour",
+        "Takes the class of the closest training sample.",
+        r"\min_j \lVert x - x_{ij} \rVert^2",
+        reference.nearest_neighbour,
+    ),
+    Rule(
+        "linear_svm",
+        "Linear SVM",
+        "Separates each pair of classes by the hyperplane with the widest margin.",
+        r"-(w_i^\top x + b_i)",
+        reference.linear_svm,
+        system_size=lambda p, n: n,
+    ),
+)
+
+RULES: dict[str, Rule] = {rule.key: rule for rule in _RULES}
