@@ -1,0 +1,41 @@
+"""The mean and variance of the rule's statistic, and the normal errors that follow from them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtr
+
+from hdviz.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Moments:
+    """All that κ needs of the populations. Each field is (..., k, k), indexed [i, j]."""
+
+    separation: Floats  # Δᵢⱼ = ‖δᵢⱼ‖²
+    cross_traces: Floats  # tr(ΣᵢΣⱼ)
+    signal_variance: Floats  # δᵢⱼ′Σᵢδᵢⱼ
+
+    def kappa_terms(self, sizes: ArrayLike) -> dict[str, Floats]:
+        """The summands of κᵢⱼ, named by what varies. Only "new point" survives large samples."""
+        n = np.asarray(sizes, dtype=float)
+        own, other = n[..., :, None], n[..., None, :]
+        squares = np.diagonal(self.cross_traces, axis1=-2, axis2=-1)
+        correction = squares / (2 * n * (n - 1))
+        return {
+            "centroids": squares[..., :, None] / own + self.cross_traces / other,
+            "correction": correction[..., :, None] + correction[..., None, :],
+            "centroid along signal": np.swapaxes(self.signal_variance, -1, -2) / other,
+            "new point": self.signal_variance,
+        }
+
+    def kappa(self, sizes: ArrayLike) -> Floats:
+        """κᵢⱼ = Var(Yᵢ − Yⱼ)/4 for a point from population i (Sections 2 and 3)."""
+        return sum(self.kappa_terms(sizes).values(), np.zeros(()))
+
+    def normal_errors(self, sizes: ArrayLike) -> Floats:
+        """(2.3) for two populations, and the unclipped bound (3.2) for more."""
+        spread = np.maximum(2 * np.sqrt(self.kappa(sizes)), np.finfo(float).tiny ** 0.5)
+        others = 1 - np.eye(self.separation.shape[-1])
+        return (ndtr(-self.separation / spread) * others).sum(axis=-1)
