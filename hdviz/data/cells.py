@@ -1,0 +1,147 @@
+"""Records of text cells to a grid, with Arrow doing the work for each cell."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hdviz.arrays import Flags, Floats, Integers
+from hdviz.data.grid import EMPTY, MARK, NUMBER, TEXT, Grid
+from hdviz.data.layout import Question
+from hdviz.data.limits import check_grid
+from hdviz.errors import InputError
+
+# A record is a row of UTF-8 cells with the unit separator between them, so it needs no quoting.
+JOINT = b"\x1f"
+MISSING_MARKS = (
+    *("na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", "\\n", "?", "-", "--", ".", "–", "—"),
+    *("none", "missing", "nd", "n.d.", "filtered"),
+    *("#n/a", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#null!", "#name?"),
+)
+_PLAIN = r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)"
+_SPACERS = " '’\u00a0\u202f\u2009"
+_GROUPED = rf"[+-]?[1-9]\d{{0,2}}((,\d\d)*(,\d{{3}})+|([{_SPACERS}]\d{{3}})+)(\.\d*)?"
+_WITH_POINT = re.compile(f"({_PLAIN}|{_GROUPED}) ?%?", re.IGNORECASE)
+# Exchanging the two marks turns every decimal comma into the case of a decimal point.
+_SWAP = bytes.maketrans(b".,", b",.")
+_BLOCK_CELLS = 200_000
+# Ids and names stand in the first few rows and columns, where 007 and 1.10 keep their spelling.
+_EDGE = 4
+
+
+def record(cells: Iterable[str]) -> bytes:
+    return JOINT.join(cell.encode(errors="replace").replace(JOINT, b" ") for cell in cells)
+
+
+def marks_that_fit(cell: str) -> str:
+    """The decimal marks under which a cell is a number."""
+    cell = cell.strip().replace("−", "-")
+    spellings = {".": cell, ",": cell.encode().translate(_SWAP).decode()}
+    return "".join(mark for mark, text in spellings.items() if _WITH_POINT.fullmatch(text))
+
+
+def propose_decimal(
+    cells: Sequence[str], separator: str | None
+) -> tuple[str | None, tuple[Question, ...]]:
+    """The decimal mark that some cells show; None if they have neither mark."""
+    fits = [(cell, marks_that_fit(cell)) for cell in cells]
+    points, commas = (sum(marks == mark for _, marks in fits) for mark in ".,")
+    if points or commas:
+        return ("." if points >= commas else ","), ()
+    doubtful = next((cell for cell, marks in fits if marks and ("." in cell or "," in cell)), None)
+    if doubtful is None:
+        return None, ()
+    mark = "." if "." in doubtful else ","
+    # Where a mark groups thousands, the smaller numbers go without it.
+    bare = any(cell.strip().isdigit() for cell in cells)
+    settled = not bare if separator == ";" else mark == "."
+    text = f"Which is the decimal mark? The mark in {doubtful.strip()} could also group thousands."
+    return mark, () if settled else (Question("decimal", text, (".", ",")),)
+
+
+def grid_from_records(records: Sequence[bytes], decimal: str | None = ".") -> Grid:
+    """Parse records in blocks. With no decimal mark given, a comma makes a cell text."""
+    if not records:
+        raise InputError("The file is empty. Choose a file that holds a table.")
+    widths = np.array([np.count_nonzero(np.frombuffer(row, np.uint8) == 31) + 1 for row in records])
+    shape = len(records), int(widths.max())
+    check_grid(*shape)
+    numbers, kinds = np.empty(shape), np.zeros(shape, np.uint8)
+    top = np.flatnonzero(2 * widths > shape[1])[:_EDGE][-1]
+
+    def fill(block: slice) -> tuple[Integers, pa.Array]:
+        cells = _split(JOINT.join(records[block]), decimal)
+        present = np.arange(shape[1]) < widths[block, None]
+        edge = np.zeros_like(present)
+        edge[:, :_EDGE] = edge[: max(top + 1 - block.start, 0)] = True
+        edge = edge[present]
+        values, found = _parse(cells, edge, decimal)
+        numbers[block] = np.nan
+        numbers[block][present], kinds[block][present] = values, found
+        kept = np.flatnonzero((found != EMPTY) & (edge | (found != NUMBER)))
+        places = kept if present.all() else np.flatnonzero(present)[kept]
+        return places + block.start * shape[1], _as_written(cells.take(kept), decimal)
+
+    with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
+        places, words = zip(*pool.map(fill, _blocks(*shape)), strict=True)
+    return Grid(numbers, kinds, np.concatenate(places), pa.concat_arrays(words))
+
+
+def _blocks(rows: int, columns: int) -> Iterator[slice]:
+    starts = [*range(0, rows, max(_BLOCK_CELLS // columns, 1)), rows]
+    return (slice(start, stop) for start, stop in pairwise(starts))
+
+
+def _split(text: bytes, decimal: str | None) -> pa.Array:
+    whole = pa.array([text.translate(_SWAP) if decimal == "," else text], pa.large_string())
+    cells = pc.split_pattern(whole, JOINT.decode()).flatten()
+    return pc.utf8_trim_whitespace(cells) if b" " in text or not text.isascii() else cells
+
+
+def _as_written(words: pa.Array, decimal: str | None) -> pa.Array:
+    if decimal != "," or not len(words):
+        return words
+    valid, offsets, text = words.buffers()
+    restored = pa.py_buffer(text.to_pybytes().translate(_SWAP))
+    return pa.Array.from_buffers(words.type, len(words), [valid, offsets, restored])
+
+
+def _parse(cells: pa.Array, edge: Flags, decimal: str | None) -> tuple[Floats, Integers]:
+    """Cast the cells that end in a digit at once, and take care only over the others."""
+    _, offsets, text = cells.buffers()
+    bounds = np.frombuffer(offsets, np.int64, len(cells) + 1)
+    filled = bounds[1:] > bounds[:-1]
+    numbers = np.full(len(cells), np.nan)
+    kinds = np.where(filled, np.uint8(NUMBER), np.uint8(EMPTY))
+    if not filled.any():
+        return numbers, kinds
+    last = np.frombuffer(text, np.uint8)[bounds[1:] - 1]
+    quick = filled & ~edge & (last >= ord("0")) & (last <= ord("9"))
+    try:
+        numbers[quick] = cells.filter(pa.array(quick)).cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        quick[:] = False
+    rest = np.flatnonzero(filled & ~quick)
+    distinct = cells.take(rest).dictionary_encode()
+    values, found = _parse_carefully(distinct.dictionary, decimal)
+    which = distinct.indices.to_numpy()
+    numbers[rest], kinds[rest] = values[which], found[which]
+    return numbers, kinds
+
+
+def _parse_carefully(cells: pa.Array, decimal: str | None) -> tuple[Floats, Integers]:
+    lowered = pc.replace_substring(pc.ascii_lower(cells), "−", "-")
+    pattern = _WITH_POINT.pattern if decimal else f"{_PLAIN} ?%?"
+    numeric = pc.match_substring_regex(lowered, f"^({pattern})$").to_numpy(zero_copy_only=False)
+    written = lowered.filter(pa.array(numeric))
+    digits = pc.replace_substring_regex(written, f"[,%{_SPACERS}]", "")
+    percent = pc.ends_with(written, "%").to_numpy(zero_copy_only=False)
+    numbers = np.full(len(cells), np.nan)
+    numbers[numeric] = digits.cast(pa.float64()).to_numpy() / np.where(percent, 100, 1)
+    marks = _as_written(pa.array(MISSING_MARKS, cells.type), decimal)
+    marked = pc.is_in(lowered, marks).to_numpy(zero_copy_only=False)
+    return numbers, np.select([numeric, marked], [NUMBER, MARK], TEXT)
