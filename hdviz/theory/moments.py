@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
 from hdviz.arrays import Floats
+from hdviz.model.operators.base import trace_product
+from hdviz.model.setting import Setting
 
 
 @dataclass(frozen=True)
@@ -39,3 +41,23 @@ class Moments:
         spread = np.maximum(2 * np.sqrt(self.kappa(sizes)), np.finfo(float).tiny ** 0.5)
         others = 1 - np.eye(self.separation.shape[-1])
         return (ndtr(-self.separation / spread) * others).sum(axis=-1)
+
+
+def signal_covariances(setting: Setting) -> Floats:
+    """δᵢⱼ′Σᵢδᵢₗ, indexed [i, j, l]."""
+    means = setting.runs.means
+    differences = means[:, None] - means[None, :]
+    forms = np.array([operator.form(setting.runs) for operator in setting.operators])
+    return differences @ forms @ differences.transpose(0, 2, 1)
+
+
+def moments_of(setting: Setting) -> Moments:
+    means, operators = setting.runs.means, setting.operators
+    cross_traces = np.empty((len(means), len(means)))
+    for i, j in zip(*np.triu_indices(len(means)), strict=True):
+        cross_traces[i, j] = cross_traces[j, i] = trace_product(operators[i], operators[j])
+    return Moments(
+        separation=((means[:, None] - means[None, :]) ** 2).sum(axis=-1),
+        cross_traces=cross_traces,
+        signal_variance=np.maximum(np.diagonal(signal_covariances(setting), 0, 1, 2), 0),
+    )

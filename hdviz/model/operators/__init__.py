@@ -1,0 +1,1 @@
+"""A covariance matrix at one p, stored by its structure."""

@@ -1,0 +1,121 @@
+"""A stationary covariance: Σ[i, j] depends only on |i − j|."""
+
+import functools
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from hdviz.arrays import Floats
+from hdviz.caching import cache_arrays
+from hdviz.model.operators.base import Operator
+from hdviz.model.operators.blocks import Blocks
+from hdviz.model.operators.mirror import fold, fold_matrix, unfold
+from hdviz.model.runs import Runs
+from hdviz.model.sums import summation_rule
+
+
+class Correlation(Hashable, Protocol):
+    def __call__(self, lags: Floats) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class Toeplitz(Operator):
+    """H holds the even eigenvectors, then the odd ones, each with a positive first entry."""
+
+    precedence = 3
+    p: int
+    scale: float
+    correlation: Correlation
+
+    @property
+    def basis(self) -> Hashable:
+        return self.correlation
+
+    @property
+    def dense_basis(self) -> bool:
+        return True
+
+    @functools.cached_property
+    def _halves(self) -> list[tuple[Floats, Floats]]:
+        return [_eigensystem(self.correlation, self.p, odd) for odd in (False, True)]
+
+    def eigenvalues(self) -> Floats:
+        return self.scale * np.concatenate([values for values, _ in self._halves])
+
+    def rotate(self, z: Floats) -> Floats:
+        flat = z.reshape(-1, self.p)
+        even, odd = (vectors.astype(z.dtype, copy=False) for _, vectors in self._halves)
+        return unfold(flat[:, : len(even)] @ even.T, flat[:, len(even) :] @ odd.T).reshape(z.shape)
+
+    def project(self, x: Floats) -> Floats:
+        (_, even), (_, odd) = self._halves
+        flat = x.reshape(-1, self.p)
+        return np.hstack([fold(flat, False) @ even, fold(flat, True) @ odd]).reshape(x.shape)
+
+    def decompose(self, x: Floats) -> tuple[Floats, Floats]:
+        values, projections = [], []
+        for odd in (False, True):
+            folded = fold(x, odd)
+            if folded.any():
+                half, vectors = _eigensystem(self.correlation, self.p, odd)
+                folded = folded @ vectors
+            else:
+                (half,) = _spectrum(self.correlation, self.p, odd)
+            values.append(half)
+            projections.append(folded)
+        return self.scale * np.concatenate(values), np.concatenate(projections, axis=-1)
+
+    def dense(self) -> Floats:
+        return self.scale * _correlation_matrix(self.correlation, self.p)
+
+    def trace(self) -> float:
+        return self.scale * self.p
+
+    def lag_sums(self, lags: Floats) -> Floats:
+        """The sum of each diagonal above the main one."""
+        return self.scale * (self.p - lags) * self.correlation(lags)
+
+    def form(self, runs: Runs) -> Floats:
+        spans = runs.spans()
+        sums = [[_block_sum(self.correlation, *sorted((a, b))) for a in spans] for b in spans]
+        return self.scale * np.array(sums) / np.sqrt(np.outer(runs.lengths, runs.lengths))
+
+    def inner(self, other: Operator) -> float:
+        assert isinstance(other, Toeplitz | Blocks)
+        lags, weights = summation_rule(1, self.p)
+        off_diagonal = weights @ (self.correlation(lags) * other.lag_sums(lags))
+        return self.scale * (other.trace() + 2 * float(off_diagonal))
+
+
+def _correlation_matrix(correlation: Correlation, p: int) -> Floats:
+    row = correlation(np.arange(float(p)))
+    return np.lib.stride_tricks.sliding_window_view(np.concatenate([row[:0:-1], row]), p)[::-1]
+
+
+@cache_arrays(megabytes=160)
+def _eigensystem(correlation: Correlation, p: int, odd: bool) -> tuple[Floats, Floats]:
+    values, vectors = np.linalg.eigh(fold_matrix(_correlation_matrix(correlation, p), odd))
+    vectors = vectors[:, ::-1]
+    # Near q = 2 the matrix is numerically singular, and rounding leaves tiny negative values.
+    return np.maximum(values[::-1], 0), vectors * np.where(vectors[:1] < 0, -1.0, 1.0)
+
+
+@cache_arrays(megabytes=8)
+def _spectrum(correlation: Correlation, p: int, odd: bool) -> tuple[Floats]:
+    values = np.linalg.eigvalsh(fold_matrix(_correlation_matrix(correlation, p), odd))
+    return (np.maximum(values[::-1], 0),)
+
+
+@functools.lru_cache(maxsize=8192)
+def _block_sum(correlation: Correlation, rows: tuple[int, int], columns: tuple[int, int]) -> float:
+    """The sum of the correlations between a run and itself or a later one, taken lag by lag."""
+    (a, b), (c, d) = rows, columns
+    kinks = sorted({max(1, lag) for lag in (c - b, c - a, d - b, d - a)})
+    total = 0.0
+    for start, stop in zip(kinks, kinks[1:], strict=False):
+        lags, weights = summation_rule(start, stop)
+        pairs = np.minimum(b, d - lags) - np.maximum(a, c - lags)
+        total += float(weights @ (pairs * correlation(lags)))
+    return b - a + 2 * total if rows == columns else total

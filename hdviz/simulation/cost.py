@@ -1,0 +1,63 @@
+"""How long a simulation takes, known before it starts. It also sets the size of the chunks."""
+
+from typing import NamedTuple
+
+from hdviz.errors import InputError
+from hdviz.model.noise import Gaussian
+from hdviz.model.setting import Setting, shared_basis
+from hdviz.simulation.factors import is_embedded
+from hdviz.simulation.samplers import eigen_reach, is_compressed
+
+LARGEST_DRAWN_P = 2**22
+CHUNK_SECONDS = 0.15
+CHUNK_CELLS = 2**21
+CHUNK_SIZES = (500, 100, 20, 4, 1)
+
+
+class Cost(NamedTuple):
+    """Seconds on one core, from rough constants. Nothing is timed, so chunks are reproducible."""
+
+    setup: float
+    replicate: float
+    cells: int  # the numbers that one replicate holds in memory at once
+
+    def seconds(self, replicates: int) -> float:
+        return self.setup + replicates * self.replicate
+
+    @property
+    def chunk_size(self) -> int:
+        most = min(CHUNK_SECONDS / self.replicate, CHUNK_CELLS / self.cells)
+        return next((size for size in CHUNK_SIZES if size <= most), 1)
+
+
+def refuse_huge_vectors(setting: Setting, who: str) -> None:
+    if setting.p > LARGEST_DRAWN_P:
+        raise InputError(
+            f"p = {setting.p:,} is too large: {who} draws every coordinate, which stops at "
+            f"p = {LARGEST_DRAWN_P:,}. Lower p. Only Gaussian identity, spiked and "
+            "equal-correlation models reach any p, and only under the distance rules."
+        )
+
+
+def eigen_seconds(setting: Setting, reach: int) -> float:
+    bases = {o.basis for o in setting.operators if o.dense_basis and not is_embedded(o, reach)}
+    return len(bases) * 4e-11 * setting.p**3
+
+
+def distance_cost(setting: Setting) -> Cost:
+    k, p, noise = len(setting.sizes), setting.p, setting.noise
+    if is_compressed(setting):
+        return Cost(0, 4e-7 * k, 64 * k)
+    refuse_huge_vectors(setting, "this model's simulation")
+    reach = eigen_reach(setting)
+    shared = shared_basis(setting.operators, noise.spherical) is not None
+    nanoseconds = noise.nanoseconds + k * k * (0.2 if shared else 2)
+    for operator, n in zip(setting.operators, setting.sizes, strict=True):
+        if is_embedded(operator, reach):
+            nanoseconds += 1.6 * (n + 1) * (noise.nanoseconds + 4)
+            shared = False
+        else:
+            nanoseconds += 20 if isinstance(noise, Gaussian) else n * (noise.nanoseconds + 1)
+            nanoseconds += p / 50 if operator.dense_basis and not shared else 0
+    cells = min(p, 1024) if shared else p * k
+    return Cost(eigen_seconds(setting, reach), 1e-9 * nanoseconds * max(p, 16), cells)

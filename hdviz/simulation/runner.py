@@ -1,0 +1,134 @@
+"""Runs a simulation in chunks, on any executor, with the same result to the bit.
+
+A chunk is seeded by its number, never by its worker. Results arrive in order, a few at a time, so
+a caller can show progress, and abandons the work just by no longer asking for more.
+"""
+
+import functools
+import math
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from hdviz.model.parts import Number
+from hdviz.model.setting import Setting
+from hdviz.simulation.cost import Cost
+from hdviz.simulation.draws import Chunk
+
+Result = TypeVar("Result")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+REPLICATES = Number("Replicates", 1, 10**9, (100, 20000), 100, whole=True)
+SEED = Number("Seed", 0, 2**53 - 1, (0, 100), 1, whole=True)
+
+# More threads than cores: each simulation keeps only a few busy, so one cannot starve the others.
+_THREADS = ThreadPoolExecutor(4 * CORES, thread_name_prefix="hdviz")
+
+
+class Experiment(Protocol):
+    """What to draw and what to keep of it. It is sent to the workers, so it must pickle."""
+
+    def cost(self, setting: Setting) -> Cost: ...
+
+    def prepare(self, setting: Setting) -> Any:
+        """Work done once for each p, and in the calling process."""
+
+    def run(self, prepared: Any, chunk: Chunk, keep: int) -> Any:
+        """The result of the first `keep` replicates of a chunk."""
+
+
+class Batch(NamedTuple):
+    p: int
+    result: Any
+    replicates: int
+    last: bool  # whether it completes this p
+    progress: float
+
+
+def estimate_seconds(experiment: Experiment, settings: Sequence[Setting], replicates: int) -> float:
+    """On one core."""
+    return sum(experiment.cost(setting).seconds(replicates) for setting in settings)
+
+
+def run_experiment(
+    experiment: Experiment,
+    settings: Sequence[Setting],
+    replicates: int,
+    seed: int,
+    executor: Executor | None = None,
+) -> Generator[Batch, None, None]:
+    replicates = int(REPLICATES.read(replicates, "replicates"))
+    seed = int(SEED.read(seed, "seed"))
+    costs = [experiment.cost(setting) for setting in settings]
+    total = sum(cost.replicate for cost in costs) * replicates
+    plan: deque[tuple[int, int, bool, float]] = deque()
+
+    def tasks(prepared: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
+        done = 0.0
+        for setting, cost, sampler in zip(settings, costs, prepared, strict=True):
+            size = cost.chunk_size
+            chunks = math.ceil(replicates / size)
+            for number in range(chunks):
+                keep = min(size, replicates - number * size)
+                done += keep * cost.replicate
+                plan.append((setting.p, keep, number == chunks - 1, min(1, done / total)))
+                yield experiment.run, sampler, Chunk(seed, number, size), keep
+
+    # A process pool may fork at any submission, which is safe only while our threads are idle.
+    calls = ((experiment.prepare, setting) for setting in settings)
+    preparing = _in_order(_THREADS, calls, ahead=1 if executor else 4)
+    running = _in_order(executor or _THREADS, tasks(preparing), 128 if executor else CORES + 1)
+    with closing(preparing), closing(running):
+        for result in running:
+            p, keep, last, progress = plan.popleft()
+            yield Batch(p, result, keep, last, progress)
+
+
+def _in_order(
+    executor: Executor, calls: Iterable[tuple[Any, ...]], ahead: int
+) -> Generator[Any, None, None]:
+    """Like `executor.map`, but with a bounded number of calls outstanding."""
+    pending: deque[Future[Any]] = deque()
+    try:
+        for call in calls:
+            pending.append(executor.submit(_call, *call))
+            while pending and (len(pending) >= ahead or pending[0].done()):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def _call(function: Callable[..., Result], *arguments: Any) -> Result:
+    with single_threaded_blas():
+        return function(*arguments)
+
+
+@functools.cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+_blas_lock = threading.Lock()
+_blas_holds: list[Any] = []
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """BLAS's own threads would fight the chunks for cores, and can change the last bit."""
+    with _blas_lock:
+        _blas_holds.append(None if _blas_holds else _blas().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            if original := _blas_holds.pop():
+                original.restore_original_limits()

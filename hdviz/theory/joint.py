@@ -1,0 +1,55 @@
+"""Who is mistaken for whom, when the scores of all populations are taken as jointly normal."""
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from hdviz.arrays import Floats
+from hdviz.model.setting import Setting
+from hdviz.theory.moments import Moments, signal_covariances
+
+POINTS = 256
+
+
+def joint_confusion(setting: Setting, moments: Moments) -> Floats:
+    """The estimated chance, indexed [i, j], that a point from population i is put in j."""
+    k, n = len(setting.sizes), np.array(setting.sizes, dtype=float)
+    # Up to a shared term, Yⱼ/2 is Δᵢⱼ/2 + δᵢⱼ′(x₀ − μᵢ) + noise that is uncorrelated across j.
+    own_noise = (
+        moments.cross_traces / n
+        + np.diag(moments.cross_traces) / (2 * n * (n - 1))
+        + moments.signal_variance.T / n
+    )
+    covariances = signal_covariances(setting) + own_noise[:, :, None] * np.eye(k)
+    truth, winner = np.nonzero(1 - np.eye(k))
+    # Each row of a contrast is the winner's score less one rival's; all must be negative.
+    contrasts = np.array([np.eye(k)[j] - np.delete(np.eye(k), j, axis=0) for j in winner])
+    confusion = np.zeros((k, k))
+    confusion[truth, winner] = all_below(
+        -(contrasts @ moments.separation[truth, :, None])[..., 0] / 2,
+        contrasts @ covariances[truth] @ contrasts.transpose(0, 2, 1),
+    )
+    return confusion + np.diag(np.maximum(1 - confusion.sum(axis=1), 0))
+
+
+def all_below(limits: Floats, covariances: Floats) -> Floats:
+    """P(X < limits) for a batch of centred normal vectors, by Genz's separation of variables.
+
+    SciPy's version takes one vector a call, and its error is absolute, not relative.
+    """
+    size = limits.shape[1]
+    spread = np.sqrt(np.diagonal(covariances, 0, 1, 2))
+    order = np.argsort(limits / spread, axis=1)  # the tightest limit first
+    batch = np.arange(len(limits))[:, None]
+    correlations = covariances / spread[:, :, None] / spread[:, None, :]
+    correlations = correlations[batch[:, :, None], order[:, :, None], order[:, None, :]]
+    root = np.linalg.cholesky(correlations + 1e-9 * np.eye(size))
+    limits = (limits / spread)[batch, order]
+    steps = np.array([1 / POINTS, *np.sqrt([2, 3, 5, 7, 11, 13])])
+    points = steps[:, None] * (np.arange(POINTS) + 0.5) % 1
+    draws, chance = np.zeros((len(limits), size, POINTS)), np.ones((len(limits), POINTS))
+    for d in range(size):
+        below = ndtr((limits[:, d, None] - (root[:, d, None] @ draws)[:, 0]) / root[:, d, d, None])
+        chance *= below
+        if d < size - 1:
+            draws[:, d] = ndtri(np.clip(below * points[d], 1e-300, 1 - 1e-16))
+    return chance.mean(axis=1)

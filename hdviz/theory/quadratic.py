@@ -1,0 +1,158 @@
+"""The law of a quadratic form in normal variables, by inverting its generating function."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from hdviz.arrays import Floats
+
+RELATIVE_TOLERANCE = 1e-5  # between two step sizes; the finer result is then far better still
+MOST_NODES = 2**15
+CELLS_AT_ONCE = 2**15  # keeps the work arrays in the processor's cache
+
+
+@dataclass(frozen=True)
+class QuadraticLaw:
+    """mean + Σ [weight · (χ²(dof) − dof) + √linear · Z], where Z² is one of that χ²'s squares.
+
+    `mean` is (laws,) and the other fields are (laws, terms): many laws are inverted at once.
+    """
+
+    mean: Floats
+    weights: Floats
+    dofs: Floats
+    linear: Floats
+
+    @classmethod
+    def stack(cls, laws: Sequence[Self]) -> Self:
+        width = max(law.weights.shape[1] for law in laws)
+
+        def padded(name: str) -> Floats:
+            arrays = [getattr(law, name) for law in laws]
+            return np.vstack([np.pad(a, ((0, 0), (0, width - a.shape[1]))) for a in arrays])
+
+        means = np.concatenate([law.mean for law in laws])
+        return cls(means, padded("weights"), padded("dofs"), padded("linear"))
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "QuadraticLaw":
+        return QuadraticLaw(self.mean[rows], self.weights[rows], self.dofs[rows], self.linear[rows])
+
+    @property
+    def variance(self) -> Floats:
+        return (2 * self.dofs * self.weights**2 + self.linear).sum(axis=1)
+
+    def _rescaled(self, shift: Floats | float, factor: Floats) -> "QuadraticLaw":
+        """The law of (X − shift) · factor."""
+        column = factor[:, None]
+        weights = np.where(self.dofs > 0, self.weights * column, 0)
+        return QuadraticLaw(
+            (self.mean - shift) * factor, weights, self.dofs, self.linear * column**2
+        )
+
+    def exceeds(self, threshold: Floats | float = 0) -> Floats:
+        """P(X > threshold), with relative accuracy however small it is."""
+        flipped = self.mean > threshold
+        law = self._rescaled(threshold, np.where(flipped, -1, 1) / np.sqrt(self.variance))
+        tail = np.clip(law._upper_tail(), 0, 1)
+        return np.where(flipped, 1 - tail, tail)
+
+    def _upper_tail(self) -> Floats:
+        """(1/π) ∫ Re[M(c + iy)/(c + iy)] dy over y > 0, with c at the saddlepoint."""
+        c = self._saddlepoint()
+        log_height, tilted = self._tilted(c)
+        width = 1 / np.sqrt(tilted.variance + c**-2)
+        # With y = width · sinh(τ), the trapezoid rule copes with a slow algebraic decay too.
+        span = tilted._span(width)
+
+        def integrand(rows: np.ndarray, fractions: Floats) -> Floats:
+            tau = span[rows, None] * fractions
+            y = width[rows, None] * np.sinh(tau)
+            log_size, phase = tilted[rows]._log_characteristic(y)
+            slope = y / c[rows, None]
+            real = (np.cos(phase) + slope * np.sin(phase)) / (1 + slope**2)
+            return (np.exp(log_size) * real * np.cosh(tau)).sum(axis=1)
+
+        nodes, average = 8, np.zeros(len(c))
+        rows = np.flatnonzero(log_height > -740)  # below this the result underflows anyway
+        average[rows] = (0.5 + integrand(rows, np.arange(1, nodes) / nodes)) / nodes
+        while len(rows) and nodes < MOST_NODES:
+            between = integrand(rows, (np.arange(nodes) + 0.5) / nodes) / nodes
+            change = (between - average[rows]) / 2
+            average[rows] += change
+            nodes *= 2
+            # A slowly decaying integrand converges slowly, so ask more of it.
+            tolerance = RELATIVE_TOLERANCE if nodes <= 32 else RELATIVE_TOLERANCE / 100
+            rows = rows[np.abs(change) > tolerance * np.abs(average[rows])]
+        return np.exp(log_height) * average * span * width / (np.pi * c)
+
+    def _saddlepoint(self) -> Floats:
+        """Roughly the c > 0 that minimises M(c)/c. Any c gives the same integral."""
+        low = np.zeros(len(self.mean))
+        high = np.minimum(1e100, 0.5 / np.maximum(self.weights.max(axis=1), 1e-100))
+        c = np.minimum((np.sqrt(self.mean**2 + 4) - self.mean) / 2, high / 2)
+        for _ in range(200):
+            log_height, tilted = self._tilted(c)
+            slope, curvature = tilted.mean - 1 / c, tilted.variance + c**-2
+            unsettled = (slope**2 > 0.01 * curvature) & (log_height > -740)
+            if not unsettled.any():
+                break
+            low, high = np.where(slope < 0, c, low), np.where(slope < 0, high, c)
+            newton = c - slope / curvature
+            step = np.where((low < newton) & (newton < high), newton, (low + high) / 2)
+            c = np.where(unsettled, step, c)
+        return c
+
+    def _tilted(self, c: Floats) -> tuple[Floats, "QuadraticLaw"]:
+        """log M(c), and the law with density proportional to exp(cx) times this one's."""
+        t = c[:, None]
+        step = 2 * self.weights * t
+        gain = 1 / (1 - step)
+        terms = self.linear * t**2 * gain / 2 - self.dofs / 2 * (np.log1p(-step) + step)
+        drift = self.dofs * self.weights * step * gain + self.linear * t * gain * (1 + gain) / 2
+        tilted = QuadraticLaw(
+            self.mean + drift.sum(axis=1), self.weights * gain, self.dofs, self.linear * gain**3
+        )
+        return self.mean * c + terms.sum(axis=1), tilted
+
+    def _span(self, width: Floats) -> Floats:
+        """A τ past which the characteristic function, which only falls, is negligible."""
+        span, rows = np.full(len(width), 3.0), np.arange(len(width))
+        while len(rows) and span.max() < 40:
+            y = width[rows] * np.sinh(span[rows])
+            rows = rows[self[rows]._log_characteristic(y[:, None])[0][:, 0] > -21]
+            span[rows] += 0.5 * np.floor(span[rows] / 3)
+        return span
+
+    def _log_characteristic(self, y: Floats) -> tuple[Floats, Floats]:
+        """The real and imaginary parts of log E exp(iyX), for y of shape (laws, nodes)."""
+        size, phase = np.empty_like(y), np.empty_like(y)
+        terms = self.weights.shape[1]
+        node_step = max(1, CELLS_AT_ONCE // terms)
+        law_step = max(1, node_step // y.shape[1])
+        for first in range(0, len(y), law_step):
+            rows = slice(first, first + law_step)
+            dofs, linear = self.dofs[rows, :, None], self.linear[rows, :, None]
+            for start in range(0, y.shape[1], node_step):
+                block = rows, slice(start, start + node_step)
+                theta = 2 * y[block][:, :, None] * self.weights[rows, None, :]
+                damping, half_square = 1 / (1 + theta**2), y[block] ** 2 / 2
+                size[block] = (np.log1p(theta**2) @ dofs)[..., 0] / -4
+                size[block] -= half_square * (damping @ linear)[..., 0]
+                phase[block] = ((np.arctan(theta) - theta) @ dofs)[..., 0] / 2
+                phase[block] -= half_square * ((theta * damping) @ linear)[..., 0]
+        return size, phase + self.mean[:, None] * y
+
+    def standard_curves(self, z: Floats) -> tuple[Floats, Floats]:
+        """The density and the distribution function of (X − mean)/sd, each (laws, len(z))."""
+        law = self._rescaled(self.mean, self.variance**-0.5)
+        step = 2 * np.pi / 48  # so the tails that wrap around lie 48 standard deviations away
+        reach = min(np.sinh(law._span(np.ones(len(law.mean)))).max(), 150)
+        y = step * (np.arange(int(reach / step) + 1) + 0.5)
+        log_size, phase = law._log_characteristic(np.tile(y, (len(law.mean), 1)))
+        # The taper damps the ripples from cutting off a slowly decaying transform.
+        transform = np.exp(log_size + 1j * phase - 20 * (y / 150) ** 8) * step / np.pi
+        waves = np.exp(-1j * np.outer(y, z))
+        density, below = (transform @ waves).real, 0.5 - (transform / y @ waves).imag
+        return np.maximum(density, 0), np.clip(below, 0, 1)
