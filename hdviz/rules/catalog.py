@@ -22,6 +22,7 @@ class Rule:
     """A score for each class; the smallest wins, through `decide`.
 
     `scores(split)` has shape (..., m, k). It takes a `Split`, or a `GramSplit` if `from_gram`.
+    A rule `from_means` reads only distances to means and traces, so `left_out_scores` applies.
     `defined(p, sizes)` says whether the rule exists at that size, and `system_size(p, n)` is the
     order of the matrix problem that it solves, which sets its cost.
     """
@@ -32,6 +33,7 @@ class Rule:
     formula: str
     scores: Callable[[Any], Floats]
     from_gram: bool = True
+    from_means: bool = False
     defined: Callable[[int, Any], bool] = _always
     system_size: Callable[[int, int], int] = _no_system
 
@@ -48,6 +50,7 @@ _RULES = (
         "The paper's rule: the distance to each class mean, less the part due to sampling noise.",
         rf"{_DISTANCE} - \frac{{{_TRACE}}}{{n_i}}",
         spherical.corrected,
+        from_means=True,
     ),
     Rule(
         "centroid",
@@ -55,6 +58,7 @@ _RULES = (
         "The distance to each class mean, which in high dimensions favours the larger class.",
         _DISTANCE,
         spherical.centroid,
+        from_means=True,
     ),
     Rule(
         "saranadasa",
@@ -62,6 +66,7 @@ _RULES = (
         "Shrinks each distance by a factor that removes the bias when covariances are equal.",
         rf"\frac{{n_i}}{{n_i + 1}} {_DISTANCE}",
         spherical.saranadasa,
+        from_means=True,
     ),
     Rule(
         "diagonal_linear",
@@ -101,6 +106,7 @@ _RULES = (
         "Uses each class's overall spread as well, so it can separate classes with equal means.",
         rf"\frac{{p {_DISTANCE}}}{{{_TRACE}}} + p \log {_TRACE} - \frac{{p}}{{n_i}}",
         spherical.geometric,
+        from_means=True,
     ),
     Rule(
         "ridge",

@@ -5,12 +5,12 @@ import numpy as np
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
 from hdviz.rules.distance import corrected_scores
-from hdviz.rules.split import NEGLIGIBLE, Geometry, Split, inner, reciprocal, usable_spread
+from hdviz.rules.geometry import NEGLIGIBLE, Geometry, reciprocal, usable_spread, weighted_distances
+from hdviz.rules.split import Split
 
 
 def diagonal_linear(split: Split, corrected: bool = False) -> Floats:
-    variances = np.broadcast_to(split.pooled_variances, split.means.shape)
-    return _diagonal_distances(split, variances, corrected)
+    return _diagonal_distances(split, split.pooled_variances, corrected)
 
 
 def diagonal_quadratic(split: Split, corrected: bool = False) -> Floats:
@@ -20,11 +20,7 @@ def diagonal_quadratic(split: Split, corrected: bool = False) -> Floats:
 
 def _diagonal_distances(split: Split, variances: Floats, corrected: bool) -> Floats:
     weights = reciprocal(variances)
-    distances = (
-        inner(split.queries**2, weights)
-        - 2 * inner(split.queries, weights * split.means)
-        + (weights * split.means**2).sum(axis=-1)[..., None, :]
-    )
+    distances = weighted_distances(split.queries, split.means, weights)
     if not corrected:
         return distances
     traces = (weights * split.variances).sum(axis=-1)[..., None, :]
@@ -50,12 +46,10 @@ def ridge(split: Geometry) -> Floats:
 
     ω = tr(S)/√(p·df) is the order of the sampling error left in λ̃ⱼ when there is no spike.
     """
-    eigenvalues, queries, means = split.principal
     floor = split.pooled_trace / np.sqrt(split.p * max(split.pooled_df, 1))
+    eigenvalues, queries, means, _ = split.principal
     spikes = np.maximum(noise_reduced(eigenvalues, split.pooled_df)[..., None, :], floor)
-    discounts = reciprocal(floor) - reciprocal(spikes)
-    offsets = queries[..., :, None, :] - means[..., None, :, :]
-    discounted = (offsets**2 * discounts[..., None, :]).sum(axis=-1)
+    discounted = weighted_distances(queries, means, reciprocal(floor) - reciprocal(spikes))
     return split.squared_distances * reciprocal(floor) - discounted
 
 

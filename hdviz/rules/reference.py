@@ -3,7 +3,7 @@
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.rules.split import Geometry, reciprocal
+from hdviz.rules.geometry import Geometry, reciprocal
 
 
 def nearest_neighbour(split: Geometry) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 
 from hdviz.arrays import Floats
 from hdviz.rules.distance import corrected_scores
-from hdviz.rules.split import Geometry, usable_spread
+from hdviz.rules.geometry import Geometry, usable_spread
 
 
 def corrected(split: Geometry) -> Floats:

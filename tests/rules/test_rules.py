@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.svm import SVC
@@ -10,7 +10,8 @@ from sklearn.svm import SVC
 from hdviz.errors import InputError
 from hdviz.rules.catalog import RULES
 from hdviz.rules.distance import decide
-from hdviz.rules.split import GramSplit, Split
+from hdviz.rules.geometry import GramSplit
+from hdviz.rules.split import Split
 
 every_rule = pytest.mark.parametrize("key", RULES)
 
@@ -145,7 +146,6 @@ def test_the_classical_rule_stops_when_p_reaches_n():
         RULES["quadratic"].scores(Split(*draw((5, 9), 5)))
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
 @given(st.integers(2, 6), st.integers(2, 6), st.integers(1, 30), st.integers(0, 999))
 def test_the_three_forms_of_the_papers_rule_agree(n1, n2, p, seed):
     train, classes, queries = draw((n1, n2), p, seed)
