@@ -1,0 +1,101 @@
+"""A rule with its preprocessing, and the same once fitted to a study."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hdviz.analysis import auto
+from hdviz.analysis.preprocessing import Preprocessing
+from hdviz.analysis.samples import Samples
+from hdviz.arrays import Floats
+from hdviz.errors import InputError
+from hdviz.rules.catalog import RULES
+from hdviz.rules.split import Split
+
+AUTO = "auto"
+TITLES = {AUTO: "Automatic choice"} | {key: rule.title for key, rule in RULES.items()}
+# The largest matrix problem that is solved, once for each fold, in a few seconds.
+LARGEST_SYSTEM = 2000
+_QUERY_BATCH = 2000
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """Everything between a table of numbers and a predicted class."""
+
+    rule: str = "corrected"  # a key of TITLES
+    preprocessing: Preprocessing = field(default_factory=Preprocessing)
+
+    def __post_init__(self) -> None:
+        if self.rule not in list(TITLES):
+            raise InputError(f"There is no rule {self.rule!r}. Choose one of {', '.join(TITLES)}.")
+
+    @property
+    def forms(self) -> dict[Preprocessing, str]:
+        """The forms of the data that the rule reads, with their names."""
+        forms = auto.forms_of(self.preprocessing)
+        return forms if self.rule == AUTO else {self.preprocessing: forms[self.preprocessing]}
+
+    def obstacle(self, samples: Samples) -> str | None:
+        """Why this cannot run on these samples, in plain text; None if it can."""
+        n, p = len(samples.values), self.preprocessing.width(samples.values.shape[1])
+        rule = RULES["ridge" if self.rule == AUTO else self.rule]
+        if rule.system_size(p, n) > LARGEST_SYSTEM:
+            fewer = rule.system_size(LARGEST_SYSTEM, n) <= LARGEST_SYSTEM
+            return (
+                f"“{TITLES[self.rule]}” would take too long on {n:,} samples of {p:,} features. "
+                f"Use at most {LARGEST_SYSTEM:,} samples{' or features' if fewer else ''}, or "
+                "choose the bias-corrected distance."
+            )
+        if not rule.defined(p, samples.sizes):
+            smallest = samples.sizes.argmin()
+            return (
+                f"“{rule.title}” is not defined for {p:,} features when class "
+                f"“{samples.labels[smallest]}” has {samples.sizes[smallest]:,} samples. "
+                "Select fewer features or choose another rule."
+            )
+        return None
+
+    def per_sample(self, samples: Samples) -> dict[Preprocessing, Floats]:
+        """The study in each form, after the steps that learn nothing. Refuses what cannot run."""
+        if obstacle := self.obstacle(samples):
+            raise InputError(obstacle)
+        given, *others = self.forms
+        tables = {given: given.checked_per_sample(samples.values)}
+        for form in others:
+            same = form.normalise == given.normalise
+            tables[form] = tables[given] if same else form.per_sample(samples.values)
+        return tables
+
+
+class Fitted:
+    """A procedure trained on a whole study. `choice` is set for the automatic rule."""
+
+    def __init__(self, samples: Samples, procedure: Procedure) -> None:
+        self.procedure = procedure
+        self.labels, self.feature_names = samples.labels, samples.feature_names
+        self._classes = samples.classes
+        self._learned = []
+        for form, table in procedure.per_sample(samples).items():
+            transform = form.learn(table, samples.classes)
+            self._learned.append((form, transform, transform(table)))
+        self.choice: auto.Choice | None = None
+        if procedure.rule == AUTO:
+            splits = self._splits(samples.values[:1])
+            self.choice = auto.choose(splits, list(procedure.forms.values()), samples.subjects)[0]
+
+    def scores(self, values: Floats) -> Floats:
+        """(m, k) for rows with the training features in the same order. The smallest wins."""
+        batches = np.split(values, range(_QUERY_BATCH, len(values), _QUERY_BATCH))
+        return np.vstack([self._score(self._splits(batch)) for batch in batches])
+
+    def _score(self, splits: list[Split]) -> Floats:
+        if self.choice:
+            return self.choice.scores(splits)
+        return RULES[self.procedure.rule].scores(splits[0])
+
+    def _splits(self, values: Floats) -> list[Split]:
+        return [
+            Split(train, self._classes, transform(form.per_sample(values)))
+            for form, transform, train in self._learned
+        ]
