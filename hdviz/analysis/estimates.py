@@ -44,7 +44,7 @@ class Study:
             )
         rows = rows[thinned(samples.classes[rows], MOST_SAMPLES, rng)]
         table = steps.checked_per_sample(samples.values[rows])
-        return cls(steps.learn(table)(table), samples.classes[rows], samples.labels, sizes)
+        return cls(steps.learn(table)[1], samples.classes[rows], samples.labels, sizes)
 
     @cached_property
     def geometry(self) -> Geometry:

@@ -1,21 +1,36 @@
 """scikit-learn estimators: thin wrappers over `Procedure`, which does not need scikit-learn."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import LeaveOneGroupOut, LeaveOneOut, cross_val_predict
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, has_fit_parameter
 
 from hdviz.analysis.held_out import HeldOut
+from hdviz.analysis.prediction import matched_values
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import AUTO, Fitted, Procedure
 from hdviz.analysis.samples import Samples, numeric_table
 from hdviz.arrays import Floats
 from hdviz.errors import InputError
 from hdviz.rules.distance import decide
+
+# `numeric_table` judges the values themselves.
+_CHECKS = {"dtype": float, "ensure_all_finite": False}
+
+
+@contextmanager
+def _as_input_error() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(str(error)) from error
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):
@@ -25,15 +40,39 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """`groups` names each row's subject, where subjects were measured more than once."""
-        X, y = self._checked(X, y=y)
-        self.fitted_ = Fitted(Samples.of(X, y, groups), self._procedure())
+        named = isinstance(X, pd.DataFrame)
+        # scikit-learn checks a DataFrame column by column, which would outlast the fit.
+        with _as_input_error():
+            values, y = check_X_y(numeric_table(X) if named else X, y, estimator=self, **_CHECKS)
+            check_classification_targets(y)
+        self.fitted_ = Fitted(Samples.of(values, y, groups), self._procedure())
         self.classes_ = np.asarray(self.fitted_.labels, dtype=y.dtype)
+        self.n_features_in_ = values.shape[1]
+        self._columns = X.columns if named and X.columns.inferred_type == "string" else None
         return self
 
+    @property
+    def feature_names_in_(self) -> Any:
+        if self._columns is None:
+            raise AttributeError("The training features had no names.")
+        return self._columns.to_numpy(dtype=object)
+
     def class_scores(self, X: Any) -> Floats:
-        """A score for each class of `classes_`. The smallest wins; none is a probability."""
+        """A score for each class of `classes_`. The smallest wins; none is a probability.
+
+        The columns of a DataFrame are matched by name if the training features had names.
+        """
         check_is_fitted(self)
-        return self.fitted_.scores(numeric_table(self._checked(X, reset=False)))
+        if isinstance(X, pd.DataFrame):
+            X = matched_values(X, X.columns if self._columns is None else self._columns)
+        with _as_input_error():
+            values = numeric_table(check_array(X, estimator=self, **_CHECKS))
+        if values.shape[1] != self.n_features_in_:
+            raise InputError(
+                f"X has {values.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input. Give those that it was trained on."
+            )
+        return self.fitted_.scores(values)
 
     def decision_function(self, X: Any) -> Floats:
         """For two classes, half the difference in score, which is w of (1.2); else −scores."""
@@ -43,18 +82,6 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> Any:
         chosen = decide(self.class_scores(X))
         return self.classes_[chosen]
-
-    def _checked(self, X: Any, **options: Any) -> Any:
-        try:
-            if hasattr(X, "iloc") and X.ndim == 2:
-                # scikit-learn inspects a DataFrame column by column, which outlasts the fit.
-                X = type(X)(numeric_table(X), columns=X.columns, copy=False)
-            checked = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", **options)
-            if "y" in options:
-                check_classification_targets(checked[1])
-        except ValueError as error:
-            raise InputError(str(error)) from error
-        return checked
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -10,7 +10,7 @@ import numpy as np
 from hdviz.analysis import auto
 from hdviz.analysis.folds import deal_folds, train_and_test
 from hdviz.analysis.preprocessing import Preprocessing
-from hdviz.analysis.procedure import AUTO, LARGEST_SYSTEM, Procedure
+from hdviz.analysis.procedure import AUTO, Procedure
 from hdviz.analysis.samples import Samples
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
@@ -29,9 +29,9 @@ class _Form:
 
     def __init__(self, table: Floats, steps: Preprocessing, missing: bool, from_gram: bool) -> None:
         self.table, self.steps = table, steps
-        self.n, self.p = table.shape
+        self.p = table.shape[1]
         self.learns = bool(missing or steps.scale or steps.select)
-        self._by_gram = from_gram and not steps.select and self.n <= min(self.p, LARGEST_SYSTEM)
+        self._by_gram = from_gram and not steps.select
         self._grams: dict[int | None, Floats] = {}
 
     def split(self, classes: Integers, train: Integers, test: Integers) -> Geometry:
@@ -51,7 +51,8 @@ class _Form:
     def _rows(self, classes: Integers, train: Integers) -> Floats:
         if not self.learns:
             return self.table
-        return self.steps.learn(self.table[train], classes[train])(self.table)
+        transform, _ = self.steps.learn(self.table[train], classes[train])
+        return transform(self.table)
 
 
 class HeldOut:
@@ -67,7 +68,7 @@ class HeldOut:
             raise InputError(f"folds is {folds}. Cross-validation needs at least 2.")
         self._subjects, self._names = samples.subjects, list(procedure.forms.values())
         self._rule = None if procedure.rule == AUTO else RULES[procedure.rule]
-        from_gram = self._rule is None or self._rule.from_gram
+        from_gram = procedure.from_gram(*samples.values.shape)
         self._forms = [
             _Form(table, steps, samples.missing > 0, from_gram)
             for steps, table in procedure.per_sample(samples).items()

@@ -8,7 +8,7 @@ import numpy as np
 from hdviz.analysis.samples import require_variation
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
-from hdviz.rules.geometry import Geometry, reciprocal
+from hdviz.rules.geometry import Geometry, central_point, reciprocal, squared_norms
 
 NORMALISATIONS = {
     None: "left as measured",
@@ -42,11 +42,11 @@ class Preprocessing:
     def per_sample(self, values: Floats) -> Floats:
         """The steps that learn nothing, and so may run before the folds are made."""
         if self.normalise == "rank":  # a log would not change the ranks
-            return np.array([_ranks(row) for row in values])
+            return _ranks(values)
         if self.log:
             values = np.sign(values) * np.log1p(np.abs(values)) / np.log(2)
-        if self.normalise == "standard":
-            columns = Preprocessing(scale=True).learn(values.T)(values.T)
+        if self.normalise == "standard" and len(values):
+            _, columns = Preprocessing(scale=True).learn(values.T)
             values = np.where(np.isnan(values), np.nan, columns.T)
         return values
 
@@ -57,28 +57,25 @@ class Preprocessing:
             require_variation(values, " once each sample is normalised")
         return values
 
-    def learn(self, train: Floats, classes: Integers | None = None) -> "Transform":
-        """Fit the other steps to the output of `per_sample`. Only selection needs `classes`."""
-        # From a value that occurs, a constant feature is exactly 0, so scaling cannot inflate it.
-        origin = np.fmax.reduce(train)
-        centred = train - origin
-        absent = np.isnan(centred)
-        counts = (
-            len(train) - absent.sum(axis=0) if absent.any() else np.full(len(origin), len(train))
-        )
-        centred[absent] = 0
-        offset = centred.sum(axis=0) * reciprocal(counts)
+    def learn(self, train: Floats, classes: Integers | None = None) -> tuple["Transform", Floats]:
+        """Fit the other steps to the output of `per_sample`, and apply them to it.
+
+        Only selection needs `classes`.
+        """
+        rows, origin, means, counts = _imputed(train)
         weights = (counts > 0).astype(float)
         kept: Integers | slice = slice(None)
         if self.scale or self.select:
-            centred -= offset
-            centred[absent] = 0
-            scatter = np.einsum("nl,nl->l", centred, centred)
+            rows -= means
+            origin, means = origin + means, np.zeros_like(means)
+            scatter = squared_norms(rows.T)
+            if self.select and classes is not None:
+                kept = _most_separating(rows, scatter, classes, self.select)
+                rows = rows[:, kept]
             if self.scale:
                 weights = np.sqrt(counts * reciprocal(scatter))
-            if self.select and classes is not None:
-                kept = _most_separating(centred, scatter, classes, self.select)
-        return Transform(kept, (origin + offset)[kept], weights[kept])
+                rows *= weights[kept]
+        return Transform(kept, origin[kept], means[kept], weights[kept]), rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,14 +83,33 @@ class Transform:
     """What a training set taught. A missing value becomes the training mean of its feature."""
 
     kept: Integers | slice
-    means: Floats
+    origin: Floats
+    means: Floats  # measured from the origin
     weights: Floats
 
     def __call__(self, values: Floats) -> Floats:
-        result = values[:, self.kept] - self.means
-        result[np.isnan(result)] = 0
+        result = values[:, self.kept] - self.origin
+        np.copyto(result, self.means, where=np.isnan(result))
         result *= self.weights
         return result
+
+
+def _imputed(train: Floats) -> tuple[Floats, Floats, Floats, Integers]:
+    """Rows from an origin, with gaps filled; that origin; column means; counts of values present.
+
+    The origin is made of values that occur, so a constant feature is exactly 0 and ties stay exact.
+    """
+    origin = central_point(train)[0]
+    if np.isnan(origin).any():
+        origin = np.where(np.isnan(origin), np.fmax.reduce(train), origin)
+    rows = train - origin
+    means, counts = rows.mean(axis=0), np.full(len(origin), len(rows))
+    if np.isnan(means).any():
+        absent = np.isnan(rows)
+        counts -= absent.sum(axis=0)
+        means = np.nansum(rows, axis=0) * reciprocal(counts)
+        np.copyto(rows, means, where=absent)
+    return rows, origin, means, counts
 
 
 def _most_separating(centred: Floats, scatter: Floats, classes: Integers, count: int) -> Integers:
@@ -104,12 +120,25 @@ def _most_separating(centred: Floats, scatter: Floats, classes: Integers, count:
     return np.sort(np.argpartition(-share, count - 1)[:count])
 
 
-def _ranks(row: Floats) -> Floats:
-    """Mid-ranks among the values present, as fractions, so that gaps do not shift the scale."""
-    order = np.argsort(row)[: np.count_nonzero(~np.isnan(row))]
-    ordered = row[order]
-    ranks = np.full(len(row), np.nan)
-    if len(order):
-        edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
-        ranks[order] = np.repeat((edges[:-1] + edges[1:]) / (2 * len(order)), np.diff(edges))
+def _ranks(values: Floats) -> Floats:
+    """Mid-ranks among a row's values, as fractions, so that gaps do not shift the scale."""
+    ranks = np.full(values.shape, np.nan)
+    for row, ranked, absent in zip(values, ranks, np.isnan(values), strict=True):
+        present = ~absent if absent.any() else slice(None)
+        if not absent.all():
+            ranked[present] = _row_ranks(row[present])
+    return ranks
+
+
+def _row_ranks(row: Floats) -> Floats:
+    n, low = len(row), row.min()
+    if row.max() - low < 4 * n and (np.rint(row) == row).all():  # counts need no sorting
+        codes = (row - low).astype(np.intp)
+        counts = np.bincount(codes)
+        return ((2 * counts.cumsum() - counts) / (2 * n)).take(codes)
+    order = np.argsort(row)
+    ordered = row.take(order)
+    edges = np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]).nonzero()[0]
+    ranks = np.empty(n)
+    ranks[order] = ((edges[:-1] + edges[1:]) / (2 * n)).repeat(np.diff(edges))
     return ranks

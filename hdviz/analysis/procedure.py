@@ -7,9 +7,10 @@ import numpy as np
 from hdviz.analysis import auto
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.samples import Samples
-from hdviz.arrays import Floats
+from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
 from hdviz.rules.catalog import RULES
+from hdviz.rules.geometry import Geometry, GramSplit, inner, squared_norms
 from hdviz.rules.split import Split
 
 AUTO = "auto"
@@ -35,6 +36,10 @@ class Procedure:
         """The forms of the data that the rule reads, with their names."""
         forms = auto.forms_of(self.preprocessing)
         return forms if self.rule == AUTO else {self.preprocessing: forms[self.preprocessing]}
+
+    def from_gram(self, n: int, p: int) -> bool:
+        """Whether a Gram matrix both serves the rule and is a small form of an n × p table."""
+        return (self.rule == AUTO or RULES[self.rule].from_gram) and n <= min(p, LARGEST_SYSTEM)
 
     def obstacle(self, samples: Samples) -> str | None:
         """Why this cannot run on these samples, in plain text; None if it can."""
@@ -68,34 +73,47 @@ class Procedure:
         return tables
 
 
+class _Learned:
+    """One form of a whole study, ready for new samples."""
+
+    def __init__(
+        self, steps: Preprocessing, table: Floats, classes: Integers, procedure: Procedure
+    ) -> None:
+        self._steps, self._classes = steps, classes
+        self._transform, self._rows = steps.learn(table, classes)
+        by_gram = procedure.from_gram(*self._rows.shape)
+        self._gram = inner(self._rows, self._rows) if by_gram else None
+
+    def split(self, values: Floats) -> Geometry:
+        queries = self._transform(self._steps.per_sample(values))
+        if self._gram is None:
+            return Split(self._rows, self._classes, queries)
+        cross, p = inner(queries, self._rows), queries.shape[1]
+        return GramSplit(self._gram, self._classes, cross, squared_norms(queries), p)
+
+
 class Fitted:
     """A procedure trained on a whole study. `choice` is set for the automatic rule."""
 
     def __init__(self, samples: Samples, procedure: Procedure) -> None:
         self.procedure = procedure
         self.labels, self.feature_names = samples.labels, samples.feature_names
-        self._classes = samples.classes
-        self._learned = []
-        for form, table in procedure.per_sample(samples).items():
-            transform = form.learn(table, samples.classes)
-            self._learned.append((form, transform, transform(table)))
+        self._learned = [
+            _Learned(form, table, samples.classes, procedure)
+            for form, table in procedure.per_sample(samples).items()
+        ]
         self.choice: auto.Choice | None = None
         if procedure.rule == AUTO:
-            splits = self._splits(samples.values[:1])
+            splits = [learned.split(samples.values[:0]) for learned in self._learned]
             self.choice = auto.choose(splits, list(procedure.forms.values()), samples.subjects)[0]
 
     def scores(self, values: Floats) -> Floats:
         """(m, k) for rows with the training features in the same order. The smallest wins."""
         batches = np.split(values, range(_QUERY_BATCH, len(values), _QUERY_BATCH))
-        return np.vstack([self._score(self._splits(batch)) for batch in batches])
+        return np.vstack([self._score(batch) for batch in batches])
 
-    def _score(self, splits: list[Split]) -> Floats:
+    def _score(self, values: Floats) -> Floats:
+        splits = [learned.split(values) for learned in self._learned]
         if self.choice:
             return self.choice.scores(splits)
         return RULES[self.procedure.rule].scores(splits[0])
-
-    def _splits(self, values: Floats) -> list[Split]:
-        return [
-            Split(train, self._classes, transform(form.per_sample(values)))
-            for form, transform, train in self._learned
-        ]

@@ -105,7 +105,8 @@ def numeric_table(features: Any) -> Floats:
 
 
 def require_variation(values: Floats, when: str = "") -> None:
-    if not (np.fmax.reduce(values) > np.fmin.reduce(values)).any():
+    # The first two rows nearly always settle it.
+    if not any((np.fmax.reduce(v) > np.fmin.reduce(v)).any() for v in (values[:2], values)):
         remedy = "Turn that step off." if when else "Check which columns are features."
         raise InputError(
             f"No feature varies across the {len(values):,} samples{when}, so nothing can tell "

@@ -27,7 +27,7 @@ def project(
     Labels play no part, so selection is skipped: axes fitted to labels separate even pure noise.
     """
     table = preprocessing.checked_per_sample(samples.values)
-    transform = preprocessing.learn(table)
+    transform, _ = preprocessing.learn(table)
     points = pd.DataFrame(
         {"sample": samples.ids.to_flat_index(), "class": samples.labels[samples.classes]}
     )
@@ -55,8 +55,7 @@ def driving_features(samples: Samples, preprocessing: Preprocessing, top: int = 
     class means in pooled standard deviations.
     """
     table = preprocessing.checked_per_sample(samples.values)
-    transform = preprocessing.learn(table, samples.classes)
-    rows = transform(table)
+    transform, rows = preprocessing.learn(table, samples.classes)
     split = Split(rows, samples.classes, rows[:0])
     noise = (split.variances / split.sizes[:, None]).mean(axis=0)
     terms = 2 * (split.means.var(axis=0, ddof=1) - noise)

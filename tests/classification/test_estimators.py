@@ -4,6 +4,8 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import rankdata, zscore
 from sklearn.feature_selection import SelectKBest
@@ -73,13 +75,13 @@ def test_learned_steps_match_scikit_learns(draw):
     X, y = draw((10, 12, 9), 50, shift=0.5)
     X *= np.arange(1, 51)
     pipeline = make_pipeline(StandardScaler(), SelectKBest(k=8)).fit(X, y)
-    transform = Preprocessing(scale=True, select=8).learn(X, y)
+    transform, rows = Preprocessing(scale=True, select=8).learn(X, y)
+    assert_allclose(rows, pipeline.transform(X))
     assert_allclose(transform(X + 1), pipeline.transform(X + 1))
     X[::4, ::3] = np.nan
     imputer = SimpleImputer().fit(X[:20])
-    assert_allclose(
-        Preprocessing().learn(X[:20])(X), imputer.transform(X) - imputer.statistics_, atol=1e-12
-    )
+    transform, _ = Preprocessing().learn(X[:20])
+    assert_allclose(transform(X) + transform.origin, imputer.transform(X))
 
 
 def test_per_sample_steps_match_scipy(draw):
@@ -90,6 +92,28 @@ def test_per_sample_steps_match_scipy(draw):
     standard = Preprocessing(normalise="standard").per_sample(X)
     assert_allclose(standard, zscore(X, axis=1, nan_policy="omit"), atol=1e-12)
     assert_allclose(Preprocessing(log=True).per_sample(np.array([[-7.0, 0, 3]])), [[-3, 0, 2]])
+
+
+@given(st.lists(st.floats(-1e30, 1e30), min_size=1) | st.lists(st.integers(-9, 9), min_size=1))
+def test_ranks_are_exact_for_measurements_and_for_counts(row):
+    ranks = Preprocessing(normalise="rank").per_sample(np.array([row * 30], float))[0]
+    assert_allclose(ranks * len(ranks) + 0.5, rankdata(row * 30))
+
+
+def test_a_tie_goes_to_the_last_label():
+    for p in (1, 10):
+        X = np.outer([-3, -1, 1, 3, 20, 21], np.ones(p))
+        assert DistanceClassifier().fit(X, list("bbaacc")).predict(np.zeros((1, p))) == ["b"]
+
+
+def test_data_frames_are_matched_by_name_even_with_repeats(draw):
+    X, y = draw((6, 6), 3, shift=1)
+    frame = pd.DataFrame(X, columns=["a", "b", "a"])
+    classifier = DistanceClassifier().fit(frame, y)
+    assert list(classifier.feature_names_in_) == ["a", "b", "a"]
+    assert_allclose(classifier.class_scores(frame.iloc[:, [1, 0, 2]]), classifier.class_scores(X))
+    with pytest.raises(InputError, match="“b”"):
+        classifier.predict(frame.rename(columns={"b": "c"}))
 
 
 FOUR = [[1.0, 2], [2, 4], [3, 6], [4, 8]]
