@@ -137,7 +137,7 @@ class Block(Covariance):
     size: int = declare(
         8,
         Number(
-            "Block size", 2, 500, (2, 64), 1, "Coordinates correlate only in a block.", whole=True
+            "Block size", 2, 100, (2, 64), 1, "Coordinates correlate only in a block.", whole=True
         ),
     )
 

@@ -66,7 +66,7 @@ _add(
     "Two eigenvalues swamp the rest, as in most real data, and (2.3) misleads.",
     Population(5, Zero(), Spiked(1.0, _spikes(0.9, 0.6))),
     Population(10, Sparse(1.0, 0.8, "last"), Spiked(1.5, _spikes(0.9, 0.6))),
-    rules=("corrected", "ridge", "diagonal_linear_corrected", "linear_svm"),
+    rules=("corrected", "ridge", "diagonal_linear_corrected"),
 )
 _add(
     "Spike along the signal",
@@ -145,4 +145,11 @@ _add(
     Population(10, Zero(), PowerLaw(1.0, 0.8)),
     Population(10, Sparse(0.2, 0.5, "last"), PowerLaw(1.0, 0.8)),
     rules=("corrected", "diagonal_linear_corrected", "diagonal_quadratic_corrected", "ridge"),
+)
+_add(
+    "One strong common factor",
+    "A spike that runs through every feature; a rule must discount its direction.",
+    Population(10, Zero(), CompoundSymmetry(1.0, 0.5)),
+    Population(10, Sparse(0.6, 0.6, "last"), CompoundSymmetry(1.0, 0.5)),
+    rules=("corrected", "ridge", "diagonal_linear_corrected", "linear_svm"),
 )

@@ -8,14 +8,16 @@ import functools
 import math
 import os
 import threading
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from hdviz.arrays import Floats
 from hdviz.model.parts import Number
 from hdviz.model.setting import Setting
 from hdviz.simulation.cost import Cost
@@ -132,3 +134,11 @@ def single_threaded_blas() -> Iterator[None]:
         with _blas_lock:
             if original := _blas_holds.pop():
                 original.restore_original_limits()
+
+
+def gather(batches: Iterable[Batch]) -> dict[int, Floats]:
+    """The per-replicate results that have arrived so far, by p."""
+    parts = defaultdict(list)
+    for batch in batches:
+        parts[batch.p].append(batch.result)
+    return {p: np.concatenate(results) for p, results in parts.items()}

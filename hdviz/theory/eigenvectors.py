@@ -8,8 +8,8 @@ from hdviz.arrays import Floats
 from hdviz.model.scenario import Scenario
 from hdviz.model.setting import Setting, shared_basis
 
-# A prime, so that no block size divides it, and a p at which the slowest supports have grown.
-PROBES = (509, 10**12)
+# A prime past two of the largest blocks, and a p at which the slowest supports have grown.
+PROBES = (211, 10**12)
 ROUNDING = 1e-11
 
 

@@ -65,16 +65,21 @@ def exact_laws(
     return QuadraticLaw.stack(laws)[np.argsort(order)]
 
 
+def reachable_laws(settings: Sequence[Setting]) -> Iterator[tuple[list[int], QuadraticLaw]]:
+    """The positions of the settings that have an exact error, in groups, with their laws."""
+    groups = defaultdict(list)  # laws of like width, so that little padding is inverted
+    for index, setting in enumerate(settings):
+        if len(setting.sizes) == 2 and why_no_exact(setting) is None:
+            groups[0 if setting.compressible else setting.p // 128].append(index)
+    for indices in groups.values():
+        yield indices, exact_laws([settings[index] for index in indices])
+
+
 def exact_errors(settings: Sequence[Setting]) -> Floats:
     """e(2|1) and e(1|2) for each setting; NaN where there is no exact error."""
     errors = np.full((len(settings), len(settings[0].sizes)), np.nan)
-    if errors.shape[1] == 2:
-        groups = defaultdict(list)  # laws of like width, so that little padding is inverted
-        for index, setting in enumerate(settings):
-            if why_no_exact(setting) is None:
-                groups[0 if setting.compressible else setting.p // 128].append(index)
-        for indices in groups.values():
-            errors[indices] = exact_laws([settings[i] for i in indices]).exceeds().reshape(-1, 2)
+    for indices, laws in reachable_laws(settings):
+        errors[indices] = laws.exceeds().reshape(-1, 2)
     return errors
 
 

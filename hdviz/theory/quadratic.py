@@ -8,7 +8,9 @@ import numpy as np
 
 from hdviz.arrays import Floats
 
-RELATIVE_TOLERANCE = 1e-5  # between two step sizes; the finer result is then far better still
+# Between two step sizes; the finer result is then better still.
+RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 3e-5, 1e-7
+LOG_NEGLIGIBLE = -60  # below about 1e-27, the saddlepoint approximation stands in for the integral
 MOST_NODES = 2**15
 CELLS_AT_ONCE = 2**15  # keeps the work arrays in the processor's cache
 
@@ -52,7 +54,7 @@ class QuadraticLaw:
         )
 
     def exceeds(self, threshold: Floats | float = 0) -> Floats:
-        """P(X > threshold), with relative accuracy however small it is."""
+        """P(X > threshold), with relative accuracy far into the tail."""
         flipped = self.mean > threshold
         law = self._rescaled(threshold, np.where(flipped, -1, 1) / np.sqrt(self.variance))
         tail = np.clip(law._upper_tail(), 0, 1)
@@ -74,18 +76,20 @@ class QuadraticLaw:
             real = (np.cos(phase) + slope * np.sin(phase)) / (1 + slope**2)
             return (np.exp(log_size) * real * np.cosh(tau)).sum(axis=1)
 
-        nodes, average = 8, np.zeros(len(c))
-        rows = np.flatnonzero(log_height > -740)  # below this the result underflows anyway
-        average[rows] = (0.5 + integrand(rows, np.arange(1, nodes) / nodes)) / nodes
+        height = np.exp(log_height) * width / (np.pi * c)
+        nodes, area = 8, np.full(len(c), np.sqrt(np.pi / 2))
+        rows = np.flatnonzero(log_height > LOG_NEGLIGIBLE)
+        area[rows] = span[rows] * (0.5 + integrand(rows, np.arange(1, nodes) / nodes)) / nodes
         while len(rows) and nodes < MOST_NODES:
-            between = integrand(rows, (np.arange(nodes) + 0.5) / nodes) / nodes
-            change = (between - average[rows]) / 2
-            average[rows] += change
+            between = span[rows] * integrand(rows, (np.arange(nodes) + 0.5) / nodes) / nodes
+            change = (between - area[rows]) / 2
+            area[rows] += change
             nodes *= 2
-            # A slowly decaying integrand converges slowly, so ask more of it.
-            tolerance = RELATIVE_TOLERANCE if nodes <= 32 else RELATIVE_TOLERANCE / 100
-            rows = rows[np.abs(change) > tolerance * np.abs(average[rows])]
-        return np.exp(log_height) * average * span * width / (np.pi * c)
+            tolerance = np.minimum(
+                RELATIVE_TOLERANCE * area[rows], ABSOLUTE_TOLERANCE / height[rows]
+            )
+            rows = rows[np.abs(change) > tolerance]
+        return height * area
 
     def _saddlepoint(self) -> Floats:
         """Roughly the c > 0 that minimises M(c)/c. Any c gives the same integral."""

@@ -1,0 +1,19 @@
+"""The dashboard: `streamlit run app.py`."""
+
+import streamlit as st
+
+from hdviz.ui.server import ROUTES, lifespan, stay_offline
+
+
+def main() -> None:
+    # Imported here, so that the server is listening while the mathematics loads.
+    from hdviz.ui.shell import run_shell
+
+    run_shell()
+
+
+stay_offline()
+app = st.App(main, routes=ROUTES, lifespan=lifespan)
+
+if __name__ == "__main__":
+    main()

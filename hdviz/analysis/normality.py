@@ -1,0 +1,122 @@
+"""The law of w = (Yᵢ − Yⱼ)/2: simulated, exact and normal, side by side."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, ndtri
+
+from hdviz.arrays import Floats
+from hdviz.model.scenario import Scenario
+from hdviz.theory.exact import exact_laws, why_no_exact
+from hdviz.theory.moments import moments_of
+
+GRID = np.linspace(-5, 5, 101)
+LEVELS = ndtr(np.linspace(-2.8, 2.8, 29))
+BIN_WIDTH = 0.25  # in standard deviations
+SIDES = (-1, 1)  # the sign of E(w) for the first and the second population of a pair
+
+
+@dataclass(frozen=True, eq=False)
+class Law:
+    """w for points from one population at one p, in the units (w − centre)/spread of (2.2)."""
+
+    p: int
+    population: int  # from 1
+    side: int
+    separation: float  # Δ
+    spread: float  # √κ
+    shift: float  # the mean in these units: zero unless the bias correction is off
+    exact: pd.DataFrame | None = None  # z, density, below
+    exact_error: float = np.nan
+    draws: Floats | None = None  # sorted
+
+    @property
+    def threshold(self) -> float:
+        """Where w = 0."""
+        return -self.side * self.separation / 2 / self.spread
+
+    @property
+    def normal_error(self) -> float:
+        return float(ndtr(-self.separation / 2 / self.spread))
+
+    def is_error(self, z: Floats) -> np.ndarray:
+        return z >= self.threshold if self.side < 0 else z < self.threshold
+
+    def standardise(self, w: Floats) -> Floats:
+        return np.sort((w - self.side * self.separation / 2) / self.spread)
+
+    @functools.cached_property
+    def histogram(self) -> pd.DataFrame:
+        """Columns z, density and error. The threshold falls between two bins."""
+        assert self.draws is not None
+        start = self.shift - 6 + (self.threshold - self.shift + 6) % BIN_WIDTH
+        edges = start + BIN_WIDTH * np.arange(48)
+        counts = np.diff(np.searchsorted(self.draws, edges))
+        z = edges[1:] - BIN_WIDTH / 2
+        density = counts / len(self.draws) / BIN_WIDTH
+        return pd.DataFrame({"z": z, "density": density, "error": self.is_error(z)})
+
+    def quantiles(self) -> tuple[Floats, Floats | None, Floats | None]:
+        """The normal, simulated and exact quantiles at the same levels."""
+        simulated = None if self.draws is None else np.quantile(self.draws, LEVELS)
+        exact = None if self.exact is None else np.interp(LEVELS, self.exact.below, self.exact.z)
+        return ndtri(LEVELS), simulated, exact
+
+
+def theoretical_laws(
+    scenario: Scenario, p: int, pair: tuple[int, int], corrected: bool, exact: bool = True
+) -> list[Law]:
+    """The two laws of a pair, before any simulation."""
+    setting, (i, j) = scenario.at(p), pair
+    moments = moments_of(setting)
+    spreads = np.sqrt(moments.kappa(setting.sizes)[[i, j], [j, i]])
+    noise = [setting.operators[m].trace() / setting.sizes[m] for m in pair]
+    shifts = (0 if corrected else (noise[0] - noise[1]) / 2) / spreads
+    curves: list[pd.DataFrame | None] = [None, None]
+    errors = np.full(2, np.nan)
+    if exact and why_no_exact(setting) is None:
+        law = exact_laws([setting], pair, corrected)
+        errors, widths = law.exceeds(), np.sqrt(law.variance) / spreads
+        density, below = law.standard_curves(GRID)
+        # The second law is that of −w, so it is read backwards.
+        density[1], below[1] = density[1, ::-1], 1 - below[1, ::-1]
+        curves = [
+            pd.DataFrame({"z": shift + width * GRID, "density": f / width, "below": cdf})
+            for shift, width, f, cdf in zip(shifts, widths, density, below, strict=True)
+        ]
+    separation = float(moments.separation[i, j])
+    return [
+        Law(p, pair[m] + 1, SIDES[m], separation, spreads[m], shifts[m], curves[m], errors[m])
+        for m in range(2)
+    ]
+
+
+def distances_from_normal(laws: Sequence[Law]) -> pd.DataFrame:
+    """Kolmogorov's distance from N(0, 1): `exact`, and `simulated` with a 95% DKW interval."""
+    rows = []
+    for law in laws:
+        exact = simulated = margin = np.nan
+        if law.exact is not None:
+            exact = float(np.abs(law.exact.below.to_numpy() - ndtr(law.exact.z.to_numpy())).max())
+        if law.draws is not None:
+            count = len(law.draws)
+            gaps = (np.arange(count) + 0.5) / count - ndtr(law.draws)
+            simulated, margin = np.abs(gaps).max() + 0.5 / count, 1.358 / count**0.5
+        low, high = np.clip([simulated - margin, simulated + margin], 0, 1)
+        rows.append((law.p, law.population, exact, simulated, low, high))
+    return pd.DataFrame(rows, columns=["p", "population", "exact", "simulated", "low", "high"])
+
+
+def kappa_shares(scenario: Scenario, dims: Sequence[int], pair: tuple[int, int]) -> pd.DataFrame:
+    """The terms of κᵢⱼ for the first population of a pair. Columns: p, term, value, share."""
+    rows = []
+    for p in dims:
+        setting = scenario.at(p)
+        terms = {
+            name: t[pair] for name, t in moments_of(setting).kappa_terms(setting.sizes).items()
+        }
+        rows += [(p, name, value, value / sum(terms.values())) for name, value in terms.items()]
+    return pd.DataFrame(rows, columns=["p", "term", "value", "share"])

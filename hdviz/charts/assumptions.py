@@ -1,0 +1,42 @@
+"""An assumption's ratio against p, on log axes."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from hdviz.charts import style
+from hdviz.charts.style import Figure
+
+SHADES = ("#8c6bd1", "#2a9d9f")  # ratios belong to no one population
+
+
+def ratio_chart(ratios: pd.DataFrame, names: Mapping[str, str]) -> Figure:
+    """`names` gives the legend's text for each condition to draw."""
+    condition, p, ratio, asymptotic = (ratios[name].to_numpy() for name in ratios.columns)
+    drawable = np.isin(condition, list(names)) & np.isfinite(ratio) & (ratio > 0)
+    traces = []
+    for (key, name), shade in zip(names.items(), SHADES, strict=False):
+        own = drawable & (condition == key)
+        computed, carried = own & ~asymptotic, own & asymptotic
+        text = "p = %{x:,}<br>%{y:.3g}<extra></extra>"
+        traces.append(
+            style.line(
+                p[computed], ratio[computed], shade, name=name, showlegend=True, hovertemplate=text
+            )
+        )
+        if carried.any() and computed.any():
+            carried[np.flatnonzero(computed)[-1]] = True
+            traces.append(style.line(p[carried], ratio[carried], shade, "dot", hovertemplate=text))
+    if (drawable & asymptotic).any():
+        traces.append(style.key("Asymptotic form", dash="dot"))
+    shown = ratio[drawable] if drawable.any() else np.ones(1)
+    low, high = 10 ** np.floor(np.log10(shown.min() / 1.2)), max(shown.max(), 1) * 2
+    y = style.log_axis("Ratio", low, high, dtick=max(1, int(np.log10(high / low) // 5)))
+    notes = []
+    if not drawable.any():
+        infinite = np.isinf(ratio[np.isin(condition, list(names))]).any()
+        notes = [style.notice("Δ = 0, so the ratio is infinite" if infinite else "Zero at every p")]
+        y["visible"] = False
+    x = style.p_axis([10**power for power in range(7)])
+    return style.figure(traces, x, y, annotations=notes, legend=style.FIXED_LEGEND, showlegend=True)

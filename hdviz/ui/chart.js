@@ -1,0 +1,116 @@
+// Keeps one Plotly plot alive for each chart, so that an update never blanks it or loses its zoom.
+// Frames get a native slider: it redraws while dragged, and works by keyboard and touch.
+const charts = (window.hdvizCharts ??= new Map());
+
+function loadPlotly(src) {
+  return (window.hdvizPlotly ??= new Promise((resolve) => {
+    const onload = () => resolve(window.Plotly);
+    document.head.append(Object.assign(document.createElement("script"), { src, onload }));
+  }));
+}
+
+function shown(chart) {
+  const { data, layout, frames } = chart.figure;
+  const frame = frames?.find(({ name }) => name === (charts.get(chart.follows) ?? chart).frame);
+  return structuredClone({ data: frame?.data ?? data, layout: { ...layout, ...frame?.layout } });
+}
+
+async function draw(chart) {
+  if (!chart.plot?.isConnected || !chart.figure || chart.waiting) return;
+  chart.waiting = true;
+  const Plotly = await window.hdvizPlotly;
+  chart.waiting = false;
+  const { frames, layout: { meta } } = chart.figure;
+  const part = (name) => chart.root.querySelector(name);
+  part(".slider").hidden = !frames || Boolean(chart.follows);
+  if (frames && !chart.follows) {
+    if (meta.start !== chart.start || !frames.some(({ name }) => name === chart.frame))
+      chart.frame = chart.start = meta.start;
+    const index = frames.findIndex(({ name }) => name === chart.frame);
+    Object.assign(part("input"), { max: frames.length - 1, value: index, ariaLabel: meta.slider, ariaValueText: chart.frame });
+    part("output").textContent = `${meta.slider} = ${chart.frame}`;
+    part(".caption").textContent = meta.captions[index] ?? "";
+    charts.forEach((other) => other.follows === chart.name && draw(other));
+  } else part(".caption").textContent = "";
+  const { data, layout } = shown(chart);
+  const { color, fontFamily } = getComputedStyle(chart.root);
+  layout.font = { color, family: fontFamily };
+  layout.uirevision ??= "kept";
+  // A finger on a flat chart should scroll the page.
+  if (matchMedia("(pointer: coarse)").matches && !layout.scene) layout.dragmode = false;
+  // The visitor's zoom outranks a range that the server has moved.
+  for (const [name, zoom] of Object.entries(chart.zoom))
+    if (layout[name] && layout[name].uirevision === zoom.revision) layout[name].range = [...zoom.range];
+  const fresh = !chart.plot.on;
+  await Plotly.react(chart.plot, data, layout, { displayModeBar: false, doubleClick: false, showTips: false });
+  if (fresh) listen(chart);
+  chart.root.dataset.drawn = chart.serial;
+}
+
+function listen(chart) {
+  const reset = chart.root.querySelector(".reset");
+  chart.plot.on("plotly_click", ({ points: [{ x, y }] }) => chart.clickable && chart.send("click", { x, y, frame: chart.frame }));
+  chart.plot.on("plotly_relayout", (changes) => {
+    for (const [name] of Object.keys(changes).filter((key) => key.includes("axis") && key.includes(".range")).map((key) => key.split("."))) {
+      const { range, uirevision: revision } = chart.plot.layout[name];
+      chart.zoom[name] = { range: [...range], revision };
+      reset.hidden = false;
+    }
+  });
+  reset.onclick = () => {
+    [chart.zoom, reset.hidden] = [{}, true];
+    window.Plotly.purge(chart.plot);
+    draw(chart);
+  };
+  chart.plot.on("plotly_doubleclick", reset.onclick);
+}
+
+function mount(chart, root) {
+  Object.assign(chart, { root, plot: root.querySelector(".plot"), zoom: {} });
+  const [slider, play] = [root.querySelector("input"), root.querySelector(".play")];
+  const step = (index) => { chart.frame = chart.figure.frames[index].name; draw(chart); };
+  const stop = () => {
+    clearInterval(chart.timer);
+    [chart.timer, play.textContent] = [null, "Play"];
+    if (chart.linked) chart.send("frame", (chart.start = chart.frame));
+  };
+  slider.oninput = () => step(slider.valueAsNumber);
+  slider.onchange = stop;
+  play.onclick = () => {
+    if (chart.timer) return stop();
+    if (slider.value === slider.max) step(0);
+    play.textContent = "Pause";
+    const next = () => (slider.value === slider.max || !root.isConnected ? stop() : step(slider.valueAsNumber + 1));
+    chart.timer = setInterval(next, Math.min(700, 7000 / slider.max));
+  };
+  for (const button of root.querySelectorAll("[data-format]"))
+    button.onclick = () => {
+      const { data, layout } = shown(chart);
+      const paper = { ...layout, paper_bgcolor: "#fff", font: { color: "#222" } };
+      const options = { format: button.dataset.format, filename: `hdviz-${chart.name}`, width: 900, height: 540, scale: 2 };
+      window.Plotly.downloadImage({ data, layout: paper }, options);
+    };
+  new ResizeObserver(() => chart.plot.on && chart.plot.offsetWidth && window.Plotly.Plots.resize(chart.plot)).observe(chart.plot);
+  // A change of theme reaches us only as a change of the inherited colour.
+  root.ontransitionend = ({ target }) => target === root && draw(chart);
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  if (!charts.has(data.name)) charts.set(data.name, { name: data.name, serial: 0 });
+  const chart = charts.get(data.name);
+  const root = parentElement.querySelector(".hdviz-chart");
+  let changed = false;
+  if (root) {
+    loadPlotly(data.script);
+    Object.assign(chart, data.options, { send: setTriggerValue });
+    root.style.setProperty("--height", data.height);
+    root.querySelector(".tools").hidden = !data.options.downloads;
+    if (root !== chart.root) { mount(chart, root); changed = true; }
+  }
+  if (data.serial > chart.serial) {
+    changed ||= data.figure !== chart.text;
+    Object.assign(chart, { serial: data.serial, text: data.figure });
+    if (changed) chart.figure = JSON.parse(data.figure);
+  }
+  if (changed) draw(chart);
+}

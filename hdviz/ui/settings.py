@@ -1,0 +1,75 @@
+"""The simulation's settings, shared by the pages that sweep over p."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import streamlit as st
+
+from hdviz.charts.style import dimension_label
+from hdviz.model.parts import Number
+from hdviz.simulation import runner
+from hdviz.ui.state import linked_number, linked_numbers
+from hdviz.ui.widgets import control, number_control
+
+LARGEST_P = 2**30
+MOST_POINTS = 16
+POWERS = [2**power for power in range(31)]
+PAGE_DIMENSION = Number("p", 1, LARGEST_P, (2, 1024), 1, whole=True)
+
+P_RANGE = linked_numbers("p", (2, 1024), PAGE_DIMENSION, range(2, 3))
+REPLICATES = linked_number("replicates", 2000, runner.REPLICATES)
+SHOWN_P = linked_number("at", 256, PAGE_DIMENSION)
+SEED = linked_number("seed", 0, runner.SEED)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    dims: tuple[int, ...]
+    replicates: int
+    seed: int
+
+
+def current_sweep() -> Sweep:
+    """The ends of the range of p, and powers of two between them."""
+    low, high = sorted(P_RANGE.get())
+    between = [p for p in POWERS if low < p < high]
+    step = math.ceil((len(between) + 1) / (MOST_POINTS - 1))
+    dims = dict.fromkeys([low, *between[step - 1 :: step], high])
+    return Sweep(tuple(dims), REPLICATES.get(), SEED.get())
+
+
+def shown_p(dims: Sequence[int]) -> int:
+    """The one of `dims` at which a slider over p stands."""
+    return min(dims, key=lambda p: abs(math.log(p / SHOWN_P.get())))
+
+
+def frame_at(dims: Sequence[int]) -> tuple[str, Callable[[str], None]]:
+    """For a chart with a slider over p: the frame to start at, and its `on_frame`."""
+    by_label = {dimension_label(p): p for p in dims}
+    return dimension_label(shown_p(dims)), lambda label: SHOWN_P.set(by_label.get(label, dims[0]))
+
+
+def range_control() -> None:
+    ends = tuple(sorted(P_RANGE.get()))
+    control(
+        st.select_slider,
+        "Range of p",
+        "p-range",
+        ends,
+        lambda chosen: P_RANGE.set(tuple(chosen)),
+        options=sorted({*POWERS, *ends}),
+        format_func=dimension_label,
+        value=(2, 1024),  # makes it a range
+        help="p is the number of features. 2³⁰ is just over a billion.",
+    )
+
+
+def replicates_and_seed() -> None:
+    left, right = st.columns([3, 2])
+    with left:
+        number_control(
+            runner.REPLICATES, "replicates", REPLICATES.get(), REPLICATES.set, typed=True
+        )
+    with right:
+        number_control(runner.SEED, "seed", SEED.get(), SEED.set, typed=True)

@@ -1,0 +1,62 @@
+"""What surrounds every page: navigation, the link, styles and presenter mode."""
+
+import functools
+from pathlib import Path
+
+import streamlit as st
+from threadpoolctl import threadpool_limits
+
+from hdviz.errors import InputError
+from hdviz.ui.state import PRESENTING, follow_link
+from hdviz.ui.text import show_problem
+from hdviz.ui.widgets import control
+
+PAGES = {
+    "curves": "Error curves",
+    "assumptions": "Assumptions",
+    "normality": "Normality",
+    "phase": "Phase diagram",
+    "compare": "Compare",
+    "plan": "Plan",
+    "classify": "Classify",
+    "lessons": "Lessons",
+}
+_HERE = Path(__file__).parent
+_ICON = (_HERE / "icon.svg").read_text(encoding="utf-8")
+
+
+def page_file(name: str) -> str:
+    return f"pages/{name}.py"
+
+
+@functools.cache
+def _styles(presenting: bool) -> str:
+    names = ["page.css", "presenter.css"] if presenting else ["page.css"]
+    return f"<style>{''.join((_HERE / name).read_text(encoding='utf-8') for name in names)}</style>"
+
+
+@functools.cache
+def _share_the_cores() -> None:
+    """Visitors run side by side, so BLAS must not spread one of them over every core."""
+    threadpool_limits(1, user_api="blas")
+
+
+def run_shell() -> None:
+    _share_the_cores()
+    pages = [
+        st.Page(page_file(name), title=title, url_path=name, default=name == "curves")
+        for name, title in PAGES.items()
+    ]
+    page = st.navigation(pages, position="top")
+    follow_link()
+    presenting = PRESENTING.get()
+    st.set_page_config(
+        f"{page.title} · hdviz", _ICON, "wide", "collapsed" if presenting else "auto"
+    )
+    st.html(_styles(presenting))
+    with st.container(key="presenter"):
+        control(st.toggle, "Present", "present", presenting, PRESENTING.set)
+    try:
+        page.run()
+    except InputError as error:
+        show_problem(error)

@@ -1,0 +1,83 @@
+"""Controls that show a value held elsewhere, and report changes to it before the page runs.
+
+So a page can draw its chart first and its controls after, and a preset or a link moves them all.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from hdviz.errors import InputError
+from hdviz.model.parts import Number
+from hdviz.ui.text import as_text
+
+Change = Callable[[Any], None]
+
+
+def guarded(action: Callable[[], None]) -> Callable[[], None]:
+    """A callback that answers bad input with a message, and changes nothing."""
+
+    def callback() -> None:
+        try:
+            action()
+        except InputError as error:
+            st.toast(as_text(error), icon=":material/error:", duration="long")
+
+    return callback
+
+
+def control(
+    widget: Callable[..., Any], label: str, key: str, shown: Any, change: Change, **options: Any
+) -> None:
+    if key not in st.session_state or st.session_state[key] != shown:
+        st.session_state[key] = shown
+    widget(label, key=key, on_change=guarded(lambda: change(st.session_state[key])), **options)
+
+
+def choose(
+    label: str,
+    key: str,
+    options: Mapping[Any, str],
+    value: Any,
+    change: Change,
+    buttons: bool = False,
+    **more: Any,
+) -> None:
+    """One of the options' keys, from a list or from a row of buttons."""
+    widget: Any = st.segmented_control if buttons else st.selectbox
+    more |= {"required": True} if buttons else {}
+    control(
+        widget, label, key, value, change, options=list(options), format_func=options.get, **more
+    )
+
+
+def number_control(
+    number: Number, key: str, value: float, change: Change, typed: bool = False, label: str = ""
+) -> None:
+    """A slider over the usual range or, if `typed`, a box that takes any valid value."""
+    kind = int if number.whole else float
+    shared = {"step": kind(number.step), "help": number.help or None}
+
+    def checked(new: float) -> None:
+        change(number.read(new, number.label))
+
+    if typed:
+        shape = "%d" if number.whole else "%.10g"
+        arguments = (label or number.label, f"{key}.typed", kind(value), checked)
+        control(st.number_input, *arguments, format=shape, **shared)
+        return
+    low, high = min(number.usual[0], value), max(number.usual[1], value)
+    decimals = max(0, -math.floor(math.log10(number.step)))
+    control(
+        st.slider,
+        label or number.label,
+        key,
+        kind(value),
+        checked,
+        min_value=kind(low),
+        max_value=kind(high),
+        format=f"%.{decimals}f" if round(value, decimals) == value else "%.3g",
+        **shared,
+    )

@@ -1,0 +1,27 @@
+import streamlit as st
+
+from hdviz.analysis.diagnostics import assumption_ratios
+from hdviz.theory.limits import Limits
+from hdviz.ui.assumptions import LEADING, OTHERS, SYMBOLS, assumption_card, summary, theorem_map
+from hdviz.ui.controls import scenario_sidebar
+from hdviz.ui.state import SCENARIO
+from hdviz.ui.text import heading
+from hdviz.ui.work import shared
+
+scenario = SCENARIO.get()
+limits, ratios = Limits(scenario), shared(assumption_ratios, scenario)
+heading("Which theorems apply?", summary(limits))
+for column, assumption in zip(st.columns(2), LEADING, strict=True):
+    with column:
+        assumption_card(assumption, limits, ratios, height=300)
+scenario_sidebar(sweeps=False, simulates=False)
+st.caption(SYMBOLS)
+with st.container(key="detail"):
+    st.header("From assumptions to theorems", anchor=False)
+    theorem_map(limits)
+    st.header("The other assumptions", anchor=False)
+    for index, assumption in enumerate(OTHERS):
+        if index % 2 == 0:
+            columns = st.columns(2)
+        with columns[index % 2]:
+            assumption_card(assumption, limits, ratios, height=220)

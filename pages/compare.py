@@ -1,0 +1,17 @@
+import streamlit as st
+
+from hdviz.ui.comparison import Comparison
+from hdviz.ui.controls import scenario_sidebar
+from hdviz.ui.settings import current_sweep
+from hdviz.ui.state import SCENARIO
+
+comparison = Comparison(SCENARIO.get(), current_sweep())
+main, aside = st.container(key="wide").columns([2.7, 1], gap="medium")
+with main:
+    comparison.draw()
+with aside, st.container(key="detail-aside"):
+    comparison.controls()
+scenario_sidebar()
+with st.container(key="detail"):
+    comparison.details()
+comparison.complete()

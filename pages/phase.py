@@ -1,0 +1,20 @@
+import streamlit as st
+
+from hdviz.ui.controls import scenario_sidebar
+from hdviz.ui.phase import PhaseDiagram
+from hdviz.ui.shell import page_file
+from hdviz.ui.state import SCENARIO
+from hdviz.ui.text import heading
+
+if st.session_state.pop("leave phase", False):
+    st.switch_page(page_file("curves"))
+
+diagram = PhaseDiagram(SCENARIO.get())
+heading("Where does the rule work?", diagram.sentence())
+main, aside = st.container(key="wide").columns([2.7, 1], gap="medium")
+with main:
+    diagram.draw()
+with aside, st.container(key="detail-aside"):
+    diagram.controls()
+scenario_sidebar(sweeps=False, simulates=False)
+diagram.complete()

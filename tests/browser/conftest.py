@@ -1,0 +1,41 @@
+import os
+
+import pytest
+
+from benchmarks.serving import CHROMIUM, chromium, serve, settle
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not CHROMIUM:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="package")
+def server(browser):
+    with serve() as server:
+        yield server.url
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Opens a link as a new visitor. Fails on a script error, a traceback or an outside request."""
+    pages, faults = [], []
+
+    def open_link(path="", width=1366, height=768, **options):
+        page = browser.new_page(viewport={"width": width, "height": height}, **options)
+        page.on("pageerror", lambda error: faults.append(error))
+        local = (server, "data:", "blob:")
+        page.on("request", lambda sent: sent.url.startswith(local) or faults.append(sent.url))
+        pages.append(page)
+        page.goto(path if path.startswith(server) else f"{server}/{path}")
+        settle(page)
+        return page
+
+    yield open_link
+    for page in pages:
+        faults.extend(page.get_by_test_id("stException").all_inner_texts())
+        page.close()
+    assert not faults
