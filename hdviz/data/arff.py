@@ -33,13 +33,16 @@ def read_arff(text: bytes) -> Grid:
     types = [kind.lower() for _, kind in attributes]
     # A sparse row leaves out zeros, and the zero of a nominal attribute is its first value.
     zeros = [_values(kind.strip("{} "))[0] if kind[:1] == "{" else "0" for _, kind in attributes]
-    records = [record(_unquote(name) for name, _ in attributes)]
+    names = [_unquote(name) for name, _ in attributes]
+    nominal = tuple(at for at, kind in enumerate(types) if kind.startswith("{"))
+    called_class = tuple(at for at, name in enumerate(names) if name.lower() == "class")
+    records = [record(names)]
     records += [_row(_WEIGHT.sub("", row), zeros, at) for at, row in enumerate(rows, start=1)]
     declared = Declared(
         samples_in="rows",
         rows=range(len(records)),
         header=0,
-        labels=tuple(at for at, kind in enumerate(types) if kind.startswith("{"))[::-1],
+        labels=(called_class or nominal)[-1:],
         annotations=tuple(at for at, kind in enumerate(types) if kind[:4] in ("stri", "date")),
     )
     return replace(grid_from_records(records), declared=declared)

@@ -48,11 +48,12 @@ def propose_decimal(
     cells: Sequence[str], separator: str | None
 ) -> tuple[str | None, tuple[Question, ...]]:
     """The decimal mark that some cells show; None if they have neither mark."""
-    fits = [(cell, marks_that_fit(cell)) for cell in cells]
+    marked = [cell for cell in cells if "." in cell or "," in cell]
+    fits = [(cell, marks_that_fit(cell)) for cell in marked[:: len(marked) // 500 + 1]]
     points, commas = (sum(marks == mark for _, marks in fits) for mark in ".,")
     if points or commas:
         return ("." if points >= commas else ","), ()
-    doubtful = next((cell for cell, marks in fits if marks and ("." in cell or "," in cell)), None)
+    doubtful = next((cell for cell, marks in fits if marks), None)
     if doubtful is None:
         return None, ()
     mark = "." if "." in doubtful else ","
@@ -67,7 +68,7 @@ def grid_from_records(records: Sequence[bytes], decimal: str | None = ".") -> Gr
     """Parse records in blocks. With no decimal mark given, a comma makes a cell text."""
     if not records:
         raise InputError("The file is empty. Choose a file that holds a table.")
-    widths = np.array([np.count_nonzero(np.frombuffer(row, np.uint8) == 31) + 1 for row in records])
+    widths = np.array([row.count(JOINT) + 1 for row in records])
     shape = len(records), int(widths.max())
     check_grid(*shape)
     numbers, kinds = np.empty(shape), np.zeros(shape, np.uint8)
@@ -80,8 +81,11 @@ def grid_from_records(records: Sequence[bytes], decimal: str | None = ".") -> Gr
         edge[:, :_EDGE] = edge[: max(top + 1 - block.start, 0)] = True
         edge = edge[present]
         values, found = _parse(cells, edge, decimal)
-        numbers[block] = np.nan
-        numbers[block][present], kinds[block][present] = values, found
+        if present.all():
+            numbers[block], kinds[block] = (part.reshape(present.shape) for part in (values, found))
+        else:
+            numbers[block] = np.nan
+            numbers[block][present], kinds[block][present] = values, found
         kept = np.flatnonzero((found != EMPTY) & (edge | (found != NUMBER)))
         places = kept if present.all() else np.flatnonzero(present)[kept]
         return places + block.start * shape[1], _as_written(cells.take(kept), decimal)
@@ -97,8 +101,11 @@ def _blocks(rows: int, columns: int) -> Iterator[slice]:
 
 
 def _split(text: bytes, decimal: str | None) -> pa.Array:
-    whole = pa.array([text.translate(_SWAP) if decimal == "," else text], pa.large_string())
-    cells = pc.split_pattern(whole, JOINT.decode()).flatten()
+    joints = np.flatnonzero(np.frombuffer(text, np.uint8) == JOINT[0])
+    joints -= np.arange(len(joints))
+    packed = text.translate(_SWAP if decimal == "," else None, JOINT)
+    bounds = np.concatenate([[0], joints, [len(packed)]])
+    cells = pa.LargeStringArray.from_buffers(len(joints) + 1, *map(pa.py_buffer, (bounds, packed)))
     return pc.utf8_trim_whitespace(cells) if b" " in text or not text.isascii() else cells
 
 

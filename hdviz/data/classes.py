@@ -1,5 +1,6 @@
 """Which of the fields that describe the samples holds their classes."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -35,7 +36,8 @@ def propose_label(
         if offered := [name for name in preferred if name in names]:
             return offered[0], ()
     # A file of new samples may have a class column that is empty, or the same throughout.
-    rivals = named or called_class or likely or unnamed
+    uniform = [name for name in called_class if len(set(candidates[name])) == 1]
+    rivals = named or uniform or likely or called_class or unnamed
     if not rivals:
         return "", ()
     distinct = {_partition(candidates[name]) for name in rivals}
@@ -61,6 +63,7 @@ def _is_coded(cells: list[str]) -> bool:
 
 def as_classes(cells: list[str], layout: Layout) -> tuple[list[str | None], list[str]]:
     """Each sample's class, None where it has none, and notes on the marks that were met."""
+    cells = [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in cells]
     present = set(cells) - {""} - set(layout.missing)
     marks = {cell for cell in present if cell.lower() in _NO_CLASS} - set(layout.keep)
     notes = []

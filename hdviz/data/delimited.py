@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 import charset_normalizer
 
@@ -17,14 +17,16 @@ from hdviz.data.limits import check_grid
 from hdviz.errors import InputError
 
 # A table has too few words to tell one-byte code pages apart, so only the usual ones compete.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp932"]
-_SAMPLE_LINES, _SAMPLE_BYTES = 40, 1500
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp932"]
+_SAMPLE_LINES, _SAMPLE_BYTES, _SAMPLE_CELLS = 40, 1500, 20
 _QUOTED = re.compile(r'"[^"]*"')
 
 
 def as_utf8(content: bytes) -> bytes:
     """The text in UTF-8, with line feeds."""
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1)
+    # Text in another encoding is hardly ever valid UTF-8, so UTF-8 outranks the library's scores.
+    match = min(matches, key=lambda found: "utf_8" not in found.could_be_from_charset, default=None)
     text = b"\0" if match is None else str(match).lstrip("\ufeff").rstrip("\x1a").encode()
     if b"\0" in text:
         raise InputError(
@@ -36,12 +38,13 @@ def as_utf8(content: bytes) -> bytes:
 def read_delimited(text: bytes, separator: str | None, decimal: str | None) -> Grid:
     line_count = text.count(b"\n")
     check_grid(line_count, 1)
-    sample = _sample_lines(text, line_count)
-    separator = separator or _propose_separator(sample)
-    cells = [cell for line in sample[1:] or sample for cell in _sample_cells(line, separator)]
-    decimal, questions = (decimal, ()) if decimal else propose_decimal(cells, separator)
+    if re.match(rb'\s*(<(!doctype|html|\?xml)|[\[{]\s*[\[{"])', text, re.IGNORECASE):
+        raise InputError("The file holds HTML, XML or JSON. Save the table as CSV.")
+    separator = separator or _propose_separator(_sample_lines(text, line_count))
     records = list(split_records(text, separator))
     _align_short_header(records)
+    cells = list(_cells_near_marks(records[1:] or records))
+    decimal, questions = (decimal, ()) if decimal else propose_decimal(cells, separator)
     grid = grid_from_records(records, decimal)
     return replace(grid, separator=separator, decimal=decimal, questions=questions)
 
@@ -49,16 +52,25 @@ def read_delimited(text: bytes, separator: str | None, decimal: str | None) -> G
 def _sample_lines(text: bytes, line_count: int) -> list[str]:
     """The beginnings of lines from all over the file."""
     step = max(line_count // _SAMPLE_LINES, 1)
-    lines = (line for index, line in enumerate(io.BytesIO(text)) if index % step == 0)
+    lines = islice(io.BytesIO(text), 0, None, step)
     cut = [line[:_SAMPLE_BYTES].decode(errors="ignore").rstrip("\n") for line in lines]
     cut = [line for line in cut if line.strip()]
     return [line for line in cut if not line.startswith(("#", "!"))] or cut
 
 
+def _cells_near_marks(records: list[bytes]) -> Iterator[str]:
+    """Cells around the first and last point or comma of rows from all over the file."""
+    for mark in (b".", b","):
+        marked = [row for row in records if mark in row]
+        for row in marked[:: len(marked) // _SAMPLE_LINES + 1]:
+            for at in {row.find(mark), row.rfind(mark)}:
+                start, stop = row.rfind(JOINT, 0, max(at - 100, 0)), row.find(JOINT, at + 100)
+                yield from row[start + 1 : stop if stop > 0 else None].decode().split("\x1f")
+
+
 def _sample_cells(line: str, separator: str) -> list[str]:
-    cells = next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True), [])
-    # The cut may have fallen inside the last cell.
-    return cells[:-1] if len(line) > _SAMPLE_BYTES - 10 and len(cells) > 1 else cells
+    reader = csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True)
+    return next(reader, [])[:_SAMPLE_CELLS]
 
 
 def _propose_separator(lines: list[str]) -> str:

@@ -5,11 +5,8 @@ import pandas as pd
 
 from hdviz.arrays import Flags, Floats
 from hdviz.data import headings
-from hdviz.data.classes import looks_like_classes
-from hdviz.data.grid import ABSENT, EMPTY, TEXT
-from hdviz.data.layout import Question, listed
+from hdviz.data.grid import EMPTY
 from hdviz.data.table import Table
-from hdviz.errors import InputError
 
 _MOST_DESCRIPTIONS = 200
 _MOST_CODES = 12
@@ -22,26 +19,32 @@ def descriptions(table: Table) -> dict[str, list[str]]:
     declared = table.grid.declared
     named = table.called(headings.CLASS, headings.GROUPING, headings.SUBJECT) & table.whole
     flags = table.worded | named | _unnamed(table) | _apart(table)
+    flags[coded_ends(table)] = True
     chosen = [*table.at(declared.labels), *np.flatnonzero(flags), *table.at(declared.annotations)]
     fields = list(dict.fromkeys(chosen))[:_MOST_DESCRIPTIONS]
     return {table.names[field]: table.categories(field) for field in fields}
 
 
-def coded_ends(table: Table) -> list[str]:
+def coded_ends(table: Table) -> list[int]:
     """First or last numeric fields that hold a few codes, where the others are measurements."""
     numeric = np.flatnonzero(~table.worded & ~identifiers(table))
     if len(numeric) < 2 or len(table.samples) < 4:
         return []
 
     def is_coded(field: int) -> bool:
-        cells = table.categories(field)
-        few = len(set(cells)) <= min(_MOST_CODES, len(cells) / 2)
-        return bool(table.whole[field]) and few and looks_like_classes(cells)
+        most = min(_MOST_CODES, len(table.samples) / 2)
+        return bool(table.whole[field]) and 1 < len(np.unique(table.values[:, field])) <= most
 
     inner = numeric[1:-1][:: max(len(numeric) // 40, 1)]
     if 10 * sum(map(is_coded, inner)) > len(inner):
         return []
-    return [table.names[field] for field in numeric[[0, -1]] if is_coded(field)]
+    return [int(field) for field in numeric[[0, -1]] if is_coded(field)]
+
+
+def is_anonymous(table: Table, name: str) -> bool:
+    """Whether a field holds numbers under a name that does not mark them as classes."""
+    numeric = not table.worded[table.names.index(name)]
+    return numeric and not headings.is_a(name, headings.CLASS, headings.GROUPING)
 
 
 def unnamed_classes(table: Table) -> list[str]:
@@ -62,7 +65,9 @@ def _apart(table: Table) -> Flags:
 
 
 def identifiers(table: Table) -> Flags:
-    flags = (table.called(headings.IDENTIFIER) | _unnamed(table)) & (table.whole | table.worded)
+    first = table.fields == table.fields[0]
+    flags = table.called(headings.IDENTIFIER) & (table.whole | table.worded | first)
+    flags |= _unnamed(table)
     # The top row of a table of features in rows names the samples, whatever its corner says.
     if table.grid.flipped and table.header is not None:
         flags[0] |= headings.is_a(table.titles[0], headings.FEATURE, headings.IDENTIFIER, "")
@@ -100,10 +105,14 @@ def reasons_against(table: Table, classes: list[str | None]) -> dict[int, str]:
     declared = np.zeros(len(table.fields), bool)
     declared[table.at(table.grid.declared.annotations)] = True
     grouping = table.called(headings.CLASS, headings.GROUPING) & table.whole
+    grouping[grouping] = [len(np.unique(x)) <= _MOST_CODES for x in table.values[:, grouping].T]
+    heading = table.called(headings.FEATURE)
+    heading[heading] = (table.kinds[:, heading] <= EMPTY).all(axis=0)
     last = np.arange(len(table.fields)) == len(table.fields) - 1
     rules = [
         (declared | _apart(table), "describes the samples"),
         (table.worded, "holds text"),
+        (heading, "a heading"),
         (identifiers(table), "an identifier"),
         (table.called(headings.DESIGN) & table.whole, "describes the design of the study"),
         (table.called("(grand )?total|sum") & last, "a total of the features"),
@@ -153,49 +162,3 @@ def _follows_classes(values: Floats, classes: list[str | None]) -> Flags:
     highs = np.array([np.fmax.reduce(group) for group in groups])
     mostly_given = np.isnan(values[codes >= 0]).mean(axis=0) < 0.2
     return (lows == highs).all(axis=0) & (lows != lows[0]).any(axis=0) & mostly_given
-
-
-def stray_text(table: Table, features: Flags, missing: tuple[str, ...]) -> tuple[Question, ...]:
-    """Text among the values is asked about: neither its cell nor its feature is just dropped."""
-    lines, fields = np.nonzero((table.kinds == TEXT) & features)
-    if not len(lines):
-        return ()
-    words = table.grid.texts(table.samples[lines[:100_000]], table.fields[fields[:100_000]])
-    distinct = tuple(dict.fromkeys(words))
-    text = (
-        f"{table.names[fields[0]]!r} holds {words[0]!r} in {table.samples_in[:-1]} "
-        f"{table.samples[lines[0]] + 1}, which is not a number. Change decimal or leave_out or, "
-        f"if {listed(distinct)} should count as missing, say so."
-    )
-    return (Question("missing", text, ((*missing, *distinct[:100]),)),)
-
-
-def check_row_lengths(table: Table) -> list[str]:
-    """Refuse a row that is too long, or a last row that breaks off; note other short rows."""
-    kinds, rows = table.kinds, table.samples
-    if table.grid.flipped:
-        measured = (kinds != TEXT).all(axis=0) & (table.fields > table.fields[0])
-        measured[table.at(table.grid.declared.annotations)] = False
-        kinds, rows = kinds.T[measured], table.fields[measured]
-    if not len(rows):
-        return []
-    short = kinds[:, -1] == ABSENT
-    if 2 * short.sum() > len(rows) and _is_nameless_end(table):
-        overlong = rows[kinds[:, -1] > EMPTY]
-        raise InputError(
-            f"Row {overlong.min(initial=rows[-1]) + 1} has more cells than the header. Put quotes "
-            "around cells that hold the separator, or change separator."
-        )
-    if short[-1] and short.sum() == 1 and len(rows) > 1:
-        raise InputError(
-            f"Row {rows[-1] + 1}, the last, has fewer cells than the others. The file may be cut "
-            "short: save it again, or remove that row."
-        )
-    note = f"Rows {listed((rows[short] + 1).tolist())} end early; the rest of each is missing."
-    return [note] if short.any() else []
-
-
-def _is_nameless_end(table: Table) -> bool:
-    if table.grid.flipped:
-        return bool(table.kinds[-1, 0] == ABSENT)
-    return table.header is not None and table.grid.kinds[table.header, table.fields[-1]] == ABSENT

@@ -29,7 +29,7 @@ FEATURE = (
     r"(genes?|probes?|probe ?sets?|features?|metabolites?|compounds?|proteins?|peptides?|lipids?"
     r"|transcripts?|variables?|analytes?|otus?|taxon|mirnas?|entrez|ensembl|wavenumbers?"
     rf"|wavelengths?)({_GAP}(gene)?{_GAP}(ids?|names?|symbols?|description|accession.*|\(.*\)))?"
-    r"|id_ref|symbol|m/?z|ppm|raman shift.*"
+    r"|id_ref|symbol|m/?z|ppm|nm|cm-1|1/cm|raman shift.*"
 )
 ABOUT_FEATURES = (
     rf"{FEATURE}|chr|chromosome|start|end|length|rt|(row )?(m/z|retention time|id)|mass|gweight"
@@ -42,10 +42,11 @@ _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|sept|oct|nov|dec"
 DATE = rf"\d{{4}}-\d\d-\d\d.*|\d\d?[-. ]+({_MONTHS})(-\d+)?|({_MONTHS})-\d\d|\d\d?/\d\d?/\d{{2,4}}"
 
 
-def matches(names: Sequence[str], *patterns: str) -> Flags:
+def matches(names: Sequence[str] | pa.Array, *patterns: str) -> Flags:
     """Which names are, as a whole and in any case, one of the patterns."""
     whole = rf"^(?:# ?)?(?:{'|'.join(patterns)})[:.]?$"
-    found = pc.match_substring_regex(pa.array(names, pa.string()), whole, ignore_case=True)
+    array = names if isinstance(names, pa.Array) else pa.array(names, pa.string())
+    found = pc.match_substring_regex(array, whole, ignore_case=True)
     return found.to_numpy(zero_copy_only=False)
 
 

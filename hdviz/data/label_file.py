@@ -1,22 +1,20 @@
 """Labels from a second file: a table joined by sample id, a bare list, or a CLS file."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from hdviz.data import headings
+from hdviz.data.cls import read_cls
 from hdviz.data.grid import EMPTY, Grid
+from hdviz.data.ids import loosened, match_ids
 from hdviz.data.layout import Layout, listed, require_choice
 from hdviz.data.limits import MAX_SAMPLES
 from hdviz.data.source import Source
 from hdviz.data.table import table_rows
 from hdviz.errors import InputError
 
-_CLS = re.compile(rb"\s*(\d+)[ \t]+(\d+)[ \t]+1\s*\n(?:#([^\n]*)\n)?")
-_EXTENSIONS = re.compile(r"(\.(cel|gz|txt|csv|bam|fastq|mzml|mzxml|cdf|raw|idat|0))+$")
 _MOST_FIELDS = 500
 
 Columns = list[list[str]]
@@ -47,9 +45,9 @@ class LabelFile:
 
     def matched_share(self, ids: Sequence[str]) -> float:
         """The share of these ids that one column of the file holds."""
-        wanted = set(map(_loosened, ids[: MAX_SAMPLES + 1]))
+        wanted = set(map(loosened, ids[: MAX_SAMPLES + 1]))
         keys = [cells for view in self.views if view[1:] for cells in view if _is_key(cells)]
-        found = (len(wanted & set(map(_loosened, cells))) for cells in keys)
+        found = (len(wanted & set(map(loosened, cells))) for cells in keys)
         return max(found, default=0) / max(len(wanted), 1)
 
     def fits_count(self, samples: int) -> bool:
@@ -69,10 +67,11 @@ class LabelFile:
         if ids is None or not keys:
             return self._join_by_order(count)
         view, at = max(keys, key=lambda key: _key_merit(key[0][key[1]], ids))
-        rows = _match(ids, view[at])
+        rows = match_ids(ids, view[at])
         if any(row is not None for row in rows):
             return self._join_by_id(view, at, ids, rows)
-        named = [cells for v, at in keys if v is self.views[0] and not _counts(cells := v[at])]
+        columns = [other[at] for other, at in keys if other is self.views[0]]
+        named = [cells for cells in columns if cells[0] or not _counts(cells)]
         if named or label_id:
             raise InputError(
                 f"No sample id of the data ({listed(ids, 3)}) is in {self.name}, which has "
@@ -137,11 +136,8 @@ class LabelFile:
 
 
 def read_label_file(source: Source, layout: Layout) -> LabelFile:
-    if source.format == "text" and source.content.lstrip().lower().startswith(b"#numeric"):
-        raise InputError(f"{source.name} holds a continuous phenotype. Give classes instead.")
-    found = _CLS.match(source.content) if source.format == "text" else None
-    if found and (found[3] is not None or source.name.lower().endswith(".cls")):
-        return _read_cls(source, found, layout.cls_order)
+    if cls := read_cls(source, layout.cls_order):
+        return LabelFile(source.name, [[cls[0]]], cls_notes=cls[1])
     sheet = layout.label_sheet
     if sheet is not None:
         require_choice("label_sheet", sheet, source.sheets)
@@ -166,30 +162,6 @@ def _label_merit(grid: Grid) -> tuple[bool, bool, int]:
     corner = grid.corner().to_numpy().ravel().tolist()
     titled = headings.matches(corner, headings.CLASS, headings.GROUPING).any()
     return bool(titled), min(grid.shape) > 1, -grid.kinds.size
-
-
-def _read_cls(source: Source, found: re.Match[bytes], order: str | None) -> LabelFile:
-    codes = source.content[found.end() :].decode().split()
-    names = (found[3] or b"").decode().split()
-    appearance = list(dict.fromkeys(codes))
-    if len(codes) != int(found[1]) or len(appearance) > (len(names) or int(found[2])):
-        raise InputError(
-            f"{source.name} announces {int(found[1])} samples in {int(found[2])} classes but lists "
-            f"{len(codes)} in {len(appearance)}. Correct it, or save it again."
-        )
-    keys, notes = appearance, []
-    if not names or (set(codes) <= set(names) and order != "appearance"):
-        names = appearance
-    elif all(code.isdecimal() for code in codes) and order != "appearance":
-        counted = [str(code) for code in range(len(names))]
-        keys = counted if set(codes) <= set(counted) else sorted(appearance, key=int)
-        if keys[: len(appearance)] != appearance:
-            notes.append(
-                f"Code {keys[0]} is {names[0]}, the first name, as GenePattern defines CLS. GSEA "
-                "gives that name to the first sample instead: set cls_order to 'appearance' for it."
-            )
-    name_of = dict(zip(keys, names, strict=False))
-    return LabelFile(source.name, [[[name_of[code] for code in codes]]], cls_notes=notes)
 
 
 def _names(view: Columns) -> list[str]:
@@ -218,28 +190,8 @@ def _counts(cells: list[str]) -> bool:
 
 
 def _key_merit(cells: list[str], ids: list[str]) -> tuple[int, int, bool]:
-    matched = set(_match(ids, cells)) - {None}
+    matched = set(match_ids(ids, cells)) - {None}
     return len(matched), len(set(ids) & set(cells)), not _counts(cells)
-
-
-def _loosened(name: str) -> str:
-    """An id without what R, Excel and instruments do to it: P.01, p-1 and P_1.CEL are alike."""
-    name = re.sub(r"^x(?=\d)", "", _EXTENSIONS.sub("", name.casefold()))
-    return " ".join(part.lstrip("0") or "0" for part in re.findall(r"\d+|[^\W\d_]+|[+]|-$", name))
-
-
-def _match(ids: list[str], keys: list[str]) -> list[int | None]:
-    """Each id's row: the same spelling or, where only one id and one key are alike, that key."""
-    exact = {key: row for row, key in enumerate(keys) if key}
-    ours = {name: _loosened(name) for name in set(ids) - set(exact)}
-    theirs = {key: _loosened(key) for key in set(exact) - set(ids)} if ours else {}
-    counts = Counter(ours.values()), Counter(theirs.values())
-    alike = {
-        form: exact[key]
-        for key, form in theirs.items()
-        if form and counts[0][form] == counts[1][form] == 1
-    }
-    return [exact[name] if name in exact else alike.get(ours[name]) for name in ids]
 
 
 def _refuse_conflicts(file_name: str, view: Columns, keys: list[str], used: set[str]) -> None:

@@ -67,19 +67,24 @@ def _proof(
 def _points(table: Table) -> int:
     """Evidence from the file itself. No single sign is safe, so they are weighed."""
     corner, flipped = table.titles[0], table.grid.flipped
-    named = table.called(headings.CLASS, headings.GROUPING) & (table.worded | table.whole)
+    titled = table.called(headings.CLASS, headings.GROUPING) & (table.worded | table.whole)
+    count = len(table.samples)
+    named = [at for at in np.flatnonzero(titled)[:20] if len(set(table.cells(at))) < count]
+    unnamed = [table.names.index(name) for name in fields.unnamed_classes(table)[:1]]
     worded = np.flatnonzero(table.worded & ~table.called(headings.IDENTIFIER))[:20]
     ids = table.grid.texts(table.samples[:_GLANCE], table.fields[0])
     width = len(table.fields)
+    repeating = any(looks_like_classes(table.cells(at)) for at in [*worded, *unnamed])
     signs = [
-        (4, flipped and headings.is_a(corner, headings.FEATURE)),
+        (6, flipped and headings.is_a(corner, headings.FEATURE)),
         (1, not flipped and headings.is_a(corner, headings.IDENTIFIER)),
-        (2, named.any()),
-        (2, named.any() or any(looks_like_classes(table.cells(field)) for field in worded)),
+        (2, bool(named)),
+        (2, table.worded[named].any()),
+        (2, bool(named) or repeating),
         (1, not flipped and bool(fields.coded_ends(table))),
         (1, not flipped and table.header is not None and not table.worded[0] and bool(corner)),
         (2, headings.matches(ids, headings.LIKE_SAMPLE).mean() > 0.5),
         (2, headings.matches(table.titles[:_GLANCE], headings.LIKE_FEATURE).mean() >= 0.5),
-        (2, table.header is not None and width >= max(_GLANCE, 5 * len(table.samples))),
+        (2, table.header is not None and width >= max(_GLANCE, 5 * count)),
     ]
     return sum(points for points, seen in signs if seen)

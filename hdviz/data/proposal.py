@@ -4,16 +4,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from hdviz.arrays import Flags
-from hdviz.data import fields
-from hdviz.data.classes import as_classes, propose_label
 from hdviz.data.grid import EMPTY, Grid
-from hdviz.data.label_file import Joined, LabelFile, read_label_file
-from hdviz.data.layout import FIXED_CHOICES, Layout, LeftOut, Question, listed, require_choice
-from hdviz.data.limits import check_dataset
+from hdviz.data.label_file import LabelFile, read_label_file
+from hdviz.data.layout import FIXED_CHOICES, Layout, LeftOut, Question, listed
 from hdviz.data.orientation import orient
+from hdviz.data.roles import Roles, assign_roles
 from hdviz.data.source import Source
 from hdviz.data.table import Table, table_rows
 from hdviz.errors import InputError
@@ -36,10 +31,7 @@ class Proposal:
     options: Mapping[str, tuple[Any, ...]]
     grid: Grid
     table: Table
-    is_feature: Flags
-    ids: list[str]
-    classes: list[str | None]
-    subjects: list[str]
+    roles: Roles
     left_out: tuple[LeftOut, ...]
     notes: tuple[str, ...]
 
@@ -72,142 +64,23 @@ def propose(
         label_sheet=label_file.sheet if label_file else None,
     )
     try:
-        proposal = _assign_fields(grid, table, layout, label_file, known)
+        roles = assign_roles(table, layout, label_file, known)
     except InputError:
         if not asked:
             raise
         # The fault may lie in a provisional answer, so the question comes first.
-        nothing = np.zeros(len(table.fields), bool)
-        proposal = Proposal(layout, (), {}, grid, table, nothing, [], [], [], (), ())
+        roles = Roles(layout)
     notes = [f"The sheet {layout.sheet!r} was read, of {listed(source.sheets)}."]
-    return replace(
-        proposal,
-        questions=(*asked, *proposal.questions),
-        options={**_file_options(source, labels, label_file, table), **proposal.options},
-        left_out=(*_rows_outside(grid, rows), *table.left_out, *proposal.left_out),
-        notes=(*(notes if source.sheets[1:] else []), *proposal.notes),
-    )
-
-
-def _assign_fields(
-    grid: Grid, table: Table, layout: Layout, label_file: LabelFile | None, known: set[str]
-) -> Proposal:
-    check_dataset(len(table.samples), 0)
-    notes = fields.check_row_lengths(table)
-    own = {name: cells for name, cells in fields.descriptions(table).items() if name not in known}
-    label = layout.label
-    questions: tuple[Question, ...] = ()
-    if label is None and not label_file:
-        label, questions, label_notes = _own_label(table, own, layout, known)
-        notes += label_notes
-    sample_id = layout.sample_id
-    if sample_id is None:
-        sample_id = fields.propose_id(table, "" if label_file else label or "")
-    ids = _cells("sample_id", sample_id, table, {}, as_written=True)
-    joined = Joined({})
-    if label_file:
-        joined = label_file.join(ids if sample_id else None, len(ids), layout.label_id)
-        if label is None:
-            label, questions = _joined_label(joined, label_file.name)
-        elif label:
-            require_choice("label", label, list(joined.fields))
-    described = {**own, **joined.fields}
-    label = label or ""
-    subject = fields.propose_subject(described, label) if layout.subject is None else layout.subject
-    classes, class_notes = as_classes(_cells("label", label, table, described), layout)
-    parts = {sample_id, subject, label}
-    layout = replace(layout, sample_id=sample_id, label=label, subject=subject)
-    is_feature, left_out, layout = _choose_features(table, layout, parts, classes, known)
-    offered = _offered_fields(table, own)
-    options = {
-        "sample_id": offered,
-        "label": ("", *joined.fields) if label_file else offered,
-        "subject": tuple(dict.fromkeys([*offered, *joined.fields])),
-        "leave_out": tuple(table.names),
-        "keep": tuple(item.name for item in left_out),
-        **({"label_id": ("", *joined.id_choices)} if joined.id_choices else {}),
-    }
     return Proposal(
-        layout=replace(layout, label_id=joined.label_id),
-        questions=(*questions, *fields.stray_text(table, is_feature, tuple(layout.missing))),
-        options=options,
+        layout=roles.layout,
+        questions=(*asked, *roles.questions),
+        options={**_file_options(source, labels, label_file, table), **roles.options},
         grid=grid,
         table=table,
-        is_feature=is_feature,
-        ids=ids,
-        classes=classes,
-        subjects=_cells("subject", subject, table, described),
-        left_out=tuple(left_out),
-        notes=(*notes, *joined.notes, *class_notes),
+        roles=roles,
+        left_out=(*_rows_outside(grid, rows), *table.left_out, *roles.left_out),
+        notes=(*(notes if source.sheets[1:] else []), *roles.notes),
     )
-
-
-def _own_label(
-    table: Table, own: dict[str, list[str]], layout: Layout, known: set[str]
-) -> tuple[str, tuple[Question, ...], list[str]]:
-    """The label among the table's own fields, with a note if only its place speaks for it."""
-    taken = (layout.sample_id, layout.subject, *layout.keep)
-    free = {name: cells for name, cells in own.items() if name not in taken}
-    declared = [table.names[field] for field in table.at(table.grid.declared.labels)]
-    preferred = declared or fields.unnamed_classes(table)
-    label, questions = propose_label(free, preferred)
-    by_place = len(preferred) > 1
-    if not label:
-        ends = [name for name in fields.coded_ends(table) if name not in {*known, *taken}]
-        label, questions = propose_label({n: _cells("label", n, table, {}) for n in ends})
-        by_place = True
-    note = f"The classes were taken from {label!r}. Set label to choose another field."
-    return label, questions, [note] if label and by_place else []
-
-
-def _joined_label(joined: Joined, file_name: str) -> tuple[str, tuple[Question, ...]]:
-    if not joined.fields:
-        raise InputError(f"{file_name} holds sample ids only. Add a column with the classes.")
-    label, questions = propose_label(joined.fields)
-    if label or len(joined.fields) == 1:
-        return label or next(iter(joined.fields)), questions
-    text = f"Which field of {file_name} holds the classes?"
-    return "", (Question("label", text, tuple(joined.fields)),)
-
-
-def _cells(
-    argument: str, name: str, table: Table, known: dict[str, list[str]], as_written: bool = False
-) -> list[str]:
-    """Each sample's cell in the field that an argument names; all empty if it names none."""
-    if not name or name in known:
-        return known[name] if name else [""] * len(table.samples)
-    require_choice(argument, name, [*known, *(n for n in table.names if n not in known)])
-    field = table.names.index(name)
-    return table.cells(field) if as_written else table.categories(field)
-
-
-def _choose_features(
-    table: Table, layout: Layout, parts: set[str], classes: list[str | None], known: set[str]
-) -> tuple[Flags, list[LeftOut], Layout]:
-    """Which fields are features, why the others are not, and the layout that says so."""
-    reasons = {table.names[at]: why for at, why in fields.reasons_against(table, classes).items()}
-    keep = (*layout.keep, *(name for name in reasons if name in known and name not in layout.keep))
-    names = set(table.names)
-    for name in layout.leave_out:
-        if name not in names:
-            require_choice("leave_out", name, table.names)
-        reasons.setdefault(name, "left out on request")
-    reasons = {name: why for name, why in reasons.items() if name not in keep and name not in parts}
-    is_feature = np.array([name not in reasons and name not in parts for name in table.names])
-    if not is_feature.any():
-        raise InputError(
-            f"No feature is left beside {listed(table.names)}. The file needs fields of numbers: "
-            "check samples_in, separator and decimal, or name the features in keep."
-        )
-    left_out = [LeftOut(name, reasons[name]) for name in table.names if name in reasons]
-    leave_out = [item.name for item in left_out]
-    return is_feature, left_out, replace(layout, leave_out=leave_out, keep=keep)
-
-
-def _offered_fields(table: Table, own: Collection[str]) -> tuple[str, ...]:
-    """The fields worth a place in a menu; any other can still be named."""
-    named = [table.names[field] for field in np.flatnonzero(fields.identifiers(table))[:50]]
-    return tuple(dict.fromkeys(["", *own, *named, *table.names[:25], *table.names[-25:]]))
 
 
 def _file_options(

@@ -14,6 +14,7 @@ from hdviz.data.dataset import Dataset, match_features
 from hdviz.data.layout import Layout, LeftOut, Question, listed, require_choice
 from hdviz.data.proposal import Proposal, propose
 from hdviz.data.source import Source, load
+from hdviz.data.table import select
 from hdviz.errors import InputError
 
 __all__ = [
@@ -67,15 +68,15 @@ def apply(proposal: Proposal) -> Dataset:
     if proposal.questions:
         raise InputError(" ".join(map(str, proposal.questions)))
     table, layout = proposal.table, proposal.layout
-    given = [name or f"sample {number}" for number, name in enumerate(proposal.ids, start=1)]
+    given = [name or f"sample {number}" for number, name in enumerate(proposal.roles.ids, start=1)]
     ids = pd.Index(headings.made_unique(given), dtype="str", name="sample")
-    labels = pd.Series(proposal.classes, index=ids, dtype="str", name=layout.label or None)
+    labels = pd.Series(proposal.roles.classes, index=ids, dtype="str", name=layout.label or None)
     kept = _kept_samples(labels, layout)
-    limits.check_dataset(int(kept.sum()), int(proposal.is_feature.sum()))
-    values = np.ascontiguousarray(table.values.compress(proposal.is_feature, axis=1))
-    values = values if kept.all() else values[kept]
+    limits.check_dataset(int(kept.sum()), int(proposal.roles.is_feature.sum()))
+    chosen = select(table.values, np.flatnonzero(kept), np.flatnonzero(proposal.roles.is_feature))
+    values = np.array(chosen, order="C")
     value_notes = _clean_values(values)
-    names = pd.Index(table.names, dtype="str")[proposal.is_feature]
+    names = pd.Index(table.names, dtype="str")[proposal.roles.is_feature]
     subjects = _subjects(proposal, given, ids)[kept]
     dropped = (LeftOut(name, "a sample left out on request") for name in ids[~kept])
     notes = [*_name_notes(proposal), *_class_notes(labels[kept]), *_subject_notes(subjects)]
@@ -103,7 +104,7 @@ def _kept_samples(labels: pd.Series, layout: Layout) -> Flags:
 def _subjects(proposal: Proposal, given: list[str], ids: pd.Index) -> pd.Series:
     """The subject field where there is one; otherwise a repeated id is one subject."""
     fallback = ids if proposal.layout.subject else given
-    subjects = [cell or name for cell, name in zip(proposal.subjects, fallback, strict=True)]
+    subjects = [cell or name for cell, name in zip(proposal.roles.subjects, fallback, strict=True)]
     return pd.Series(subjects, index=ids, dtype="str", name="subject")
 
 
@@ -126,7 +127,7 @@ def _name_notes(proposal: Proposal) -> list[str]:
     if table.header is None:
         line = table.samples_in.removesuffix("s")
         return [f"No {line} was read as feature names. If one holds them, set header."]
-    titles = np.array(table.titles, dtype=object)[proposal.is_feature]
+    titles = np.array(table.titles, dtype=object)[proposal.roles.is_feature]
     dates = list(titles[headings.matches(titles.tolist(), headings.DATE)])
     covariates = list(titles[headings.matches(titles.tolist(), headings.COVARIATE)])
     repeated = [title for title, count in Counter(titles).items() if title and count > 1]

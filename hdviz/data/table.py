@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.data import headings
@@ -20,6 +21,7 @@ _HEADINGS = (headings.IDENTIFIER, headings.CLASS, headings.GROUPING, headings.FE
 # A shorter line is too easily in order, or whole, by chance.
 _LONG_LINE = 8
 _MOST_REMARKS = 100
+_TEXT_LINE = "holds text, not values"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +62,11 @@ class Table:
 
     @cached_property
     def worded(self) -> Flags:
-        """Fields that hold more text than numbers."""
-        return (self.kinds == TEXT).sum(axis=0) > (self.kinds == NUMBER).sum(axis=0)
+        """Fields that hold more text than numbers, and no fraction that shows a measurement."""
+        worded = (self.kinds == TEXT).any(axis=0)
+        kinds, whole = self.kinds[:, worded], _whole(self.values[:, worded]).all(axis=0)
+        worded[worded] = ((kinds == TEXT).sum(axis=0) > (kinds == NUMBER).sum(axis=0)) & whole
+        return worded
 
     @cached_property
     def whole(self) -> Flags:
@@ -76,7 +81,11 @@ class Table:
         return [field_at[place] for place in places if place in field_at]
 
     def called(self, *patterns: str) -> Flags:
-        return headings.matches(self.titles, *patterns)
+        return headings.matches(self._title_array, *patterns)
+
+    @cached_property
+    def _title_array(self) -> pa.Array:
+        return pa.array(self.titles, pa.string())
 
     def cells(self, field: int) -> list[str]:
         """A field's text for each sample, without GEO's "name: " before each value."""
@@ -105,17 +114,20 @@ def table_rows(grid: Grid, skip_rows: int | None) -> range:
     counts = filled.sum(axis=1)
     if not counts[skip_rows or 0 :].any():
         raise InputError("There is no table to read. Check the file, its sheet and skip_rows.")
-    if declared := grid.declared.rows:
+    if (declared := grid.declared.rows) and (skip_rows or 0) < declared.stop - 1:
         return range(declared.start if skip_rows is None else skip_rows, declared.stop)
     right = np.flatnonzero(filled[counts.argmax()])[-1]
 
     def is_aside(row: int) -> bool:
         comment = grid.texts(row, 0)[0].startswith("#")
-        sparse = 2 * counts[row] <= counts.max() and (grid.kinds[row] == NUMBER).sum() <= 2
+        valued = counts[row] > 2 and NUMBER in grid.kinds[row]
+        sparse = 2 * counts[row] <= counts.max() and not valued
         return bool(not filled[row, right:].any() and (sparse or comment))
 
     used: list[int] = np.flatnonzero(counts).tolist()
-    top = next(row for row in used if not is_aside(row)) if skip_rows is None else skip_rows
+    top = next(
+        row for row in used if (not is_aside(row) if skip_rows is None else row >= skip_rows)
+    )
     bottom = used[-1] + 1
     for row, before in pairwise(used[::-1][:_MOST_REMARKS]):
         if row <= top or not is_aside(row):
@@ -146,7 +158,7 @@ def find_table(grid: Grid, rows: range, samples_in: str, layout: Layout) -> Tabl
         header = _propose_header(grid, lines, fields, reasons) if header is None else header
     if header is not None and header not in lines:
         raise InputError(f"header is {header + 1}, which is not in the table. Choose another.")
-    if header is not None:
+    if header is not None and header < lines[-1]:
         reasons[(lines < header) & (reasons == "")] = "stands before the feature names"
     titles = _titles(grid, header, lines[np.logical_and.accumulate(reasons != "")], fields)
     for place, name in declared.names.items():
@@ -169,11 +181,13 @@ def _reasons_against(grid: Grid, lines: Integers, fields: Integers) -> np.ndarra
     kinds = select(grid.kinds, lines, fields)
     numeric = kinds == NUMBER
     measured = numeric[min(1, len(lines) - 1) :].any(axis=0)
-    numbers, words = (numeric & measured).sum(axis=1), ((kinds == TEXT) & measured).sum(axis=1)
+    numbers, words = (
+        (cells & measured).sum(axis=1, dtype=np.int32) for cells in (numeric, kinds == TEXT)
+    )
     reasons = np.full(len(lines), "", dtype=object)
     reasons[numbers == 0] = "holds no values"
     leading = (words >= numbers) & (np.arange(len(lines)) == 0)
-    reasons[(words > 0) & ((words > 10 * numbers) | leading)] = "holds text, not values"
+    reasons[(words > 0) & ((words > 10 * numbers) | leading)] = _TEXT_LINE
     return reasons
 
 
@@ -186,14 +200,15 @@ def _mark_by_name(reasons: np.ndarray, names: list[str], flipped: bool, layout: 
 
 
 def _propose_header(grid: Grid, lines: Integers, fields: Integers, why: np.ndarray) -> int | None:
-    """Of the lines before the first sample, the one with most distinct names."""
+    """Of the lines before the first sample, the one with most names; else a last text column."""
     numeric = why[0] == "" and _numbers_are_names(grid, lines, fields)
     skip = int(numeric)
     leading = lines[skip:][np.logical_and.accumulate(why[skip:] != "")][:20]
     merits = {int(line): float(len(set(grid.texts(line, fields)) - {""})) for line in leading}
     if numeric:
         merits[int(lines[0])] = len(fields) / 2
-    return max(merits, key=merits.__getitem__, default=None)
+    last_column = int(lines[-1]) if grid.flipped and why[-1] == _TEXT_LINE else None
+    return max(merits, key=merits.__getitem__, default=last_column)
 
 
 def _numbers_are_names(grid: Grid, lines: Integers, fields: Integers) -> bool:

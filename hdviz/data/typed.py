@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from hdviz.arrays import Floats
 from hdviz.data.cells import grid_from_records, record
+from hdviz.data.classes import looks_like_classes
 from hdviz.data.grid import EMPTY, NUMBER, TEXT, Declared, Grid, spell
 from hdviz.data.limits import check_bytes, check_grid
 from hdviz.errors import InputError
@@ -82,8 +83,11 @@ def read_matrix(content: bytes, name: str) -> Grid:
         if isinstance(value, np.ndarray) and value.ndim == 1 and len(value) in matrix.shape
         if all(np.size(cell) <= 1 for cell in value)
     }
-    classes = {len(cells) for cells in vectors.values() if 1 < len(set(cells)) < 0.7 * len(cells)}
-    if classes and len(matrix) not in classes:
+    if not vectors:
+        return _grid(None, matrix, {})
+    classes = [key for key, cells in vectors.items() if looks_like_classes(cells)]
+    counts = {len(vectors[key]) for key in classes} or {min(matrix.shape)}
+    if len(matrix) not in counts:
         matrix = matrix.T
     about = {key: cells for key, cells in vectors.items() if len(cells) == len(matrix)}
     names = next(
@@ -91,12 +95,10 @@ def read_matrix(content: bytes, name: str) -> Grid:
         [f"feature {number + 1}" for number in range(matrix.shape[1])],
     )
     numbers = np.hstack([np.full((len(matrix), len(about)), np.nan), matrix])
-    if not vectors:
-        return _grid(None, numbers, {})
     grid = _grid([*about, *names], numbers, dict(enumerate(about.values())))
-    places = tuple(range(len(about)))
-    declared = Declared("rows" if classes else None, labels=places, annotations=places)
-    return replace(grid, declared=replace(declared, header=0 if classes else None))
+    labels = tuple(place for place, key in enumerate(about) if key in classes)
+    declared = Declared("rows", header=0, labels=labels, annotations=tuple(range(len(about))))
+    return replace(grid, declared=declared) if classes else grid
 
 
 def _variables(content: bytes) -> dict[str, Any]:

@@ -1,0 +1,61 @@
+"""The bundled examples, and public files as their owners saved them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import hdviz
+from hdviz.data.examples import EXAMPLES
+from hdviz.data.reading import match_features
+
+SHARED = Path(__file__).parents[3] / "shared" / "data"
+UPLOADS = SHARED / "uploads"
+CASES = json.loads((UPLOADS / "uploads.json").read_text()) if UPLOADS.exists() else []
+needs_shared = pytest.mark.skipif(not CASES, reason="the public data are not at hand")
+
+
+def test_examples():
+    khan, coffee = EXAMPLES["khan"].read(), EXAMPLES["coffee"].read()
+    assert khan.features.shape == (63, 2308)
+    assert khan.class_counts == {"BL": 8, "EWS": 23, "NB": 12, "RMS": 20}
+    assert match_features(EXAMPLES["khan"].new_samples(), khan).features.shape == (20, 2308)
+    assert (coffee.features.shape, list(coffee.class_counts.values())) == ((56, 286), [29, 27])
+    assert khan.notes == coffee.notes == ()
+
+
+@needs_shared
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["data"])
+def test_uploads(case):
+    labels = case["labels"] and UPLOADS / case["labels"]
+    data, right = hdviz.read_dataset(UPLOADS / case["data"], labels, case["label"]), case["reading"]
+    assert data.features.shape == (right["n_samples"], right["n_features"])
+    assert data.class_counts == right["class_counts"]
+    assert data.labels.isna().sum() == right["n_unlabelled"]
+    assert data.features.isna().to_numpy().sum() == right["n_missing"]
+    sums, tolerance = data.features.sum(axis=1), 1e-9 * right["sum_abs"]
+    assert sums.sum() == pytest.approx(right["sum"], abs=tolerance)
+    by_class = sums.groupby(data.labels).sum().to_dict()
+    assert by_class == pytest.approx(right["sum_by_class"], abs=tolerance)
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "labels", "shape", "classes", "note"),
+    [
+        ("class_named_NA.csv", None, (4, 2), "NA NA EU EU", "'NA'"),
+        ("constant.csv", None, (4, 2), "A A B B", "No feature varies"),
+        ("date_header.xlsx", None, (4, 2), "A A B B", "2021-03-01"),
+        ("decimal_comma.csv", None, (4, 2), "A A B B", ""),
+        ("order.gct", "order.cls", (4, 2), "KO KO WT WT", "KO to 'ko1'"),
+        ("renamed_ids.csv", "renamed_ids_labels.csv", (4, 2), "A A B B", "P.1 = P-1"),
+        ("second_sheet.xlsx", None, (4, 2), "A A B B", "'README'"),
+        ("singleton.csv", None, (5, 2), "A A B B C", "class 'C'"),
+        ("trailing_empty.csv", None, (4, 2), "A A B B", ""),
+        ("transposed.csv", None, (4, 3), "A A B B", ""),
+    ],
+)
+def test_awkward_files(name, labels, shape, classes, note):
+    data = hdviz.read_dataset(SHARED / "awkward" / name, labels and SHARED / "awkward" / labels)
+    assert (data.features.shape, list(data.labels)) == (shape, classes.split())
+    assert note in " ".join(data.notes)
