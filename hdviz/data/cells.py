@@ -1,7 +1,7 @@
 """Records of text cells to a grid, with Arrow doing the work for each cell."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
@@ -93,6 +93,25 @@ def grid_from_records(records: Sequence[bytes], decimal: str | None = ".") -> Gr
     with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
         places, words = zip(*pool.map(fill, _blocks(*shape)), strict=True)
     return Grid(numbers, kinds, np.concatenate(places), pa.concat_arrays(words))
+
+
+def grid_from_columns(
+    names: Sequence[str] | None, numbers: Floats, texts: Mapping[int, list[str]]
+) -> Grid:
+    """A grid of numbers under a row of names, in which some columns are given as text."""
+    top, width = int(names is not None), numbers.shape[1]
+    numbers = np.vstack([np.full((top, width), np.nan), numbers])
+    kinds = np.where(np.isnan(numbers), np.uint8(EMPTY), np.uint8(NUMBER))
+    kinds[:top] = [TEXT if name else EMPTY for name in names or [""] * width]
+    places, words = np.arange(top * width), pa.array(names or [], pa.large_string())
+    if texts and len(numbers) > top:
+        columns = np.array(list(texts))
+        part = grid_from_records([record(row) for row in zip(*texts.values(), strict=True)])
+        numbers[top:, columns], kinds[top:, columns] = part.numbers, part.kinds
+        rows, within = np.divmod(part.places, len(columns))
+        places = np.concatenate([places, (rows + top) * width + columns[within]])
+        words = pa.concat_arrays([words, part.words])
+    return Grid(numbers, kinds, places, words)
 
 
 def _blocks(rows: int, columns: int) -> Iterator[slice]:

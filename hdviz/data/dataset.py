@@ -45,6 +45,8 @@ def match_features(new: Dataset, training: Dataset, *, allow_absent: bool = Fals
     Features that `new` lacks are an error or, with `allow_absent`, missing values.
     """
     wanted, given = training.features.columns, new.features.columns
+    if new.layout.header == training.layout.header == 0:
+        return _match_by_position(new, wanted)
     absent, extra = wanted.difference(given, sort=False), given.difference(wanted, sort=False)
     lack = f"The new samples lack {len(absent):,} of {len(wanted):,} features: {listed(absent)}."
     if len(absent) == len(wanted) or (len(absent) and not allow_absent):
@@ -60,3 +62,13 @@ def match_features(new: Dataset, training: Dataset, *, allow_absent: bool = Fals
         left_out=(*new.left_out, *(LeftOut(name, "not a training feature") for name in extra)),
         notes=(*new.notes, *notes),
     )
+
+
+def _match_by_position(new: Dataset, wanted: pd.Index) -> Dataset:
+    if new.features.shape[1] != len(wanted):
+        raise InputError(
+            f"The new samples have {new.features.shape[1]:,} features, not {len(wanted):,}, and "
+            "neither file names them. Give the same features in the same order."
+        )
+    note = "Neither file names its features, so they are matched by position."
+    return replace(new, features=new.features.set_axis(wanted, axis=1), notes=(*new.notes, note))

@@ -51,7 +51,7 @@ class LabelFile:
         return max(found, default=0) / max(len(wanted), 1)
 
     def fits_count(self, samples: int) -> bool:
-        return len(self.views[0][0]) - samples in (0, 1)
+        return _heading_rows(self.views[0], samples) is not None
 
     def join(self, ids: list[str] | None, count: int, label_id: str | None) -> Joined:
         if self.cls_notes is not None:
@@ -107,12 +107,11 @@ class LabelFile:
 
     def _join_by_order(self, count: int) -> Joined:
         for view in self.views:
-            extra = len(view[0]) - count
-            titled = headings.matches(_names(view), headings.CLASS, headings.GROUPING).any()
-            if (extra == 1 and _has_header(view)) or (extra == 0 and not titled):
+            if (extra := _heading_rows(view, count)) is not None:
                 names = _names(view) if extra else _numbered(view)
                 fields = {name: cells[extra:] for name, cells in zip(names, view, strict=True)}
                 note = f"No sample ids link the files, so the labels of {self.name} go by order."
+                note += f" {listed(names)} is read as its heading." if extra else ""
                 return Joined(fields, "", tuple(_names(view)), [note])
         view = self.views[0]
         raise self._miscount(len(view[0]) - _has_header(view), count)
@@ -176,6 +175,13 @@ def _numbered(view: Columns) -> list[str]:
 def _has_header(view: Columns) -> bool:
     """A heading is not one of the values below it, unless it is pandas's "0"."""
     return all(cells[0] not in cells[1:] or cells[0] in ("", "0") for cells in view)
+
+
+def _heading_rows(view: Columns, samples: int) -> int | None:
+    """0 or 1, if that many headings leave one row for each sample."""
+    extra = len(view[0]) - samples
+    titled = headings.matches(_names(view), headings.CLASS, headings.GROUPING).any()
+    return extra if (extra == 1 and _has_header(view)) or (extra == 0 and not titled) else None
 
 
 def _is_key(cells: list[str]) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from hdviz.data import arff, delimited, limits, typed, workbook
+from hdviz.data import arff, delimited, limits, matlab, parquet, workbook
 from hdviz.data.conventions import declared_layout
 from hdviz.data.grid import NUMBER, Grid
 from hdviz.data.layout import Question, require_choice
@@ -85,9 +85,9 @@ class Source:
             case "Excel":
                 return workbook.read_sheet(self.content, sheet, decimal)
             case "MATLAB":
-                return typed.read_matrix(self.content, sheet)
+                return matlab.read_matrix(self.content, sheet)
             case "Parquet":
-                return typed.read_parquet(self.content)
+                return parquet.read_parquet(self.content)
             case "ARFF":
                 return arff.read_arff(self.content)
         return delimited.read_delimited(self.content, separator, decimal)
@@ -103,7 +103,7 @@ def load(content: bytes, name: str) -> Source:
         if kind == "Excel":
             return Source(name, kind, content, workbook.sheet_names(content))
         if kind == "MATLAB":
-            return Source(name, kind, content, typed.matrix_names(content))
+            return Source(name, kind, content, matlab.matrix_names(content))
         if kind == "Parquet":
             return Source(name, kind, content)
         text = delimited.as_utf8(content)

@@ -166,7 +166,7 @@ def test_a_decimal_mark_is_found_wherever_it_first_appears(read):
 
 def test_a_bare_matrix_takes_its_orientation_from_its_labels(read):
     matrix = "1.5,2,7\n2.5,1,3\n8.5,9,4\n9.5,8,1\n"
-    assert read(matrix, "0\n0\n1\n1\n").features.shape == (4, 3)
+    assert read(matrix, "1\n1\n2\n2\n").features.shape == (4, 3)
     assert read(matrix, "0\n0\n1\n").features.shape == (3, 4)
 
 
@@ -254,6 +254,14 @@ def test_new_samples_are_matched_by_name(read):
     with pytest.raises(InputError, match=r"lack 1 of 2 features: 'g2'.*'G2'"):
         match_features(partial, training)
     assert match_features(partial, training, allow_absent=True).features["g2"].isna().all()
+
+
+def test_unnamed_features_are_matched_by_position(read):
+    training = read(TINY.partition("\n")[2])
+    matched = match_features(read("1.5,2.5\n3.5,4.5\n", samples_in="rows"), training)
+    assert matched.features.to_dict("list") == {"column 3": [1.5, 3.5], "column 4": [2.5, 4.5]}
+    with pytest.raises(InputError, match="3 features, not 2"):
+        match_features(read("1.5,2.5,3.5\n", samples_in="rows"), training)
 
 
 def test_training_features_settle_how_new_samples_lie():

@@ -92,6 +92,14 @@ def test_a_binary_file_that_is_cut_short_is_refused(read, kind):
         read(FILES[kind][:-20])
 
 
+def test_a_wrong_type_code_in_a_matlab_file_is_refused(read):
+    content = bytearray(FILES["mat, uncompressed"])
+    assert content[176] == 9  # The type of X's values: double.
+    content[176] = 200
+    with pytest.raises(InputError, match="damaged"):
+        read(bytes(content))
+
+
 def test_other_kinds_of_file_are_named(read, tmp_path):
     with zipfile.ZipFile(archive := io.BytesIO(), "w") as opened:
         opened.writestr("data.csv", FILES["csv"])
