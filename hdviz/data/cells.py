@@ -29,7 +29,7 @@ _WITH_POINT = re.compile(f"({_PLAIN}|{_GROUPED}) ?%?", re.IGNORECASE)
 # Exchanging the two marks turns every decimal comma into the case of a decimal point.
 _SWAP = bytes.maketrans(b".,", b",.")
 _BLOCK_CELLS = 200_000
-# Ids and names stand in the first few rows and columns, where 007 and 1.10 keep their spelling.
+# Ids and names stand in the first few rows and outer columns, where 007 keeps its spelling.
 _EDGE = 4
 
 
@@ -72,15 +72,16 @@ def grid_from_records(records: Sequence[bytes], decimal: str | None = ".") -> Gr
     shape = len(records), int(widths.max())
     check_grid(*shape)
     numbers, kinds = np.empty(shape), np.zeros(shape, np.uint8)
+    places_in_row = np.arange(shape[1])
     top = np.flatnonzero(2 * widths > shape[1])[:_EDGE][-1]
 
     def fill(block: slice) -> tuple[Integers, pa.Array]:
         cells = _split(JOINT.join(records[block]), decimal)
-        present = np.arange(shape[1]) < widths[block, None]
-        edge = np.zeros_like(present)
-        edge[:, :_EDGE] = edge[: max(top + 1 - block.start, 0)] = True
-        edge = edge[present]
-        values, found = _parse(cells, edge, decimal)
+        present = places_in_row < widths[block, None]
+        sides = np.zeros_like(present)
+        sides[:, :_EDGE] = sides[:, -_EDGE:] = True
+        edge = (sides | (np.arange(block.start, block.stop) <= top)[:, None])[present]
+        values, found = _parse(cells, sides[present], decimal)
         if present.all():
             numbers[block], kinds[block] = (part.reshape(present.shape) for part in (values, found))
         else:
@@ -136,8 +137,8 @@ def _as_written(words: pa.Array, decimal: str | None) -> pa.Array:
     return pa.Array.from_buffers(words.type, len(words), [valid, offsets, restored])
 
 
-def _parse(cells: pa.Array, edge: Flags, decimal: str | None) -> tuple[Floats, Integers]:
-    """Cast the cells that end in a digit at once, and take care only over the others."""
+def _parse(cells: pa.Array, doubtful: Flags, decimal: str | None) -> tuple[Floats, Integers]:
+    """Cast at once the cells that begin and end as numbers do, and take care over the others."""
     _, offsets, text = cells.buffers()
     bounds = np.frombuffer(offsets, np.int64, len(cells) + 1)
     filled = bounds[1:] > bounds[:-1]
@@ -145,10 +146,15 @@ def _parse(cells: pa.Array, edge: Flags, decimal: str | None) -> tuple[Floats, I
     kinds = np.where(filled, np.uint8(NUMBER), np.uint8(EMPTY))
     if not filled.any():
         return numbers, kinds
-    last = np.frombuffer(text, np.uint8)[bounds[1:] - 1]
-    quick = filled & ~edge & (last >= ord("0")) & (last <= ord("9"))
+    letters = np.frombuffer(text, np.uint8)
+    first, last = letters.take(bounds[:-1], mode="clip"), letters.take(bounds[1:] - 1, mode="clip")
+    quick = filled & ~doubtful & (first <= ord("9")) & (last >= ord("0")) & (last <= ord("9"))
+    # The cast passes over null cells, which is cheaper than taking the others out.
+    valid = pa.py_buffer(np.packbits(quick, bitorder="little"))
     try:
-        numbers[quick] = cells.filter(pa.array(quick)).cast(pa.float64()).to_numpy()
+        masked = pa.Array.from_buffers(cells.type, len(cells), [valid, offsets, text])
+        numbers[:] = np.frombuffer(masked.cast(pa.float64()).buffers()[1], float, len(cells))
+        numbers[~filled] = np.nan
     except pa.ArrowInvalid:
         quick[:] = False
     rest = np.flatnonzero(filled & ~quick)

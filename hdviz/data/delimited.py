@@ -1,5 +1,6 @@
 """Delimited text to a grid."""
 
+import codecs
 import csv
 import io
 import re
@@ -27,8 +28,9 @@ def as_utf8(content: bytes) -> bytes:
     matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1)
     # Text in another encoding is hardly ever valid UTF-8, so UTF-8 outranks the library's scores.
     match = min(matches, key=lambda found: "utf_8" not in found.could_be_from_charset, default=None)
-    text = b"\0" if match is None else str(match).lstrip("\ufeff").rstrip("\x1a").encode()
-    if b"\0" in text:
+    text = content if match is None or match.encoding == "utf_8" else str(match).encode()
+    text = text.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
+    if match is None or b"\0" in text:
         raise InputError(
             "The file is neither text nor an Excel, Parquet or MATLAB file. Save it as UTF-8 CSV."
         )

@@ -54,7 +54,7 @@ def unnamed_classes(table: Table) -> list[str]:
 
 def _unnamed(table: Table) -> Flags:
     """The fields that stand before the first named one."""
-    blank = np.logical_and.accumulate([not title for title in table.titles])
+    blank = np.logical_and.accumulate(table.called(""))
     return blank & (table.whole | table.worded) & (not blank.all())
 
 

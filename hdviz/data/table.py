@@ -4,7 +4,7 @@ With samples in rows, a line is a row and a field is a column. With samples in c
 is transposed first, so everything here is written once.
 """
 
-from dataclasses import dataclass
+import dataclasses
 from functools import cached_property
 from itertools import pairwise
 
@@ -24,7 +24,7 @@ _MOST_REMARKS = 100
 _TEXT_LINE = "holds text, not values"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Table:
     """A grid seen with one sample in each row.
 
@@ -41,6 +41,7 @@ class Table:
     fields: Integers
     titles: list[str]
     left_out: list[LeftOut]
+    _called: dict[tuple[str, ...], Flags] = dataclasses.field(default_factory=dict)
 
     @property
     def samples_in(self) -> str:
@@ -77,11 +78,13 @@ class Table:
 
     def at(self, places: tuple[int | None, ...]) -> list[int]:
         """The fields at the given places of the grid."""
-        field_at = dict(zip(self.fields.tolist(), range(len(self.fields)), strict=True))
-        return [field_at[place] for place in places if place in field_at]
+        wanted = np.array([place for place in places if place is not None], dtype=int)
+        return np.searchsorted(self.fields, wanted[np.isin(wanted, self.fields)]).tolist()
 
     def called(self, *patterns: str) -> Flags:
-        return headings.matches(self._title_array, *patterns)
+        if patterns not in self._called:
+            self._called[patterns] = headings.matches(self._title_array, *patterns)
+        return self._called[patterns].copy()
 
     @cached_property
     def _title_array(self) -> pa.Array:
