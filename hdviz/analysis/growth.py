@@ -1,6 +1,7 @@
 """The paper's rule on parts of a study: observed against predicted error as p or n grows.
 
-Each generator yields one small table for each point of the curve, to be concatenated.
+Each generator yields one small table for each point of the curve, to be concatenated. Beside
+`observed`, `low` and `high` are its Wilson interval for as many trials as the class has samples.
 """
 
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from hdviz.analysis.estimates import Study, draw_rows, geometry_of, moments_of, unbiased_products
+from hdviz.analysis.intervals import wilson
 from hdviz.analysis.validation import class_errors
 from hdviz.arrays import Floats
 from hdviz.rules.distance import decide
@@ -38,6 +40,12 @@ def sample_counts(study: Study) -> list[int]:
     return _grid(2, most) if most >= 2 else []
 
 
+def _point(study: Study, **columns: Floats | int) -> pd.DataFrame:
+    sizes = study.geometry.sizes
+    low, high = wilson(columns["observed"] * sizes, sizes)
+    return pd.DataFrame({"class": study.labels, **columns, "low": low, "high": high})
+
+
 def by_features(study: Study, subsets: int = 10, seed: int = 0) -> Iterator[pd.DataFrame]:
     """features, class, observed, predicted, a_i, a_v: means over random subsets of features.
 
@@ -52,7 +60,7 @@ def by_features(study: Study, subsets: int = 10, seed: int = 0) -> Iterator[pd.D
         measures = [_measures(part) for part in (parts if count < p else [study.geometry])]
         names = ("observed", "predicted", "a_i", "a_v")
         columns = dict(zip(names, np.mean(measures, axis=0), strict=True))
-        yield pd.DataFrame({"features": count, "class": study.labels} | columns)
+        yield _point(study, features=count, **columns)
 
 
 def _measures(geometry: Geometry) -> list[Floats]:
@@ -90,6 +98,4 @@ def by_samples(study: Study, draws: int = 100, seed: int = 0) -> Iterator[pd.Dat
         split = GramSplit.take(whole.gram, study.classes[train[0]], train, test, whole.p)
         observed = class_errors(study.classes[test].ravel(), decide(corrected(split)).ravel())
         predicted = moments.normal_errors(np.full(k, count))
-        yield pd.DataFrame(
-            {"samples": count, "class": study.labels, "observed": observed, "predicted": predicted}
-        )
+        yield _point(study, samples=count, observed=observed, predicted=predicted)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hdviz.arrays import Floats, Integers
+from hdviz.data.dataset import Dataset
 from hdviz.errors import InputError
 
 # Eighth powers of the values have to fit in a float.
@@ -39,6 +40,16 @@ class Samples:
         samples._require_two_of_each()
         require_variation(values)
         return samples
+
+    @classmethod
+    def labelled(cls, data: Dataset) -> "Samples":
+        """The rows of a data set that have a class."""
+        known = data.labels.notna().to_numpy()
+        if not known.any():
+            raise InputError("No sample has a class. Set label, or give a label file.")
+        rows = slice(None) if known.all() else known  # a slice copies nothing
+        subjects = None if data.subjects is None else data.subjects.iloc[rows]
+        return cls.of(data.features.iloc[rows], data.labels.iloc[rows], subjects)
 
     @property
     def sizes(self) -> Integers:

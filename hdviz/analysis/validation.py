@@ -16,6 +16,7 @@ from hdviz.rules.distance import decide
 
 # A permutation test stops once this many permutations have done as well as the real labels.
 _ENOUGH_AS_GOOD = 10
+PERMUTATIONS = 199
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,13 @@ class Validation:
     confusion: pd.DataFrame  # true class × predicted class
     samples: pd.DataFrame  # sample, class, predicted, correct, margin, missing, fold
     missing: int  # values imputed
+
+    @property
+    def balanced_interval(self) -> tuple[float, float]:
+        """A 95% interval: the classes' Wilson intervals, combined by squaring and adding."""
+        error, low, high = self.classes[["error", "low", "high"]].to_numpy().T
+        below, above = (float(np.linalg.norm(end - error)) / len(error) for end in (low, high))
+        return max(self.balanced_error - below, 0), min(self.balanced_error + above, 1)
 
 
 @dataclass(frozen=True)
@@ -115,7 +123,7 @@ class CrossValidation:
             samples.missing,
         )
 
-    def permutation_steps(self, permutations: int = 199) -> Iterator[PermutationTest]:
+    def permutation_steps(self, permutations: int = PERMUTATIONS) -> Iterator[PermutationTest]:
         """Repeat the whole validation on permuted labels, yielding after every fold."""
         samples, observed = self._samples, self.result().balanced_error
         rng = np.random.default_rng([self._seed, 1])
@@ -130,7 +138,7 @@ class CrossValidation:
             as_good += bool(class_errors(classes, predicted).mean() <= observed + 1e-12)
         yield PermutationTest(done, as_good, finished=True)
 
-    def permutation_test(self, permutations: int = 199) -> PermutationTest:
+    def permutation_test(self, permutations: int = PERMUTATIONS) -> PermutationTest:
         *_, last = self.permutation_steps(permutations)
         return last
 

@@ -1,0 +1,163 @@
+"""A data set with everything that can be worked out about it, each part once and on demand."""
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from cachetools import LRUCache, cached
+
+from hdviz.analysis import growth
+from hdviz.analysis.estimates import Study, estimate
+from hdviz.analysis.jobs import Job, Steps
+from hdviz.analysis.prediction import predict
+from hdviz.analysis.preprocessing import Preprocessing
+from hdviz.analysis.procedure import TITLES, Fitted, Procedure
+from hdviz.analysis.samples import Samples
+from hdviz.analysis.spikes import judge_spikes
+from hdviz.analysis.validation import (
+    PERMUTATIONS,
+    CrossValidation,
+    PermutationTest,
+    Validation,
+    validate,
+)
+from hdviz.analysis.views import driving_features, project
+from hdviz.data.dataset import Dataset
+from hdviz.rules.catalog import RULES
+
+PAPER = "corrected"
+# Trials and surveys hold copies of the data, so fewer are remembered for a larger table.
+_REMEMBERED_BYTES, _FEWEST_REMEMBERED, _MOST_REMEMBERED = 64 * 2**20, 2, 48
+
+
+def _remembering(make: Callable[[Any], Any], count: int) -> Callable[[Any], Any]:
+    return cached(LRUCache(count), lock=threading.Lock())(make)
+
+
+def too_small(data: Dataset) -> list[str]:
+    """The classes with fewer than two subjects."""
+    subjects = data.labels.index.to_series() if data.subjects is None else data.subjects
+    counts = subjects.groupby(data.labels).nunique()
+    return list(counts.index[counts < 2])
+
+
+class Trial:
+    """One procedure on the labelled samples."""
+
+    def __init__(self, samples: Samples, procedure: Procedure) -> None:
+        self.samples, self.procedure = samples, procedure
+        self.title = "The paper's rule" if procedure.rule == PAPER else TITLES[procedure.rule]
+        self.validation = Job(f"Cross-validating: {self.title}.", self._validate)
+        self.permutation = Job(f"Permuting the labels: {self.title}.", self._permute)
+        self.explanation = Job.of("Comparing the rules.", self._explain)
+        self.drivers = Job.of(
+            "Ranking the features.", lambda: driving_features(samples, procedure.preprocessing)
+        )
+
+    def _validate(self) -> Steps[Validation]:
+        self._folds, self._steps_each = CrossValidation(self.samples, self.procedure), 0
+        yield 0.0
+        for share in self._folds.steps():
+            self._steps_each += 1
+            yield share
+        return self._folds.result()
+
+    def _permute(self) -> Steps[PermutationTest]:
+        yield from self.validation.steps()
+        for step, test in enumerate(self._folds.permutation_steps(), start=1):
+            if not test.finished:
+                yield step / (PERMUTATIONS * self._steps_each)
+        return test
+
+    def _explain(self) -> str:
+        if rule := RULES.get(self.procedure.rule):
+            return rule.summary
+        choice = Fitted(self.samples, self.procedure).choice
+        assert choice is not None
+        return choice.explanation
+
+
+class Survey:
+    """What the data say about the theory. No feature is selected."""
+
+    def __init__(self, samples: Samples, steps: Preprocessing) -> None:
+        self.study = Job.of("Preparing the samples.", lambda: Study.of(samples, steps))
+        self.estimates = Job.of("Estimating.", estimate, self.study)
+        self.spikes = Job.of("Looking for spikes.", judge_spikes, self.study)
+        self.validation = Job.of(
+            "Cross-validating.", lambda: validate(samples, Procedure(PAPER, steps))
+        )
+        self.projection = Job.of("Finding the main directions.", lambda: project(samples, steps))
+        self.by_features = self._curve("features", growth.by_features, growth.feature_counts)
+        self.by_samples = self._curve("samples", growth.by_samples, growth.sample_counts)
+
+    def _curve(
+        self,
+        what: str,
+        points: Callable[[Study], Iterator[pd.DataFrame]],
+        counts: Callable[[Study], list[int]],
+    ) -> Job[pd.DataFrame]:
+        def steps() -> Steps[pd.DataFrame]:
+            study = yield from self.study.steps()
+            tables = []
+            for table in points(study):
+                tables.append(table)
+                yield len(tables) / len(counts(study))
+            return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+        return Job(f"Trying subsets of the {what}.", steps)
+
+
+class Casebook:
+    """Raises InputError if the data cannot be classified. Threads may share one."""
+
+    def __init__(self, data: Dataset) -> None:
+        self.data = data
+        self.samples = samples = Samples.labelled(data)
+        fitting = _REMEMBERED_BYTES // samples.values.nbytes
+        count = int(np.clip(fitting, _FEWEST_REMEMBERED, _MOST_REMEMBERED))
+        self._trials = _remembering(lambda procedure: Trial(samples, procedure), count)
+        self._surveys = _remembering(lambda steps: Survey(samples, steps), count // 2)
+
+    def trials(self, procedure: Procedure) -> list[Trial]:
+        """Of the procedure and then, unless that is the same, of the paper's rule."""
+        rules = dict.fromkeys([PAPER, procedure.rule])
+        return [self._trials(replace(procedure, rule=rule)) for rule in rules][::-1]
+
+    def survey(self, steps: Preprocessing) -> Survey:
+        return self._surveys(replace(steps, select=None))
+
+    @cached_property
+    def unlabelled(self) -> "NewSamples | None":
+        rows = self.data.labels.isna()
+        if not rows.any():
+            return None
+        return NewSamples(self.samples, Dataset(self.data.features[rows], self.data.labels[rows]))
+
+
+class NewSamples:
+    """Samples to classify, which have the features of the training samples."""
+
+    def __init__(self, training: Samples, data: Dataset) -> None:
+        self.data = data
+
+        def predictions(procedure: Procedure) -> pd.DataFrame:
+            table = predict(Fitted(training, procedure), data.features).table
+            if procedure.rule != PAPER:
+                paper = self.predictions(replace(procedure, rule=PAPER)).result()
+                table.insert(2, "paper's rule", paper["predicted"])
+            if data.labels.notna().any():
+                table.insert(1, "given class", data.labels.to_numpy())
+            return table
+
+        def lazily(label: str, work: Callable[[Any], Any]) -> Callable[[Any], Job[Any]]:
+            return _remembering(lambda key: Job.of(label, lambda: work(key)), _MOST_REMEMBERED)
+
+        self.predictions = lazily("Classifying the new samples.", predictions)
+        self.projection = lazily(
+            "Placing the new samples.", lambda steps: project(training, steps, data.features)
+        )
