@@ -1,0 +1,61 @@
+"""What a lesson is: a few steps, each a prediction and a picture with one slider."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from cachetools import cached
+
+from hdviz.charts.style import Figure
+from hdviz.model.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One position of the slider. `facts` are the numbers that the step's sentences quote."""
+
+    name: str
+    figure: Figure
+    facts: Mapping[str, Any]
+    scenario: Scenario | None = None  # what the explorer opens
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Step:
+    """`caption` is filled from each frame's facts, and `answer` from the deciding frame's."""
+
+    key: str  # in links, so it never changes
+    setup: str
+    question: str
+    options: tuple[str, ...]
+    right: str
+    slider: str
+    draw: Callable[[], Iterable[Frame]]
+    caption: str
+    answer: str
+    mathematics: str
+    decided_at: str = ""  # the frame that settles the question, if not the last
+    page: str = "curves"  # of the explorer
+    link: Mapping[str, str] = field(default_factory=dict)  # that page's own settings
+
+    # There are only so many steps, and a class that arrives together shares one computation.
+    @cached({}, condition=threading.Condition())
+    def frames(self) -> dict[str, Frame]:
+        return {frame.name: frame for frame in self.draw()}
+
+    def deciding_frame(self) -> Frame:
+        return self.frames()[self.decided_at or list(self.frames())[-1]]
+
+    def is_decided(self, frame: str) -> bool:
+        names = list(self.frames())
+        return names.index(frame) >= names.index(self.deciding_frame().name)
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    number: int
+    key: str  # in links, so it never changes
+    label: str
+    title: str
+    steps: tuple[Step, ...]
