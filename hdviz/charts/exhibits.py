@@ -1,0 +1,208 @@
+"""Every chart, table and sentence about a data set, with its caption: for the page and report."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from hdviz.analysis.casebook import NewSamples, Survey, Trial
+from hdviz.analysis.jobs import Job
+from hdviz.analysis.summary import describe_predictions
+from hdviz.charts import estimates, results, tables
+from hdviz.charts.style import Figure
+
+Content = Figure | pd.DataFrame | str
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """`build` takes the values of the `jobs`. A chart has a `height`, in pixels.
+
+    An `early` one is built again as each job finishes, and reads the jobs for itself.
+    """
+
+    title: str
+    caption: str
+    build: Callable[..., Content | None]
+    jobs: Sequence[Job[Any]]
+    height: int = 0
+    early: bool = False
+
+    def content(self) -> Content | None:
+        """None while there is nothing to show yet."""
+        if self.early:
+            return self.build()
+        values = [job.value for job in self.jobs]
+        return None if any(value is None for value in values) else self.build(*values)
+
+    @property
+    def problem(self) -> str:
+        return "" if self.early else next((job.problem for job in self.jobs if job.problem), "")
+
+
+def rows_height(rows: int) -> int:
+    return max(290, 70 + 30 * rows)
+
+
+def result_exhibits(trials: Sequence[Trial]) -> dict[str, Exhibit]:
+    chosen, height = trials[0], rows_height(len(trials[0].samples.labels))
+    own, both = [chosen.validation], [trial.validation for trial in trials][::-1]
+
+    def errors() -> Figure | None:
+        known = {t.title: t.validation.value for t in trials if t.validation.value}
+        return results.class_error_chart(known) if known else None
+
+    def why(explanation: str) -> str:
+        contrast = "" if chosen.procedure.rule == "auto" or len(trials) == 1 else _CONTRAST
+        return f"{chosen.title}: {explanation}{contrast}" if contrast else explanation
+
+    return {
+        "margins": Exhibit(
+            "Each sample, when held out",
+            "The margin is half the lead, in score, of a sample's own class over its best rival. "
+            "Scores are distances, not probabilities.",
+            results.margin_chart,
+            own,
+            height,
+        ),
+        "errors": Exhibit("Error for each class", "", errors, both, height, early=True),
+        "rules": Exhibit(
+            "",
+            "The balanced error is the mean of the classes' errors. The p-value is the chance of "
+            "doing as well with shuffled labels; 0.005 is the least that the test can give.",
+            partial(tables.rule_table, trials),
+            both,
+            early=True,
+        ),
+        "why": Exhibit("", "", why, [chosen.explanation]),
+        "confusion": Exhibit("Who is mistaken for whom", "", results.confusion_chart, own, height),
+        "classes": Exhibit("Errors in numbers", "", tables.class_table, own),
+        "misclassified": Exhibit("Misclassified samples", "", tables.misclassified_table, own),
+    }
+
+
+_CONTRAST = (
+    " The paper's rule differs: it takes the plain distance to each class mean, with every "
+    "direction weighed alike, less the part due to sampling noise."
+)
+
+
+def feature_exhibits(paper: Trial, survey: Survey) -> dict[str, Exhibit]:
+    labels = paper.samples.labels
+    return {
+        "map": Exhibit(
+            "The samples in two dimensions",
+            "The first two principal components. They ignore the labels, so a gap here is real, "
+            "but classes that overlap here may still separate in other directions.",
+            partial(results.map_chart, labels=labels),
+            [survey.projection],
+            420,
+        ),
+        "drivers": Exhibit(
+            "Features that drive the distance",
+            "Each feature's part of the squared distance between class means in the paper's rule, "
+            "coloured by the class in which it is highest. SD is the gap between the highest and "
+            "lowest class, in standard deviations.",
+            partial(results.driver_chart, labels=labels),
+            [paper.drivers],
+            420,
+        ),
+    }
+
+
+def prediction_exhibits(new: NewSamples, chosen: Trial) -> dict[str, Exhibit]:
+    job, labels = new.predictions(chosen.procedure), chosen.samples.labels
+    return {
+        "outcome": Exhibit("", "", describe_predictions, [job]),
+        "predictions": Exhibit(
+            f"Predictions: {chosen.title}",
+            "The smallest score wins; scores are distances, not probabilities. The margin is half "
+            "the lead over the runner-up, so near 0 is a close call. Missing counts the values "
+            "that were filled in with the training mean.",
+            tables.prediction_table,
+            [job],
+        ),
+        "new-map": Exhibit(
+            "Among the training samples",
+            "New samples are hollow, in the colour of their predicted class. If they lie apart "
+            "from all the others, they may come from another batch or scale: trust them less.",
+            lambda table, plane: results.map_chart(plane, labels, table["predicted"]),
+            [job, new.projection(chosen.procedure.preprocessing)],
+            380,
+        ),
+    }
+
+
+def theory_exhibits(survey: Survey, classes: int) -> dict[str, Exhibit]:
+    formula = "formula (2.3)" if classes == 2 else "the upper bound (3.2)"
+    checked, by_features = [survey.estimates, survey.validation], [survey.by_features]
+    return {
+        "spikes": Exhibit("", "", lambda verdict: verdict.sentence, [survey.spikes]),
+        "predicted": Exhibit(
+            "Predicted beside observed error",
+            f"For the paper's rule on all features. The prediction is {formula}, from the "
+            "estimates below; it uses no held-out sample.",
+            lambda found, result: results.class_error_chart(
+                {"Cross-validated": result}, found.classes["predicted"].to_numpy()
+            ),
+            checked,
+            rows_height(classes),
+        ),
+        "spectrum": Exhibit(
+            "Spectrum within the classes",
+            "Σ is the covariance of the features within a class, and λ its variance along one "
+            "principal direction; tr(Σ²) is the sum of all λ². A few tall bars are spikes.",
+            lambda found: estimates.spectrum_chart(found.spectrum),
+            [survey.estimates],
+            rows_height(classes),
+        ),
+        "by-features": Exhibit(
+            "Error as features are added",
+            "Markers are observed by leave-one-out, averaged over random subsets of the features, "
+            f"with 95% intervals. Lines are {formula}.",
+            partial(estimates.growth_chart, what="features"),
+            by_features,
+            320,
+        ),
+        "by-samples": Exhibit(
+            "Error as samples are added",
+            "Markers are observed on other samples, averaged over random training sets, with 95% "
+            f"intervals. Lines are {formula}.",
+            partial(estimates.growth_chart, what="samples"),
+            [survey.by_samples],
+            320,
+        ),
+        "a-i": Exhibit(
+            "(A-i): does no direction dominate?",
+            "tr(Σ⁴)/tr(Σ²)² is 1 when one direction holds all of a class's variance. The theorems "
+            "need it to fall towards 0 as features are added; levelling off signals a spike.",
+            partial(estimates.subset_ratio_chart, column="a_i"),
+            by_features,
+            280,
+        ),
+        "a-v": Exhibit(
+            "(A-v): is the noise spread out?",
+            "δ′Σδ/κ is the share of the rule's variance κ that comes from noise along δ, the line "
+            "between two class means. The theorems need this to fall towards 0 too.",
+            partial(estimates.subset_ratio_chart, column="a_v"),
+            by_features,
+            280,
+        ),
+        "class-estimates": Exhibit(
+            "Estimates for each class",
+            "n counts independent samples. tr(Σ) is the total variance, and tr(Σ²) sets how much "
+            "noise enters a squared distance.",
+            tables.class_estimates,
+            checked,
+        ),
+        "pair-estimates": Exhibit(
+            "Estimates for each pair",
+            "Δ = ‖δ‖² is the squared distance between the two means, less sampling noise, and κ "
+            "the variance of the rule's statistic. The chance of choosing the rival is about "
+            "Φ(−Δ/(2√κ)), where Φ is the normal distribution function.",
+            tables.pair_estimates,
+            [survey.estimates],
+        ),
+    }

@@ -1,0 +1,166 @@
+"""A data set's classes: their sizes, errors and margins, a map of them and what drives them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hdviz.analysis.validation import Validation
+from hdviz.analysis.views import Projection
+from hdviz.charts import style
+from hdviz.charts.curves import confusion_grid
+from hdviz.charts.style import Figure, Trace
+
+MOST_NAMED = 10
+_LONGEST_NAME = 22
+_GOLDEN = 0.6180339887
+
+
+def short_names(names: Any) -> list[str]:
+    """Users' names, cut to fit and safe for Plotly."""
+    texts = map(str, names)
+    return [style.plain(t if len(t) <= _LONGEST_NAME else f"{t[:14]}…{t[-7:]}") for t in texts]
+
+
+def row_axis(names: Any) -> dict[str, Any]:
+    """A row for each name, from the top down. Rows are numbered, so that "1" stays a name."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": short_names(names)}
+    return ticks | {"range": [len(names) - 0.5, -0.5], "showgrid": False, "fixedrange": True}
+
+
+def _bands(count: int) -> list[dict[str, Any]]:
+    band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below"}
+    band |= {"fillcolor": "rgba(128,133,143,0.07)", "line": {"width": 0}}
+    return [band | {"y0": row - 0.5, "y1": row + 0.5} for row in range(0, count, 2)]
+
+
+def _bars(values: Any, shades: list[str], texts: Sequence[str]) -> Trace:
+    trace = {"type": "bar", "orientation": "h", "x": values, "y": list(range(len(shades)))}
+    labels = {"text": list(texts), "textposition": "outside", "cliponaxis": False}
+    return trace | labels | {"marker": {"color": shades}, "hoverinfo": "skip", "showlegend": False}
+
+
+def class_keys(labels: Any) -> list[Trace]:
+    names = short_names(labels)
+    return [style.key(name, style.colour(i), shape=style.symbol(i)) for i, name in enumerate(names)]
+
+
+def waiting(text: str) -> Figure:
+    hidden = {"visible": False}
+    return style.figure([], hidden, hidden, annotations=[style.notice(text)])
+
+
+def class_sizes(counts: Mapping[str, int]) -> Figure:
+    sizes = list(counts.values())
+    bars = _bars(sizes, [style.colour(i) for i in range(len(sizes))], [f"{n:,}" for n in sizes])
+    return style.figure(
+        [bars], style.axis("Samples", range=[0, 1.15 * max(sizes)]), row_axis(counts)
+    )
+
+
+def margin_chart(validation: Validation) -> Figure:
+    """One row for each class. The worst of the misclassified are named."""
+    table, labels = validation.samples, validation.confusion.index
+    worst = table[~table["correct"]].nsmallest(len(table), "margin")
+    named = worst.groupby("class").head(MOST_NAMED // len(labels)).index
+    traces, notes = [], []
+    for index, label in enumerate(labels):
+        rows = table[table["class"] == label]
+        heights = index + 0.7 * ((np.arange(len(rows)) * _GOLDEN + 0.5) % 1 - 0.5)
+        chosen = np.flatnonzero(rows.index.isin(named))
+        heights[chosen] = index + 0.9 * ((np.arange(len(chosen)) + 0.5) / max(len(chosen), 1) - 0.5)
+        margins, names = rows["margin"].to_numpy(), short_names(rows["sample"])
+        pairs = zip(names, short_names(rows["predicted"]), strict=True)
+        trace = style.markers(
+            margins,
+            heights,
+            style.colour(index),
+            style.symbol(index),
+            text=[f"{name}, classified as {choice}" for name, choice in pairs],
+            hovertemplate="%{text}<br>margin %{x:.3g}<extra></extra>",
+        )
+        traces.append(trace)
+        note = {"showarrow": False, "xanchor": "right", "xshift": -6, "font": {"size": 11}}
+        notes += [note | {"x": margins[at], "y": heights[at], "text": names[at]} for at in chosen]
+    low, high = min(table["margin"].min(), 0), max(table["margin"].max(), 0)
+    span = (high - low) or 1
+    ends = [low - (0.26 if notes else 0.12) * span, high + 0.04 * span]
+    wrong = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "x0": low - 10 * span, "x1": 0}
+    wrong |= {"fillcolor": "rgba(214,69,65,0.10)", "line": {"width": 0}, "layer": "below"}
+    x = style.axis("Margin: below 0 is misclassified", range=ends, uirevision=str(ends))
+    x |= {"zeroline": True, "zerolinecolor": style.NEUTRAL, "exponentformat": "power"}
+    shapes = [*_bands(len(labels)), wrong]
+    return style.figure(traces, x, row_axis(labels), shapes=shapes, annotations=notes)
+
+
+def class_error_chart(results: Mapping[str, Validation], predicted: Any = None) -> Figure:
+    """Each class's error under one or two titled rules, and any that theory predicts."""
+    traces, highest = [], 0.0 if predicted is None else min(predicted.max(), 1)
+    for order, (title, result) in enumerate(results.items()):
+        table, ending = result.classes, "-open" if order else ""
+        shift = 0.34 * (order - (len(results) - 1) / 2)
+        highest = max(highest, table["high"].max())
+        for index, row in enumerate(table.itertuples()):
+            shade, shape = style.colour(index), style.symbol(index) + ending
+            text = f"{title}: {row.error:.1%} ({row.low:.1%} to {row.high:.1%})"
+            trace = style.markers(
+                [index + shift], [row.error], shade, shape, ([row.low], [row.high]), hovertext=text
+            )
+            trace["x"], trace["y"], trace["error_x"] = trace["y"], trace["x"], trace.pop("error_y")
+            traces.append(trace | {"hoverinfo": "text"})
+        traces.append(style.key(title, shape=f"circle{ending}"))
+    if predicted is not None:
+        for index, error in enumerate(np.minimum(predicted, 1)):
+            ends, text = [index - 0.35, index + 0.35], "Predicted: %{x:.1%}<extra></extra>"
+            traces.append(style.line([error] * 2, ends, style.colour(index), hovertemplate=text))
+        traces.append(style.key("Predicted", dash="solid"))
+    x, rows = style.error_axis("Error, with 95% interval", highest), row_axis(table["class"])
+    x["range"][0] *= 2
+    return style.figure(traces, x, rows, shapes=_bands(len(table)), legend=style.FIXED_LEGEND)
+
+
+def confusion_chart(validation: Validation) -> Figure:
+    counts = validation.confusion.to_numpy()
+    cells = [[f"{count:,}" for count in row] for row in counts]
+    shares, names = counts / counts.sum(axis=1, keepdims=True), validation.confusion.index
+    return confusion_grid(shares, short_names(names), cells, "True class", "Classified as")
+
+
+def map_chart(projection: Projection, labels: pd.Index, predicted: Any = None) -> Figure:
+    """New samples come last in the projection. They are hollow, in their `predicted` class."""
+    points = projection.points
+    is_new = points["class"].isna().to_numpy()
+    classes = points["class"].to_numpy(dtype=object, copy=True)
+    classes[is_new] = predicted
+    traces = class_keys(labels) + ([style.key("New", shape="circle-open")] if is_new.any() else [])
+    for index, label in enumerate(labels):
+        for new in (False, True):
+            rows = points[(classes == label) & (is_new == new)]
+            trace = style.markers(
+                rows["x"],
+                rows["y"],
+                style.colour(index),
+                style.symbol(index) + "-open" * new,
+                text=short_names(rows["sample"]),
+                hovertemplate="%{text}<extra></extra>",
+                opacity=0.35 if is_new.any() and not new else 0.9,
+            )
+            trace["marker"] |= {"size": 11, "line": {"width": 2}} if new else {}
+            traces.append(trace)
+    x, y = (
+        style.axis(f"Component {number}: {share:.0%} of the variance", showticklabels=False)
+        for number, share in enumerate(projection.shares, start=1)
+    )
+    return style.figure(traces, x, y, legend=style.FIXED_LEGEND, uirevision=str(projection.shares))
+
+
+def driver_chart(drivers: pd.DataFrame, labels: pd.Index) -> Figure:
+    if drivers.empty:
+        return waiting("No feature differs by more than its noise")
+    shades = [style.colour(index) for index in labels.get_indexer(drivers["highest"])]
+    bars = _bars(drivers["share"], shades, [f"{gap:.1f} SD" for gap in drivers["effect"]])
+    ends = [0, 1.2 * drivers["share"].max()]
+    x = style.axis("Share of the squared distance", tickformat=".1~%", range=ends)
+    rows = row_axis(drivers["feature"]) | {"tickfont": {"size": 11}}
+    return style.figure([bars, *class_keys(labels)], x, rows, legend=style.FIXED_LEGEND)

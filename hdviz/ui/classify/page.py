@@ -1,0 +1,90 @@
+"""The page's frame: the sentence, the upload box and the tabs."""
+
+from pathlib import Path
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from hdviz.analysis.summary import describe_separation
+from hdviz.charts.tables import TABLE_STYLE
+from hdviz.ui.classify.reading import Reading
+from hdviz.ui.classify.session import RULE, TAB, TABS, current_procedure, visitor
+from hdviz.ui.classify.uploads import show_refusal, upload_box
+from hdviz.ui.classify.views import Views, show_data
+from hdviz.ui.text import as_text, heading
+from hdviz.ui.work import Progress
+
+_STYLE = TABLE_STYLE + Path(__file__).with_name("classify.css").read_text(encoding="utf-8")
+_FORMATS = (
+    "CSV or other text, Excel, Parquet, GCT, RES, GEO series matrix, ARFF or MATLAB, as it was "
+    "saved. If the classes are in a second file, you can drop both at once."
+)
+
+
+class ClassifyPage:
+    """Making it draws what is known at once; `complete` works out the rest."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.trial = reading.book.trials(current_procedure())[0] if reading.book else None
+        st.html(f"<style>{_STYLE}</style>")
+        words, box = st.container(key="classify-top").columns([2.7, 1], gap="medium")
+        with words:
+            self._lead = heading("How well do the classes separate?", self._sentence())
+            self.progress = Progress()
+            self._show_size()
+        with box:
+            upload_box("Classify your own data", "data", _FORMATS)
+        show_refusal(visitor().data)
+        self.views = Views(reading, reading.book, self.progress) if reading.book else None
+        if self.views is None or self.trial is None:
+            show_data(reading)
+            return
+        jobs = [self.trial.validation, self.trial.permutation]
+        self.views.board.watch(jobs, self._update)
+        with _open_tab():
+            self._draw_tab(self.views)
+        self.views.board.need(jobs[:1])
+        self._update()
+
+    def _draw_tab(self, views: Views) -> None:
+        obstacle = views.procedure.obstacle(views.book.samples)
+        if obstacle and TAB.get() in ("result", "predict", "report"):
+            st.warning(as_text(obstacle))
+            st.button("Use the paper's rule", on_click=RULE.set, args=["corrected"], type="primary")
+        else:
+            getattr(views, TAB.get())()
+
+    def _sentence(self) -> str:
+        if self.trial is None:
+            return "These data cannot be classified yet. What they need is just below."
+        if self.trial.validation.problem:
+            return (
+                f"There is no result with these settings. {as_text(self.trial.validation.problem)}"
+            )
+        if result := self.trial.validation.value:
+            return describe_separation(result, self.trial.permutation.value)
+        return "Holding samples out, and classifying them from the others …"
+
+    def _update(self) -> None:
+        self._lead.markdown(self._sentence())
+
+    def _show_size(self) -> None:
+        name = as_text(self.reading.title)
+        kind = "Example: " if self.reading.example else ""
+        self.progress.finish(f"{kind}**{name}** {self.reading.size}")
+
+    def complete(self) -> None:
+        if self.views:
+            self.views.board.complete()
+            self._show_size()
+
+
+def _open_tab() -> DeltaGenerator:
+    key, by_title = "classify-tab", {title: name for name, title in TABS.items()}
+    if st.session_state.get(key) != TABS[TAB.get()]:
+        st.session_state[key] = TABS[TAB.get()]
+    tabs = st.tabs(
+        list(by_title), key=key, on_change=lambda: TAB.set(by_title[st.session_state[key]])
+    )
+    return tabs[list(TABS).index(TAB.get())]

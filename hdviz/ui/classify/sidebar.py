@@ -1,0 +1,62 @@
+"""The choice of data, rule and preprocessing."""
+
+import streamlit as st
+
+from hdviz.analysis.procedure import TITLES
+from hdviz.data.examples import EXAMPLES
+from hdviz.ui.classify import session
+from hdviz.ui.classify.reading import Reading
+from hdviz.ui.text import as_text
+from hdviz.ui.widgets import choose, control, number_control
+
+
+def classify_sidebar() -> None:
+    with st.sidebar:
+        _data_choice(session.current_reading())
+        rules = TITLES | {"corrected": f"{TITLES['corrected']} (the paper's)"}
+        hint = "The automatic choice averages the rules that do best, and is validated as a whole."
+        choose("Rule", "classify-rule", rules, session.RULE.get(), session.RULE.set, help=hint)
+        _preprocessing()
+
+
+def _data_choice(reading: Reading) -> None:
+    visitor = session.visitor()
+    shelf = visitor.data
+    own = {key: held for key in ("ready", "draft") if (held := getattr(shelf, key))}
+    titles = {key: held.title + " (not ready)" * (key == "draft") for key, held in own.items()}
+    titles |= {key: f"Example: {example.title}" for key, example in EXAMPLES.items()}
+
+    def pick(key: str) -> None:
+        shelf.show(own.get(key))
+        if key in EXAMPLES:
+            session.EXAMPLE.set(key)
+
+    def forget() -> None:
+        shelf.clear()
+        visitor.new.clear()
+
+    shown = reading.example or ("ready" if reading is shelf.ready else "draft")
+    choose("Data", "classify-data", titles, shown, pick)
+    if reading.example:
+        example = EXAMPLES[reading.example]
+        st.caption(as_text(f"{example.description} {example.credit}"))
+    else:
+        st.caption("Your files stay in this session's memory: never on disk, or in the link.")
+        st.button("Forget my files", on_click=forget, icon=":material/delete:")
+
+
+def _preprocessing() -> None:
+    st.subheader("Preprocessing", anchor=False)
+    log, normalise, scale, select = session.LOG, session.NORMALISE, session.SCALE, session.SELECT
+    hint = "x becomes sign(x)·log₂(1 + |x|). It suits counts and intensities."
+    control(st.toggle, "Log transform", "classify-log", log.get(), log.set, help=hint)
+    hint = "Gives every feature a variance of 1, so that large ones do not dominate."
+    control(st.toggle, "Scale each feature", "classify-scale", scale.get(), scale.set, help=hint)
+    options = session.NORMALISING
+    choose("Normalise each sample", "classify-normalise", options, normalise.get(), normalise.set)
+    label = "Features to keep (0 for all)"
+    number_control(session.FEATURES_KEPT, "classify-select", select.get(), select.set, True, label)
+    st.caption(
+        "Whatever learns from the data, including filling in missing values, is repeated in each "
+        "fold. Trying many settings and reporting the best flatters it."
+    )
