@@ -12,6 +12,7 @@ _HOMES = {
     "check_assumptions": "theory.assumptions",
     "compare_rules": "analysis.comparison",
     "plan_samples": "analysis.planning",
+    "plan_from_pilot": "analysis.pilot",
     "simulate_plan": "analysis.planning",
     "read_dataset": "data.reading",
     "DistanceClassifier": "analysis.estimators",

@@ -49,8 +49,8 @@ def outlook(scenario: Scenario) -> str:
 def normality_outlook(scenario: Scenario, corrected: bool = True) -> str:
     if not corrected:
         return (
-            "Without the correction, both laws **slide** by tr(Σ₁)/2n₁ − tr(Σ₂)/2n₂. Unless that is "
-            "zero, one population's errors pile up while the other's vanish."
+            "Without the correction both laws **slide** by half the difference in tr(Σ)/n, so "
+            "one population's errors pile up while the other's vanish, unless the two are equal."
         )
     limits = Limits(scenario)
     if theorem := first_that_applies(NORMALITY, limits):

@@ -142,7 +142,7 @@ def _trace(applies: Callable[[Point], bool]) -> tuple[list[tuple[Point, Point]],
             a, b = (middle, b) if applies(middle) == applies(a) else (a, middle)
         return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2
 
-    segments = []
+    segments: list[tuple[Point, Point]] = []
     for (left, right), (low, high) in itertools.product(*map(itertools.pairwise, (us, vs))):
         corners = [(left, low), (right, low), (right, high), (left, high), (left, low)]
         sides = [sorted(side) for side in itertools.pairwise(corners)]

@@ -15,14 +15,14 @@ from hdviz.arrays import Flags, Floats, Integers
 from hdviz.errors import InputError
 from hdviz.model.parts import Number
 from hdviz.model.scenario import DIMENSION, Scenario
-from hdviz.model.setting import Setting
+from hdviz.model.setting import Setting, shared_basis
 from hdviz.simulation.experiments import Confusion
 from hdviz.simulation.runner import run_experiment, single_threaded_blas
 from hdviz.theory.exact import exact_laws, why_no_exact
 from hdviz.theory.moments import Moments, moments_of
 
 MOST_SAMPLES = 10**6
-TARGET = Number("Highest acceptable error", 1e-9, 0.49, (0.01, 0.4))
+TARGET = Number("Highest acceptable error", 1e-9, 0.49, (0.005, 0.4), 0.005)
 COST = Number("Cost of a sample", 1e-6, 1e9, (1, 10), 0.5)
 # A plan needs some dozens of exact laws, and those with different eigenvectors are costly.
 DENSE_PLAN_REACH = 128
@@ -77,7 +77,7 @@ class Forecast:
             errors = self.moments.normal_errors(sizes)
             return errors, np.zeros(errors.shape[:-1])
         spread = np.maximum(np.sqrt(self.moments.kappa(sizes)[..., [0, 1], [1, 0]]), 1e-150)
-        z = self.moments.separation[0, 1] / 2 / spread + self.offsets
+        z = self.moments.separation[..., 0, 1, None] / 2 / spread + self.offsets
         if not self.goal.move_threshold:
             return ndtr(-z), np.zeros(z.shape[:-1])
         spare = z + ndtri(self.goal.targets)
@@ -85,7 +85,7 @@ class Forecast:
         return ndtr(-z - threshold[..., None] * (1, -1) / spread), threshold
 
     def meets(self, sizes: ArrayLike) -> Flags:
-        return (self(sizes)[0] <= self.goal.targets).all(axis=-1)
+        return np.asarray((self(sizes)[0] <= self.goal.targets).all(axis=-1))
 
 
 def plan_samples(
@@ -103,12 +103,17 @@ def plan_samples(
     setting = scenario.at(int(DIMENSION.read(p, "p")))
     goal = Goal.read(scenario.k, targets, costs, move_threshold)
     plan = plan_from_moments(moments_of(setting), goal)
-    cheap = setting.p <= DENSE_PLAN_REACH or setting.compressible
-    if plan.sizes and scenario.k == 2 and why_no_exact(setting) is None:
-        if cheap or setting.full_frame().shared_basis():
-            with single_threaded_blas():
-                return _refine(plan, setting)
+    if plan.sizes and exact_is_affordable(setting):
+        with single_threaded_blas():
+            return _refine(plan, setting)
     return plan
+
+
+def exact_is_affordable(setting: Setting) -> bool:
+    if len(setting.sizes) > 2 or why_no_exact(setting):
+        return False
+    small = setting.compressible or setting.p <= DENSE_PLAN_REACH
+    return small or shared_basis(setting.operators, spherical=True) is not None
 
 
 def plan_from_moments(moments: Moments, goal: Goal, offsets: Floats | float = 0.0) -> Plan:
@@ -135,15 +140,18 @@ def cheapest(meets: Callable[[Integers], Flags], costs: Floats) -> Integers:
     k = len(costs)
     reach = {2: 64, 3: 10, 4: 3, 5: 2}.get(k, 1)
     steps = np.array(list(itertools.product(range(-reach, reach + 1), repeat=k - 1)))
-    best = _least(lambda n: meets(np.repeat(n[:, None], k, axis=1)), 1, MOST_SAMPLES).repeat(k)
+    best = least(lambda n: meets(np.repeat(n[:, None], k, axis=1)), 1, MOST_SAMPLES).repeat(k)
     ratio = 64 ** (1 / reach)
+
+    def completed(heads: Integers, most: int) -> Integers:
+        last = least(lambda n: meets(np.column_stack([heads, n])), len(heads), most)
+        return np.column_stack([heads, last])[last <= most]
+
     while True:
         jumps = np.sign(steps) * np.maximum(np.abs(best[:-1] * (ratio**steps - 1)), np.abs(steps))
         heads = np.clip(np.round(best[:-1] + jumps), 2, MOST_SAMPLES).astype(int)
-        heads = heads[heads @ costs[:-1] < best @ costs]
         most = int(min(MOST_SAMPLES, best @ costs / costs[-1]))
-        last = _least(lambda n, heads=heads: meets(np.column_stack([heads, n])), len(heads), most)  # type: ignore[misc]
-        candidates = np.column_stack([heads, last])[last <= most]
+        candidates = np.vstack([best, completed(heads[heads @ costs[:-1] < best @ costs], most)])
         better = candidates[(candidates @ costs).argmin()]
         if better @ costs < best @ costs:
             best = better
@@ -153,7 +161,7 @@ def cheapest(meets: Callable[[Integers], Flags], costs: Floats) -> Integers:
             ratio **= 1 / max(2, reach)
 
 
-def _least(meets: Callable[[Integers], Flags], count: int, most: int) -> Integers:
+def least(meets: Callable[[Integers], Flags], count: int, most: int) -> Integers:
     """For `count` problems at once, the least n from 2 that meets; `most` + 1 if none does."""
     low, high = np.full(count, 1), np.full(count, most + 1)
     while (high - low > 1).any():
@@ -204,7 +212,7 @@ def _refine(plan: Plan, setting: Setting) -> Plan:
 
 
 def error_surface(plan: Plan, pair: tuple[int, int] = (0, 1), cells: int = 48) -> pd.DataFrame:
-    """Over two sample sizes, the rest as planned: each class's error, and the worst error/target."""
+    """Over two sample sizes, the rest as planned: their errors, and the worst error/target."""
     centre = np.array(plan.sizes or [100] * len(plan.goal.targets))
     top = max(20, 4 * centre[list(pair)].max())
     axis = np.unique([*np.round(np.geomspace(2, top, cells)), *centre[list(pair)]]).astype(int)

@@ -8,27 +8,27 @@ import pandas as pd
 from hdviz.analysis.comparison import RULE_TITLES
 from hdviz.charts import style
 from hdviz.charts.style import Figure, Trace
+from hdviz.simulation.trials import BAYES
 
-# Paul Tol's muted scheme and its neighbours: rules must not look like populations.
-_SHADES = ("#7d63d1", "#cc6677", "#44aa99", "#999933", "#aa4499", "#6699cc", "#c98a4b")
-_SHADES += ("#3f9b4f", "#d4a017", "#b5446e", "#5fb5d6", "#d1604b", style.NEUTRAL)
-_LOOKS = {
-    rule: (_SHADES[index % len(_SHADES)], style.symbol(index))
-    for index, rule in enumerate(RULE_TITLES)
-}
+# After Paul Tol, and in an order of their own: rules must not look like populations.
+_SHADES = ("#7d63d1", "#e0566b", "#2fa89a", "#b39b1e", "#5fb5d6", "#b5569e", "#3f9b4f", "#a0705a")
 
 
-def _series(table: pd.DataFrame, rule: str, column: str, low: str, high: str) -> Trace:
-    rows, (shade, shape) = table[table["rule"] == rule], _LOOKS[rule]
+def _look(rule: str, rules: Sequence[str]) -> tuple[str, str]:
+    index = rules.index(rule)
+    return style.NEUTRAL if rule == BAYES else _SHADES[index % len(_SHADES)], style.symbol(index)
+
+
+def _series(table: pd.DataFrame, rule: str, rules: Sequence[str], *columns: str) -> list[Trace]:
+    """A rule's points with their intervals, and its entry in the legend."""
+    rows, (shade, shape) = table["rule"].to_numpy() == rule, _look(rule, rules)
+    p, value, low, high = (table[name].to_numpy(float)[rows] for name in ("p", *columns))
     text = f"{RULE_TITLES[rule]}<br>p = %{{x:,}}: %{{y:.1%}}<extra></extra>"
     joined = {"mode": "lines+markers", "line": {"color": shade, "width": 1, "dash": "dot"}}
-    interval = rows[low].to_numpy(float), rows[high].to_numpy(float)
-    trace = style.markers(rows["p"], rows[column].to_numpy(float), shade, shape, interval)
-    return trace | joined | {"hovertemplate": text}
-
-
-def _keys(rules: Sequence[str]) -> list[Trace]:
-    return [style.key(RULE_TITLES[rule], _LOOKS[rule][0], shape=_LOOKS[rule][1]) for rule in rules]
+    return [
+        style.markers(p, value, shade, shape, (low, high), hovertemplate=text) | joined,
+        style.key(RULE_TITLES[rule], shade, shape=shape),
+    ]
 
 
 def comparison_chart(
@@ -38,7 +38,7 @@ def comparison_chart(
     rows = table[table["population"] == population]
     title = f"Error of population {population}" if population else "Balanced error"
     return style.figure(
-        [*(_series(rows, rule, "error", "low", "high") for rule in rules), *_keys(rules)],
+        [trace for rule in rules for trace in _series(rows, rule, rules, "error", "low", "high")],
         style.p_axis(dims),
         style.error_axis(title, max([0.55, *rows["error"]])),
         legend=style.FIXED_LEGEND,
@@ -52,14 +52,14 @@ def difference_chart(
     columns = "difference", "difference_low", "difference_high"
     reach = np.ceil(10 * np.nanmax([0.05, *rows["difference"].abs()]) + 0.2) / 10
     return style.figure(
-        [*(_series(rows, rule, *columns) for rule in rules[1:]), *_keys(rules[1:])],
+        [trace for rule in rules[1:] for trace in _series(rows, rule, rules, *columns)],
         style.p_axis(dims),
         style.axis(
             "Difference in error",
             range=[-reach, reach],
             tickformat="+.0%",
             zeroline=True,
-            zerolinecolor=_LOOKS[rules[0]][0],
+            zerolinecolor=_look(rules[0], rules)[0],
         ),
         legend=style.FIXED_LEGEND,
     )

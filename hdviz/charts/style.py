@@ -136,7 +136,7 @@ def markers(
 ) -> Trace:
     """Simulated or observed values, with their interval."""
     style = {"color": shade, "symbol": shape}
-    trace = {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": style}
+    trace: Trace = {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": style}
     if interval is not None:
         low, high = interval
         trace["error_y"] = {
@@ -176,7 +176,7 @@ def with_slider(
     frames: Mapping[str, Figure], label: str, captions: Sequence[str] = (), start: str | None = None
 ) -> Figure:
     """One figure whose slider shows each of the given ones while it is being dragged."""
-    start = start if start in frames else next(iter(frames))
+    start = start if start is not None and start in frames else next(iter(frames))
     meta = {"slider": label, "start": start, "captions": list(captions)}
 
     def own_layout(frame: Figure) -> dict[str, Any]:

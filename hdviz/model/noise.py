@@ -10,6 +10,7 @@ from numpy.random import Generator
 from hdviz.arrays import Floats
 from hdviz.model.notation import numeral
 from hdviz.model.parts import Kind, Number, declare
+from hdviz.model.variates import standard_normals
 
 TAIL_DF = Number(
     "Degrees of freedom",
@@ -33,7 +34,7 @@ class Noise(Kind):
 
     def coordinates(self, rng: Generator, shape: tuple[int, ...]) -> Floats:
         """Independent draws, in single precision."""
-        return rng.standard_normal(shape, dtype=np.float32)
+        return standard_normals(rng, shape)
 
     def radii(self, rng: Generator, shape: tuple[int, ...]) -> Floats | None:
         return None

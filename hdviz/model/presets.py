@@ -31,10 +31,10 @@ def _add(
     name: str,
     about: str,
     *populations: Population,
-    noise: Noise = Gaussian(),  # noqa: B008
+    noise: Noise | None = None,
     rules: tuple[str, ...] = (),
 ) -> Scenario:
-    PRESETS[name] = Preset(Scenario(name, populations, noise), about, rules)
+    PRESETS[name] = Preset(Scenario(name, populations, noise or Gaussian()), about, rules)
     return PRESETS[name].scenario
 
 

@@ -4,6 +4,7 @@ A vector that is constant on each run is stored by its coefficients on the runs'
 indicators. Inner products are then those of the short vectors, at any p.
 """
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -47,7 +48,7 @@ class Runs:
         self.means = np.array([self._vector(mean) for mean in spans])
 
     def spans(self) -> list[tuple[int, int]]:
-        return list(zip(self.edges, self.edges[1:], strict=False))
+        return list(itertools.pairwise(self.edges))
 
     def _vector(self, pieces: Sequence[tuple[int, int, float]]) -> list[float]:
         return [
@@ -89,7 +90,7 @@ class Runs:
 
 def _place_contrasts(edges: list[int], numbers: set[int]) -> dict[int, tuple[int, int, int]]:
     """Pairs of equal intervals at the end of the longest stretch where all means are constant."""
-    start, stop = max(zip(edges, edges[1:], strict=False), key=lambda span: span[1] - span[0])
+    start, stop = max(itertools.pairwise(edges), key=lambda span: span[1] - span[0])
     width = max(1, (stop - start) // 24)
     ends = {number: stop - 2 * width * rank for rank, number in enumerate(sorted(numbers))}
     return {

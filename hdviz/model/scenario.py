@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from hdviz.errors import InputError
@@ -51,7 +51,7 @@ class Scenario:
 
     name: str
     populations: tuple[Population, ...]
-    noise: Noise = Gaussian()
+    noise: Noise = field(default_factory=Gaussian)
 
     @classmethod
     def from_dict(cls, spec: object) -> Self:

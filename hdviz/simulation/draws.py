@@ -6,7 +6,7 @@ serve every p and every setting of the means and covariances, so curves move smo
 
 from collections.abc import Iterator
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import SFC64, Generator
@@ -14,6 +14,7 @@ from numpy.random import SFC64, Generator
 from hdviz.arrays import Floats
 from hdviz.caching import cache_arrays
 from hdviz.model.noise import Gaussian, Noise
+from hdviz.model.variates import sample_variances
 
 NEW_POINT = 99  # stands in for a population's number
 CELLS_AT_ONCE = 2**19
@@ -57,11 +58,12 @@ def sample_summary(
     rng, shape = chunk.stream(Purpose.COORDINATES, population, tile), (rows, chunk.replicates)
     if isinstance(noise, Gaussian) and n > 1:
         # The mean is normal and the variance chi-square, so the cost does not grow with n.
-        spread, half = chunk.stream(Purpose.SPREAD, population, tile), (n - 1) / 2
+        spread = chunk.stream(Purpose.SPREAD, population, tile)
         (means,) = sample_summary(chunk, noise, population, 1, tile, rows)
-        return means, spread.standard_gamma(half, shape, dtype=np.float32) / np.float32(half)
+        return means, sample_variances(spread, shape, n)
     radii = chunk.stream(Purpose.RADII, population)  # no tile: all coordinates share a radius
-    total, squares = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
+    total: Any = 0
+    squares: Any = 0
     step = max(1, CELLS_AT_ONCE // (rows * chunk.replicates))
     for start in range(0, n, step):
         z = noise.coordinates(rng, (min(step, n - start), *shape))

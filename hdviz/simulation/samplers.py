@@ -69,7 +69,7 @@ class EigenbasisSampler(Sampler):
 
     def _draw_frame(self, chunk: Chunk) -> Distances:
         parts = [self._draw_tile(chunk, *tile) for tile in tiles(self.means.shape[1])]
-        squared, traces = (sum(column) for column in zip(*parts, strict=True))
+        squared, traces = (np.sum(column, axis=0) for column in zip(*parts, strict=True))
         return Distances(squared.transpose(2, 0, 1), traces.T)
 
     def _draw_tile(self, chunk: Chunk, start: int, rows: int) -> tuple[Floats, Floats]:
@@ -77,7 +77,7 @@ class EigenbasisSampler(Sampler):
         means, variances = (a[:, start : start + rows] for a in (self.means, self.variances))
         k, used = means.shape
         # The first tile holds any spikes, beside which single precision would lose the rest.
-        precision = np.float32 if start else np.float64
+        precision: type[np.floating] = np.float32 if start else np.float64
 
         def weigh(weights: Floats, draws: Floats) -> Floats:
             return weights.astype(precision) @ draws

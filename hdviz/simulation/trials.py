@@ -61,8 +61,8 @@ class RuleTrials:
         p, n = setting.p, sum(setting.sizes)
         if n * max(n, p) > LARGEST_TRAINING_SET:
             raise InputError(
-                f"{n:,} samples at p = {p:,} are too many to compare rules on: whole training sets "
-                f"are drawn, of at most {LARGEST_TRAINING_SET:,} values. Lower p or the sample sizes."
+                f"{n:,} samples at p = {p:,} are too many to compare rules on: whole training "
+                f"sets are drawn, of at most {LARGEST_TRAINING_SET:,} values. Lower p or n."
             )
         points = n + NEW_POINTS * len(setting.sizes)
         rotates = any(o.dense_basis and not is_embedded(o) for o in setting.operators)

@@ -1,49 +1,98 @@
-"""The ratios in the assumptions as numbers at one p, for the worst pair of populations."""
+"""The ratios in the assumptions as numbers, for the worst pair of populations."""
 
 import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from hdviz.arrays import Floats
+from hdviz.model.scenario import Scenario
 from hdviz.model.setting import Frame, Setting
 from hdviz.theory.eigenvectors import eigenvector_mismatch
+from hdviz.theory.limits import Limits
 from hdviz.theory.moments import moments_of
+from hdviz.theory.orders import ONE, Order
 
-# Past these, a ratio that needs eigenvectors or whole matrices is not computed.
+# Past these, a quantity that needs eigenvectors or whole matrices is not computed.
 DENSE_REACH = 256
-FAST_BASIS_REACH = 2**16
+FAST_BASIS_REACH = 4096
 
 
-def ratios_at(setting: Setting) -> dict[str, float]:
-    """By the key of each condition. A ratio that is too costly here is left out."""
-    moments = moments_of(setting)
-    others = ~np.eye(len(setting.sizes), dtype=bool)
-    kappa, traces = moments.kappa(setting.sizes), moments.cross_traces
-    sizes = np.array(setting.sizes, dtype=float)[:, None]
+class Ratio(NamedTuple):
+    condition: str
+    p: int
+    ratio: float
+    asymptotic: bool
+
+
+class _Costly:
+    """A numerator that is computed while it can be, and then carried on at its order in p."""
+
+    def __init__(self, limits: Limits, order: Callable[[int, int], Order]) -> None:
+        self._orders = [[order(i, j) for j in limits.populations] for i in limits.populations]
+        self._last: tuple[int, Floats] | None = None
+
+    def at(self, p: int, computed: Floats | None) -> Floats:
+        if computed is not None:
+            self._last = p, computed
+            return computed
+        assert self._last, "the first p is small enough to compute"
+        start, values = self._last
+        growth = [
+            [order.growth(start, p) if math.isfinite(order.power) else 0 for order in row]
+            for row in self._orders
+        ]
+        return values * growth
+
+
+def ratios(scenario: Scenario, dims: Sequence[int]) -> Iterator[Ratio]:
+    """For each condition and each of the increasing `dims`, which start at a small p."""
+    limits, others = Limits(scenario), ~np.eye(scenario.k, dtype=bool)
+    squared_traces = _Costly(limits, lambda i, j: limits.cross_trace(i, j, 2))
+    fourth_powers = _Costly(limits, limits.fourth_powers)
+    mismatch = _Costly(limits, lambda i, j: ONE)
 
     def worst(top: Floats, bottom: Floats) -> float:
         top, bottom = np.broadcast_to(top, others.shape)[others], bottom[others]
         with np.errstate(over="ignore"):
             return float((top / bottom).max()) if bottom.all() else np.inf
 
-    ratios = {
-        "imbalance": float(traces.max() / traces.min()),
-        "dependence": setting.noise.dependence(),
-        "noise along signal": worst(moments.signal_variance, moments.separation**2),
-        "estimation noise": worst(traces.max() / sizes, moments.separation**2),
-        "signal share": worst(moments.signal_variance, kappa),
-    }
+    for p in dims:
+        setting = scenario.at(p)
+        moments, (squares, fourths, apart) = moments_of(setting), _costly_parts(setting)
+        kappa, traces = moments.kappa(setting.sizes), moments.cross_traces
+        sizes = np.array(setting.sizes, dtype=float)[:, None]
+        for condition, value, carried in [
+            ("spikiness", (squared_traces.at(p, squares) / traces**2).max(), squares is None),
+            ("imbalance", traces.max() / traces.min(), False),
+            ("dependence", setting.noise.dependence(), False),
+            ("noise along signal", worst(moments.signal_variance, moments.separation**2), False),
+            ("estimation noise", worst(traces.max() / sizes, moments.separation**2), False),
+            ("signal share", worst(moments.signal_variance, kappa), False),
+            (
+                "signal concentration",
+                worst(fourth_powers.at(p, fourths), kappa**2),
+                fourths is None,
+            ),
+            ("eigenvector mismatch", mismatch.at(p, apart).max(), apart is None),
+        ]:
+            yield Ratio(condition, p, float(value), carried)
+
+
+def _costly_parts(setting: Setting) -> tuple[Floats | None, Floats | None, Floats | None]:
     small = setting.compressible or setting.p <= DENSE_REACH
     fast = setting.p <= FAST_BASIS_REACH and not any(o.dense_basis for o in setting.operators)
-    if small or fast:
-        frame = setting.smallest_frame()
-        lengths = setting.runs.lengths if setting.compressible else np.ones(setting.p)
-        ratios["signal concentration"] = worst(_fourth_powers(frame, lengths), kappa**2)
-        if small or frame.shared_basis():
-            ratios["spikiness"] = float((_squared_cross_traces(frame) / traces**2).max())
-    if small:
-        ratios["eigenvector mismatch"] = eigenvector_mismatch(setting)
-    return ratios
+    if not (small or fast):
+        return None, None, None
+    frame = setting.smallest_frame()
+    lengths = setting.runs.lengths if setting.compressible else np.ones(setting.p)
+    return (
+        _squared_cross_traces(frame) if small or frame.shared_basis() else None,
+        _fourth_powers(frame, lengths),
+        np.array(eigenvector_mismatch(setting)) if small else None,
+    )
 
 
 def _fourth_powers(frame: Frame, lengths: Floats) -> Floats:

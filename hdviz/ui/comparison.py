@@ -37,7 +37,7 @@ def _read_rules(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(choice.read(key, "A rule") for key in text.split(",")))
 
 
-CHOSEN_RULES = Linked(
+CHOSEN_RULES = Linked[tuple[str, ...]](
     "rules", ("corrected", "centroid", "diagonal_linear_corrected", BAYES), _read_rules, ",".join
 )
 WHOSE = linked_number(
@@ -107,7 +107,7 @@ class Comparison:
         ]
         if BAYES in self.rules:
             rows.append(
-                r"| **Bayes rule.** Knows the true densities, so no rule has a lower balanced error. "
+                r"| **Bayes rule.** Knows the true densities $f_i$: no rule does better on balance. "
                 r"| $-\log f_i(x)$ |"
             )
         st.markdown("\n".join(["| Rule | Score: the smallest wins |", "|---|---|", *rows]))
@@ -164,8 +164,8 @@ class Comparison:
             BAYES: "where Σ is too large to invert",
         }
         self.progress.finish(
-            f"Simulated, with 95% intervals: {sets:,} training sets, each tried on {NEW_POINTS} new "
-            "points from every population."
+            f"Simulated, with 95% intervals: {sets:,} training sets, each tried on {NEW_POINTS} "
+            "new points from every population."
             + "".join(
                 f" “{RULE_TITLES[rule]}” stops {stops.get(rule, 'where it is undefined')}."
                 for rule in self.rules

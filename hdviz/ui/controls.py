@@ -109,8 +109,9 @@ def _kind(label: str, family: type[Kind], path: Path, help: str) -> None:
         _editor(path)(kinds[kind](**kept))
 
     titles = {name: kind.title for name, kind in kinds.items()}
-    choose(label, _key((*path, "kind")), titles, part.kind, switch, help=help)
-    _fields(part, path)
+    with st.container():  # so that later controls keep their places as the fields change
+        choose(label, _key((*path, "kind")), titles, part.kind, switch, help=help)
+        _fields(part, path)
 
 
 def _presets(scenario: Scenario) -> None:
@@ -169,10 +170,11 @@ def _pick_population(scenario: Scenario) -> int:
 
 def _sample_size(path: Path) -> None:
     n = value_at(SCENARIO.get(), path)
-    if isinstance(n, int):
-        _number(FIXED_SIZE, path)
-    else:
-        _fields(n, path)
+    with st.container():
+        if isinstance(n, int):
+            _number(FIXED_SIZE, path)
+        else:
+            _fields(n, path)
 
     def switch(growing: bool) -> None:
         _editor(path)(GrowingSize() if growing else 10)

@@ -127,7 +127,7 @@ class ErrorCurves:
     def _caption(self) -> str:
         caption = (
             f"The error is the chance of misclassifying a new point. {self.sweep.replicates:,} "
-            "replicates each; all p share their random draws, so neighbouring points are correlated."
+            "replicates each; all p share their random draws, so the points are correlated."
         )
         if self.curves.simulated is not None and (self.curves.simulated["error"] == 0).any():
             caption += " ▽ marks an upper limit where no error was seen."

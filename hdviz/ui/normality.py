@@ -35,7 +35,7 @@ def _error_text(law: Law) -> str:
     values = [] if law.draws is None else [f"{law.is_error(law.draws).mean():.1%} simulated"]
     values += [] if np.isnan(law.exact_error) else [f"{law.exact_error:.1%} exact"]
     values += [f"{law.normal_error:.1%} normal limit"]
-    return f"Population {law.population}: {', '.join(values)}."
+    return f"Error of population {law.population}: {', '.join(values)}."
 
 
 class Normality:
@@ -72,7 +72,7 @@ class Normality:
 
     def _law_figure(self) -> Figure:
         by_separation = SCALE.get() == "separation" and self.has_signal
-        captions = ["Errors. " + " ".join(map(_error_text, laws)) for laws in self.laws.values()]
+        captions = [" ".join(map(_error_text, laws)) for laws in self.laws.values()]
         return self._frames(lambda laws: charts.law_chart(laws, by_separation), captions)
 
     def _controls(self) -> None:
@@ -110,8 +110,8 @@ class Normality:
             self._add("distance", self._distance_figure, "330px")
         st.header("What κ is made of", anchor=False)
         st.caption(
-            "The purple part is the new point's own scatter along the line between the means, which "
-            "no sample size removes. The rest is estimation noise, and more samples shrink it."
+            "The purple part is the new point's own scatter along the line between the means, "
+            "which no sample size removes. The rest is estimation noise: more samples shrink it."
         )
         for column, pair in zip(
             st.columns(2, gap="medium"), (self.pair, self.pair[::-1]), strict=True
@@ -148,8 +148,8 @@ class Normality:
             reason = why_no_exact(settings[-1])
             self.progress.finish(
                 "The rule picks the first population when w < 0. w has mean ∓Δ/2 and variance κ, "
-                f"where Δ is the squared distance between the means. Bars: {self.sweep.replicates:,} "
-                "simulated values of w, dark where the rule errs."
+                "where Δ is the squared distance between the means. The bars are "
+                f"{self.sweep.replicates:,} simulated values of w, solid where the rule errs."
                 + (f" At the largest p there is no exact curve: {reason}." if reason else "")
                 + sampler_note(settings)
             )

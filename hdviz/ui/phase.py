@@ -93,7 +93,7 @@ class PhaseDiagram:
         self.exact = self.plane.has_exact(2)
         cheap = self.plane.middle.at(2).compressible
         self.cells = 40 if cheap and scenario.k == 2 else 20
-        # Exact errors that need eigenvectors are affordable, hundreds of times over, only at small p.
+        # Hundreds of exact errors that each need eigenvectors are affordable only at small p.
         self.dims = (
             (10, 100, 1000, 10**4, 10**6, 10**9) if cheap or not self.exact else (8, 32, 128)
         )
@@ -106,8 +106,8 @@ class PhaseDiagram:
                 "boundary of normality**; outside it, nothing says that it must."
             )
         return (
-            "Each cell is one scenario. As p grows, the error **falls to zero inside the boundary of "
-            "consistency**. Click a cell to open its error curves."
+            "Each cell is one scenario. As p grows, the error **falls to zero inside the boundary "
+            "of consistency**. Click a cell to open its error curves."
         )
 
     def draw(self) -> None:

@@ -31,8 +31,8 @@ def _warm_up() -> None:
 
 
 def stay_offline() -> None:
-    """Streamlit asks an outside service for this computer's address, unless it has an answer."""
-    net_util._external_ip = "localhost"
+    """Streamlit asks an outside service for this computer's address when a foreign page connects."""
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
 @asynccontextmanager

@@ -58,7 +58,7 @@ def number_control(
 ) -> None:
     """A slider over the usual range or, if `typed`, a box that takes any valid value."""
     kind = int if number.whole else float
-    shared = {"step": kind(number.step), "help": number.help or None}
+    shared: dict[str, Any] = {"step": kind(number.step), "help": number.help or None}
 
     def checked(new: float) -> None:
         change(number.read(new, number.label))

@@ -88,7 +88,7 @@ class Progress:
         redraw: Callable[[list[Batch]], None],
         python: str,
     ) -> list[Batch] | None:
-        """Run an experiment, or return None after saying why not. `python` would run it elsewhere."""
+        """Run an experiment, or say why not and return None. `python` would run it elsewhere."""
         try:
             seconds = estimate_seconds(experiment, settings, replicates)
         except InputError as error:
@@ -98,9 +98,9 @@ class Progress:
         if seconds > REFUSE_PAST_SECONDS or replicates > MOST_REPLICATES:
             box = self.slot.container()
             box.warning(
-                f"Not simulated: it would take about {duration(seconds)} of computing, and this page "
-                f"allows {duration(REFUSE_PAST_SECONDS)} and {MOST_REPLICATES:,} replicates. Lower p, "
-                "the sample sizes or the replicates, or run it in Python:"
+                f"Not simulated: it would take about {duration(seconds)} of computing, and this "
+                f"page allows {duration(REFUSE_PAST_SECONDS)} and {MOST_REPLICATES:,} replicates. "
+                "Lower p, the sample sizes or the replicates, or run it in Python:"
             )
             box.code(python)
             return None

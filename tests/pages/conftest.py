@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -12,10 +13,27 @@ def open_page():
 
     def run(name="curves", **link):
         app = AppTest.from_file(APP, default_timeout=120)
-        app.query_params.update(link)
-        app.switch_page(f"pages/{name}.py").run()
+        if name != "curves":
+            # Until the navigation has run once, AppTest would run the page without the shell.
+            app.run().switch_page(f"pages/{name}.py")
+        app.query_params = link
+        app.run()
         assert not app.exception
         assert app.title
         return app
 
     return run
+
+
+@pytest.fixture
+def figures():
+    """The latest figure of each chart on a page, by the chart's name."""
+
+    def read(app):
+        messages = [json.loads(each.proto.json) for each in app.get("bidi_component")]
+        return {
+            message["name"]: json.loads(message["figure"])
+            for message in sorted(messages, key=lambda message: message["serial"])
+        }
+
+    return read

@@ -35,7 +35,8 @@ class Blocks(Operator):
         whole = _reflect(z[..., :cut].reshape(*z.shape[:-1], cut // self.size, self.size))
         return np.concatenate([whole.reshape(*z.shape[:-1], cut), _reflect(z[..., cut:])], axis=-1)
 
-    project = rotate
+    def project(self, x: Floats) -> Floats:
+        return self.rotate(x)  # H is symmetric
 
     def trace(self) -> float:
         return self.scale * self.p

@@ -27,7 +27,8 @@ class Diagonal(Operator):
     def rotate(self, z: Floats) -> Floats:
         return z
 
-    project = rotate
+    def project(self, x: Floats) -> Floats:
+        return self.rotate(x)  # H is symmetric
 
     def _sum(self, start: int, stop: int) -> float:
         positions, weights = summation_rule(start + 1, stop + 1)

@@ -1,6 +1,7 @@
 """A stationary covariance: Σ[i, j] depends only on |i − j|."""
 
 import functools
+import itertools
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Protocol
@@ -114,7 +115,7 @@ def _block_sum(correlation: Correlation, rows: tuple[int, int], columns: tuple[i
     (a, b), (c, d) = rows, columns
     kinks = sorted({max(1, lag) for lag in (c - b, c - a, d - b, d - a)})
     total = 0.0
-    for start, stop in zip(kinks, kinks[1:], strict=False):
+    for start, stop in itertools.pairwise(kinks):
         lags, weights = summation_rule(start, stop)
         pairs = np.minimum(b, d - lags) - np.maximum(a, c - lags)
         total += float(weights @ (pairs * correlation(lags)))

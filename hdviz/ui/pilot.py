@@ -1,0 +1,48 @@
+"""A plan from the data on the Classify page. It stays in the visitor's own session."""
+
+import streamlit as st
+
+from hdviz.analysis.pilot import COVERAGE, Pilot, PilotPlan
+from hdviz.ui.classify.session import current_study
+from hdviz.ui.planning import Answer, current_goal, goal_arguments
+from hdviz.ui.shell import page_file
+from hdviz.ui.text import as_text
+
+
+def _doubt(plan: PilotPlan) -> str:
+    if plan.low is None:
+        return "Resampling the pilot agrees."
+    if plan.high is None:
+        return (
+            f"The pilot leaves this **open**: it could be as few as {sum(plan.low):,} in all, but in "
+            f"{1 - plan.reachable:.0%} of resampled pilots no number is enough."
+        )
+    return (
+        f"Given how little a pilot can tell, allow **{sum(plan.low):,} to {sum(plan.high):,}** in all "
+        f"({COVERAGE:.0%} range)."
+    )
+
+
+def pilot_answer() -> Answer:
+    _, study = current_study()
+    if st.session_state.get("pilot", (None,))[0] is not study:
+        pilot = Pilot.of(study)
+        st.session_state["pilot"] = study, pilot, pilot.fitted_setting()
+    _, pilot, setting = st.session_state["pilot"]
+    goal = current_goal(len(pilot.classes))
+    plan = pilot.plan(goal)
+    python = (
+        "import hdviz\n\n"
+        'data = hdviz.read_dataset("pilot.csv")  # your file, with any preprocessing applied\n'
+        "known = data.labels.notna()\n"
+        f"print(hdviz.plan_from_pilot(data.features[known], data.labels[known], {goal_arguments(goal)}))"
+    )
+    names = [str(name) for name in pilot.classes]
+    return Answer(
+        plan.plan, names, setting, python, _doubt(plan), "a Gaussian model fitted to the pilot"
+    )
+
+
+def pilot_note() -> None:
+    st.caption(f"{as_text(current_study()[0])}, under the paper's rule.")
+    st.page_link(page_file("classify"), label="Upload or change the data", icon=":material/upload:")

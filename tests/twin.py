@@ -1,0 +1,169 @@
+"""Slow, literal twins of the model, written from the format's definition alone."""
+
+import math
+
+import numpy as np
+from hypothesis import strategies as st
+
+import hdviz
+
+
+def scenario(*populations, noise="gaussian", **noise_fields):
+    """From (n, mean, covariance) triples."""
+    return hdviz.Scenario.from_dict(
+        {
+            "format": 1,
+            "name": "test",
+            "noise": {"kind": noise, **noise_fields},
+            "populations": [{"n": n, "mean": m, "covariance": c} for n, m, c in populations],
+        }
+    )
+
+
+ZERO, IDENTITY = {"kind": "zero"}, {"kind": "identity", "scale": 1}
+
+
+def dense(size=1, exponent=-1 / 6):
+    return {"kind": "dense", "size": size, "exponent": exponent}
+
+
+def sparse(size=1, support=0.5, at="last"):
+    return {"kind": "sparse", "size": size, "support": support, "at": at}
+
+
+def toeplitz(rho=0.3, q=1, scale=1):
+    return {"kind": "power_toeplitz", "scale": scale, "rho": rho, "q": q}
+
+
+def equal_correlation(rho=0.3, scale=1):
+    return {"kind": "compound_symmetry", "scale": scale, "rho": rho}
+
+
+def block(rho=0.5, size=4, scale=1):
+    return {"kind": "block", "scale": scale, "rho": rho, "size": size}
+
+
+def power_law(decay, scale=1):
+    return {"kind": "power_law", "scale": scale, "decay": decay}
+
+
+def spiked(*exponents, size=1, scale=1, **more):
+    spikes = [{"size": size, "exponent": exponent} for exponent in exponents]
+    return {"kind": "spiked", "scale": scale, "spikes": spikes, **more}
+
+
+def mean_vector(spec, p):
+    vector = np.zeros(p)
+    if spec["kind"] == "dense":
+        vector[:] = spec["size"] * p ** spec["exponent"]
+    elif spec["kind"] == "sparse":
+        count = math.floor(p ** spec["support"] + 0.5)
+        vector[slice(count) if spec["at"] == "first" else slice(p - count, p)] = spec["size"]
+    return vector
+
+
+def _spiked_matrix(spec, i, j):
+    p = len(i)
+    values = [spike["size"] * p ** spike["exponent"] for spike in spec["spikes"]]
+    return np.diag([*values, *[1.0] * p][:p])
+
+
+_rho = st.sampled_from([0, 0.05, 0.3, 0.6, 0.9])
+_spikes = st.lists(st.sampled_from([0, 0.25, 0.49, 0.5, 0.8, 1]), min_size=1, max_size=5)
+_scale = st.sampled_from([0.5, 1, 1.7])
+
+# One entry for each kind of covariance: examples of it, and its matrix from the indices i and j.
+COVARIANCES = {
+    "identity": (st.just(IDENTITY), lambda c, i, j: 1.0 * (i == j)),
+    "power_toeplitz": (
+        st.builds(toeplitz, _rho, st.sampled_from([0.2, 1 / 3, 1, 1.5, 2])),
+        lambda c, i, j: c["rho"] ** (abs(i - j) ** float(c["q"])),
+    ),
+    "compound_symmetry": (
+        st.builds(equal_correlation, _rho),
+        lambda c, i, j: np.where(i == j, 1.0, c["rho"]),
+    ),
+    "block": (
+        st.builds(block, _rho, st.integers(2, 9)),
+        lambda c, i, j: np.where(i == j, 1.0, c["rho"] * (i // c["size"] == j // c["size"])),
+    ),
+    "power_law": (
+        st.builds(power_law, st.sampled_from([0, 0.2, 0.5, 1, 1.6])),
+        lambda c, i, j: (i == j) * (i + 1.0) ** -c["decay"],
+    ),
+    "spiked": (st.builds(lambda spikes: spiked(*spikes, size=1.5), _spikes), _spiked_matrix),
+}
+
+
+def matrices(model, p):
+    """Means and covariances. Turned spikes have no closed form, so they have tests of their own."""
+    means, covariances = [], []
+    for spec, operator in zip(model.to_dict()["populations"], model.at(p).operators, strict=True):
+        c = spec["covariance"]
+        means.append(mean_vector(spec["mean"], p))
+        if "direction" in c or "angle" in c:
+            covariances.append(operator.dense())
+        else:
+            covariances.append(c["scale"] * COVARIANCES[c["kind"]][1](c, *np.indices((p, p))))
+    return np.array(means), np.array(covariances)
+
+
+turned_spikes = st.builds(
+    lambda spikes, direction, angle: spiked(*spikes, direction=direction, angle=angle),
+    _spikes,
+    st.sampled_from(["axes", "along", "away"]),
+    st.sampled_from([0, 30, 90]),
+)
+covariances = st.builds(
+    lambda spec, scale: spec | {"scale": scale},
+    st.one_of(*(examples for examples, _ in COVARIANCES.values()), turned_spikes),
+    _scale,
+)
+_size = st.sampled_from([-1, 0.4, 1, 1.5])
+means = st.one_of(
+    st.just(ZERO),
+    st.builds(dense, _size, st.sampled_from([-0.5, -0.25, -1 / 6, 0])),
+    st.builds(
+        sparse, _size, st.sampled_from([0, 0.5, 0.75, 1]), st.sampled_from(["first", "last"])
+    ),
+)
+sizes = st.one_of(st.integers(2, 8), st.just({"size": 1, "exponent": 0.5}))
+
+
+def scenarios(most=3, **noise):
+    populations = st.lists(st.tuples(sizes, means, covariances), min_size=2, max_size=most)
+    return populations.map(lambda triples: scenario(*triples, **noise))
+
+
+def literal_scores(model, p, replicates, draw=None, roots=None, seed=1):
+    """Y[replicate, i, j] from whole training sets, with NumPy's own mean and variance."""
+    rng = np.random.default_rng(seed)
+    draw = draw or (lambda rng, shape: rng.standard_normal(shape))
+    centres, covariances = matrices(model, p)
+    if roots is None:
+        systems = map(np.linalg.eigh, covariances)
+        roots = [vectors * np.sqrt(np.maximum(values, 0)) for values, vectors in systems]
+    samples = [
+        centre + draw(rng, (replicates, n + 1, p)) @ root.T
+        for centre, root, n in zip(centres, roots, model.at(p).sizes, strict=True)
+    ]
+    new = np.stack([x[:, 0] for x in samples], axis=1)
+    return np.stack(
+        [
+            ((new - x[:, 1:].mean(axis=1, keepdims=True)) ** 2).sum(axis=-1)
+            - x[:, 1:].var(axis=1, ddof=1).sum(axis=-1, keepdims=True) / (x.shape[1] - 1)
+            for x in samples
+        ],
+        axis=-1,
+    )
+
+
+def errors_of(scores):
+    return (scores.argmin(axis=-1) != np.arange(scores.shape[1])).mean(axis=0)
+
+
+def assert_within_monte_carlo_error(found, expected, *replicates, sigmas=4.5):
+    found, expected = np.asarray(found), np.asarray(expected)
+    middle = np.clip((found + expected) / 2, 1e-3, 1 - 1e-3)
+    error = np.sqrt(middle * (1 - middle) * sum(1 / count for count in replicates))
+    assert (np.abs(found - expected) <= sigmas * error).all(), (found, expected)
