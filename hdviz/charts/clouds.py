@@ -101,7 +101,7 @@ def triangle_chart(triples: Floats) -> Figure:
     wall |= {"gridcolor": "#9a9ea6", "zeroline": False}
     scene = {f"{name}axis": wall for name in "xyz"} | {
         "aspectmode": "cube",
-        "camera": {"eye": {"x": 1.15, "y": 0.8, "z": 0.5}, "center": {"z": -0.12}},
+        "camera": {"eye": {"x": 1.05, "y": 0.85, "z": 0.65}, "center": {"z": -0.12}},
     }
     hidden, margin = {"visible": False}, {"l": 0, "r": 0, "b": 0}
     return style.figure(

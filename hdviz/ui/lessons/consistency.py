@@ -39,9 +39,8 @@ def _threshold() -> Iterator[Frame]:
 
 ENOUGH = Step(
     key="enough",
-    setup="The paper's rule, with five samples from each population and never more. Each dot is "
-    "a new point. The signal Δ, the squared distance between the true means, grows like "
-    "$p^{2/3}.$",
+    setup="The signal Δ, the squared distance between the true means, grows like $p^{2/3}.$ The "
+    "paper's rule gets five samples from each population, and never more. Each dot is a new point.",
     question="As features are added, where does the error go?",
     options=("Up to 50%", "To a floor above zero", "Down to zero"),
     right="Down to zero",

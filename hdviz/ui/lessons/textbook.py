@@ -51,7 +51,7 @@ ELLIPSE = Step(
     setup="The textbook rule divides every distance by the spread in that direction. It has to "
     "estimate the spread, *S*, from *n* samples. Here there are two features.",
     question="Take samples away until two are left. What does the estimate do?",
-    options=("It stays about right", "It swells", "It goes flat"),
+    options=("It stays about right", "It turns round", "It goes flat"),
     right="It goes flat",
     slider="Samples n",
     draw=_ellipse,
