@@ -1,0 +1,113 @@
+"""The lessons as a student and a lecturer use them."""
+
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.serving import settle
+from hdviz.ui.lessons.catalog import COURSE
+from hdviz.ui.links import decode_scenario
+
+CAMERA = "document.querySelector('.plot')._fullLayout.scene._scene.getCamera().eye"
+
+
+def link(page):
+    return dict(parse_qsl(urlsplit(page.url).query))
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name).first
+
+
+def drawn(page, name):
+    page.wait_for_selector(f".st-key-chart-{name} [data-drawn]")
+
+
+def test_every_step_fits_a_laptop_and_its_mathematics_is_typeset(visit):
+    page = visit("lessons")
+    for place, (lesson, step) in enumerate(COURSE):
+        if place:
+            page.locator(".st-key-lesson-Next button").first.dispatch_event("click")
+        drawn(page, f"{lesson.key}-{step.key}")
+        page.get_by_text("Show the answer").first.dispatch_event("click")
+        expect(page.get_by_test_id("stAlert")).to_contain_text(step.right)
+        whole, plot = (page.locator(part).bounding_box() for part in (".st-key-lesson", ".plot"))
+        assert whole["y"] + whole["height"] <= 768 and plot["height"] > 450
+        page.get_by_test_id("stPopoverButton").first.dispatch_event("click")
+        expect(page.locator(".st-key-lesson-mathematics .katex").first).to_be_attached()
+        assert not page.locator(".katex-error").count()
+
+
+def test_the_picture_moves_while_dragged_and_the_release_is_kept_in_the_link(visit):
+    page = visit("lessons?lesson=bias&step=drift")
+    caption, box = page.locator(".caption"), page.get_by_role("slider").bounding_box()
+    page.mouse.move(box["x"] + 5, box["y"] + 10)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"], box["y"] + 10, steps=4)
+    expect(caption).to_contain_text("100% from population 1")
+    assert "frame" not in link(page)
+    page.mouse.up()
+    expect(page.get_by_test_id("stAlert")).to_contain_text("Nearly all go wrong")
+    assert link(page)["frame"] == "1,024"
+
+
+def test_the_three_dimensional_view_draws_and_keeps_its_camera(visit):
+    page = visit("lessons?step=triangle")
+    start, plot = page.evaluate(CAMERA), page.locator(".plot")
+    plot.hover()
+    page.mouse.down()
+    page.mouse.move(1000, 500, steps=3)
+    page.mouse.up()
+    settle(page)
+    turned, before = page.evaluate(CAMERA), plot.screenshot()
+    assert turned != pytest.approx(start, abs=0.05)
+    page.get_by_role("slider").press("End")
+    page.get_by_test_id("stAlert").wait_for()
+    settle(page)
+    assert page.evaluate(CAMERA) == pytest.approx(turned, abs=0.02)
+    assert plot.screenshot() != before
+
+
+def test_a_lecturer_needs_only_the_keyboard(visit):
+    page = visit("lessons?lesson=spike&present=1", 1920, 1080)
+    page.get_by_role("radio", name="α = ¼").focus()
+    for key in ("ArrowDown", "Tab", "Tab", "End"):
+        page.keyboard.press(key)
+    expect(page.get_by_test_id("stAlert")).to_contain_text("Right.")
+    page.keyboard.press("PageDown")
+    drawn(page, "spike-error")
+    expect(page.locator("output")).to_have_text("Features p = 10")
+    assert link(page)["present"] == "1"
+
+
+def test_leaving_while_it_plays_does_not_give_the_next_step_away(visit):
+    page = visit("lessons?lesson=bias&step=means")
+    button(page, "Play").click()
+    expect(page.locator("output")).not_to_have_text("Draw = 1")
+    button(page, "Next").click()
+    drawn(page, "bias-drift")
+    button(page, "Play").click()
+    page.locator(".st-key-lessons").get_by_text("Five samples").click()
+    drawn(page, "consistency-enough")
+    page.wait_for_timeout(900)  # longer than a frame lasts
+    assert "frame" not in link(page)
+    expect(page.locator("output")).to_have_text("Features p = 4")
+
+
+def test_the_explorer_opens_the_scenario_on_show_and_the_lessons_resume(visit):
+    page = visit("lessons?lesson=classes&frame=4")
+    page.get_by_role("link", name="Explore this").click()
+    drawn(page, "curves")
+    assert decode_scenario(link(page)["scenario"]).k == 4
+    page.get_by_role("link", name="Lessons").click()
+    drawn(page, "classes-bound")
+
+
+def test_on_a_phone_nothing_overflows_and_next_returns_to_the_question(visit):
+    page = visit("lessons?lesson=normal", 390, 844, has_touch=True, is_mobile=True)
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390
+    assert page.get_by_role("slider").bounding_box()["width"] > 240
+    button(page, "Next").tap()
+    drawn(page, "normal-kappa")
+    expect(page.get_by_role("heading", level=1)).to_be_in_viewport(ratio=1)

@@ -1,0 +1,102 @@
+"""The links and the answers in docs/teaching.md are right."""
+
+import itertools
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import hdviz
+from hdviz.analysis.clouds import draw_samples, radii
+from hdviz.analysis.diagnostics import assumption_ratios
+from hdviz.analysis.estimates import Study
+from hdviz.analysis.normality import theoretical_laws
+from hdviz.analysis.samples import Samples
+from hdviz.analysis.spikes import judge_spikes
+from hdviz.data.examples import EXAMPLES
+from hdviz.model.covariances import Identity
+from hdviz.model.means import Zero
+from hdviz.model.presets import FIGURE_2_1, PRESETS
+from hdviz.model.scenario import Population, Scenario
+from hdviz.ui.lessons.catalog import COURSE, LESSONS
+from hdviz.ui.lessons.consistency import five_samples
+
+GUIDE = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
+
+
+def spherical(*sizes, mean=Zero()):  # noqa: B008
+    means = (Zero(), mean)
+    return Scenario(
+        "", tuple(Population(n, m, Identity(1.0)) for n, m in zip(sizes, means, strict=True))
+    )
+
+
+def scatter():
+    squares = radii(draw_samples(spherical(5, 2), 200, sets=4000)[0]) ** 2
+    return [f"{squares.std():.0%}"]
+
+
+def bias():
+    law = theoretical_laws(spherical(4, 16), 1200, (0, 1), corrected=False, exact=False)[0]
+    return [f"{law.shift * law.spread:.1f}", f"{2 * law.shift * law.spread:.0f}"]
+
+
+def samples_needed():
+    def limit(n):
+        scenario = spherical(n, n, mean=five_samples(0.5).populations[1].mean)
+        return hdviz.predict_errors(scenario, [10**12], exact=False)["normal"][0]
+
+    return [f"{limit(5):.1%}", str(next(n for n in itertools.count(5) if limit(n) < 0.05))]
+
+
+def figure():
+    row = hdviz.predict_errors(FIGURE_2_1, [1024]).iloc[0]
+    return [f"{row['normal']:.1%}", f"{row['exact']:.1%}"]
+
+
+def spikes():
+    answers = []
+    for name in ("Spike just below one half", "Spike at one half"):
+        scenario = PRESETS[name].scenario
+        verdicts = hdviz.check_assumptions(scenario).set_index("assumption")["verdict"]
+        ratios = assumption_ratios(scenario, [10**6]).set_index("condition")["ratio"]
+        answers += [f"{ratios['spikiness']:.2f}", verdicts["A-i"]]
+    return answers
+
+
+def three_populations():
+    table = hdviz.predict_errors(PRESETS["Three populations"].scenario, [64])
+    worst = table.loc[table["normal"].idxmax()]
+    return [f"Population {worst['population']:.0f}", f"{worst['normal']:.0%}"]
+
+
+def coffee():
+    data = EXAMPLES["coffee"].read()
+    rules = hdviz.DistanceClassifier(), hdviz.DistanceClassifier("ridge")
+    choices = (hdviz.leave_one_out(rule, data.features, data.labels) for rule in rules)
+    counts = [str((np.asarray(each) != np.asarray(data.labels)).sum()) for each in choices]
+    return [*counts, judge_spikes(Study.of(Samples.of(data.features, data.labels))).verdict]
+
+
+SOLUTIONS = [scatter, bias, samples_needed, figure, spikes, three_populations, coffee]
+ANSWERS = re.split(r"\n\d\. ", GUIDE.split("### Answers")[1].split("\n## ")[0])[1:]
+
+
+@pytest.mark.parametrize(("solve", "answer"), list(zip(SOLUTIONS, ANSWERS, strict=True)))
+def test_an_answer_s_bold_parts_are_what_the_engine_gives(solve, answer):
+    assert re.findall(r"\*\*(.+?)\*\*", answer) == solve()
+
+
+def test_the_plan_takes_fifty_minutes_and_names_every_step():
+    rows = re.findall(r"^\| (\d+) \|(.*)", GUIDE, flags=re.MULTILINE)
+    assert sum(int(minutes) for minutes, _ in rows) == 50
+    named = [re.findall(r"`(\w+)`", row) for _, row in rows]
+    assert [keys for keys in named if keys] == [
+        [lesson.key, *(step.key for step in lesson.steps)] for lesson in LESSONS.values()
+    ]
+
+
+def test_the_example_links_exist():
+    links = re.findall(r"lesson=(\w+)&step=(\w+)", GUIDE)
+    assert links and set(links) <= {(lesson.key, step.key) for lesson, step in COURSE}
