@@ -65,14 +65,20 @@ class Choice:
             for _ in RIDGES
         ]
         best = int(self.errors.argmin())
+        count, total = int(self.kept.sum()), len(self.kept)
         chosen = (
-            f"The automatic choice averages the {self.kept.sum()} of {len(self.kept)} candidate "
-            "rules that were not clearly worse than the best on the training data."
-            if self.kept.sum() > 1
-            else f"One of {len(self.kept)} candidate rules was clearly best on the training data."
+            f"The automatic choice averages {count} of its {total} candidate rules: those that "
+            "were not clearly worse than the best on the training data."
+            if count > 1
+            else f"One of {total} candidate rules was clearly best on the training data."
         )
         if self.kept[0]:
-            return f"{chosen} That includes the paper's rule, which nothing clearly beat."
+            differ = (
+                " The others also use each class's spread, or discount its noisiest directions, "
+                "so they can decide close cases differently."
+            )
+            stands = f"{chosen} That includes the paper's rule, which nothing clearly beat."
+            return stands + differ * (count > 1)
         return (
             f"{chosen} The paper's rule, which weighs every direction alike, is left out: its "
             f"balanced error there was {self.errors[0]:.0%}, against {self.errors[best]:.0%} for "

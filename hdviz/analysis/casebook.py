@@ -151,7 +151,7 @@ class NewSamples:
                 paper = self.predictions(replace(procedure, rule=PAPER)).result()
                 table.insert(2, "paper's rule", paper["predicted"])
             if data.labels.notna().any():
-                table.insert(1, "given class", data.labels.to_numpy())
+                table.insert(2, "given class", data.labels.to_numpy())
             return table
 
         def lazily(label: str, work: Callable[[Any], Any]) -> Callable[[Any], Job[Any]]:

@@ -2,7 +2,9 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Generator
+from statistics import median
 from typing import Any, Generic, TypeVar
 
 from hdviz.errors import InputError
@@ -10,6 +12,8 @@ from hdviz.errors import InputError
 Value = TypeVar("Value")
 # Yields the share of the work that is done, and returns the result.
 Steps = Generator[float, None, Value]
+# One step alone may have met a pause, such as a garbage collection.
+_STEPS_FOR_A_PACE = 3
 
 
 class Job(Generic[Value]):
@@ -20,7 +24,8 @@ class Job(Generic[Value]):
         self._steps, self._lock = start(), threading.Lock()
         self.value: Value | None = None
         self.problem = ""
-        self.progress = self.seconds = 0.0
+        self.progress = 0.0
+        self._paces: deque[float] = deque(maxlen=3 * _STEPS_FOR_A_PACE)
 
     @classmethod
     def of(cls, label: str, work: Callable[..., Value], *needs: "Job[Any]") -> "Job[Value]":
@@ -39,14 +44,15 @@ class Job(Generic[Value]):
 
     @property
     def seconds_left(self) -> float:
-        """Of processor time, at the pace so far; 0 before there is a pace."""
-        return self.seconds * (1 / self.progress - 1) if self.progress else 0.0
+        """Of processor time, at the usual pace of the latest steps; 0 until that is known."""
+        paces = tuple(self._paces)
+        return median(paces) * (1 - self.progress) if len(paces) >= _STEPS_FOR_A_PACE else 0.0
 
     def advance(self) -> None:
         with self._lock:
             if self.finished:
                 return
-            began = time.thread_time()
+            began, before = time.thread_time(), self.progress
             try:
                 self.progress = next(self._steps)
             except StopIteration as end:
@@ -56,7 +62,8 @@ class Job(Generic[Value]):
             except Exception:
                 self._steps = self._start()  # a failed generator is spent
                 raise
-            self.seconds += time.thread_time() - began
+            if self.progress > before:
+                self._paces.append((time.thread_time() - began) / (self.progress - before))
 
     def steps(self) -> Steps[Value]:
         """For another job that waits on this one."""

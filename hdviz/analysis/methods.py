@@ -12,7 +12,7 @@ def methods_paragraph(
     samples: Samples, validation: Validation, test: PermutationTest | None = None
 ) -> str:
     n, p = samples.values.shape
-    table = validation.classes
+    table, (low, high) = validation.classes, validation.balanced_interval
     subjects = f" from {samples.subjects.max() + 1:,} subjects" if samples.repeated else ""
     counts = "; ".join(f"{row['class']}, {row['samples']:,}" for _, row in table.iterrows())
     errors = "; ".join(
@@ -26,7 +26,8 @@ def methods_paragraph(
         _rule(validation.procedure.rule),
         f"Errors were estimated by {validation.scheme}; every step that learns from data was "
         "repeated on the training part of each fold.",
-        f"The balanced error was {validation.balanced_error:.1%}. Class errors, with 95% Wilson "
+        f"The balanced error was {validation.balanced_error:.1%} (95% interval {low:.1%} to "
+        f"{high:.1%}, combined from those of the classes). Class errors, with 95% Wilson "
         f"intervals{' that count each subject once' if samples.repeated else ''}, were: {errors}.",
     ]
     if test is not None and test.finished:

@@ -9,6 +9,7 @@ from hdviz.data.dataset import Dataset
 SIGNIFICANCE = 0.05
 # By the balanced error, as a share of the error of guessing.
 _GRADES = ((0.1, "very well"), (0.35, "well"), (1.0, "only partly"))
+_UNSURE = 0.7  # the same share, for the top of the interval
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -34,8 +35,8 @@ def describe_separation(validation: Validation, test: PermutationTest | None = N
     """How well the classes separate, and how far to trust that. It holds no name from the data."""
     error, (low, high) = validation.balanced_error, validation.balanced_interval
     chance = 1 - 1 / len(validation.classes)
-    figures = f"the error on held-out samples is {error:.1%}, against {chance:.0%} for guessing"
-    doubt = f"with {len(validation.samples):,} samples it could be from {low:.0%} to {high:.0%}"
+    figures = f"the balanced error is {error:.1%}, against {chance:.0%} for guessing"
+    doubt = f"with {len(validation.samples):,} samples the true figure could be from {low:.0%} to {high:.0%}"
     if high >= chance:
         return f"There is no clear sign that the classes separate: {figures}, and {doubt}."
     if test is not None and test.p_value > SIGNIFICANCE:
@@ -44,6 +45,11 @@ def describe_separation(validation: Validation, test: PermutationTest | None = N
             f"do as well too often (p = {test.p_value:.2g})."
         )
     grade = next(word for share, word in _GRADES if error <= share * chance)
+    if error <= _GRADES[1][0] * chance and high > _UNSURE * chance:
+        return (
+            f"The classes seem to separate, but the samples are too few to be sure: "
+            f"{figures}, and {doubt}."
+        )
     return f"The classes separate {grade}: {figures}, though {doubt}."
 
 
@@ -53,7 +59,9 @@ def describe_predictions(table: pd.DataFrame) -> str:
     sentences = [f"{counted(len(table), 'sample')} classified: {shares}."]
     if "given class" in table:
         right = (table["given class"] == table["predicted"]).sum()
-        sentences.append(f"{right:,} of {table['given class'].count():,} match their given class.")
+        sentences.append(
+            f"The given class is matched in {right:,} of {table['given class'].count():,}."
+        )
     if "paper's rule" in table:
         same = (table["paper's rule"] == table["predicted"]).sum()
         sentences.append(f"The paper's rule agrees on {same:,} of {len(table):,}.")

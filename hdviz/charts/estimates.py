@@ -31,7 +31,10 @@ def spectrum_chart(spectrum: pd.DataFrame) -> Figure:
 
 
 def _count_axis(table: pd.DataFrame, what: str) -> dict:
-    return style.p_axis(table[what].unique().tolist(), _AXIS_TITLES[what], most=5)
+    counts = table[what].unique().tolist()
+    axis = style.p_axis(counts, _AXIS_TITLES[what])
+    decades = {"tickmode": "linear", "tickvals": None, "dtick": 1, "tickformat": ","}
+    return axis | decades if max(counts) >= 100 else axis
 
 
 def growth_chart(table: pd.DataFrame, what: str) -> Figure:

@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from hdviz.analysis.casebook import NewSamples, Survey, Trial
+from hdviz.analysis.casebook import PAPER, NewSamples, Survey, Trial
 from hdviz.analysis.jobs import Job
+from hdviz.analysis.procedure import AUTO
 from hdviz.analysis.summary import describe_predictions
 from hdviz.charts import estimates, results, tables
 from hdviz.charts.style import Figure
@@ -55,8 +56,12 @@ def result_exhibits(trials: Sequence[Trial]) -> dict[str, Exhibit]:
         return results.class_error_chart(known) if known else None
 
     def why(explanation: str) -> str:
-        contrast = "" if chosen.procedure.rule == "auto" or len(trials) == 1 else _CONTRAST
-        return f"{chosen.title}: {explanation}{contrast}" if contrast else explanation
+        if chosen.procedure.rule in (AUTO, PAPER):
+            return explanation
+        return (
+            f"{chosen.title}: {explanation} The paper's rule differs: it takes the plain distance "
+            "to each class mean, with every direction weighed alike, less the sampling noise."
+        )
 
     return {
         "margins": Exhibit(
@@ -67,7 +72,15 @@ def result_exhibits(trials: Sequence[Trial]) -> dict[str, Exhibit]:
             own,
             height,
         ),
-        "errors": Exhibit("Error for each class", "", errors, both, height, early=True),
+        "errors": Exhibit(
+            "Error for each class",
+            "Every sample is classified by a rule that was trained without it. "
+            "A small class gives a wide interval.",
+            errors,
+            both,
+            height,
+            early=True,
+        ),
         "rules": Exhibit(
             "",
             "The balanced error is the mean of the classes' errors. The p-value is the chance of "
@@ -81,12 +94,6 @@ def result_exhibits(trials: Sequence[Trial]) -> dict[str, Exhibit]:
         "classes": Exhibit("Errors in numbers", "", tables.class_table, own),
         "misclassified": Exhibit("Misclassified samples", "", tables.misclassified_table, own),
     }
-
-
-_CONTRAST = (
-    " The paper's rule differs: it takes the plain distance to each class mean, with every "
-    "direction weighed alike, less the part due to sampling noise."
-)
 
 
 def feature_exhibits(paper: Trial, survey: Survey) -> dict[str, Exhibit]:
@@ -118,9 +125,8 @@ def prediction_exhibits(new: NewSamples, chosen: Trial) -> dict[str, Exhibit]:
         "outcome": Exhibit("", "", describe_predictions, [job]),
         "predictions": Exhibit(
             f"Predictions: {chosen.title}",
-            "The smallest score wins; scores are distances, not probabilities. The margin is half "
-            "the lead over the runner-up, so near 0 is a close call. Missing counts the values "
-            "that were filled in with the training mean.",
+            "The margin is half the winner's lead in score, so near 0 is a close call; scores are "
+            "distances, not probabilities. Missing values are filled in with the training mean.",
             tables.prediction_table,
             [job],
         ),
@@ -139,11 +145,17 @@ def theory_exhibits(survey: Survey, classes: int) -> dict[str, Exhibit]:
     formula = "formula (2.3)" if classes == 2 else "the upper bound (3.2)"
     checked, by_features = [survey.estimates, survey.validation], [survey.by_features]
     return {
-        "spikes": Exhibit("", "", lambda verdict: verdict.sentence, [survey.spikes]),
+        "spikes": Exhibit(
+            "",
+            "Σ is the covariance of the features within a class, and tr(Σ²) the sum of its squared "
+            "eigenvalues. Numbers such as (A-i) and (2.3) are the paper's.",
+            lambda verdict: verdict.sentence,
+            [survey.spikes],
+        ),
         "predicted": Exhibit(
             "Predicted beside observed error",
             f"For the paper's rule on all features. The prediction is {formula}, from the "
-            "estimates below; it uses no held-out sample.",
+            "estimates at the foot of this section.",
             lambda found, result: results.class_error_chart(
                 {"Cross-validated": result}, found.classes["predicted"].to_numpy()
             ),
@@ -152,8 +164,8 @@ def theory_exhibits(survey: Survey, classes: int) -> dict[str, Exhibit]:
         ),
         "spectrum": Exhibit(
             "Spectrum within the classes",
-            "Σ is the covariance of the features within a class, and λ its variance along one "
-            "principal direction; tr(Σ²) is the sum of all λ². A few tall bars are spikes.",
+            "An eigenvalue λ is the variance along one principal direction. Few samples inflate "
+            "it; the bars have that noise taken off. A few tall bars are spikes.",
             lambda found: estimates.spectrum_chart(found.spectrum),
             [survey.estimates],
             rows_height(classes),

@@ -66,12 +66,13 @@ class Report:
                 job.advance()
         chosen, data = self.trials[0], self.book.data
         lead = describe_separation(chosen.validation.result(), chosen.permutation.value)
+        left_out = tables.html_table(tables.left_out_table(data))
         parts = [
             f'<h1>{escape(self.title)}</h1><p class="lead">{lead}</p><p>{describe_data(data)}</p>',
             *(_section(title, section) for title, section in self.sections.items() if section),
             f"<h2>Methods</h2><p>{escape(self.methods())}</p>",
             *(f"<p>{escape(note)}</p>" for note in self.notes),
-            tables.html_table(tables.left_out_table(data)) if data.left_out else "",
+            f"<h3>Left out of the file</h3>{left_out}" if data.left_out else "",
             f"<h2>Python that reproduces this</h2><pre>{escape(self.python)}</pre>",
         ]
         return _document(self.title, "\n".join(parts))
@@ -92,9 +93,7 @@ def _exhibit(exhibit: Exhibit) -> str:
         body = f"<p>{escape(content or '')}</p>"
     title = f"<h3>{escape(exhibit.title)}</h3>" if exhibit.title else ""
     caption = f"<figcaption>{escape(exhibit.caption)}</figcaption>" if exhibit.caption else ""
-    return (
-        f'<figure class="{"chart" if exhibit.height else "wide"}">{title}{body}{caption}</figure>'
-    )
+    return f'<figure class="{"half" if exhibit.title else "wide"}">{title}{body}{caption}</figure>'
 
 
 def _document(title: str, body: str) -> str:

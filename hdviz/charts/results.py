@@ -26,7 +26,12 @@ def short_names(names: Any) -> list[str]:
 def row_axis(names: Any) -> dict[str, Any]:
     """A row for each name, from the top down. Rows are numbered, so that "1" stays a name."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": short_names(names)}
-    return ticks | {"range": [len(names) - 0.5, -0.5], "showgrid": False, "fixedrange": True}
+    return ticks | {
+        "range": [len(names) - 0.5, -0.5],
+        "showgrid": False,
+        "fixedrange": True,
+        "ticklabelstandoff": 5,
+    }
 
 
 def _bands(count: int) -> list[dict[str, Any]]:
@@ -62,7 +67,7 @@ def class_sizes(counts: Mapping[str, int]) -> Figure:
 def margin_chart(validation: Validation) -> Figure:
     """One row for each class. The worst of the misclassified are named."""
     table, labels = validation.samples, validation.confusion.index
-    worst = table[~table["correct"]].nsmallest(len(table), "margin")
+    worst = table[~table["correct"]].sort_values("margin")
     named = worst.groupby("class").head(MOST_NAMED // len(labels)).index
     traces, notes = [], []
     for index, label in enumerate(labels):
@@ -148,11 +153,12 @@ def map_chart(projection: Projection, labels: pd.Index, predicted: Any = None) -
             )
             trace["marker"] |= {"size": 11, "line": {"width": 2}} if new else {}
             traces.append(trace)
+    bare = {"showticklabels": False, "uirevision": str(projection.shares)}
     x, y = (
-        style.axis(f"Component {number}: {share:.0%} of the variance", showticklabels=False)
+        style.axis(f"Component {number}: {share:.0%} of the variance", **bare)
         for number, share in enumerate(projection.shares, start=1)
     )
-    return style.figure(traces, x, y, legend=style.FIXED_LEGEND, uirevision=str(projection.shares))
+    return style.figure(traces, x, y, legend=style.FIXED_LEGEND)
 
 
 def driver_chart(drivers: pd.DataFrame, labels: pd.Index) -> Figure:

@@ -35,7 +35,7 @@ def spreadsheet_csv(table: pd.DataFrame) -> bytes:
 def html_table(table: pd.DataFrame, most: int = MOST_ROWS) -> str:
     def text(cell: object) -> str:
         if isinstance(cell, float):
-            return "" if pd.isna(cell) else f"{cell:.4g}"
+            return "" if pd.isna(cell) else f"{cell:{',.0f' if 1e3 <= abs(cell) < 1e9 else '.4g'}}"
         return escape(str(cell))
 
     def row(cells: Sequence[object], tag: str) -> str:
@@ -83,7 +83,9 @@ def misclassified_table(result: Validation) -> pd.DataFrame | str:
 
 
 def prediction_table(predictions: pd.DataFrame) -> pd.DataFrame:
-    return predictions.rename(columns=lambda name: name[0].upper() + name[1:])
+    """Without the scores, which are for the CSV."""
+    shown = predictions.drop(columns=predictions.filter(regex="^score ").columns)
+    return shown.rename(columns=str.capitalize)
 
 
 def class_estimates(estimates: Estimates, result: Validation) -> pd.DataFrame:

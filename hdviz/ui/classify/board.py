@@ -21,7 +21,7 @@ from hdviz.ui.work import REFUSE_PAST_SECONDS, Progress
 WORKING = "Working it out …"
 # On a small table, this much work may come before the first drawing, to spare it a flicker.
 HEAD_START_SECONDS, SMALL_TABLE = 0.05, 500_000
-UNASKED_SECONDS, PACE_SECONDS = 3.0, 0.15
+UNASKED_SECONDS = 3.0
 
 
 class Board:
@@ -41,7 +41,7 @@ class Board:
                 began = time.monotonic()
                 job.advance()
                 self._head_start -= time.monotonic() - began
-        self._queue += [job for job in jobs if not job.finished]
+        self._queue += jobs
 
     def watch(self, jobs: Sequence[Job[Any]], redraw: Callable[[], object]) -> None:
         """Call before the first drawing: another visitor may finish a shared job at any time."""
@@ -84,6 +84,23 @@ class Board:
         if exhibit.caption:
             st.caption(exhibit.caption)
 
+    def when_ready(self, jobs: Sequence[Job[Any]], draw: Callable[[], object]) -> None:
+        """For a widget, which a run can draw only once."""
+        drawn = False
+
+        def attempt() -> None:
+            nonlocal drawn
+            if not drawn and (drawn := all(job.finished for job in jobs)):
+                with slot:
+                    draw()
+
+        self.need(jobs)
+        self.watch(jobs, attempt)
+        slot = st.empty()
+        attempt()
+        if not drawn:
+            slot.caption(WORKING)
+
     def offer_permutations(self, trials: Sequence[Trial]) -> None:
         """Quick tests run by themselves. A button for any slow one will stand here."""
         self._tests = (st.container(horizontal=True, vertical_alignment="center"), trials)
@@ -116,7 +133,7 @@ class Board:
     def _run(self, job: Job[Any], most: float, bar: DeltaGenerator | None = None) -> bool:
         """False as soon as its pace shows that it would take over `most` seconds."""
         while not job.finished:
-            if job.seconds > PACE_SECONDS and job.seconds_left > most:
+            if job.seconds_left > most:
                 return False
             job.advance()
             if self._progress.due(job.progress, job.label) and bar:

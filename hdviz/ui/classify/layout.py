@@ -54,6 +54,8 @@ def ask(shelf: Shelf, question: Question) -> None:
     for number, choice in enumerate(question.choices[:MOST_BUTTONS]):
         label, key = as_text(_option_text(part, choice)), f"{shelf.name}-answer-{part}-{number}"
         row.button(label, key, on_click=correct, args=(shelf, part, choice))
+    if len(question.choices) > MOST_BUTTONS:
+        st.caption(f"There are more under “{CONTROLS[part]}”, below.")
 
 
 def _menus(reading: Reading) -> tuple[Layout, dict[str, Sequence[Any]]]:
@@ -99,7 +101,7 @@ def layout_controls(shelf: Shelf, reading: Reading) -> None:
             choices += [] if value is None else [value]
             arguments |= {"options": list(dict.fromkeys(choices)), "index": None}
             arguments |= {"format_func": partial(_option_text, part, line=line)}
-            arguments |= {"accept_new_options": part in _FIELDS}
+            arguments |= {"accept_new_options": part in _FIELDS, "placeholder": "Automatic"}
         else:
             continue
         key = f"{shelf.name}-{part}"

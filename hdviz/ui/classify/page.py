@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from hdviz.analysis.casebook import PAPER
 from hdviz.analysis.summary import describe_separation
 from hdviz.charts.tables import TABLE_STYLE
 from hdviz.ui.classify.reading import Reading
@@ -15,6 +16,7 @@ from hdviz.ui.text import as_text, heading
 from hdviz.ui.work import Progress
 
 _STYLE = TABLE_STYLE + Path(__file__).with_name("classify.css").read_text(encoding="utf-8")
+_NEED_THE_RULE = ("result", "predict", "report")
 _FORMATS = (
     "CSV or other text, Excel, Parquet, GCT, RES, GEO series matrix, ARFF or MATLAB, as it was "
     "saved. If the classes are in a second file, you can drop both at once."
@@ -37,23 +39,21 @@ class ClassifyPage:
             upload_box("Classify your own data", "data", _FORMATS)
         show_refusal(visitor().data)
         self.views = Views(reading, reading.book, self.progress) if reading.book else None
-        if self.views is None or self.trial is None:
-            show_data(reading)
-            return
-        jobs = [self.trial.validation, self.trial.permutation]
-        self.views.board.watch(jobs, self._update)
-        with _open_tab():
-            self._draw_tab(self.views)
-        self.views.board.need(jobs[:1])
-        self._update()
-
-    def _draw_tab(self, views: Views) -> None:
-        obstacle = views.procedure.obstacle(views.book.samples)
-        if obstacle and TAB.get() in ("result", "predict", "report"):
-            st.warning(as_text(obstacle))
-            st.button("Use the paper's rule", on_click=RULE.set, args=["corrected"], type="primary")
+        if self.views:
+            self._draw_tabs(self.views)
         else:
-            getattr(views, TAB.get())()
+            show_data(reading)
+
+    def _draw_tabs(self, views: Views) -> None:
+        chosen = views.trials[0]
+        views.board.watch([chosen.validation, chosen.permutation], self._update)
+        with _open_tab():
+            if views.procedure.obstacle(chosen.samples) and TAB.get() in _NEED_THE_RULE:
+                st.button("Use the paper's rule", type="primary", on_click=RULE.set, args=[PAPER])
+            else:
+                getattr(views, TAB.get())()
+        views.board.need([chosen.validation])
+        self._update()
 
     def _sentence(self) -> str:
         if self.trial is None:
@@ -72,7 +72,7 @@ class ClassifyPage:
     def _show_size(self) -> None:
         name = as_text(self.reading.title)
         kind = "Example: " if self.reading.example else ""
-        self.progress.finish(f"{kind}**{name}** {self.reading.size}")
+        self.progress.finish(" · ".join(filter(None, [f"{kind}**{name}**", self.reading.size])))
 
     def complete(self) -> None:
         if self.views:

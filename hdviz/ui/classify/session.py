@@ -106,7 +106,7 @@ def current_study() -> tuple[str, Study]:
         raise InputError(
             f"{reading.title} cannot be used yet. The Classify page says what it needs."
         )
-    survey = reading.book.survey
+    survey: Callable[[Preprocessing], Survey] = reading.book.survey
     if reading.example:
         # Other visitors can push an example's survey out of the memory that they share.
         survey = visitor().example_surveys.setdefault(reading.example, lru_cache(1)(survey))

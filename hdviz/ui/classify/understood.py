@@ -67,7 +67,7 @@ def _as_read(reading: Reading) -> pd.DataFrame | None:
 
 def show_understood(shelf: Shelf, reading: Reading) -> None:
     data, corner = reading.data, _as_read(reading)
-    table, aside = st.container(key=f"halves-{shelf.name}").columns([3, 2], gap="medium")
+    table, aside = st.container(key=f"halves-read-{shelf.name}").columns([3, 2], gap="medium")
     if corner is not None:
         table.subheader("As it was read", anchor=False)
         table.html(html_table(corner))
@@ -89,7 +89,9 @@ def show_understood(shelf: Shelf, reading: Reading) -> None:
 def _corrections(shelf: Shelf, reading: Reading) -> None:
     st.subheader("Correct the reading", anchor=False)
     if reading.proposal:
-        cells = reading.proposal.grid.corner(8, 10).map(lambda cell: cell[:40])
+        cells = reading.proposal.grid.corner(8, 10).map(
+            lambda cell: cell if len(cell) <= 24 else f"{cell[:23]}…"
+        )
         st.caption("The top left of the file as it was saved, with its row and column numbers.")
         st.html(html_table(cells.reset_index(names="")))
     with st.container(horizontal=True):

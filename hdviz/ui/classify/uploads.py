@@ -1,6 +1,7 @@
 """Taking files from the visitor. They are held in memory, and a bad one displaces nothing."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
@@ -25,18 +26,17 @@ def _key(box: str) -> str:
 
 def upload_box(label: str, box: str, hint: str) -> None:
     """`box` is a shelf's name, or that and "-labels"."""
-    several = not box.endswith("-labels")
-    limit = MAX_BYTES // 10**6
-    st.file_uploader(label, None, several, _key(box), hint, max_upload_size=limit)  # type: ignore[call-overload]
+    several, limit = not box.endswith("-labels"), MAX_BYTES // 10**6
+    st.file_uploader(label, None, several, _key(box), hint, max_upload_size=limit)
 
 
 def take_uploads() -> None:
     """At the start of a run. It is no callback, so a run that is cut short loses no file."""
     data, new = visitor().data, visitor().new
     _take(data, "data", _take_data)
-    _take(new, "new", lambda *files: _offer(new, Reading(*files, training=current_reading().book)))
+    _take(new, "new", _take_new)
     for shelf in (data, new):
-        _take(shelf, f"{shelf.name}-labels", lambda file, on=shelf: _take_labels(on, file))
+        _take(shelf, f"{shelf.name}-labels", partial(_take_labels, shelf))
 
 
 def _take(shelf: Shelf, box: str, use: Callable[..., None]) -> None:
@@ -54,11 +54,17 @@ def _take(shelf: Shelf, box: str, use: Callable[..., None]) -> None:
         shelf.refusal = f"{' and '.join(file.name for file in files)} could not be read. {error}"
     visitor().uploads += 1
     _release(files)
+    st.rerun()  # which brings the link up to date
 
 
 def _take_data(source: Source, labels: Source | None = None) -> None:
     if _offer(visitor().data, Reading(source, labels)):
         TAB.set("data")
+
+
+def _take_new(source: Source, labels: Source | None = None) -> None:
+    if book := current_reading().book:
+        _offer(visitor().new, Reading(source, labels, training=book))
 
 
 def _take_labels(shelf: Shelf, labels: Source) -> None:

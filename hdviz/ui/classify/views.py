@@ -1,6 +1,7 @@
 """The page's tabs. Only the one on view is worked out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -35,6 +36,11 @@ def show_data(reading: Reading) -> None:
             understood.label_box(shelf)
 
 
+def _download_button(label: str, content: Callable[[], Any], name: str, problem: str) -> None:
+    icon = ":material/download:"
+    st.download_button(label, content, name, on_click="ignore", icon=icon, disabled=bool(problem))
+
+
 class Views:
     """Making it draws nothing but a place for refusals. `board.complete()` does the work."""
 
@@ -54,14 +60,13 @@ class Views:
                 with column:
                     self.board.show(name, shown[name])
 
-    def _download(self, label: str, name: str, job: Job, table: str = "") -> None:
-        def content() -> bytes:
-            value = job.result()
-            return spreadsheet_csv(getattr(value, table) if table else value)
+    def _download(self, label: str, name: str, job: Job[Any], part: str = "") -> None:
+        """The job's table, or that `part` of its value."""
 
-        st.download_button(
-            label, content, name, "text/csv", on_click="ignore", icon=":material/download:"
-        )
+        def content() -> bytes:
+            return spreadsheet_csv(getattr(job.value, part) if part else job.value)
+
+        self.board.when_ready([job], lambda: _download_button(label, content, name, job.problem))
 
     def _rules(self, shown: Mapping[str, Exhibit]) -> None:
         self.board.show("rules", shown["rules"], [trial.permutation for trial in self.trials])
@@ -157,19 +162,18 @@ class Views:
 
         def fill() -> None:
             known = chosen.validation.value
-            methods.code(report.methods() if known else WORKING, None, wrap_lines=True)
+            methods.code(
+                report.methods() if known else chosen.validation.problem or WORKING,
+                None,
+                wrap_lines=True,
+            )
 
-        row = st.container(horizontal=True, vertical_alignment="center")
-        row.download_button(
-            "Download the report",
-            report.html,
-            "hdviz-report.html",
-            "text/html",
-            on_click="ignore",
-            type="primary",
-            icon=":material/download:",
-        )
-        row.caption("One HTML file with every chart and table of these tabs. It opens offline.")
+        def download() -> None:
+            name, problem = "hdviz-report.html", chosen.validation.problem
+            _download_button("Download the report", report.html, name, problem)
+
+        st.markdown("One HTML file with every chart and table of these tabs. It opens offline.")
+        self.board.when_ready(report.jobs, download)
         self._rules(exhibits.result_exhibits(self.trials))
         st.subheader("Methods", anchor=False)
         methods = st.empty()
@@ -177,4 +181,3 @@ class Views:
         fill()
         st.subheader("Python that reproduces this", anchor=False)
         st.code(report.python)
-        self.board.need(report.jobs)
