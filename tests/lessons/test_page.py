@@ -7,12 +7,10 @@ from dataclasses import replace
 from urllib.parse import parse_qsl
 
 import pytest
-from streamlit.runtime.pages_manager import PagesManager
-from streamlit.testing.v1 import AppTest
 
 from hdviz.ui.lessons.catalog import COURSE, LESSONS
 from hdviz.ui.links import decode_scenario
-from tests.pages.conftest import APP
+from tests.pages.conftest import open_page  # noqa: F401
 
 LINKS = {
     "geometry": ["shell", "triangle"],
@@ -26,17 +24,9 @@ LINKS = {
 every_step = pytest.mark.parametrize(("lesson", "step"), COURSE, ids=lambda each: each.key)
 
 
-@pytest.fixture(autouse=True)
-def through_the_shell(monkeypatch):
-    """Unlike the server, AppTest would run a file in pages/ without app.py, and so with no link."""
-    monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
-
-
-def visit(page="lessons", **link):
-    app = AppTest.from_file(APP, default_timeout=60).switch_page(f"pages/{page}.py")
-    app.query_params.update(link)
-    assert not app.run().exception
-    return app
+@pytest.fixture
+def visit(open_page):  # noqa: F811
+    return lambda page="lessons", **link: open_page(page, **link)
 
 
 def press(app, label):
@@ -54,7 +44,7 @@ def test_published_links_stay():
 
 
 @every_step
-def test_a_step_opens_unanswered_and_then_explains(lesson, step):
+def test_a_step_opens_unanswered_and_then_explains(visit, lesson, step):
     app = visit(lesson=lesson.key, step=step.key)
     assert app.title[0].value == lesson.title
     assert app.radio[0].value is None
@@ -67,12 +57,12 @@ def test_a_step_opens_unanswered_and_then_explains(lesson, step):
         assert "nan" not in step.caption.format(**frame.facts)
 
 
-def test_a_wrong_prediction_is_told_so():
+def test_a_wrong_prediction_is_told_so(visit):
     app = press(visit().radio[0].set_value("Mostly near the mean").run(), "Show the answer")
     assert app.info[0].value.startswith("**Not quite. All at one distance.**")
 
 
-def test_next_crosses_into_the_following_lesson_and_back_keeps_the_prediction():
+def test_next_crosses_into_the_following_lesson_and_back_keeps_the_prediction(visit):
     app = visit(step="triangle", frame="8").radio[0].set_value("Long and thin").run()
     assert press(app, "Next").title[0].value == LESSONS["textbook"].title
     assert "frame" not in app.query_params and "step" not in app.query_params
@@ -80,18 +70,18 @@ def test_next_crosses_into_the_following_lesson_and_back_keeps_the_prediction():
 
 
 @pytest.mark.parametrize(("frame", "answered"), [("0.9", False), ("1.0", True), ("nope", False)])
-def test_the_answer_waits_for_the_deciding_frame(frame, answered):
+def test_the_answer_waits_for_the_deciding_frame(visit, frame, answered):
     assert bool(visit(lesson="bias", step="mend", frame=frame).info) == answered
 
 
 @pytest.mark.parametrize("link", [{"lesson": "nope"}, {"step": "mend"}])
-def test_a_bad_link_is_named_and_the_first_step_opens(link):
+def test_a_bad_link_is_named_and_the_first_step_opens(visit, link):
     app = visit(**link)
     assert f"“{next(iter(link))}” was not used" in app.error[0].value
     assert app.title[0].value == LESSONS["geometry"].title
 
 
-def test_the_explorer_takes_up_the_step_s_settings():
+def test_the_explorer_takes_up_the_step_s_settings(visit):
     link = explorer_link(visit(lesson="bias", step="drift", frame="64", present="1"))
     assert (link["at"], link["present"], link["step"]) == ("64", "1", "drift")
     app = visit("normality", **link)
@@ -100,7 +90,7 @@ def test_the_explorer_takes_up_the_step_s_settings():
 
 
 @every_step
-def test_the_explorer_accepts_every_step_s_link(lesson, step):
+def test_the_explorer_accepts_every_step_s_link(visit, lesson, step):
     link = explorer_link(visit(lesson=lesson.key, step=step.key))
     app = visit(step.page, **link, replicates="20")
     assert app.title and not app.error

@@ -112,7 +112,7 @@ is averaged over the tumours.
 """
     + f"Data: {EXAMPLES['khan'].credit}",
     page="classify",
-    link={"example": "khan"},
+    link={"example": "khan", "rule": "corrected"},
 )
 LESSON = Lesson(
     7,
