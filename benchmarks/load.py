@@ -163,9 +163,8 @@ async def main(visitors: int, seconds: float, pages: list[str]) -> None:
         own = [w for (w, _), name in zip(results, assigned, strict=True) if page in (name, "all")]
         waits = np.concatenate(own)
         median, slow = np.quantile(waits, [0.5, 0.95]) * 1000
-        print(
-            f"| {page} | {len(waits)} | {median:.0f} ms | {slow:.0f} ms | {np.mean(waits < 1):.1%} |"
-        )
+        within = np.mean(waits < 1)
+        print(f"| {page} | {len(waits)} | {median:.0f} ms | {slow:.0f} ms | {within:.1%} |")
     errors += [error for _, own_errors in results for error in own_errors]
     print(f"\nErrors: {len(errors)}", *errors[:3], sep="\n")
     fifths = ", ".join(f"{part.max():.0f}" for part in np.array_split(memory, 5))

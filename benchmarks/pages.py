@@ -32,8 +32,9 @@ STOPWATCH = """() => {
     watch.last = state();
     watch.redraws.push(performance.now() - watch.released);
   };
-  addEventListener("pointerup", () => Object.assign(watch, { released: performance.now(), redraws: [] }), true);
-  new MutationObserver((changes) => changes.some(({ target }) => plot()?.contains(target)) && look())
+  const restart = () => Object.assign(watch, { released: performance.now(), redraws: [] });
+  addEventListener("pointerup", restart, true);
+  new MutationObserver((all) => all.some(({ target }) => plot()?.contains(target)) && look())
     .observe(document.body, { subtree: true, childList: true, attributes: true });
 }"""
 

@@ -16,10 +16,15 @@ class Comparison:
     baseline_seconds: float
 
     def __str__(self) -> str:
-        return (
-            f"| {self.job} | {self.seconds * 1000:,.1f} ms | {self.baseline} "
-            f"| {self.baseline_seconds * 1000:,.1f} ms | {self.baseline_seconds / self.seconds:.2f} |"
+        ours, theirs = self.seconds * 1000, self.baseline_seconds * 1000
+        cells = (
+            self.job,
+            f"{ours:,.1f} ms",
+            self.baseline,
+            f"{theirs:,.1f} ms",
+            f"{theirs / ours:.2f}",
         )
+        return f"| {' | '.join(cells)} |"
 
 
 def median_seconds(work: Callable[[], object], repeats: int = 3) -> float:

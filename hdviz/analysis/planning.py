@@ -22,7 +22,7 @@ from hdviz.theory.exact import exact_laws, why_no_exact
 from hdviz.theory.moments import Moments, moments_of
 
 MOST_SAMPLES = 10**6
-TARGET = Number("Highest acceptable error", 1e-9, 0.49, (0.005, 0.4), 0.005)
+TARGET = Number("Highest acceptable error", 1e-9, 0.49, (0.005, 0.4), 0.005, percent=True)
 COST = Number("Cost of a sample", 1e-6, 1e9, (1, 10), 0.5)
 # A plan needs some dozens of exact laws, and those with different eigenvectors are costly.
 DENSE_PLAN_REACH = 128
@@ -143,15 +143,22 @@ def cheapest(meets: Callable[[Integers], Flags], costs: Floats) -> Integers:
     best = least(lambda n: meets(np.repeat(n[:, None], k, axis=1)), 1, MOST_SAMPLES).repeat(k)
     ratio = 64 ** (1 / reach)
 
-    def completed(heads: Integers, most: int) -> Integers:
-        last = least(lambda n: meets(np.column_stack([heads, n])), len(heads), most)
-        return np.column_stack([heads, last])[last <= most]
+    def cheaper(heads: Integers) -> Integers:
+        """The heads that some last size completes for less than the best so far, completed."""
+        most = np.minimum(
+            np.ceil((best @ costs - heads @ costs[:-1]) / costs[-1]) - 1, MOST_SAMPLES
+        )
+        heads, most = heads[most >= 2], most[most >= 2]
+        heads = heads[meets(np.column_stack([heads, most]))]
+        last = least(
+            lambda n: meets(np.column_stack([heads, n])), len(heads), int(most.max(initial=2))
+        )
+        return np.column_stack([heads, last])
 
     while True:
         jumps = np.sign(steps) * np.maximum(np.abs(best[:-1] * (ratio**steps - 1)), np.abs(steps))
         heads = np.clip(np.round(best[:-1] + jumps), 2, MOST_SAMPLES).astype(int)
-        most = int(min(MOST_SAMPLES, best @ costs / costs[-1]))
-        candidates = np.vstack([best, completed(heads[heads @ costs[:-1] < best @ costs], most)])
+        candidates = np.vstack([best, cheaper(heads)])
         better = candidates[(candidates @ costs).argmin()]
         if better @ costs < best @ costs:
             best = better
@@ -232,6 +239,11 @@ def confirmation(plan: Plan, setting: Setting) -> tuple[Confusion, Sequence[Sett
         raise InputError("This plan has no sample sizes to simulate. Relax the targets.")
     handicaps = (0, 2 * plan.threshold) if plan.threshold else (0,)
     return Confusion(handicaps), [dataclasses.replace(setting, sizes=plan.sizes)]
+
+
+def is_confirmed(target: float, error: float, replicates: int) -> bool:
+    """Whether a simulated error is at most three standard errors above its target."""
+    return error <= target + 3 * (target * (1 - target) / replicates) ** 0.5
 
 
 def simulate_plan(

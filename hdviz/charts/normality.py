@@ -17,8 +17,11 @@ KAPPA_TERMS = {
 }
 
 
-def law_chart(laws: Sequence[Law], by_separation: bool = False) -> Figure:
-    """One row a population, on the scale of Theorem 2.2 or, `by_separation`, of Theorem 2.1."""
+def law_chart(laws: Sequence[Law], by_separation: bool = False, ceiling: float = 0.6) -> Figure:
+    """One row a population, on the scale of Theorem 2.2 or, `by_separation`, of Theorem 2.1.
+
+    The standardised density is drawn up to `ceiling`, or higher if a histogram needs it.
+    """
     traces = [*style.population_keys([law.population for law in laws])]
     shapes, notes, ends, peaks = [], [], [], []
     for law, row in zip(laws, ("y", "y2"), strict=True):
@@ -28,7 +31,8 @@ def law_chart(laws: Sequence[Law], by_separation: bool = False) -> Figure:
         traces += [trace | {"yaxis": row} for trace in _law_traces(law, origin, stretch)]
         threshold = origin + stretch * law.threshold
         ends += [origin + stretch * (law.shift + reach) for reach in (-2.5, 2.5)]
-        peaks.append(0.62 / stretch)
+        tallest = 0 if law.draws is None else law.histogram["density"].to_numpy().max()
+        peaks.append(max(ceiling, np.ceil(tallest / 0.3) * 0.3) / stretch)
         place = {"yref": f"{row} domain", "xref": "x"}
         rule = {"color": style.NEUTRAL, "width": 1.5}
         shapes.append(

@@ -8,7 +8,9 @@ import pandas as pd
 from hdviz.charts import style
 from hdviz.charts.style import Figure
 
-FEASIBLE = "#e8483f"
+FEASIBLE = "#0f8a63"
+# Green up to the target, which is two fifths of the way along, and purple past it.
+SHADES = [[0, "#4cb391"], [0.4, "#c3e8d6"], [0.4001, "#eeeaf4"], [1, "#4b3585"]]
 
 
 def plan_chart(surface: pd.DataFrame, chosen: Sequence[int] | None, names: Sequence[str]) -> Figure:
@@ -26,7 +28,7 @@ def plan_chart(surface: pd.DataFrame, chosen: Sequence[int] | None, names: Seque
     traces = [
         field
         | {
-            "colorscale": style.SEQUENTIAL,
+            "colorscale": SHADES,
             "contours": {"start": -2, "end": 3, "size": 0.25, "showlines": False},
             "colorbar": style.colour_bar("Worst error ÷ its target", **multiples),
             "customdata": np.round(np.stack([first, second], axis=-1), 4),
@@ -59,7 +61,7 @@ def plan_chart(surface: pd.DataFrame, chosen: Sequence[int] | None, names: Seque
             "x": 0.98,
             "y": 0.98,
             "bgcolor": FEASIBLE,
-            "font": {"color": "#111"},
+            "font": {"color": "#fff"},
             "borderpad": 3,
         }
         notes.append(style.notice("Meets every target") | corner)

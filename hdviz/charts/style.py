@@ -164,7 +164,8 @@ FIXED_LEGEND = {"itemclick": False, "itemdoubleclick": False}
 
 
 def colour_bar(title: str, **more: Any) -> dict[str, Any]:
-    return {"title": {"text": title, "side": "right"}, "thickness": 12, "outlinewidth": 0} | more
+    label = {"text": title, "side": "right", "font": {"size": 13}}
+    return {"title": label, "thickness": 12, "outlinewidth": 0} | more
 
 
 def notice(text: str) -> dict[str, Any]:

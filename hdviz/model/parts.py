@@ -33,6 +33,7 @@ class Number:
     reason: str = ""
     above_low: bool = False
     whole: bool = False
+    percent: bool = False
 
     def read(self, value: object, where: str) -> float:
         if isinstance(value, Real) and not isinstance(value, bool):

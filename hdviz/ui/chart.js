@@ -72,7 +72,7 @@ function mount(chart, root) {
   const stop = () => {
     clearInterval(chart.timer);
     [chart.timer, play.textContent] = [null, "Play"];
-    if (chart.linked) chart.send("frame", (chart.start = chart.frame));
+    if (chart.linked && root.isConnected) chart.send("frame", (chart.start = chart.frame));
   };
   slider.oninput = () => step(slider.valueAsNumber);
   slider.onchange = stop;

@@ -61,7 +61,7 @@ class Chart:
 
         def relay(event: str, listener: Callable[[Any], None] | None) -> Callable[[], None]:
             def callback() -> None:
-                if listener and (value := st.session_state[key].get(event)) is not None:
+                if listener and (value := st.session_state.get(key, {}).get(event)) is not None:
                     listener(value)
 
             return callback

@@ -107,7 +107,7 @@ class Comparison:
         ]
         if BAYES in self.rules:
             rows.append(
-                r"| **Bayes rule.** Knows the true densities $f_i$: no rule does better on balance. "
+                r"| **Bayes rule.** Knows the true densities $f_i$: none does better on balance. "
                 r"| $-\log f_i(x)$ |"
             )
         st.markdown("\n".join(["| Rule | Score: the smallest wins |", "|---|---|", *rows]))

@@ -98,8 +98,7 @@ class ErrorCurves:
         remember(self._theory_key, self.curves.theory)
         if self.curves is not before:
             self._redraw()
-        if self.curves.simulated is not None:
-            self.progress.finish(self._caption())
+        self.progress.finish(self._caption())
 
     def _simulate(self) -> None:
         def update(batches: list[Batch]) -> None:
@@ -125,12 +124,14 @@ class ErrorCurves:
                 self._redraw()
 
     def _caption(self) -> str:
-        caption = (
-            f"The error is the chance of misclassifying a new point. {self.sweep.replicates:,} "
-            "replicates each; all p share their random draws, so the points are correlated."
-        )
-        if self.curves.simulated is not None and (self.curves.simulated["error"] == 0).any():
-            caption += " ▽ marks an upper limit where no error was seen."
+        caption = "The error is the chance of misclassifying a new point."
+        if (simulated := self.curves.simulated) is not None:
+            caption += (
+                f" {self.sweep.replicates:,} replicates each; all p share their random draws,"
+            )
+            caption += " so the points are correlated."
+            if (simulated["error"] == 0).any():
+                caption += " ▽ marks an upper limit where no error was seen."
         if self.scenario.k == 2 and (reason := why_no_exact(self.settings[-1])):
             caption += f" The exact line {'ends' if self.reachable else 'is missing'}: {reason}."
         return caption + sampler_note(self.settings)

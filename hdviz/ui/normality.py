@@ -127,7 +127,6 @@ class Normality:
 
     def complete(self) -> None:
         settings = [self.scenario.at(p) for p in self.sweep.dims]
-        simulated = True
         if recall(self._key) is None:
             experiment = Statistic(self.pair, self.corrected)
             python = python_for_curves(self.scenario, self.sweep)
@@ -142,17 +141,16 @@ class Normality:
             self._take_draws(batches or [])
             self._add_exact()
             self._redraw()
-            if simulated := batches is not None:
+            if batches:
                 remember(self._key, self.laws)
-        if simulated:
-            reason = why_no_exact(settings[-1])
-            self.progress.finish(
-                "The rule picks the first population when w < 0. w has mean ∓Δ/2 and variance κ, "
-                "where Δ is the squared distance between the means. The bars are "
-                f"{self.sweep.replicates:,} simulated values of w, solid where the rule errs."
-                + (f" At the largest p there is no exact curve: {reason}." if reason else "")
-                + sampler_note(settings)
-            )
+        reason = why_no_exact(settings[-1])
+        self.progress.finish(
+            "The rule picks the first population when w < 0. w has mean ∓Δ/2 and variance κ, "
+            "where Δ is the squared distance between the means. Bars show "
+            f"{self.sweep.replicates:,} simulated values of w, and are solid where the rule errs."
+            + (f" At the largest p there is no exact curve: {reason}." if reason else "")
+            + sampler_note(settings)
+        )
 
     def _take_draws(self, batches: list[Batch]) -> None:
         for p, draws in gather(batches).items():

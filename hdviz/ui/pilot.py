@@ -12,15 +12,14 @@ from hdviz.ui.text import as_text
 def _doubt(plan: PilotPlan) -> str:
     if plan.low is None:
         return "Resampling the pilot agrees."
+    fewest = sum(plan.low)
     if plan.high is None:
         return (
-            f"The pilot leaves this **open**: it could be as few as {sum(plan.low):,} in all, but in "
+            f"The pilot leaves this **open**: it could be as few as {fewest:,} in all, but in "
             f"{1 - plan.reachable:.0%} of resampled pilots no number is enough."
         )
-    return (
-        f"Given how little a pilot can tell, allow **{sum(plan.low):,} to {sum(plan.high):,}** in all "
-        f"({COVERAGE:.0%} range)."
-    )
+    span = f"{fewest:,} to {sum(plan.high):,}"
+    return f"A pilot is uncertain, so allow **{span}** in all ({COVERAGE:.0%} range)."
 
 
 def pilot_answer() -> Answer:
@@ -35,7 +34,8 @@ def pilot_answer() -> Answer:
         "import hdviz\n\n"
         'data = hdviz.read_dataset("pilot.csv")  # your file, with any preprocessing applied\n'
         "known = data.labels.notna()\n"
-        f"print(hdviz.plan_from_pilot(data.features[known], data.labels[known], {goal_arguments(goal)}))"
+        "X, y = data.features[known], data.labels[known]\n"
+        f"print(hdviz.plan_from_pilot(X, y, {goal_arguments(goal)}))"
     )
     names = [str(name) for name in pilot.classes]
     return Answer(

@@ -175,8 +175,9 @@ class Planner:
         for i, name in enumerate(self.answer.names):
             target, trial = plan.goal.targets[i], "…" if plan.sizes else "none"
             if simulated is not None:
-                error, low, high = simulated.loc[i, ["error", "low", "high"]]
-                verdict = ":green[✓]" if low <= target else ":red[✗ misses]"
+                error, low, high, count = simulated.loc[i, ["error", "low", "high", "replicates"]]
+                confirmed = planning.is_confirmed(target, error, count)
+                verdict = ":green[✓]" if confirmed else ":red[✗ misses]"
                 trial = f"{error:.1%} ({low:.1%} to {high:.1%}) {verdict}"
             planned = f"**{plan.sizes[i]:,}**" if plan.sizes else "none"
             cells = [as_text(name), planned, f"{target:.1%}", f"{plan.errors[i]:.1%}", trial]
@@ -200,10 +201,12 @@ class Planner:
             if batches is None:
                 return
             show(batches)
-            caption += f" Simulated {REPLICATES.get():,} times from {self.answer.trial}."
+            caption += f" Simulated {REPLICATES.get():,} times from {self.answer.trial}; "
+            caption += "✓ is on target, within Monte Carlo error."
         if plan.threshold:
+            first = as_text(self.answer.names[0])
             caption += (
-                f" The targets differ, so the threshold moves: choose {as_text(self.answer.names[0])} "
+                f" The targets differ, so the threshold moves: choose {first} "
                 f"when the rule's statistic w is below **{plan.threshold:.4g}**, not 0."
             )
         if k > 2:

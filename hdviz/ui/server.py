@@ -31,7 +31,7 @@ def _warm_up() -> None:
 
 
 def stay_offline() -> None:
-    """Streamlit asks an outside service for this computer's address when a foreign page connects."""
+    """Streamlit asks an outside service for our address when a foreign page connects."""
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 

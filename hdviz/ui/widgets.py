@@ -70,6 +70,7 @@ def number_control(
         return
     low, high = min(number.usual[0], value), max(number.usual[1], value)
     decimals = max(0, -math.floor(math.log10(number.step)))
+    shape = f"%.{decimals}f" if round(value, decimals) == value else "%.3g"
     control(
         st.slider,
         label or number.label,
@@ -78,6 +79,6 @@ def number_control(
         checked,
         min_value=kind(low),
         max_value=kind(high),
-        format=f"%.{decimals}f" if round(value, decimals) == value else "%.3g",
+        format="percent" if number.percent else shape,
         **shared,
     )

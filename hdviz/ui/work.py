@@ -54,7 +54,8 @@ class Progress:
     """The line under a chart. It is made before the work starts, to keep its place."""
 
     def __init__(self) -> None:
-        self.slot = st.container(key="progress").empty()
+        area = st.container(key="progress")
+        self._notice, self.slot = area.empty(), area.empty()
         self._shown = time.monotonic()
 
     def due(self, fraction: float, label: str) -> bool:
@@ -92,11 +93,11 @@ class Progress:
         try:
             seconds = estimate_seconds(experiment, settings, replicates)
         except InputError as error:
-            self.slot.warning(f"Not simulated. {as_text(error)}")
+            self._notice.warning(f"Not simulated. {as_text(error)}")
             return None
         wait = duration(seconds / CORES)
         if seconds > REFUSE_PAST_SECONDS or replicates > MOST_REPLICATES:
-            box = self.slot.container()
+            box = self._notice.container()
             box.warning(
                 f"Not simulated: it would take about {duration(seconds)} of computing, and this "
                 f"page allows {duration(REFUSE_PAST_SECONDS)} and {MOST_REPLICATES:,} replicates. "
@@ -105,10 +106,11 @@ class Progress:
             box.code(python)
             return None
         if seconds > ASK_PAST_SECONDS:
-            row = self.slot.container(horizontal=True, vertical_alignment="center")
+            row = self._notice.container(horizontal=True, vertical_alignment="center")
             if not row.button("Simulate", type="primary", icon=":material/play_arrow:"):
                 row.markdown(f"This simulation will take about **{wait}**.")
                 return None
+            self._notice.empty()
         label = f"Simulating, about {wait} in all." if seconds > 4 else "Simulating."
         if seconds > 4:
             self.slot.progress(0.0, label)

@@ -2,20 +2,27 @@ import json
 from pathlib import Path
 
 import pytest
+from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
 APP = Path(__file__).parents[2] / "app.py"
 
 
 @pytest.fixture
-def open_page():
+def open_page(monkeypatch):
     """Runs a page as a new visitor with the given link, and checks that nothing was raised."""
+    create = PagesManager.__init__
+
+    def ignoring_the_pages_folder(*arguments, **options):
+        """As st.App does. AppTest would otherwise run a sub-page without the shell around it."""
+        create(*arguments, **options)
+        PagesManager.uses_pages_directory = False
+
+    monkeypatch.setattr(PagesManager, "__init__", ignoring_the_pages_folder)
 
     def run(name="curves", **link):
         app = AppTest.from_file(APP, default_timeout=120)
-        if name != "curves":
-            # Until the navigation has run once, AppTest would run the page without the shell.
-            app.run().switch_page(f"pages/{name}.py")
+        app.switch_page(f"pages/{name}.py")
         app.query_params = link
         app.run()
         assert not app.exception

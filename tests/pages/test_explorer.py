@@ -190,7 +190,7 @@ def test_long_work_is_estimated_and_waits(open_page, figures):
 @pytest.mark.parametrize(
     ("page", "p", "replicates"),
     [
-        ("curves", "2,1048576", "2000"),
+        ("curves", "2,4194304", "2000"),
         ("curves", "2,2", "2000000"),
         ("compare", "2,65536", "90000"),
     ],
@@ -232,7 +232,7 @@ def test_the_plan_is_confirmed_or_its_floor_is_given(open_page):
     plan = hdviz.plan_samples(FIGURE_2_1, 1024, (0.03, 0.15))
     text = text_of(open_page("plan", targets="0.03,0.15"))
     assert f"**{plan.sizes[0]}** from population 1" in text
-    assert text.count("✓") == 2
+    assert text.count(":green[✓]") == 2
     assert "threshold moves" in text
     assert "No sample size is enough" in text_of(open_page("plan", features="16"))
 

@@ -10,10 +10,3 @@ window.hdvizClicker ??= (event) => {
   button.click();
 };
 window.addEventListener("keydown", window.hdvizClicker);
-
-// A picture that is left while it plays must not report its frame to the next step.
-window.hdvizLeaving ??= ({ target }) => {
-  if (!target.closest?.("a, .st-key-lesson-Back, .st-key-lesson-Next, .st-key-lessons [aria-checked=false]")) return;
-  window.hdvizCharts?.forEach((chart) => (chart.timer = clearInterval(chart.timer)));
-};
-window.addEventListener("click", window.hdvizLeaving, true);

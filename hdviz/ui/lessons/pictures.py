@@ -14,7 +14,7 @@ from hdviz.ui.lessons.lesson import Frame
 
 POINTS = 400  # dots from each population
 DRAWS = 10_000  # behind a histogram
-SHARPEST_PEAK = 0.85  # of a standardised density
+SHARPEST_PEAK = 0.9  # of a standardised density
 ERRORS = (
     f"Of {POINTS} new points each, "
     "{errors[0]:.0%} from population 1 and {errors[1]:.0%} from population 2 are misclassified."
@@ -40,10 +40,7 @@ def law_frame(name: str, scenario: Scenario, p: int, **more: Any) -> Frame:
     assert first.draws is not None
     facts = {"p": p, "simulated": first.is_error(first.draws).mean(), "normal": first.normal_error}
     facts["gap"] = distances_from_normal([first])["simulated"][0]
-    figure = law_chart(laws)
-    for row in ("yaxis", "yaxis2"):
-        figure["layout"][row]["range"] = [0, SHARPEST_PEAK]
-    return Frame(name, figure, facts | more, scenario)
+    return Frame(name, law_chart(laws, ceiling=SHARPEST_PEAK), facts | more, scenario)
 
 
 def curves_of(scenario: Scenario, dims: Sequence[int]) -> Curves:

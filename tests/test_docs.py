@@ -1,0 +1,55 @@
+"""The examples in the manual run, and its links lead somewhere."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import hdviz
+from hdviz.model.presets import FIGURE_2_1
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language="python"):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def test_the_api_examples_run_and_cover_every_public_name():
+    code = "\n".join(blocks("docs/api.md"))
+    exec(code, {})
+    assert all(f"hdviz.{name}" in code for name in set(hdviz.__all__) - {"InputError"})
+
+
+def test_the_scenario_file_is_figure_2_1():
+    assert hdviz.Scenario.from_json(blocks("docs/scenarios.md", "json")[0]) == FIGURE_2_1
+
+
+def test_one_class_is_enough_for_a_new_covariance():
+    use = """
+import hdviz
+from tests.twin import *
+model = scenario(*[(4, mean, {"kind": "neighbours", "rho": 0.4}) for mean in (ZERO, dense())])
+exact, found = hdviz.predict_errors(model, [50]).exact, hdviz.simulate_errors(model, [50]).error
+assert_within_monte_carlo_error(found, exact, 2000)
+assert (hdviz.check_assumptions(model).verdict == "holds").all()
+"""
+    # In a process of its own, because defining the class registers it.
+    subprocess.run(
+        [sys.executable, "-c", blocks("docs/extending.md")[0] + use], cwd=ROOT, check=True
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
