@@ -1,9 +1,12 @@
-"""A data set with everything that can be worked out about it, each part once and on demand."""
+"""A data set with everything that can be worked out about it, each part once and on demand.
+
+No job refers back to its holder, so the copies of the data go as soon as the holder does.
+"""
 
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -45,71 +48,79 @@ def too_small(data: Dataset) -> list[str]:
     return list(counts.index[counts < 2])
 
 
-class Trial:
-    """One procedure on the labelled samples."""
+class _Validating:
+    """The permutation test reuses what the validation has prepared."""
 
     def __init__(self, samples: Samples, procedure: Procedure) -> None:
-        self.samples, self.procedure = samples, procedure
-        self.title = "The paper's rule" if procedure.rule == PAPER else TITLES[procedure.rule]
-        self.validation = Job(f"Cross-validating: {self.title}.", self._validate)
-        self.permutation = Job(f"Permuting the labels: {self.title}.", self._permute)
-        self.explanation = Job.of("Comparing the rules.", self._explain)
-        self.drivers = Job.of(
-            "Ranking the features.", lambda: driving_features(samples, procedure.preprocessing)
-        )
+        self._samples, self._procedure = samples, procedure
 
-    def _validate(self) -> Steps[Validation]:
-        self._folds, self._steps_each = CrossValidation(self.samples, self.procedure), 0
+    def validate(self) -> Steps[Validation]:
+        self._folds, self._steps_each = CrossValidation(self._samples, self._procedure), 0
         yield 0.0
         for share in self._folds.steps():
             self._steps_each += 1
             yield share
         return self._folds.result()
 
-    def _permute(self) -> Steps[PermutationTest]:
-        yield from self.validation.steps()
+    def permute(self, validation: Job[Validation]) -> Steps[PermutationTest]:
+        yield from validation.steps()
         for step, test in enumerate(self._folds.permutation_steps(), start=1):
             if not test.finished:
                 yield step / (PERMUTATIONS * self._steps_each)
         return test
 
-    def _explain(self) -> str:
-        if rule := RULES.get(self.procedure.rule):
-            return rule.summary
-        choice = Fitted(self.samples, self.procedure).choice
-        assert choice is not None
-        return choice.explanation
+
+def _explain(samples: Samples, procedure: Procedure) -> str:
+    if rule := RULES.get(procedure.rule):
+        return rule.summary
+    choice = Fitted(samples, procedure).choice
+    assert choice is not None
+    return choice.explanation
+
+
+class Trial:
+    """One procedure on the labelled samples."""
+
+    def __init__(self, samples: Samples, procedure: Procedure) -> None:
+        self.samples, self.procedure = samples, procedure
+        self.title = "The paper's rule" if procedure.rule == PAPER else TITLES[procedure.rule]
+        work, steps = _Validating(samples, procedure), procedure.preprocessing
+        self.validation = Job(f"{self.title}: cross-validating.", work.validate)
+        self.permutation = Job(
+            f"{self.title}: shuffling the labels.", partial(work.permute, self.validation)
+        )
+        self.explanation = Job.of("Comparing the rules.", partial(_explain, samples, procedure))
+        self.drivers = Job.of("Ranking the features.", partial(driving_features, samples, steps))
+
+
+def _curve(
+    study: Job[Study],
+    points: Callable[[Study], Iterator[pd.DataFrame]],
+    counts: Callable[[Study], list[int]],
+) -> Job[pd.DataFrame]:
+    def steps() -> Steps[pd.DataFrame]:
+        whole = yield from study.steps()
+        tables = []
+        for table in points(whole):
+            tables.append(table)
+            yield len(tables) / len(counts(whole))
+        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+    return Job("Trying parts of the data.", steps)
 
 
 class Survey:
     """What the data say about the theory. No feature is selected."""
 
     def __init__(self, samples: Samples, steps: Preprocessing) -> None:
-        self.study = Job.of("Preparing the samples.", lambda: Study.of(samples, steps))
+        self.study = Job.of("Preparing the samples.", partial(Study.of, samples, steps))
         self.estimates = Job.of("Estimating.", estimate, self.study)
         self.spikes = Job.of("Looking for spikes.", judge_spikes, self.study)
-        self.validation = Job.of(
-            "Cross-validating.", lambda: validate(samples, Procedure(PAPER, steps))
-        )
-        self.projection = Job.of("Finding the main directions.", lambda: project(samples, steps))
-        self.by_features = self._curve("features", growth.by_features, growth.feature_counts)
-        self.by_samples = self._curve("samples", growth.by_samples, growth.sample_counts)
-
-    def _curve(
-        self,
-        what: str,
-        points: Callable[[Study], Iterator[pd.DataFrame]],
-        counts: Callable[[Study], list[int]],
-    ) -> Job[pd.DataFrame]:
-        def steps() -> Steps[pd.DataFrame]:
-            study = yield from self.study.steps()
-            tables = []
-            for table in points(study):
-                tables.append(table)
-                yield len(tables) / len(counts(study))
-            return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
-
-        return Job(f"Trying subsets of the {what}.", steps)
+        paper = Procedure(PAPER, steps)
+        self.validation = Job.of("Cross-validating.", partial(validate, samples, paper))
+        self.projection = Job.of("Finding the main directions.", partial(project, samples, steps))
+        self.by_features = _curve(self.study, growth.by_features, growth.feature_counts)
+        self.by_samples = _curve(self.study, growth.by_samples, growth.sample_counts)
 
 
 class Casebook:
@@ -145,10 +156,13 @@ class NewSamples:
     def __init__(self, training: Samples, data: Dataset) -> None:
         self.data = data
 
+        def classified(procedure: Procedure) -> pd.DataFrame:
+            return predict(Fitted(training, procedure), data.features).table
+
         def predictions(procedure: Procedure) -> pd.DataFrame:
-            table = predict(Fitted(training, procedure), data.features).table
+            table = classified(procedure)
             if procedure.rule != PAPER:
-                paper = self.predictions(replace(procedure, rule=PAPER)).result()
+                paper = classified(replace(procedure, rule=PAPER))
                 table.insert(2, "paper's rule", paper["predicted"])
             if data.labels.notna().any():
                 table.insert(2, "given class", data.labels.to_numpy())

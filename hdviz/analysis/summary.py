@@ -34,9 +34,9 @@ def describe_data(data: Dataset) -> str:
 def describe_separation(validation: Validation, test: PermutationTest | None = None) -> str:
     """How well the classes separate, and how far to trust that. It holds no name from the data."""
     error, (low, high) = validation.balanced_error, validation.balanced_interval
-    chance = 1 - 1 / len(validation.classes)
+    n, chance = len(validation.samples), 1 - 1 / len(validation.classes)
     figures = f"the balanced error is {error:.1%}, against {chance:.0%} for guessing"
-    doubt = f"with {len(validation.samples):,} samples the true figure could be from {low:.0%} to {high:.0%}"
+    doubt = f"with {n:,} samples the true figure could be from {low:.0%} to {high:.0%}"
     if high >= chance:
         return f"There is no clear sign that the classes separate: {figures}, and {doubt}."
     if test is not None and test.p_value > SIGNIFICANCE:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -31,7 +32,7 @@ class Validation:
     samples: pd.DataFrame  # sample, class, predicted, correct, margin, missing, fold
     missing: int  # values imputed
 
-    @property
+    @cached_property
     def balanced_interval(self) -> tuple[float, float]:
         """A 95% interval: the classes' Wilson intervals, combined by squaring and adding."""
         error, low, high = self.classes[["error", "low", "high"]].to_numpy().T

@@ -30,6 +30,7 @@ class Exhibit:
     jobs: Sequence[Job[Any]]
     height: int = 0
     early: bool = False
+    rows: Sequence[Any] = ()  # the names down its side, which can be drawn before the rest
 
     def content(self) -> Content | None:
         """None while there is nothing to show yet."""
@@ -48,12 +49,13 @@ def rows_height(rows: int) -> int:
 
 
 def result_exhibits(trials: Sequence[Trial]) -> dict[str, Exhibit]:
-    chosen, height = trials[0], rows_height(len(trials[0].samples.labels))
+    chosen, labels = trials[0], trials[0].samples.labels
+    height = rows_height(len(labels))
     own, both = [chosen.validation], [trial.validation for trial in trials][::-1]
 
     def errors() -> Figure | None:
-        known = {t.title: t.validation.value for t in trials if t.validation.value}
-        return results.class_error_chart(known) if known else None
+        known = {trial.title: trial.validation.value for trial in trials}
+        return results.class_error_chart(known) if any(known.values()) else None
 
     def why(explanation: str) -> str:
         if chosen.procedure.rule in (AUTO, PAPER):
@@ -71,6 +73,7 @@ def result_exhibits(trials: Sequence[Trial]) -> dict[str, Exhibit]:
             results.margin_chart,
             own,
             height,
+            rows=labels,
         ),
         "errors": Exhibit(
             "Error for each class",
@@ -80,6 +83,7 @@ def result_exhibits(trials: Sequence[Trial]) -> dict[str, Exhibit]:
             both,
             height,
             early=True,
+            rows=labels,
         ),
         "rules": Exhibit(
             "",

@@ -8,6 +8,7 @@ import pandas as pd
 
 from hdviz.analysis.validation import Validation
 from hdviz.analysis.views import Projection
+from hdviz.arrays import Floats, Integers
 from hdviz.charts import style
 from hdviz.charts.curves import confusion_grid
 from hdviz.charts.style import Figure, Trace
@@ -15,6 +16,8 @@ from hdviz.charts.style import Figure, Trace
 MOST_NAMED = 10
 _LONGEST_NAME = 22
 _GOLDEN = 0.6180339887
+_SHADING = {"type": "rect", "layer": "below", "line": {"width": 0}}
+_NAME_TAG = {"showarrow": False, "xanchor": "right", "xshift": -6, "font": {"size": 11}}
 
 
 def short_names(names: Any) -> list[str]:
@@ -35,8 +38,7 @@ def row_axis(names: Any) -> dict[str, Any]:
 
 
 def _bands(count: int) -> list[dict[str, Any]]:
-    band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below"}
-    band |= {"fillcolor": "rgba(128,133,143,0.07)", "line": {"width": 0}}
+    band = _SHADING | {"xref": "paper", "x0": 0, "x1": 1, "fillcolor": "rgba(128,133,143,0.07)"}
     return [band | {"y0": row - 0.5, "y1": row + 0.5} for row in range(0, count, 2)]
 
 
@@ -51,9 +53,11 @@ def class_keys(labels: Any) -> list[Trace]:
     return [style.key(name, style.colour(i), shape=style.symbol(i)) for i, name in enumerate(names)]
 
 
-def waiting(text: str) -> Figure:
-    hidden = {"visible": False}
-    return style.figure([], hidden, hidden, annotations=[style.notice(text)])
+def waiting(text: str, rows: Any = ()) -> Figure:
+    """Stands in for a chart, with the rows that it will have."""
+    x = style.axis(" ", tickvals=[0], ticktext=[" "], showgrid=False, showline=bool(len(rows)))
+    y = row_axis(rows) if len(rows) else {"visible": False}
+    return style.figure([], x, y, shapes=_bands(len(rows)), annotations=[style.notice(text)])
 
 
 def class_sizes(counts: Mapping[str, int]) -> Figure:
@@ -64,46 +68,54 @@ def class_sizes(counts: Mapping[str, int]) -> Figure:
     )
 
 
+def _heights(count: int, named: Integers) -> Floats:
+    """Spreads points over a row, with the named ones evenly apart."""
+    heights = 0.7 * ((np.arange(count) * _GOLDEN + 0.5) % 1 - 0.5)
+    heights[named] = 0.9 * ((np.arange(len(named)) + 0.5) / max(len(named), 1) - 0.5)
+    return heights
+
+
 def margin_chart(validation: Validation) -> Figure:
     """One row for each class. The worst of the misclassified are named."""
     table, labels = validation.samples, validation.confusion.index
-    worst = table[~table["correct"]].sort_values("margin")
-    named = worst.groupby("class").head(MOST_NAMED // len(labels)).index
+    margins, classes = table["margin"].to_numpy(), labels.get_indexer(table["class"])
+    names, choices = (np.array(short_names(table[c].tolist())) for c in ("sample", "predicted"))
     traces, notes = [], []
-    for index, label in enumerate(labels):
-        rows = table[table["class"] == label]
-        heights = index + 0.7 * ((np.arange(len(rows)) * _GOLDEN + 0.5) % 1 - 0.5)
-        chosen = np.flatnonzero(rows.index.isin(named))
-        heights[chosen] = index + 0.9 * ((np.arange(len(chosen)) + 0.5) / max(len(chosen), 1) - 0.5)
-        margins, names = rows["margin"].to_numpy(), short_names(rows["sample"])
-        pairs = zip(names, short_names(rows["predicted"]), strict=True)
-        trace = style.markers(
-            margins,
-            heights,
-            style.colour(index),
-            style.symbol(index),
-            text=[f"{name}, classified as {choice}" for name, choice in pairs],
-            hovertemplate="%{text}<br>margin %{x:.3g}<extra></extra>",
-        )
-        traces.append(trace)
-        note = {"showarrow": False, "xanchor": "right", "xshift": -6, "font": {"size": 11}}
-        notes += [note | {"x": margins[at], "y": heights[at], "text": names[at]} for at in chosen]
-    low, high = min(table["margin"].min(), 0), max(table["margin"].max(), 0)
+    for index in range(len(labels)):
+        rows = np.flatnonzero(classes == index)
+        x = margins[rows]
+        named = np.argsort(x)[: min(MOST_NAMED // len(labels), np.count_nonzero(x < 0))]
+        y = index + _heights(len(rows), named)
+        hover = {
+            "text": [f"{names[row]}, classified as {choices[row]}" for row in rows],
+            "hovertemplate": "%{text}<br>margin %{x:.3g}<extra></extra>",
+        }
+        traces.append(style.markers(x, y, style.colour(index), style.symbol(index), None, **hover))
+        notes += [
+            _NAME_TAG | {"x": x[at], "y": y[at], "text": str(names[rows[at]])} for at in named
+        ]
+    low, high = min(margins.min(), 0), max(margins.max(), 0)
     span = (high - low) or 1
     ends = [low - (0.26 if notes else 0.12) * span, high + 0.04 * span]
-    wrong = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "x0": low - 10 * span, "x1": 0}
-    wrong |= {"fillcolor": "rgba(214,69,65,0.10)", "line": {"width": 0}, "layer": "below"}
-    x = style.axis("Margin: below 0 is misclassified", range=ends, uirevision=str(ends))
-    x |= {"zeroline": True, "zerolinecolor": style.NEUTRAL, "exponentformat": "power"}
-    shapes = [*_bands(len(labels)), wrong]
-    return style.figure(traces, x, row_axis(labels), shapes=shapes, annotations=notes)
+    axis = style.axis("Margin: below 0 is misclassified", range=ends, uirevision=str(ends))
+    axis |= {"zeroline": True, "zerolinecolor": style.NEUTRAL, "exponentformat": "power"}
+    wrong = _SHADING | {"yref": "paper", "y0": 0, "y1": 1, "x0": low - 10 * span, "x1": 0}
+    shapes = [*_bands(len(labels)), wrong | {"fillcolor": "rgba(214,69,65,0.10)"}]
+    return style.figure(traces, axis, row_axis(labels), shapes=shapes, annotations=notes)
 
 
-def class_error_chart(results: Mapping[str, Validation], predicted: Any = None) -> Figure:
-    """Each class's error under one or two titled rules, and any that theory predicts."""
+def class_error_chart(results: Mapping[str, Validation | None], predicted: Any = None) -> Figure:
+    """Each class's error under one or two titled rules, and any that theory predicts.
+
+    A rule whose result is still to come keeps its place.
+    """
     traces, highest = [], 0.0 if predicted is None else min(predicted.max(), 1)
     for order, (title, result) in enumerate(results.items()):
-        table, ending = result.classes, "-open" if order else ""
+        ending = "-open" if order else ""
+        traces.append(style.key(title, shape=f"circle{ending}"))
+        if result is None:
+            continue
+        table = result.classes
         shift = 0.34 * (order - (len(results) - 1) / 2)
         highest = max(highest, table["high"].max())
         for index, row in enumerate(table.itertuples()):
@@ -114,7 +126,6 @@ def class_error_chart(results: Mapping[str, Validation], predicted: Any = None) 
             )
             trace["x"], trace["y"], trace["error_x"] = trace["y"], trace["x"], trace.pop("error_y")
             traces.append(trace | {"hoverinfo": "text"})
-        traces.append(style.key(title, shape=f"circle{ending}"))
     if predicted is not None:
         for index, error in enumerate(np.minimum(predicted, 1)):
             ends, text = [index - 0.35, index + 0.35], "Predicted: %{x:.1%}<extra></extra>"

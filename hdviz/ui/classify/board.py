@@ -18,22 +18,28 @@ from hdviz.ui.chart import Chart
 from hdviz.ui.text import as_text, duration
 from hdviz.ui.work import REFUSE_PAST_SECONDS, Progress
 
-WORKING = "Working it out …"
 # On a small table, this much work may come before the first drawing, to spare it a flicker.
-HEAD_START_SECONDS, SMALL_TABLE = 0.05, 500_000
+HEAD_START_SECONDS, SMALL_TABLE = 0.025, 500_000
+# The server needs the interpreter for a moment, to send what has been drawn.
+SENDING_SECONDS = 0.03
 UNASKED_SECONDS = 3.0
 
 
 class Board:
     """`python` is shown for work that is past the page's limit."""
 
-    def __init__(self, progress: Progress, values: int, python: str) -> None:
-        self._progress, self._python = progress, python
+    def __init__(self, values: int, python: str) -> None:
+        self._python = python
         self._head_start = HEAD_START_SECONDS if values <= SMALL_TABLE else 0.0
         self._watchers: list[tuple[Sequence[Job[Any]], Callable[[], object]]] = []
         self._queue: list[Job[Any]] = []
         self._tests: tuple[DeltaGenerator, Sequence[Trial]] | None = None
-        self._refusal = st.container()
+        self._refused = False
+
+    @property
+    def pending(self) -> str:
+        """What stands in for a result."""
+        return "Not worked out." if self._refused else "Working it out …"
 
     def need(self, jobs: Sequence[Job[Any]]) -> None:
         for job in jobs:
@@ -51,12 +57,9 @@ class Board:
         """`also` are jobs that change the exhibit if they are run."""
 
         def figure() -> Figure:
-            content = exhibit.content()
-            return (
-                content
-                if isinstance(content, dict)
-                else waiting("" if exhibit.problem else WORKING)
-            )
+            if isinstance(content := exhibit.content(), dict):
+                return content
+            return waiting("" if exhibit.problem else self.pending, exhibit.rows)
 
         def fill() -> None:
             content = None if exhibit.height else exhibit.content()
@@ -66,11 +69,11 @@ class Board:
                 slot.html(html_table(content))
             elif not exhibit.height:
                 # An empty slot would go on showing the last run's result.
-                slot.markdown(as_text(content or WORKING))
+                slot.markdown(as_text(content or self.pending))
 
         def redraw() -> None:
             fill()
-            if exhibit.height and (exhibit.early or all(job.finished for job in exhibit.jobs)):
+            if exhibit.height:
                 chart.redraw(figure())
 
         self.need(exhibit.jobs)
@@ -90,25 +93,40 @@ class Board:
 
         def attempt() -> None:
             nonlocal drawn
-            if not drawn and (drawn := all(job.finished for job in jobs)):
-                with slot:
+            if drawn:
+                return
+            drawn = all(job.finished for job in jobs)
+            with slot:
+                if drawn:
                     draw()
+                else:
+                    st.caption(self.pending)
 
         self.need(jobs)
         self.watch(jobs, attempt)
         slot = st.empty()
         attempt()
-        if not drawn:
-            slot.caption(WORKING)
 
     def offer_permutations(self, trials: Sequence[Trial]) -> None:
         """Quick tests run by themselves. A button for any slow one will stand here."""
         self._tests = (st.container(horizontal=True, vertical_alignment="center"), trials)
 
-    def complete(self) -> None:
+    def complete(self, progress: Progress, refusals: DeltaGenerator) -> None:
+        self._progress = progress
+        try:
+            self._work(refusals)
+        finally:
+            self._watchers.clear()  # they refer back to the page, which would outlive the run
+
+    def _work(self, refusals: DeltaGenerator) -> None:
+        if any(jobs for jobs, _ in self._watchers):
+            time.sleep(SENDING_SECONDS)
         for job in dict.fromkeys(self._queue):
             if not self._run(job, REFUSE_PAST_SECONDS):
-                self._refuse(self._refusal, job, "This")
+                self._refuse(refusals, job, "This")
+                self._refused = True
+                for _, redraw in (watcher for watcher in self._watchers if watcher[0]):
+                    redraw()
                 return
         if self._tests:
             for trial in reversed(self._tests[1]):

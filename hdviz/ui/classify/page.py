@@ -9,7 +9,7 @@ from hdviz.analysis.casebook import PAPER
 from hdviz.analysis.summary import describe_separation
 from hdviz.charts.tables import TABLE_STYLE
 from hdviz.ui.classify.reading import Reading
-from hdviz.ui.classify.session import RULE, TAB, TABS, current_procedure, visitor
+from hdviz.ui.classify.session import RULE, TAB, TABS, visitor
 from hdviz.ui.classify.uploads import show_refusal, upload_box
 from hdviz.ui.classify.views import Views, show_data
 from hdviz.ui.text import as_text, heading
@@ -28,17 +28,17 @@ class ClassifyPage:
 
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
-        self.trial = reading.book.trials(current_procedure())[0] if reading.book else None
+        self.views = Views(reading, reading.book) if reading.book else None
         st.html(f"<style>{_STYLE}</style>")
         words, box = st.container(key="classify-top").columns([2.7, 1], gap="medium")
         with words:
             self._lead = heading("How well do the classes separate?", self._sentence())
-            self.progress = Progress()
+            self._progress = Progress()
             self._show_size()
         with box:
             upload_box("Classify your own data", "data", _FORMATS)
         show_refusal(visitor().data)
-        self.views = Views(reading, reading.book, self.progress) if reading.book else None
+        self._refusals = st.container(key="refusal-work")
         if self.views:
             self._draw_tabs(self.views)
         else:
@@ -56,15 +56,14 @@ class ClassifyPage:
         self._update()
 
     def _sentence(self) -> str:
-        if self.trial is None:
+        if self.views is None:
             return "These data cannot be classified yet. What they need is just below."
-        if self.trial.validation.problem:
-            return (
-                f"There is no result with these settings. {as_text(self.trial.validation.problem)}"
-            )
-        if result := self.trial.validation.value:
-            return describe_separation(result, self.trial.permutation.value)
-        return "Holding samples out, and classifying them from the others …"
+        chosen = self.views.trials[0]
+        if problem := chosen.validation.problem:
+            return f"There is no result with these settings. {as_text(problem)}"
+        if result := chosen.validation.value:
+            return describe_separation(result, chosen.permutation.value)
+        return self.views.board.pending
 
     def _update(self) -> None:
         self._lead.markdown(self._sentence())
@@ -72,11 +71,11 @@ class ClassifyPage:
     def _show_size(self) -> None:
         name = as_text(self.reading.title)
         kind = "Example: " if self.reading.example else ""
-        self.progress.finish(" · ".join(filter(None, [f"{kind}**{name}**", self.reading.size])))
+        self._progress.finish(" · ".join(filter(None, [f"{kind}**{name}**", self.reading.size])))
 
     def complete(self) -> None:
         if self.views:
-            self.views.board.complete()
+            self.views.board.complete(self._progress, self._refusals)
             self._show_size()
 
 

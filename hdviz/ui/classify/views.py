@@ -14,13 +14,12 @@ from hdviz.charts.report import Report
 from hdviz.charts.tables import spreadsheet_csv
 from hdviz.data.examples import EXAMPLES
 from hdviz.ui.classify import understood
-from hdviz.ui.classify.board import WORKING, Board
+from hdviz.ui.classify.board import Board
 from hdviz.ui.classify.reading import Reading
 from hdviz.ui.classify.session import current_new_samples, current_procedure, visitor
 from hdviz.ui.classify.uploads import show_refusal, upload_box
 from hdviz.ui.classify.wording import in_page_terms
 from hdviz.ui.text import as_text
-from hdviz.ui.work import Progress
 
 
 def show_data(reading: Reading) -> None:
@@ -42,13 +41,13 @@ def _download_button(label: str, content: Callable[[], Any], name: str, problem:
 
 
 class Views:
-    """Making it draws nothing but a place for refusals. `board.complete()` does the work."""
+    """A method for each tab. What they leave to be worked out waits on the `board`."""
 
-    def __init__(self, reading: Reading, book: Casebook, progress: Progress) -> None:
+    def __init__(self, reading: Reading, book: Casebook) -> None:
         self.reading, self.book, self.procedure = reading, book, current_procedure()
         self.trials = book.trials(self.procedure)
         self.survey = book.survey(self.procedure.preprocessing)
-        self.board = Board(progress, book.samples.values.size, self._python())
+        self.board = Board(book.samples.values.size, self._python())
 
     def _python(self, new: str = "") -> str:
         return python_script(self.reading.python, self.procedure, new)
@@ -163,7 +162,7 @@ class Views:
         def fill() -> None:
             known = chosen.validation.value
             methods.code(
-                report.methods() if known else chosen.validation.problem or WORKING,
+                report.methods() if known else chosen.validation.problem or self.board.pending,
                 None,
                 wrap_lines=True,
             )
