@@ -82,7 +82,7 @@ class Choice:
         return (
             f"{chosen} The paper's rule, which weighs every direction alike, is left out: its "
             f"balanced error there was {self.errors[0]:.0%}, against {self.errors[best]:.0%} for "
-            f"a rule that {reasons[best]}."
+            f"a rule that {reasons[best]}. Those figures flatter the winner; validation does not."
         )
 
 

@@ -69,7 +69,7 @@ def result_exhibits(trials: Sequence[Trial]) -> dict[str, Exhibit]:
         "margins": Exhibit(
             "Each sample, when held out",
             "The margin is half the lead, in score, of a sample's own class over its best rival. "
-            "Scores are distances, not probabilities.",
+            "Scores are distances, not probabilities. The worst mistakes are named.",
             results.margin_chart,
             own,
             height,

@@ -17,6 +17,7 @@ def awkward_study():
 
 
 def upload(page, name, content):
+    settle(page)
     box = page.locator(".st-key-classify-top input[type=file]")
     box.set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
 
@@ -82,3 +83,21 @@ def test_an_upload_survives_a_page_switch_and_a_bad_file(visit):
     page.get_by_role("link", name="Classify").click()
     expect(size).to_contain_text("30 samples × 6 features", timeout=30_000)
     assert "mine" not in page.url
+
+
+def test_a_second_study_replaces_the_first_and_can_be_corrected(visit):
+    page = visit("classify?rule=corrected")
+    size = page.locator(".st-key-classify-top")
+    for name in ("first.csv", "second.csv"):
+        upload(page, name, awkward_study())
+        expect(size).to_contain_text(name, timeout=30_000)
+    settle(page)
+    menu = page.get_by_role("combobox", name="Classes to leave out")
+    menu.scroll_into_view_if_needed()
+    settle(page)  # scrolling closes an open menu
+    menu.click()
+    page.get_by_role("option", name="<b>x</b>").click()
+    expect(size).to_contain_text("5 classes", timeout=30_000)
+    page.get_by_role("tab", name="Result").click()
+    expect(page.locator(".st-key-chart-margins .ytick")).to_have_count(5, timeout=30_000)
+    expect(size).to_contain_text("second.csv")

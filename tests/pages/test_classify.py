@@ -42,6 +42,10 @@ def press(app, label):
     return text(next(b for b in app.button if label in b.label.replace("\\", "")).click().run())
 
 
+def menu(app, label):
+    return next(found for found in [*app.selectbox, *app.multiselect] if found.label == label)
+
+
 def open_tab(app, name):
     app.query_params["tab"] = name
     app.session_state["classify-tab"] = TABS[name]
@@ -106,8 +110,8 @@ def test_a_failed_second_upload_loses_nothing(app, content):
 
 def test_a_correction_that_fails_can_be_taken_back(app):
     upload(app, study())
-    assert "15 samples × 30" in text(app.multiselect("data-drop_samples").select("s0").run())
-    assert "cannot be classified" in text(app.selectbox("data-separator").select("|").run())
+    assert "15 samples × 30" in text(menu(app, "Samples to leave out").select("s0").run())
+    assert "cannot be classified" in text(menu(app, "Separator").select("|").run())
     assert "15 samples × 30" in press(app, "Go back")
     assert "16 samples × 30" in press(app, "Undo my corrections")
 
@@ -129,7 +133,7 @@ def test_a_label_file_with_other_ids_can_be_joined_by_order(app):
     assert "No sample has a class" in upload(app, table.drop(columns="class"))
     labels = table[["class"]].add_prefix("other", axis=0)
     assert "“Id in the label file”" in upload(app, labels, "labels.csv", "data-labels")
-    assert "2 classes" in text(app.selectbox("data-label_id").select("").run())
+    assert "2 classes" in text(menu(app, "Id in the label file").select("").run())
 
 
 def test_new_samples_come_from_unlabelled_rows_or_a_second_file(app):

@@ -104,5 +104,5 @@ def layout_controls(shelf: Shelf, reading: Reading) -> None:
             arguments |= {"accept_new_options": part in _FIELDS, "placeholder": "Automatic"}
         else:
             continue
-        key = f"{shelf.name}-{part}"
+        key = f"{shelf.name}-{part}-{reading.serial}"
         control(widget, label, key, value, partial(correct, shelf, part), **arguments)

@@ -1,6 +1,7 @@
 """A file, the visitor's corrections to its layout, and what comes of the two."""
 
 import functools
+import itertools
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from hdviz.data.reading import Dataset, Layout, Proposal, Source, apply, match_f
 from hdviz.errors import InputError
 
 MOST_CLASSES = 50
+_serials = itertools.count()
 
 _OF_LABELS = ("label", "subject", "label_sheet", "label_id", "cls_order", "drop_classes")
 _BY_NAME = ("sample_id", "label", "subject", "leave_out", "keep", "drop_samples", "drop_classes")
@@ -40,6 +42,8 @@ class Reading:
     example: str = ""  # a key of EXAMPLES
 
     def __post_init__(self) -> None:
+        # For keys: a menu that keeps its key while its texts change reports a choice nobody made.
+        self.serial = next(_serials)
         self.proposal: Proposal | None = None
         self.data: Dataset | None = None
         self.book: Casebook | None = None

@@ -36,7 +36,8 @@ def _data_choice(reading: Reading) -> None:
         visitor.new.clear()
 
     shown = reading.example or ("ready" if reading is shelf.ready else "draft")
-    choose("Data", "classify-data", titles, shown, pick)
+    key = "-".join(["classify-data", *(str(held.serial) for held in own.values())])
+    choose("Data", key, titles, shown, pick)
     if reading.example:
         example = EXAMPLES[reading.example]
         st.caption(as_text(f"{example.description} {example.credit}"))

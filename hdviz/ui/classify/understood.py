@@ -71,6 +71,7 @@ def show_understood(shelf: Shelf, reading: Reading) -> None:
     if corner is not None:
         table.subheader("As it was read", anchor=False)
         table.html(html_table(corner))
+        table.caption(f"The top left of {reading.size}")
     if data and 0 < len(counts := data.class_counts) <= MOST_CLASSES and not reading.training:
         with aside:
             st.subheader("Classes", anchor=False)
