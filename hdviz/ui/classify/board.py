@@ -19,10 +19,14 @@ from hdviz.ui.text import as_text, duration
 from hdviz.ui.work import REFUSE_PAST_SECONDS, Progress
 
 # On a small table, this much work may come before the first drawing, to spare it a flicker.
-HEAD_START_SECONDS, SMALL_TABLE = 0.025, 500_000
-# The server needs the interpreter for a moment, to send what has been drawn.
-SENDING_SECONDS = 0.03
+HEAD_START_SECONDS, SMALL_TABLE = 0.015, 500_000
 UNASKED_SECONDS = 3.0
+_PAUSE_SECONDS = 0.05
+
+
+def let_it_show() -> None:
+    """A busy script holds up the sending, and a browser draws only in a gap between messages."""
+    time.sleep(_PAUSE_SECONDS)
 
 
 class Board:
@@ -120,7 +124,7 @@ class Board:
 
     def _work(self, refusals: DeltaGenerator) -> None:
         if any(jobs for jobs, _ in self._watchers):
-            time.sleep(SENDING_SECONDS)
+            let_it_show()
         for job in dict.fromkeys(self._queue):
             if not self._run(job, REFUSE_PAST_SECONDS):
                 self._refuse(refusals, job, "This")
