@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from hdviz.ui.server import ROUTES, lifespan, stay_offline
+from hdviz.ui.server import ROUTES, keep_private, lifespan
 
 
 def main() -> None:
@@ -12,7 +12,7 @@ def main() -> None:
     run_shell()
 
 
-stay_offline()
+keep_private()
 app = st.App(main, routes=ROUTES, lifespan=lifespan)
 
 if __name__ == "__main__":

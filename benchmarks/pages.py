@@ -3,8 +3,9 @@
 import random
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+import numpy as np
 from playwright.sync_api import Browser, Locator, Page
 
 from benchmarks.serving import STREAMLIT, chromium, serve, settle
@@ -13,15 +14,7 @@ from benchmarks.timing import Comparison
 TRIVIAL = (*STREAMLIT, "benchmarks/trivial_app.py")
 BASELINE = "a trivial page"
 MOVES = 11
-# The slider that each page is timed with.
-SLIDERS = {
-    "": "Mean size",
-    "assumptions": "Mean size",
-    "normality": "Mean size",
-    "phase": "Mean size",
-    "compare": "Mean size",
-    "plan": "Mean size",
-}
+Action = Callable[[Page], None]
 # Notes when the pointer is released, and each time that the page's first plot has been redrawn.
 STOPWATCH = """() => {
   const plot = () => document.querySelector(".js-plotly-plot");
@@ -33,7 +26,10 @@ STOPWATCH = """() => {
     watch.redraws.push(performance.now() - watch.released);
   };
   const restart = () => Object.assign(watch, { released: performance.now(), redraws: [] });
-  addEventListener("pointerup", restart, true);
+  // A chart's own slider acts on the press, and Streamlit's controls on the release.
+  const own = ({ target }) => target.matches(".hdviz-chart input");
+  addEventListener("pointerdown", (event) => own(event) && restart(), true);
+  addEventListener("pointerup", (event) => own(event) || restart(), true);
   new MutationObserver((all) => all.some(({ target }) => plot()?.contains(target)) && look())
     .observe(document.body, { subtree: true, childList: true, attributes: true });
 }"""
@@ -60,21 +56,46 @@ def drag(page: Page, slider: Locator, fraction: float) -> None:
     page.mouse.up()
 
 
-def redraw_seconds(browser: Browser, url: str, label: str) -> tuple[float, float]:
-    """Medians, from release to the first redraw and to the last, over values not seen before."""
-    page = open_page(browser, url)
-    slider = page.get_by_test_id("stSlider").filter(has_text=label).first
-    first, last = [], []
-    for position in random.sample(
-        range(78, 98, 1) if label == "Mean size" else range(5, 75, 3), MOVES
-    ):
-        drag(page, slider, position / 100)
-        settle(page)
-        if redraws := page.evaluate("watch.redraws"):
-            first.append(redraws[0] / 1000)
-            last.append(redraws[-1] / 1000)
-    page.close()
-    return statistics.median(first), statistics.median(last)
+def moving(label: str, positions: range) -> Action:
+    """Drags a slider to places, in percent of its track, where it has not been."""
+    places = random.sample(positions, MOVES)
+
+    def move(page: Page) -> None:
+        slider = page.get_by_test_id("stSlider").filter(has_text=label).first
+        drag(page, slider, places.pop() / 100)
+
+    return move
+
+
+def press_chart_slider(page: Page) -> None:
+    slider = page.locator(".hdviz-chart input").first
+    box = slider.bounding_box()
+    assert box
+    far_half = random.uniform(0.05, 0.3) + 0.65 * (int(slider.input_value()) < 4)
+    page.mouse.click(box["x"] + far_half * box["width"], box["y"] + box["height"] / 2)
+
+
+def keep_more_features(page: Page) -> None:
+    page.get_by_test_id("stNumberInputStepUp").click()
+
+
+def redraw_seconds(page: Page, act: Action) -> tuple[float, float]:
+    """From the release of the pointer to the first redraw and to the last; NaN if none."""
+    page.bring_to_front()
+    act(page)
+    page.wait_for_timeout(700)  # asking the page anything sooner would slow it down
+    settle(page)
+    redraws = page.evaluate("watch.redraws") or [np.nan]
+    return redraws[0] / 1000, redraws[-1] / 1000
+
+
+def actions() -> Iterator[tuple[str, str, Action]]:
+    for path in ("", "normality", "phase", "compare", "plan"):
+        yield path, "mean size", moving("Mean size", range(74, 98, 2))
+    for path in ("", "assumptions"):
+        yield path, "correlation", moving("Correlation ρ", range(5, 75, 3))
+    yield "classify", "features to keep", keep_more_features
+    yield "lessons", "the slider", press_chart_slider
 
 
 def start_seconds(browser: Browser, command: tuple[str, ...]) -> float:
@@ -97,13 +118,21 @@ def comparisons() -> Iterator[Comparison]:
             BASELINE,
             *map(statistics.median, zip(*pairs, strict=True)),
         )
-        with serve(TRIVIAL) as server:
-            baseline = redraw_seconds(browser, server.url, "Rate")[0]
-        with serve() as server:
-            for path, label in [*SLIDERS.items(), ("", "Correlation ρ")]:
-                first, last = redraw_seconds(browser, f"{server.url}/{path}", label)
-                yield Comparison(f"`/{path}`: “{label}” to first redraw", BASELINE, first, baseline)
+        with serve(TRIVIAL) as trivial, serve() as server:
+            plain = open_page(browser, trivial.url)
+            for path, name, act in actions():
+                page, slide = (
+                    open_page(browser, f"{server.url}/{path}"),
+                    moving("Rate", range(5, 95, 3)),
+                )
+                # The two take turns, as the machine's speed drifts.
+                times = [
+                    (*redraw_seconds(page, act), redraw_seconds(plain, slide)[0])
+                    for _ in range(MOVES)
+                ]
+                first, last, baseline = np.nanmedian(times, axis=0)
+                page.close()
+                job = f"`/{path.partition('?')[0]}`, {name}"
+                yield Comparison(f"{job}: first redraw", BASELINE, first, baseline)
                 if not path:
-                    yield Comparison(
-                        f"`/`: “{label}” to finished Figure 2.1", BASELINE, last, baseline
-                    )
+                    yield Comparison(f"{job}: Figure 2.1 finished", BASELINE, last, baseline)

@@ -26,7 +26,7 @@ class Server(NamedTuple):
 def serve(command: Sequence[str] = (*STREAMLIT, "app.py"), folder: Path = ROOT) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
-    flags = ["--server.port", str(port), "--server.headless", "true"]
+    flags = ["--server.port", str(port), "--server.headless", "true", "--logger.level", "warning"]
     process = subprocess.Popen([*command, *flags], cwd=folder, stdout=subprocess.DEVNULL)
     try:
         deadline = time.monotonic() + 120

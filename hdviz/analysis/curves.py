@@ -22,7 +22,8 @@ def population_table(dims: Sequence[int], k: int, **columns: Floats) -> pd.DataF
         "p": np.repeat(np.array(dims, dtype=np.int64), k),
         "population": np.tile(np.arange(1, k + 1), len(dims)),
     }
-    return pd.DataFrame(index | {name: np.ravel(values) for name, values in columns.items()})
+    values = {name: np.ravel(column) for name, column in columns.items()}
+    return pd.DataFrame(index | values, copy=False)
 
 
 def predict_errors(scenario: Scenario, dims: Iterable[int], exact: bool = True) -> pd.DataFrame:

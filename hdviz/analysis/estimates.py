@@ -130,7 +130,7 @@ def _cross_traces(geometry: Geometry) -> Floats:
     return traces
 
 
-def moments_of(geometry: Geometry) -> Moments:
+def estimated_moments(geometry: Geometry) -> Moments:
     """δ′Σᵢδ is d′Sᵢd less its sampling noise, for d = mᵢ − mⱼ. It and Δ are floored at 0."""
     sizes, traces = geometry.sizes, _cross_traces(geometry)
     along = geometry.within_classes(geometry.train_products)
@@ -143,7 +143,7 @@ def moments_of(geometry: Geometry) -> Moments:
 def estimate(study: Study) -> Estimates:
     """`predicted` is (2.3) for two classes and the unclipped bound (3.2) for more."""
     geometry, labels = study.geometry, study.labels
-    moments = moments_of(geometry)
+    moments = estimated_moments(geometry)
     own, other = np.nonzero(1 - np.eye(len(labels)))
     by_class = {
         "class": labels,
@@ -190,7 +190,7 @@ def resampled_moments(study: Study, draws: int = 200, seed: int = 0) -> Moments:
         )
     rng = np.random.default_rng(seed)
     halves = (draw_rows(study.classes, sizes // 2, rng) for _ in range(draws))
-    each = [moments_of(study.geometry.hold_out(rows, rows[:0])) for rows in halves]
+    each = [estimated_moments(study.geometry.hold_out(rows, rows[:0])) for rows in halves]
     return Moments(
         np.array([moments.separation for moments in each]),
         np.array([moments.cross_traces for moments in each]),

@@ -9,7 +9,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.estimates import Study, draw_rows, geometry_of, moments_of, unbiased_products
+from hdviz.analysis.estimates import (
+    Study,
+    draw_rows,
+    estimated_moments,
+    geometry_of,
+    unbiased_products,
+)
 from hdviz.analysis.intervals import wilson
 from hdviz.analysis.validation import class_errors
 from hdviz.arrays import Floats
@@ -64,7 +70,7 @@ def by_features(study: Study, subsets: int = 10, seed: int = 0) -> Iterator[pd.D
 
 
 def _measures(geometry: Geometry) -> list[Floats]:
-    moments, sizes = moments_of(geometry), geometry.sizes
+    moments, sizes = estimated_moments(geometry), geometry.sizes
     return [
         class_errors(geometry.classes, decide(left_out_scores(corrected, geometry))),
         moments.normal_errors(sizes),
@@ -89,7 +95,7 @@ def by_samples(study: Study, draws: int = 100, seed: int = 0) -> Iterator[pd.Dat
     """samples, class, observed, predicted: train on that many of each class, test on others."""
     rng = np.random.default_rng(seed)
     whole = study.geometry
-    moments, k = moments_of(whole), len(whole.sizes)
+    moments, k = estimated_moments(whole), len(whole.sizes)
     for count in sample_counts(study):
         taken = np.minimum(whole.sizes, count + _MOST_TESTED)
         rows = np.array([draw_rows(study.classes, taken, rng) for _ in range(draws)])

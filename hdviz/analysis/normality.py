@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,8 @@ from scipy.special import ndtr, ndtri
 
 from hdviz.arrays import Floats
 from hdviz.model.scenario import Scenario
+from hdviz.simulation.experiments import Statistic
+from hdviz.simulation.runner import gather, run_experiment
 from hdviz.theory.exact import exact_laws, why_no_exact
 from hdviz.theory.moments import moments_of
 
@@ -44,9 +46,6 @@ class Law:
 
     def is_error(self, z: Floats) -> np.ndarray:
         return z >= self.threshold if self.side < 0 else z < self.threshold
-
-    def standardise(self, w: Floats) -> Floats:
-        return np.sort((w - self.side * self.separation / 2) / self.spread)
 
     @functools.cached_property
     def histogram(self) -> pd.DataFrame:
@@ -92,6 +91,31 @@ def theoretical_laws(
         Law(p, pair[m] + 1, SIDES[m], separation, spreads[m], shifts[m], curves[m], errors[m])
         for m in range(2)
     ]
+
+
+def draw_statistic(
+    scenario: Scenario,
+    p: int,
+    replicates: int,
+    seed: int = 0,
+    pair: tuple[int, int] = (0, 1),
+    corrected: bool = True,
+) -> Floats:
+    """w for a new point from each population of a pair: (replicates, 2)."""
+    return gather(run_experiment(Statistic(pair, corrected), [scenario.at(p)], replicates, seed))[p]
+
+
+def with_draws(laws: Sequence[Law], draws: Floats) -> list[Law]:
+    return [
+        replace(law, draws=np.sort((w - law.side * law.separation / 2) / law.spread))
+        for law, w in zip(laws, draws.T, strict=True)
+    ]
+
+
+def simulated_laws(scenario: Scenario, p: int, replicates: int) -> list[Law]:
+    """The first two populations' laws with their draws, and without the exact curves."""
+    laws = theoretical_laws(scenario, p, (0, 1), corrected=True, exact=False)
+    return with_draws(laws, draw_statistic(scenario, p, replicates))
 
 
 def distances_from_normal(laws: Sequence[Law]) -> pd.DataFrame:

@@ -6,8 +6,7 @@ import numpy as np
 
 from hdviz.analysis.curves import simulate_errors
 from hdviz.analysis.intervals import Z_95
-from hdviz.analysis.normality import kappa_shares, theoretical_laws
-from hdviz.analysis.verdicts import draw_statistic
+from hdviz.analysis.normality import draw_statistic, kappa_shares, theoretical_laws
 from hdviz.model.scenario import Scenario
 from hdviz.theory.moments import moments_of
 

@@ -1,22 +1,19 @@
 """The rule's verdicts one point at a time, on simulated populations and on a study."""
 
-import dataclasses
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from hdviz.analysis.estimates import Study, geometry_of, moments_of
-from hdviz.analysis.normality import Law, theoretical_laws
+from hdviz.analysis.estimates import Study, estimated_moments, geometry_of
+from hdviz.analysis.normality import draw_statistic
 from hdviz.analysis.validation import margins
 from hdviz.arrays import Floats
 from hdviz.model.scenario import Scenario
 from hdviz.rules.distance import decide
 from hdviz.rules.left_out import left_out_scores
 from hdviz.rules.spherical import corrected
-from hdviz.simulation.experiments import Statistic
-from hdviz.simulation.runner import gather, run_experiment
-from hdviz.theory.moments import moments_of as true_moments
+from hdviz.theory.moments import moments_of
 
 
 class Verdicts(NamedTuple):
@@ -30,29 +27,12 @@ class Verdicts(NamedTuple):
         return float(self.wrong.mean())
 
 
-def draw_statistic(scenario: Scenario, p: int, replicates: int, corrected: bool = True) -> Floats:
-    """w for a new point from each of the first two populations: (replicates, 2)."""
-    return gather(run_experiment(Statistic(corrected=corrected), [scenario.at(p)], replicates, 0))[
-        p
-    ]
-
-
-def simulated_laws(scenario: Scenario, p: int, replicates: int) -> list[Law]:
-    """The two laws of w with their draws, and without the exact curves."""
-    laws = theoretical_laws(scenario, p, (0, 1), corrected=True, exact=False)
-    draws = draw_statistic(scenario, p, replicates).T
-    return [
-        dataclasses.replace(law, draws=law.standardise(w))
-        for law, w in zip(laws, draws, strict=True)
-    ]
-
-
 def simulated_verdicts(
     scenario: Scenario, p: int, points: int, corrections: Sequence[float] = (1,)
 ) -> list[list[Verdicts]]:
     """w/Δ for both populations, for each multiple of tr(S)/n that is taken off the distances."""
-    plain, mended = (draw_statistic(scenario, p, points, each) for each in (False, True))
-    separation = true_moments(scenario.at(p)).separation[0, 1]
+    plain, mended = (draw_statistic(scenario, p, points, corrected=each) for each in (False, True))
+    separation = moments_of(scenario.at(p)).separation[0, 1]
     # Both runs see the same draws, so their difference is the correction itself.
     scaled = ((plain + share * (mended - plain)).T / separation for share in corrections)
     return [[Verdicts(first, first >= 0), Verdicts(second, second < 0)] for first, second in scaled]
@@ -71,7 +51,7 @@ def left_out_verdicts(study: Study, features: int) -> LeftOut:
     leads, wrong = margins(scores, study.classes), decide(scores) != study.classes
     leads /= np.sqrt((leads**2).mean())
     rows = (study.classes == index for index in range(len(study.labels)))
-    bounds = moments_of(geometry).normal_errors(geometry.sizes)
+    bounds = estimated_moments(geometry).normal_errors(geometry.sizes)
     return LeftOut(
         [Verdicts(leads[own], wrong[own]) for own in rows], float(bounds[study.classes].mean())
     )

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from hdviz.analysis.procedure import Procedure
 from hdviz.analysis.summary import describe_data, describe_separation
 from hdviz.charts import exhibits, style, tables
 from hdviz.charts.exhibits import Exhibit
+from hdviz.charts.script import plotly_script_path
 from hdviz.data.limits import MAX_SAMPLES
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
@@ -97,7 +97,6 @@ def _exhibit(exhibit: Exhibit) -> str:
 
 
 def _document(title: str, body: str) -> str:
-    plotly = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
     looks = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
@@ -105,4 +104,4 @@ def _document(title: str, body: str) -> str:
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}">
 <title>{escape(title)} · hdviz</title><style>{tables.TABLE_STYLE}{looks}</style></head>
 <body>{body}
-<script>{plotly.read_text(encoding="utf-8")}</script><script>{_DRAW}</script></body></html>"""
+<script>{plotly_script_path().read_text(encoding="utf-8")}</script><script>{_DRAW}</script></body></html>"""

@@ -29,6 +29,8 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 REPLICATES = Number("Replicates", 1, 10**9, (100, 20000), 100, whole=True)
 SEED = Number("Seed", 0, 2**53 - 1, (0, 100), 1, whole=True)
 
+EARLY_SECONDS = (0.002, 0.1)
+
 # More threads than cores: each simulation keeps only a few busy, so one cannot starve the others.
 _THREADS = ThreadPoolExecutor(4 * CORES, thread_name_prefix="hdviz")
 
@@ -82,11 +84,19 @@ def run_experiment(
                 plan.append((setting.p, keep, number == chunks - 1, min(1, done / total)))
                 yield experiment.run, sampler, Chunk(seed, number, size), keep
 
-    # A process pool may fork at any submission, which is safe only while our threads are idle.
-    calls = ((experiment.prepare, setting) for setting in settings)
-    preparing = _in_order(_THREADS, calls, ahead=1 if executor else 4)
-    running = _in_order(executor or _THREADS, tasks(preparing), 128 if executor else CORES + 1)
-    with closing(preparing), closing(running):
+    # Quick preparations all start now, to overlap the first chunks. A slow one cannot be abandoned,
+    # so it waits its turn. So do all before another executor, which may fork at any submission.
+    early = {
+        setting.p: _THREADS.submit(_call, experiment.prepare, setting)
+        for setting, cost in zip(settings[::-1], costs[::-1], strict=True)
+        if not executor and EARLY_SECONDS[0] < cost.setup < EARLY_SECONDS[1]
+    }
+    prepared = (
+        early.pop(setting.p).result() if setting.p in early else _call(experiment.prepare, setting)
+        for setting in settings
+    )
+    running = _in_order(executor or _THREADS, tasks(prepared), 128 if executor else CORES + 1)
+    with closing(running):
         for result in running:
             p, keep, last, progress = plan.popleft()
             yield Batch(p, result, keep, last, progress)
@@ -100,7 +110,7 @@ def _in_order(
     try:
         for call in calls:
             pending.append(executor.submit(_call, *call))
-            while pending and (len(pending) >= ahead or pending[0].done()):
+            if len(pending) >= ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

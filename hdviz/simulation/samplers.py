@@ -4,7 +4,8 @@ Each replicate draws a training set and one new point from every population.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -61,43 +62,56 @@ class Sampler:
         return Distances(gap**2 + self.floors / n * across, self.floors * spread)
 
 
+class TileWeights(NamedTuple):
+    """‖δ + r·z₀ − s·zⱼ‖² over a tile, expanded into weighted sums of the draws and their products.
+
+    r² is the variance of a new point from population i, and s² that of population j's mean.
+    """
+
+    start: int
+    rows: int
+    variances: Floats  # [i, coordinate]: of z₀², and of j's sample variance
+    new: Floats  # [(i, j), coordinate]: of z₀
+    mean: Floats  # [j, i, coordinate]: of zⱼ
+    product: Floats  # [j, i, coordinate]: of z₀zⱼ
+
+    @classmethod
+    def of(cls, start: int, rows: int, means: Floats, variances: Floats, n: Floats) -> Self:
+        means, variances = (array[:, start : start + rows] for array in (means, variances))
+        r, delta = np.sqrt(variances), means[:, None] - means[None, :]
+        s = (r / np.sqrt(n)[:, None])[:, None]
+        weights = variances, np.vstack(list(2 * delta * r[:, None])), 2 * delta * s, -2 * r * s
+        # The first tile holds any spikes, beside which single precision would lose the rest.
+        return cls(start, rows, *(w.astype("f4" if start else "f8") for w in weights))
+
+
 @dataclass(frozen=True, eq=False)
 class EigenbasisSampler(Sampler):
     """In a shared eigenbasis the coordinates are uncorrelated, and no p × p product is needed."""
 
-    variances: Floats
+    tiles: tuple[TileWeights, ...]
 
     def _draw_frame(self, chunk: Chunk) -> Distances:
-        parts = [self._draw_tile(chunk, *tile) for tile in tiles(self.means.shape[1])]
-        squared, traces = (np.sum(column, axis=0) for column in zip(*parts, strict=True))
-        return Distances(squared.transpose(2, 0, 1), traces.T)
+        k = len(self.sizes)
+        squared, traces = np.zeros((k, k, chunk.replicates)), np.zeros((k, chunk.replicates))
+        for tile in self.tiles:
+            (new,) = self._summary(chunk, NEW_POINT, 1, tile)
+            squared += (tile.variances @ (new * new))[:, None]
+            squared += (tile.new @ new).reshape(squared.shape)
+            for j, n in enumerate(self.sizes):
+                mean, variance = self._summary(chunk, j, n, tile)
+                own = tile.variances[j] @ (mean * mean) / np.float64(n)
+                squared[:, j] += own + tile.product[j] @ (new * mean) + tile.mean[j] @ mean
+                traces[j] += tile.variances[j] @ variance
+        return Distances(squared.transpose(2, 0, 1) + self._separations, traces.T)
 
-    def _draw_tile(self, chunk: Chunk, start: int, rows: int) -> tuple[Floats, Floats]:
-        """Expand ‖δ + r·z₀ − s·zⱼ‖² into weighted sums of the standard draws and their products."""
-        means, variances = (a[:, start : start + rows] for a in (self.means, self.variances))
-        k, used = means.shape
-        # The first tile holds any spikes, beside which single precision would lose the rest.
-        precision: type[np.floating] = np.float32 if start else np.float64
+    @cached_property
+    def _separations(self) -> Floats:
+        return np.array([((self.means - mean) ** 2).sum(axis=1) for mean in self.means])
 
-        def weigh(weights: Floats, draws: Floats) -> Floats:
-            return weights.astype(precision) @ draws
-
-        def summary(population: int, n: int) -> list[Floats]:
-            drawn = sample_summary(chunk, self.noise, population, n, start, rows)
-            return [array[:used].astype(precision, copy=False) for array in drawn]
-
-        (new,) = summary(NEW_POINT, 1)
-        r, delta = np.sqrt(variances), means[:, None] - means[None, :]
-        squared = (delta**2).sum(axis=-1)[..., None] + weigh(variances, new * new)[:, None]
-        squared += weigh((2 * delta * r[:, None]).reshape(k * k, used), new).reshape(k, k, -1)
-        traces = np.empty((k, chunk.replicates))
-        for j, n in enumerate(self.sizes):
-            (mean, variance), s = summary(j, n), r[j] / n**0.5
-            squared[:, j] += weigh(s**2, mean * mean)
-            squared[:, j] += weigh(-2 * r * s, new * mean)
-            squared[:, j] += weigh(-2 * delta[:, j] * s, mean)
-            traces[j] = weigh(variances[j], variance)
-        return squared, traces
+    def _summary(self, chunk: Chunk, population: int, n: int, tile: TileWeights) -> list[Floats]:
+        drawn = sample_summary(chunk, self.noise, population, n, tile.start, tile.rows)
+        return [array[: tile.new.shape[1]].astype(tile.new.dtype, copy=False) for array in drawn]
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +177,10 @@ def make_sampler(setting: Setting) -> Sampler:
     basis = frame.shared_basis(noise.spherical)
     if basis and not is_embedded(basis, reach):
         means, variances = frame.diagonalised(basis)
-        return EigenbasisSampler(noise, sizes, means, frame.floors, frame.bulk, variances)
+        n = np.array(sizes, dtype=float)
+        weights = tuple(
+            TileWeights.of(*tile, means, variances, n) for tile in tiles(means.shape[1])
+        )
+        return EigenbasisSampler(noise, sizes, means, frame.floors, frame.bulk, weights)
     factors = tuple(factor_of(operator, reach) for operator in frame.operators)
     return CoordinateSampler(noise, sizes, frame.means, frame.floors, frame.bulk, factors)

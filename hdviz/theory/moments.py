@@ -1,5 +1,6 @@
 """The mean and variance of the rule's statistic, and the normal errors that follow from them."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,7 +55,7 @@ def signal_covariances(setting: Setting) -> Floats:
 def moments_of(setting: Setting) -> Moments:
     means, operators = setting.runs.means, setting.operators
     cross_traces = np.empty((len(means), len(means)))
-    for i, j in zip(*np.triu_indices(len(means)), strict=True):
+    for i, j in itertools.combinations_with_replacement(range(len(means)), 2):
         cross_traces[i, j] = cross_traces[j, i] = trace_product(operators[i], operators[j])
     return Moments(
         separation=((means[:, None] - means[None, :]) ** 2).sum(axis=-1),

@@ -55,9 +55,10 @@ def ratios(scenario: Scenario, dims: Sequence[int]) -> Iterator[Ratio]:
     mismatch = _Costly(limits, lambda i, j: ONE)
 
     def worst(top: Floats, bottom: Floats) -> float:
-        top, bottom = np.broadcast_to(top, others.shape)[others], bottom[others]
+        if not bottom[others].all():
+            return np.inf
         with np.errstate(over="ignore"):
-            return float((top / bottom).max()) if bottom.all() else np.inf
+            return (top / np.where(others, bottom, np.inf)).max()
 
     for p in dims:
         setting = scenario.at(p)

@@ -44,7 +44,7 @@ async function draw(chart) {
   const fresh = !chart.plot.on;
   await Plotly.react(chart.plot, data, layout, { displayModeBar: false, doubleClick: false, showTips: false });
   if (fresh) listen(chart);
-  chart.root.dataset.drawn = chart.serial;
+  chart.root.dataset.drawn = "";
 }
 
 function listen(chart) {
@@ -66,7 +66,7 @@ function listen(chart) {
 }
 
 function mount(chart, root) {
-  Object.assign(chart, { root, plot: root.querySelector(".plot"), zoom: {} });
+  Object.assign(chart, { root, plot: root.querySelector(".plot"), zoom: {}, figure: null, text: null });
   const [slider, play] = [root.querySelector("input"), root.querySelector(".play")];
   const step = (index) => { chart.frame = chart.figure.frames[index].name; draw(chart); };
   const stop = () => {
@@ -95,22 +95,31 @@ function mount(chart, root) {
   root.ontransitionend = ({ target }) => target === root && draw(chart);
 }
 
+// Takes up the figure that the page carries for this chart. Charts out of view wait their turn.
+function update(chart) {
+  const text = document.querySelector(`[data-figure="${chart.name}"]`)?.textContent;
+  if (!text || text === chart.text) return;
+  Object.assign(chart, { text, figure: JSON.parse(text) });
+  clearTimeout(chart.later);
+  if (chart.root === document.querySelector(".hdviz-chart")) draw(chart);
+  else chart.later = setTimeout(draw, chart.root.getBoundingClientRect().top < innerHeight ? 30 : 400, chart);
+}
+
+window.hdvizWatcher ??= new MutationObserver((changes) => {
+  for (const node of changes.flatMap(({ addedNodes }) => [...addedNodes])) {
+    const carriers = node.dataset?.figure ? [node] : (node.querySelectorAll?.("[data-figure]") ?? []);
+    for (const { dataset } of carriers) charts.has(dataset.figure) && update(charts.get(dataset.figure));
+  }
+});
+window.hdvizWatcher.observe(document.body, { childList: true, subtree: true });
+
 export default function ({ data, parentElement, setTriggerValue }) {
-  if (!charts.has(data.name)) charts.set(data.name, { name: data.name, serial: 0 });
-  const chart = charts.get(data.name);
   const root = parentElement.querySelector(".hdviz-chart");
-  let changed = false;
-  if (root) {
-    loadPlotly(data.script);
-    Object.assign(chart, data.options, { send: setTriggerValue });
-    root.style.setProperty("--height", data.height);
-    root.querySelector(".tools").hidden = !data.options.downloads;
-    if (root !== chart.root) { mount(chart, root); changed = true; }
-  }
-  if (data.serial > chart.serial) {
-    changed ||= data.figure !== chart.text;
-    Object.assign(chart, { serial: data.serial, text: data.figure });
-    if (changed) chart.figure = JSON.parse(data.figure);
-  }
-  if (changed) draw(chart);
+  const chart = Object.assign(charts.get(data.name) ?? {}, data, { send: setTriggerValue });
+  charts.set(data.name, chart);
+  loadPlotly(data.script);
+  root.style.setProperty("--height", data.height);
+  root.querySelector(".tools").hidden = !data.downloads;
+  if (root !== chart.root) mount(chart, root);
+  update(chart);
 }

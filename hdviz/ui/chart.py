@@ -1,5 +1,6 @@
 """A chart that can be redrawn many times in one run without blanking or losing its zoom."""
 
+import html
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +13,7 @@ from hdviz.charts import style
 from hdviz.charts.style import Figure
 from hdviz.ui.server import PLOTLY_SCRIPT
 from hdviz.ui.state import PRESENTING
+from hdviz.ui.turns import first_chart_sent
 
 # Fills a laptop's screen below the title and the sentence.
 TALL = "clamp(400px, 100vh - 290px, 760px)"
@@ -24,17 +26,16 @@ _HTML = """<div class="hdviz-chart">
 <div class="tools"><button class="reset" hidden>Reset zoom</button>
 <button data-format="svg" title="Download this figure as SVG">SVG</button>
 <button data-format="png" title="Download this figure as PNG">PNG</button></div></div>"""
-_components: dict[Runtime | None, tuple[Any, Any]] = {}
+_components: dict[Runtime | None, Any] = {}
+_SHOWING_SECONDS = 0.075
 
 
-def _host_and_feed() -> tuple[Any, Any]:
-    """The host holds the plot. A feed is invisible, and hands the host a newer figure."""
+def _host() -> Any:
     runtime = Runtime.instance() if Runtime.exists() else None  # each has its own registry
     if runtime not in _components:
         _components.clear()
-        _components[runtime] = (
-            st.components.v2.component("chart", html=_HTML, js=_SCRIPT, isolate_styles=False),
-            st.components.v2.component("chart_feed", js=_SCRIPT, isolate_styles=False),
+        _components[runtime] = st.components.v2.component(
+            "chart", html=_HTML, js=_SCRIPT, isolate_styles=False
         )
     return _components[runtime]
 
@@ -57,7 +58,6 @@ class Chart:
         on_click: Callable[[dict[str, Any]], None] | None = None,
     ) -> None:
         self.name, key = name, f"chart-{name}"
-        host, self._feed = _host_and_feed()
 
         def relay(event: str, listener: Callable[[Any], None] | None) -> Callable[[], None]:
             def callback() -> None:
@@ -66,29 +66,26 @@ class Chart:
 
             return callback
 
-        options = {"follows": follows, "downloads": downloads}
-        options |= {"linked": bool(on_frame), "clickable": bool(on_click)}
-        host(
+        options = {"name": name, "follows": follows, "height": height, "script": PLOTLY_SCRIPT}
+        flags = {"downloads": downloads, "linked": bool(on_frame), "clickable": bool(on_click)}
+        _host()(
             key=key,
-            data=self._message(figure)
-            | {"script": PLOTLY_SCRIPT, "height": height, "options": options},
+            data=options | flags,
             on_frame_change=relay("frame", on_frame),
             on_click_change=relay("click", on_click),
         )
-        self._slot = st.empty()
+        self._carrier = st.html(self._carried(figure))
+        if first_chart_sent():
+            # The browser draws sooner when it has the cores, and no other message, for a moment.
+            time.sleep(_SHOWING_SECONDS)
 
-    def _message(self, figure: Figure) -> dict[str, Any]:
+    def _carried(self, figure: Figure) -> str:
+        """The figure as hidden text, which reaches the plot sooner than a component's data."""
         if PRESENTING.get():
             enlarged = {"template": style.template(PRESENTER_MAGNIFICATION)}
             figure = figure | {"layout": figure["layout"] | enlarged}
-        # The serial number lets the browser ignore a figure that a newer one has overtaken.
-        return {
-            "name": self.name,
-            "serial": time.time_ns() // 1000,
-            "figure": style.to_json(figure),
-        }
+        text = html.escape(style.to_json(figure), quote=False)
+        return f'<div hidden data-figure="{self.name}">{text}</div>'
 
     def redraw(self, figure: Figure) -> None:
-        message = self._message(figure)
-        with self._slot:
-            self._feed(key=f"feed-{self.name}-{message['serial']}", data=message)
+        self._carrier.html(self._carried(figure))

@@ -236,5 +236,7 @@ def scenario_sidebar(
         if simulates:
             replicates_and_seed()
         st.toggle("Type exact values", key="typed", persist_state="session")
-        with st.expander("Save, load and share"):
-            _files(scenario)
+        files = st.expander("Save, load and share", key="files", on_change="rerun")
+        if files.open:
+            with files:
+                _files(scenario)

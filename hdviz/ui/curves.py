@@ -20,7 +20,7 @@ from hdviz.ui.settings import Sweep
 from hdviz.ui.snippets import python_for_curves
 from hdviz.ui.state import linked_flag
 from hdviz.ui.widgets import control
-from hdviz.ui.work import Progress, recall, remember
+from hdviz.ui.work import Progress, is_quick, recall, remember
 
 LOG_AXIS = linked_flag("log")
 
@@ -47,9 +47,12 @@ class ErrorCurves:
         if theory is None:
             theory = predict_errors(scenario, sweep.dims, exact=not self._lacks_exact)
         self.curves = Curves(theory, recall(self._key))
+        self.confusion: Chart | None = None
+        self._completed = False
         self.chart = Chart("curves", self._figure())
         self.progress = Progress()
-        self.confusion: Chart | None = None
+        if is_quick(self.settings[-1], sweep.replicates):  # no need to wait for the controls
+            self.complete()
 
     def _figure(self) -> Figure:
         pinned = st.session_state.get("pinned")
@@ -90,7 +93,9 @@ class ErrorCurves:
                 st.code(python_for_curves(self.scenario, self.sweep))
 
     def complete(self) -> None:
-        before = self.curves
+        if self._completed:
+            return
+        before, self._completed = self.curves, True
         if self.curves.simulated is None:
             self._simulate()
         if self._lacks_exact:

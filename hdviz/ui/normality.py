@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from hdviz.analysis.normality import Law, distances_from_normal, kappa_shares, theoretical_laws
+from hdviz.analysis.normality import (
+    Law,
+    distances_from_normal,
+    draw_statistic,
+    kappa_shares,
+    theoretical_laws,
+    with_draws,
+)
 from hdviz.charts import normality as charts
 from hdviz.charts.style import Figure, dimension_label, with_slider
 from hdviz.model.scenario import MOST_POPULATIONS, Scenario
@@ -17,11 +24,11 @@ from hdviz.simulation.runner import Batch, gather
 from hdviz.theory.exact import why_no_exact
 from hdviz.ui.chart import Chart
 from hdviz.ui.curves import sampler_note
-from hdviz.ui.settings import Sweep, frame_at
+from hdviz.ui.settings import Sweep, frame_at, shown_p
 from hdviz.ui.snippets import python_for_curves
 from hdviz.ui.state import linked_choice, linked_flag
 from hdviz.ui.widgets import choose, control
-from hdviz.ui.work import Progress, recall, remember
+from hdviz.ui.work import Progress, is_quick, recall, remember
 
 MOST_DRAWS = 50_000
 SCALES = {"normal": "Theorem 2.2: normal", "separation": "Theorem 2.1: w/Δ"}
@@ -52,6 +59,14 @@ class Normality:
             p: theoretical_laws(scenario, p, self.pair, self.corrected, exact=False)
             for p in sweep.dims
         }
+        shown = shown_p(sweep.dims)
+        if self.laws[shown][0].draws is None and is_quick(
+            scenario.at(shown), sweep.replicates, 256
+        ):
+            # The frame on show is drawn whole at once, so that its bars do not flicker.
+            choice = self.pair, self.corrected
+            draws = draw_statistic(scenario, shown, self.sweep.replicates, sweep.seed, *choice)
+            self.laws[shown] = with_draws(theoretical_laws(scenario, shown, *choice), draws)
         self.has_signal = all(laws[0].separation > 0 for laws in self.laws.values())
         self._start, on_frame = frame_at(sweep.dims)
         self._charts: list[tuple[Chart, Callable[[], Figure]]] = []
@@ -154,10 +169,7 @@ class Normality:
 
     def _take_draws(self, batches: list[Batch]) -> None:
         for p, draws in gather(batches).items():
-            self.laws[p] = [
-                dataclasses.replace(law, draws=law.standardise(w))
-                for law, w in zip(self.laws[p], draws.T, strict=True)
-            ]
+            self.laws[p] = with_draws(self.laws[p], draws)
 
     def _show_draws(self, batches: list[Batch]) -> None:
         self._take_draws(batches)

@@ -1,38 +1,44 @@
-"""What the web server adds to Streamlit's: Plotly's script, and a warm start."""
+"""What the web server adds to Streamlit's: Plotly's script, privacy and a warm start."""
 
+import gc
 import importlib
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib.metadata import distribution
+from importlib.metadata import version
 
+from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 from streamlit import net_util
 
-_PLOTLY = distribution("plotly")
-PLOTLY_SCRIPT = f"plotly-{_PLOTLY.version}.js"
+from hdviz.charts.script import plotly_script_path
+
+PLOTLY_SCRIPT = f"plotly-{version('plotly')}.js"
+_HOME_MODULES = ("shell", "curves", "controls", "model_card")
 
 
 async def _plotly_script(request: Request) -> FileResponse:
     # Naming the encoding stops the middleware from compressing 5 MB again for each visitor.
     headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
-    path = _PLOTLY.locate_file("plotly/package_data/plotly.min.js")
-    return FileResponse(str(path), headers=headers, media_type="text/javascript")
+    return FileResponse(plotly_script_path(), headers=headers, media_type="text/javascript")
 
 
 ROUTES = [Route("/{base:path}" + PLOTLY_SCRIPT, _plotly_script)]
 
 
 def _warm_up() -> None:
-    importlib.import_module("hdviz.ui.curves")
-    importlib.import_module("hdviz.ui.controls")
+    for name in _HOME_MODULES:
+        importlib.import_module(f"hdviz.ui.{name}")
+    gc.freeze()  # or each full collection would walk all the libraries, for a tenth of a second
 
 
-def stay_offline() -> None:
-    """Streamlit asks an outside service for our address when a foreign page connects."""
+def keep_private() -> None:
+    # Streamlit asks an outside service for our address when a foreign page connects.
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    # Starlette moves an upload to a temporary file once it passes this size; 0 means never.
+    MultiPartParser.spool_max_size = 0
 
 
 @asynccontextmanager

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from hdviz.errors import InputError
 from hdviz.ui.state import PRESENTING, follow_link
 from hdviz.ui.text import show_problem
+from hdviz.ui.turns import new_run
 from hdviz.ui.widgets import control
 
 PAGES = {
@@ -43,6 +44,11 @@ def _share_the_cores() -> None:
 
 def run_shell() -> None:
     _share_the_cores()
+    with new_run():
+        _run_page()
+
+
+def _run_page() -> None:
     pages = [
         st.Page(page_file(name), title=title, url_path=name, default=name == "curves")
         for name, title in PAGES.items()

@@ -10,9 +10,11 @@ import streamlit as st
 from cachetools import LRUCache
 
 from hdviz.errors import InputError
-from hdviz.model.setting import Setting
+from hdviz.model.noise import Gaussian
+from hdviz.model.setting import Setting, shared_basis
 from hdviz.simulation.runner import CORES, Batch, Experiment, estimate_seconds, run_experiment
 from hdviz.ui.text import as_text, duration
+from hdviz.ui.turns import give_way
 
 Result = TypeVar("Result")
 
@@ -45,8 +47,16 @@ def shared(function: Callable[..., Result], *arguments: Hashable) -> Result:
     return remember(key, function(*arguments)) if known is None else known
 
 
+def is_quick(setting: Setting, replicates: int, largest_p: int = 1024) -> bool:
+    """Whether its simulation and its exact law take a tenth of a second or so."""
+    simple = setting.p <= largest_p and shared_basis(setting.operators, spherical=True) is not None
+    cheap = isinstance(setting.noise, Gaussian) and replicates * len(setting.sizes) <= 10_000
+    return cheap and (simple or setting.compressible)
+
+
 def checkpoint() -> None:
-    """Ends this run here if the visitor has changed a control or left."""
+    """Gives way to other visitors, and ends this run if its own has changed a control or left."""
+    give_way()
     st.session_state.get("link")  # Streamlit checks for that whenever the state is touched
 
 

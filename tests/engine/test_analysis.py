@@ -1,7 +1,5 @@
 """The laws of w, phase diagrams, and rules compared on the same draws."""
 
-import dataclasses
-
 import numpy as np
 import pytest
 from scipy import stats
@@ -11,8 +9,6 @@ from hdviz.analysis import normality, phase
 from hdviz.analysis.comparison import RULE_TITLES, describe_comparison
 from hdviz.model.parameters import parameters
 from hdviz.model.presets import FIGURE_2_1, PRESETS
-from hdviz.simulation.experiments import Statistic
-from hdviz.simulation.runner import gather, run_experiment
 from tests import twin
 from tests.twin import IDENTITY, ZERO, dense, scenario, toeplitz
 
@@ -23,10 +19,9 @@ from tests.twin import IDENTITY, ZERO, dense, scenario, toeplitz
 )
 def test_simulated_and_exact_laws_of_w_agree(name, pair, corrected):
     model, p = PRESETS[name].scenario, 64
-    draws = gather(run_experiment(Statistic(pair, corrected), [model.at(p)], 20_000, 0))[p]
-    for law, w in zip(normality.theoretical_laws(model, p, pair, corrected), draws.T, strict=True):
-        law = dataclasses.replace(law, draws=law.standardise(w))
-        below = np.searchsorted(law.draws, law.exact.z) / len(w)
+    draws = normality.draw_statistic(model, p, 20_000, 0, pair, corrected)
+    for law in normality.with_draws(normality.theoretical_laws(model, p, pair, corrected), draws):
+        below = np.searchsorted(law.draws, law.exact.z) / len(draws)
         assert np.abs(below - law.exact.below).max() < 0.015
         assert law.draws.mean() == pytest.approx(law.shift, abs=0.04)
         shaded = law.histogram.density[law.histogram.error].sum() * normality.BIN_WIDTH

@@ -1,4 +1,6 @@
+import html
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -37,10 +39,8 @@ def figures():
     """The latest figure of each chart on a page, by the chart's name."""
 
     def read(app):
-        messages = [json.loads(each.proto.json) for each in app.get("bidi_component")]
-        return {
-            message["name"]: json.loads(message["figure"])
-            for message in sorted(messages, key=lambda message: message["serial"])
-        }
+        bodies = "\n".join(each.proto.body for each in app.get("html"))
+        carried = re.findall(r'data-figure="(.*?)">(.*)</div>', bodies)
+        return {name: json.loads(html.unescape(text)) for name, text in carried}
 
     return read

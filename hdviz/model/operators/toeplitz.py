@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -85,9 +85,13 @@ class Toeplitz(Operator):
 
     def inner(self, other: Operator) -> float:
         assert isinstance(other, Toeplitz | Blocks)
-        lags, weights = summation_rule(1, self.p)
-        off_diagonal = weights @ (self.correlation(lags) * other.lag_sums(lags))
-        return self.scale * (other.trace() + 2 * float(off_diagonal))
+        return self.scale * other.scale * _unit_inner(self.correlation, replace(other, scale=1.0))
+
+
+@functools.lru_cache(maxsize=4096)
+def _unit_inner(correlation: Correlation, other: Toeplitz | Blocks) -> float:
+    lags, weights = summation_rule(1, other.p)
+    return other.p + 2 * float(weights @ (correlation(lags) * other.lag_sums(lags)))
 
 
 def _correlation_matrix(correlation: Correlation, p: int) -> Floats:

@@ -19,14 +19,8 @@ from hdviz.ui.text import as_text, duration
 from hdviz.ui.work import REFUSE_PAST_SECONDS, Progress
 
 # On a small table, this much work may come before the first drawing, to spare it a flicker.
-HEAD_START_SECONDS, SMALL_TABLE = 0.015, 500_000
+HEAD_START_SECONDS, SMALL_TABLE = 0.25, 500_000
 UNASKED_SECONDS = 3.0
-_PAUSE_SECONDS = 0.05
-
-
-def let_it_show() -> None:
-    """A busy script holds up the sending, and a browser draws only in a gap between messages."""
-    time.sleep(_PAUSE_SECONDS)
 
 
 class Board:
@@ -123,8 +117,6 @@ class Board:
             self._watchers.clear()  # they refer back to the page, which would outlive the run
 
     def _work(self, refusals: DeltaGenerator) -> None:
-        if any(jobs for jobs, _ in self._watchers):
-            let_it_show()
         for job in dict.fromkeys(self._queue):
             if not self._run(job, REFUSE_PAST_SECONDS):
                 self._refuse(refusals, job, "This")

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
@@ -15,9 +14,6 @@ from hdviz.ui.classify.reading import Reading
 from hdviz.ui.classify.session import TAB, Shelf, current_reading, visitor
 from hdviz.ui.classify.wording import worded
 from hdviz.ui.text import as_text
-
-# Starlette moves an upload to a temporary file once it passes this size; 0 means never.
-MultiPartParser.spool_max_size = 0
 
 
 def _key(box: str) -> str:

@@ -14,7 +14,7 @@ from hdviz.charts.report import Report
 from hdviz.charts.tables import spreadsheet_csv
 from hdviz.data.examples import EXAMPLES
 from hdviz.ui.classify import understood
-from hdviz.ui.classify.board import Board, let_it_show
+from hdviz.ui.classify.board import Board
 from hdviz.ui.classify.reading import Reading
 from hdviz.ui.classify.session import current_new_samples, current_procedure, visitor
 from hdviz.ui.classify.uploads import show_refusal, upload_box
@@ -78,7 +78,6 @@ class Views:
         shown = exhibits.result_exhibits(self.trials)
         self.board.need([trial.validation for trial in reversed(self.trials)])
         self._grid(shown, ["margins", "errors"])
-        let_it_show()
         self._rules(shown)
         self.board.show("why", shown["why"])
         left, right = st.container(key="halves-confusion").columns(2, gap="medium")

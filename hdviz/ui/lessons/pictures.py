@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from hdviz.analysis.curves import predict_errors, simulate_errors
-from hdviz.analysis.normality import distances_from_normal
-from hdviz.analysis.verdicts import Verdicts, simulated_laws
+from hdviz.analysis.normality import distances_from_normal, simulated_laws
+from hdviz.analysis.verdicts import Verdicts
 from hdviz.charts.curves import Curves
 from hdviz.charts.normality import law_chart
 from hdviz.charts.verdicts import statistic_chart
