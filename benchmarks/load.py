@@ -42,7 +42,7 @@ class Visitor:
         self.started, self.drawn, self.finished = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self.listener = asyncio.create_task(self.listen())
         await self.rerun()
-        await asyncio.wait_for(self.finished.wait(), 2 * PATIENCE)
+        await asyncio.wait([asyncio.create_task(self.finished.wait())], timeout=6 * PAUSE)
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -59,6 +59,7 @@ class Visitor:
             elif kind == "page_info_changed":
                 self.query = message.page_info_changed.query_string
             elif kind == "script_finished" and self.started.is_set():
+                self.drawn.set()  # some settings are answered by a message and no chart
                 self.finished.set()
             elif kind == "delta" and (name := message.delta.new_element.WhichOneof("type")):
                 self.see(name, getattr(message.delta.new_element, name))
@@ -99,14 +100,16 @@ class Visitor:
         return await self.rerun(state)
 
 
-async def student(url: str, page: str, seconds: float) -> tuple[list[float], list[str]]:
+async def student(url: str, page: str, seconds: float) -> tuple[list[tuple], list[str]]:
+    """For each change, the wait for the first redraw and whether the page was done by the next."""
     await asyncio.sleep(random.uniform(0, 3 * PAUSE))
-    waits = []
+    changes = []
     async with Visitor(url, page) as visitor:
         for _ in range(int(seconds / PAUSE)):
-            waits.append(await visitor.change_something())
-            await asyncio.sleep(max(0, PAUSE - waits[-1]))
-    return waits, visitor.errors
+            wait = await visitor.change_something()
+            await asyncio.sleep(max(0, PAUSE - wait))
+            changes.append((wait, visitor.finished.is_set()))
+    return changes, visitor.errors
 
 
 async def huge_simulation(url: str, seconds: float) -> None:
@@ -158,13 +161,14 @@ async def main(visitors: int, seconds: float, pages: list[str]) -> None:
         _, errors, *results = work.result()
         await asyncio.sleep(2)
         idle = await asyncio.to_thread(process.cpu_percent, 2)
-    print("| Page | Changes | Median | 95th percentile | Within 1 s |\n|---|--:|--:|--:|--:|")
+    print("| Page | Changes | Median | 95th percentile | Within 1 s | Finished in 5 s |")
+    print("|---|--:|--:|--:|--:|--:|")
     for page in [*pages, "all"]:
         own = [w for (w, _), name in zip(results, assigned, strict=True) if page in (name, "all")]
-        waits = np.concatenate(own)
+        waits, finished = np.concatenate(own).T
         median, slow = np.quantile(waits, [0.5, 0.95]) * 1000
-        within = np.mean(waits < 1)
-        print(f"| {page} | {len(waits)} | {median:.0f} ms | {slow:.0f} ms | {within:.1%} |")
+        shares = f"{np.mean(waits < 1):.1%} | {finished.mean():.0%}"
+        print(f"| {page} | {len(waits)} | {median:.0f} ms | {slow:.0f} ms | {shares} |")
     errors += [error for _, own_errors in results for error in own_errors]
     print(f"\nErrors: {len(errors)}", *errors[:3], sep="\n")
     fifths = ", ".join(f"{part.max():.0f}" for part in np.array_split(memory, 5))

@@ -111,8 +111,11 @@ class Boundary:
     inside: Point | None  # a point well within it, or None if it is empty
 
 
-def boundaries(plane: Plane) -> dict[str, Boundary]:
-    """By marching squares over the verdicts, with each crossing found by bisection."""
+def boundaries(plane: Plane, pause: Callable[[], None] = lambda: None) -> dict[str, Boundary]:
+    """By marching squares over the verdicts, with each crossing found by bisection.
+
+    `pause` is called between verdicts, so that a caller can give way or stop.
+    """
 
     def point(fractions: Point) -> Point:
         return plane.x.at(fractions[0]), plane.y.at(fractions[1])
@@ -123,6 +126,7 @@ def boundaries(plane: Plane) -> dict[str, Boundary]:
 
         @functools.cache
         def applies(fractions: Point, theorems: tuple = theorems) -> bool:
+            pause()
             return first_that_applies(theorems, limits_at(*point(fractions))) is not None
 
         segments, inside = _trace(applies)

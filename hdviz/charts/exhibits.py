@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from hdviz.analysis.summary import describe_predictions
 from hdviz.charts import estimates, results, tables
 from hdviz.charts.style import Figure
 
-Content = Figure | pd.DataFrame | str
+Content: TypeAlias = Figure | pd.DataFrame | str
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,8 @@ def prediction_exhibits(new: NewSamples, chosen: Trial) -> dict[str, Exhibit]:
 
 def theory_exhibits(survey: Survey, classes: int) -> dict[str, Exhibit]:
     formula = "formula (2.3)" if classes == 2 else "the upper bound (3.2)"
-    checked, by_features = [survey.estimates, survey.validation], [survey.by_features]
+    checked: list[Job[Any]] = [survey.estimates, survey.validation]
+    by_features = [survey.by_features]
     return {
         "spikes": Exhibit(
             "",

@@ -9,7 +9,7 @@ from hdviz.simulation.factors import is_embedded
 from hdviz.simulation.samplers import eigen_reach, is_compressed
 
 LARGEST_DRAWN_P = 2**22
-CHUNK_SECONDS = 0.15
+CHUNK_SECONDS = 0.08
 CHUNK_CELLS = 2**21
 CHUNK_SIZES = (500, 100, 20, 4, 1)
 

@@ -30,9 +30,9 @@ REPLICATES = Number("Replicates", 1, 10**9, (100, 20000), 100, whole=True)
 SEED = Number("Seed", 0, 2**53 - 1, (0, 100), 1, whole=True)
 
 EARLY_SECONDS = (0.002, 0.1)
+INLINE_SECONDS = 0.03  # less work than this is not worth handing to threads
 
-# More threads than cores: each simulation keeps only a few busy, so one cannot starve the others.
-_THREADS = ThreadPoolExecutor(4 * CORES, thread_name_prefix="hdviz")
+_THREADS = ThreadPoolExecutor(CORES, thread_name_prefix="hdviz")
 
 
 class Experiment(Protocol):
@@ -95,7 +95,10 @@ def run_experiment(
         early.pop(setting.p).result() if setting.p in early else _call(experiment.prepare, setting)
         for setting in settings
     )
-    running = _in_order(executor or _THREADS, tasks(prepared), 128 if executor else CORES + 1)
+    if executor or total > INLINE_SECONDS:
+        running = _in_order(executor or _THREADS, tasks(prepared), 128 if executor else CORES + 1)
+    else:
+        running = (_call(*task) for task in tasks(prepared))
     with closing(running):
         for result in running:
             p, keep, last, progress = plan.popleft()

@@ -19,7 +19,7 @@ from hdviz.ui.controls import set_edited
 from hdviz.ui.settings import P_RANGE, frame_at, shown_p
 from hdviz.ui.state import Linked, linked_choice, linked_numbers
 from hdviz.ui.widgets import choose, control
-from hdviz.ui.work import Progress, recall, remember, shared
+from hdviz.ui.work import Progress, checkpoint, recall, remember, shared
 
 SPIKE = "all.covariance.spikes.0.exponent"
 SHOWS = {"error": "Error", "gap": "Normal − exact"}
@@ -113,7 +113,9 @@ class PhaseDiagram:
     def draw(self) -> None:
         self._start, on_frame = frame_at(self.dims)
         self.tables = {p: recall(self._key(p)) for p in self.dims}
-        self.boundaries: dict[str, Boundary] = recall((phase.boundaries, self.plane)) or {}
+        self.boundaries: dict[str, Boundary] = (
+            recall((phase.boundaries, self.plane, checkpoint)) or {}
+        )
         if self.tables[p := shown_p(self.dims)] is None:
             cells = COARSE_CELLS if self.cells == 40 else 3
             self.tables[p] = phase.phase_diagram(self.plane, p, cells)
@@ -160,13 +162,14 @@ class PhaseDiagram:
         missing = [p for p in self.dims if recall(self._key(p)) is None]
         missing.sort(key=lambda p: abs(self.dims.index(p) - self.dims.index(shown)))
         for done, p in enumerate(missing):
+            checkpoint()
             self.tables[p] = remember(self._key(p), self._table(p, done, len(missing)))
-            self.boundaries = shared(phase.boundaries, self.plane)
+            self.boundaries = shared(phase.boundaries, self.plane, checkpoint)
             self.chart.redraw(self._figure())
         self.progress.finish(self._caption())
 
     def _table(self, p: int, done: int, total: int) -> pd.DataFrame:
-        rows, step = [], 5 if self.cells == 40 else 1
+        rows, step = [], 4 if self.cells == 40 else 1
         for block in phase.phase_rows(self.plane, p, self.cells, step):
             rows.append(block)
             self.progress.due((done + len(rows) * step / self.cells) / total, "Filling in each p.")

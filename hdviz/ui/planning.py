@@ -23,7 +23,7 @@ from hdviz.ui.snippets import python_for
 from hdviz.ui.state import Linked, linked_choice, linked_number, linked_numbers
 from hdviz.ui.text import as_text, heading
 from hdviz.ui.widgets import choose, control, number_control
-from hdviz.ui.work import Progress, recall, remember
+from hdviz.ui.work import Progress, checkpoint, recall, remember
 
 SOURCES = {"scenario": "A scenario", "pilot": "Pilot data"}
 SOURCE = linked_choice("source", SOURCES)
@@ -87,6 +87,8 @@ def scenario_answer(scenario: Scenario, final: bool) -> Answer:
     setting, key = scenario.at(p), ("plan", scenario, p, goal)
     plan = recall(key)
     if plan is None and (final or not planning.exact_is_affordable(setting)):
+        if final:
+            checkpoint()
         plan = remember(key, planning.plan_samples(scenario, p, goal.targets, goal.costs))
     python = python_for(
         scenario,

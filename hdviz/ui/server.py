@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -31,6 +32,7 @@ ROUTES = [Route("/{base:path}" + PLOTLY_SCRIPT, _plotly_script)]
 def _warm_up() -> None:
     for name in _HOME_MODULES:
         importlib.import_module(f"hdviz.ui.{name}")
+    sys.setswitchinterval(0.001)  # the server's own thread gets in sooner between busy visitors
     gc.freeze()  # or each full collection would walk all the libraries, for a tenth of a second
 
 

@@ -1,38 +1,78 @@
-"""Visitors share one interpreter, so slow work gives way to anyone still waiting for a chart."""
+"""Visitors share one interpreter, so their runs take turns.
+
+A run that has not yet drawn a chart goes at once. Slow work goes in short steps, after
+those, and the run that has had the least time goes first. So a huge job delays nobody else.
+"""
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
-# So that one run that is slow to draw, such as a huge upload, cannot hold up the rest.
-PRIORITY_SECONDS = 0.5
+TURN_SECONDS = 0.02
+# Nobody waits longer for one run, which may be in a long step, such as reading a huge file.
+PATIENCE_SECONDS = 0.75
+
+
+@dataclass
+class _Run:
+    since: float  # when it started, or began its turn
+    drawn: bool = False
+    working: bool = False
+    queued: bool = False
+    used: float = 0
+
+    def blocks(self, waiter: "_Run") -> bool:
+        if self.queued:
+            return self.used < waiter.used
+        return (self.working or not self.drawn) and time.monotonic() < self.since + PATIENCE_SECONDS
+
 
 _changed = threading.Condition()
-_waiting: dict[int, float] = {}  # by thread: when its priority ends
+_runs: dict[int, _Run] = {}  # by thread
 
 
 @contextmanager
 def new_run() -> Iterator[None]:
     with _changed:
-        _waiting[threading.get_ident()] = time.monotonic() + PRIORITY_SECONDS
+        _runs[threading.get_ident()] = _Run(time.monotonic())
     try:
         yield
     finally:
-        first_chart_sent()
+        with _changed:
+            del _runs[threading.get_ident()]
+            _changed.notify_all()
 
 
 def first_chart_sent() -> bool:
     """Ends this run's priority. True the first time in a run."""
     with _changed:
+        run = _runs.get(threading.get_ident())
+        if run is None or run.drawn:
+            return False
+        run.drawn = True
         _changed.notify_all()
-        return _waiting.pop(threading.get_ident(), None) is not None
+        return True
 
 
-def give_way() -> None:
-    """Waits for the runs that have priority now, but not for any that start later."""
+def take_turn(stop_if_abandoned: Callable[[], object]) -> None:
+    """Call between the steps of slow work. It returns when this run may take the next."""
+    stop_if_abandoned()
+    run = _runs.get(threading.get_ident())
+    if run is None or (run.working and time.monotonic() < run.since + TURN_SECONDS):
+        return
     with _changed:
-        ahead = {thread: end for thread, end in _waiting.items() if thread != threading.get_ident()}
-        if ahead:
-            longest = max(ahead.values()) - time.monotonic()
-            _changed.wait_for(lambda: not ahead.items() & _waiting.items(), max(0, longest))
+        run.used += run.working * (time.monotonic() - run.since)
+        run.working, run.queued = False, True
+        _changed.notify_all()
+
+    def free() -> bool:
+        return not any(each.blocks(run) for each in _runs.values())
+
+    while True:
+        with _changed:
+            if _changed.wait_for(free, 0.1):
+                run.since, run.working, run.queued = time.monotonic(), True, False
+                return
+        stop_if_abandoned()

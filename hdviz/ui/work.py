@@ -14,7 +14,7 @@ from hdviz.model.noise import Gaussian
 from hdviz.model.setting import Setting, shared_basis
 from hdviz.simulation.runner import CORES, Batch, Experiment, estimate_seconds, run_experiment
 from hdviz.ui.text import as_text, duration
-from hdviz.ui.turns import give_way
+from hdviz.ui.turns import take_turn
 
 Result = TypeVar("Result")
 
@@ -56,8 +56,7 @@ def is_quick(setting: Setting, replicates: int, largest_p: int = 1024) -> bool:
 
 def checkpoint() -> None:
     """Gives way to other visitors, and ends this run if its own has changed a control or left."""
-    give_way()
-    st.session_state.get("link")  # Streamlit checks for that whenever the state is touched
+    take_turn(lambda: st.session_state.get("link"))  # Streamlit checks whenever state is touched
 
 
 class Progress:
@@ -70,7 +69,9 @@ class Progress:
 
     def due(self, fraction: float, label: str) -> bool:
         """Call after each short step. True, a few times a second, when it is time to redraw."""
+        before = time.monotonic()
         checkpoint()
+        self._shown += time.monotonic() - before  # a busy server should not spend itself on redraws
         if time.monotonic() - self._shown < REDRAW_SECONDS:
             return False
         self.slot.progress(min(1.0, fraction), f"{label} Changing a control abandons it.")
@@ -84,6 +85,7 @@ class Progress:
         self, batches: Iterable[Batch], label: str, redraw: Callable[[list[Batch]], None]
     ) -> list[Batch]:
         arrived: list[Batch] = []
+        checkpoint()
         for batch in batches:
             arrived.append(batch)
             if self.due(batch.progress, label):
