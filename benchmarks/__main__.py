@@ -1,9 +1,9 @@
-"""`python -m benchmarks [engine] [reading] [classifying] [pages]` prints Markdown tables."""
+"""`python -m benchmarks [engine] [scaling] [reading] [classifying] [pages]` prints Markdown tables."""
 
 import sys
 from importlib import import_module
 
-for name in sys.argv[1:] or ["engine", "reading", "classifying", "pages"]:
+for name in sys.argv[1:] or ["engine", "scaling", "reading", "classifying", "pages"]:
     print(f"\n### {name.capitalize()}\n")
     print("| Job | hdviz | Baseline | Its time | Times as fast |\n|---|--:|---|--:|--:|")
     for comparison in import_module(f"benchmarks.{name}").comparisons():

@@ -94,16 +94,18 @@ def plan_samples(
     targets: ArrayLike,
     costs: ArrayLike = 1,
     move_threshold: bool | None = None,
+    exact: bool = True,
 ) -> Plan:
     """The sample sizes of least total cost at which each class's error is at most its target.
 
     `targets` and `costs` hold one value, or one for each class. With two classes the threshold
-    moves when the targets differ, unless `move_threshold` says otherwise.
+    moves when the targets differ, unless `move_threshold` says otherwise. The exact law
+    corrects the plan where there is one, unless `exact` is false.
     """
     setting = scenario.at(int(DIMENSION.read(p, "p")))
     goal = Goal.read(scenario.k, targets, costs, move_threshold)
     plan = plan_from_moments(moments_of(setting), goal)
-    if plan.sizes and exact_is_affordable(setting):
+    if exact and plan.sizes and exact_is_affordable(setting):
         with single_threaded_blas():
             return _refine(plan, setting)
     return plan

@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 import charset_normalizer
+import numpy as np
 
 from hdviz.data.cells import JOINT, grid_from_records, marks_that_fit, propose_decimal, record
 from hdviz.data.grid import Grid
@@ -106,6 +107,9 @@ def _blanks_separate(lines: list[str], rows: list[list[str]]) -> bool:
 def split_records(text: bytes, separator: str) -> Iterator[bytes]:
     """One record for each row. Only rows whose quotes matter go through the csv module."""
     mark = separator.encode()
+    if mark != b" " and b'"' not in text:
+        yield from _plain_records(text, mark)
+        return
     other_bytes = bytes(set(range(256)) - set(mark + b'"'))
     to_joint = bytes.maketrans(mark, JOINT)
     lines = io.BytesIO(text)
@@ -117,6 +121,15 @@ def split_records(text: bytes, separator: str) -> Iterator[bytes]:
             yield bare.translate(to_joint, b'"')
         else:
             yield _quoted_record(chain([bare + b"\n"], lines), separator)
+
+
+def _plain_records(text: bytes, mark: bytes) -> Iterator[bytes]:
+    """Without quotes, many lines can be done at once."""
+    lines = io.BytesIO(text)
+    while block := lines.read(1 << 18) + lines.readline():
+        letters = np.frombuffer(block.removesuffix(b"\n"), np.uint8)
+        shift = (letters == mark[0]).view(np.uint8) * np.uint8(mark[0] ^ JOINT[0])
+        yield from (letters ^ shift).tobytes().split(b"\n")
 
 
 def _quotes_are_idle(line: bytes, mark: bytes, other_bytes: bytes) -> bool:

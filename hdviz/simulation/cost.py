@@ -59,5 +59,5 @@ def distance_cost(setting: Setting) -> Cost:
         else:
             nanoseconds += 20 if isinstance(noise, Gaussian) else n * (noise.nanoseconds + 1)
             nanoseconds += p / 50 if operator.dense_basis and not shared else 0
-    cells = min(p, 1024) if shared else p * k
+    cells = min(p, max(1024, p // 4)) if shared else p * k
     return Cost(eigen_seconds(setting, reach), 1e-9 * nanoseconds * max(p, 16), cells)

@@ -42,7 +42,8 @@ def tiles(dimensions: int) -> Iterator[tuple[int, int]]:
     """(start, rows): blocks of coordinates that are drawn and cached together."""
     start = 0
     while start < dimensions:
-        rows = {0: 16, 16: 112}.get(start, min(start, 1024))
+        # Later tiles are long, since the chunks that reach them hold few replicates.
+        rows = {0: 16, 16: 112}.get(start, min(start, max(1024, start // 4)))
         yield start, rows
         start += rows
 

@@ -16,7 +16,6 @@ from hdviz.charts.style import Figure, dimension_label
 from hdviz.model.scenario import MOST_POPULATIONS, Scenario
 from hdviz.model.setting import Setting
 from hdviz.simulation.runner import Batch
-from hdviz.theory.moments import moments_of
 from hdviz.ui.chart import Chart
 from hdviz.ui.settings import PAGE_DIMENSION, POWERS, REPLICATES, SEED
 from hdviz.ui.snippets import python_for
@@ -98,7 +97,7 @@ def scenario_answer(scenario: Scenario, final: bool) -> Answer:
     )
     names = [f"population {i + 1}" for i in range(scenario.k)]
     if plan is None:
-        rough = planning.plan_from_moments(moments_of(setting), goal)
+        rough = planning.plan_samples(scenario, p, goal.targets, goal.costs, exact=False)
         return Answer(rough, names, setting, python, "Checking that against the exact error…")
     return Answer(plan, names, setting, python)
 
