@@ -1,4 +1,4 @@
-"""`python -m benchmarks [engine] [scaling] [reading] [classifying] [pages]` prints Markdown tables."""
+"""`python -m benchmarks [GROUP ...]` prints a Markdown table for each group."""
 
 import sys
 from importlib import import_module

@@ -49,8 +49,8 @@ def outlook(scenario: Scenario) -> str:
 def normality_outlook(scenario: Scenario, corrected: bool = True) -> str:
     if not corrected:
         return (
-            "Without the correction both laws **slide** by half the difference in tr(Σ)/n, so "
-            "one population's errors pile up while the other's vanish, unless the two are equal."
+            "Without the correction both laws **slide** by half the difference in tr(Σ)/n: one "
+            "error grows as the other shrinks."
         )
     limits = Limits(scenario)
     if theorem := first_that_applies(NORMALITY, limits):

@@ -44,7 +44,9 @@ def law_chart(laws: Sequence[Law], by_separation: bool = False, ceiling: float =
         notes.append(place | anchor | {"text": text, "x": threshold, "y": 1, "showarrow": False})
     if laws[0].exact is not None:
         traces.append(style.key("Exact", dash="solid"))
-    traces.append(style.key("Normal limit", dash="dash"))
+    traces.append(
+        style.key("Normal limit" + " with the correction" * bool(laws[0].shift), dash="dash")
+    )
     reach = 2.5 if by_separation else 4.5
     title = "w / Δ" if by_separation else "(w ± Δ/2) / √κ"
     hidden = {"showticklabels": False, "showgrid": False, "fixedrange": True}
@@ -52,9 +54,10 @@ def law_chart(laws: Sequence[Law], by_separation: bool = False, ceiling: float =
         style.axis("Density", domain=domain, range=[0, max(peaks)], **hidden)
         for domain in ([0.52, 1], [0, 0.48])
     )
+    halves = {"dtick": 0.5} if by_separation and max(map(abs, ends)) < 4 else {}
     return style.figure(
         traces,
-        style.axis(title, range=[min(-reach, *ends), max(reach, *ends)], anchor="y2"),
+        halves | style.axis(title, range=[min(-reach, *ends), max(reach, *ends)], anchor="y2"),
         top,
         yaxis2=bottom,
         shapes=shapes,

@@ -30,15 +30,6 @@ class Cost(NamedTuple):
         return next((size for size in CHUNK_SIZES if size <= most), 1)
 
 
-def refuse_huge_vectors(setting: Setting, who: str) -> None:
-    if setting.p > LARGEST_DRAWN_P:
-        raise InputError(
-            f"p = {setting.p:,} is too large: {who} draws every coordinate, which stops at "
-            f"p = {LARGEST_DRAWN_P:,}. Lower p. Only Gaussian identity, spiked and "
-            "equal-correlation models reach any p, and only under the distance rules."
-        )
-
-
 def eigen_seconds(setting: Setting, reach: int) -> float:
     bases = {o.basis for o in setting.operators if o.dense_basis and not is_embedded(o, reach)}
     return len(bases) * 4e-11 * setting.p**3
@@ -48,7 +39,12 @@ def distance_cost(setting: Setting) -> Cost:
     k, p, noise = len(setting.sizes), setting.p, setting.noise
     if is_compressed(setting):
         return Cost(0, 4e-7 * k, 64 * k)
-    refuse_huge_vectors(setting, "this model's simulation")
+    if p > LARGEST_DRAWN_P:
+        raise InputError(
+            f"This model is drawn coordinate by coordinate, up to p = {LARGEST_DRAWN_P:,}, so "
+            f"p = {p:,} is too large. Lower p, or use a Gaussian identity, spiked or "
+            "equal-correlation model: those reach any p."
+        )
     reach = eigen_reach(setting)
     shared = shared_basis(setting.operators, noise.spherical) is not None
     nanoseconds = noise.nanoseconds + k * k * (0.2 if shared else 2)

@@ -55,11 +55,6 @@ class Batch(NamedTuple):
     progress: float
 
 
-def estimate_seconds(experiment: Experiment, settings: Sequence[Setting], replicates: int) -> float:
-    """On one core."""
-    return sum(experiment.cost(setting).seconds(replicates) for setting in settings)
-
-
 def run_experiment(
     experiment: Experiment,
     settings: Sequence[Setting],

@@ -153,11 +153,12 @@ class Comparison:
                 self._update,
                 self._python(),
             )
-            if batches is None:
+            if not batches:
                 return
             self._update(batches)
             self.finished = True
-            remember(self._key, self.table)
+            if self.progress.whole:
+                remember(self._key, self.table)
             self._sentence.markdown(self._describe())
         stops = {
             "quadratic": "once p reaches a sample size",

@@ -115,8 +115,9 @@ class ErrorCurves:
             Confusion(), self.settings, self.sweep.replicates, self.sweep.seed, update, python
         )
         if batches:
-            table = remember(self._key, tally_errors(batches, self.scenario.k))
-            self.curves = self.curves._replace(simulated=table)
+            self.curves = self.curves._replace(simulated=tally_errors(batches, self.scenario.k))
+        if self.progress.whole:
+            remember(self._key, self.curves.simulated)
 
     def _add_exact(self) -> None:
         exact = np.full((len(self.settings), self.scenario.k), np.nan)

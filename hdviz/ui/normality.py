@@ -41,7 +41,7 @@ CORRECTED = linked_flag("corrected", True)
 def _error_text(law: Law) -> str:
     values = [] if law.draws is None else [f"{law.is_error(law.draws).mean():.1%} simulated"]
     values += [] if np.isnan(law.exact_error) else [f"{law.exact_error:.1%} exact"]
-    values += [f"{law.normal_error:.1%} normal limit"]
+    values += [f"{law.normal_error:.1%} by (2.3){' with the correction' if law.shift else ''}"]
     return f"Error of population {law.population}: {', '.join(values)}."
 
 
@@ -153,10 +153,10 @@ class Normality:
                 self._show_draws,
                 python,
             )
-            self._take_draws(batches or [])
+            self._take_draws(batches)
             self._add_exact()
             self._redraw()
-            if batches:
+            if self.progress.whole:
                 remember(self._key, self.laws)
         reason = why_no_exact(settings[-1])
         self.progress.finish(

@@ -199,7 +199,7 @@ class Planner:
             batches = self.progress.simulate(
                 experiment, settings, REPLICATES.get(), SEED.get(), show, self.answer.python
             )
-            if batches is None:
+            if not batches:
                 return
             show(batches)
             caption += f" Simulated {REPLICATES.get():,} times from {self.answer.trial}; "

@@ -1,5 +1,6 @@
 """Long work on a page: shared results, progress, abandonment and limits."""
 
+import itertools
 import pickle
 import threading
 import time
@@ -12,13 +13,15 @@ from cachetools import LRUCache
 from hdviz.errors import InputError
 from hdviz.model.noise import Gaussian
 from hdviz.model.setting import Setting, shared_basis
-from hdviz.simulation.runner import CORES, Batch, Experiment, estimate_seconds, run_experiment
+from hdviz.simulation.runner import CORES, Batch, Experiment, run_experiment
 from hdviz.ui.text import as_text, duration
 from hdviz.ui.turns import take_turn
 
 Result = TypeVar("Result")
 
-ASK_PAST_SECONDS = 20  # of one core's time
+# Seconds of one core's time.
+UNASKED_SECONDS = 3
+ASK_PAST_SECONDS = 20
 REFUSE_PAST_SECONDS = 600
 MOST_REPLICATES = 1_000_000
 REDRAW_SECONDS = 0.25
@@ -100,30 +103,54 @@ class Progress:
         seed: int,
         redraw: Callable[[list[Batch]], None],
         python: str,
-    ) -> list[Batch] | None:
-        """Run an experiment, or say why not and return None. `python` would run it elsewhere."""
+    ) -> list[Batch]:
+        """Run an experiment, or as many of its first p as are quick, and say why not the rest.
+
+        `python` would run it outside the page. Afterwards, `whole` says whether all of it ran.
+        """
+        self.whole, seconds = False, []
         try:
-            seconds = estimate_seconds(experiment, settings, replicates)
+            for setting in settings:
+                seconds.append(experiment.cost(setting).seconds(replicates))
         except InputError as error:
-            self._notice.warning(f"Not simulated. {as_text(error)}")
-            return None
-        wait = duration(seconds / CORES)
-        if seconds > REFUSE_PAST_SECONDS or replicates > MOST_REPLICATES:
+            refusal, python = as_text(error), ""  # Python would refuse it too
+        else:
+            refusal = _past_the_limit(sum(seconds), replicates)
+        quick = sum(total <= UNASKED_SECONDS for total in itertools.accumulate(seconds))
+        quick *= replicates <= MOST_REPLICATES
+        rest = f" past p = {settings[quick - 1].p:,}" if quick else ""
+        if refusal:
             box = self._notice.container()
-            box.warning(
-                f"Not simulated: it would take about {duration(seconds)} of computing, and this "
-                f"page allows {duration(REFUSE_PAST_SECONDS)} and {MOST_REPLICATES:,} replicates. "
-                "Lower p, the sample sizes or the replicates, or run it in Python:"
-            )
-            box.code(python)
-            return None
-        if seconds > ASK_PAST_SECONDS:
-            row = self._notice.container(horizontal=True, vertical_alignment="center")
-            if not row.button("Simulate", type="primary", icon=":material/play_arrow:"):
-                row.markdown(f"This simulation will take about **{wait}**.")
-                return None
-            self._notice.empty()
-        label = f"Simulating, about {wait} in all." if seconds > 4 else "Simulating."
-        if seconds > 4:
+            box.warning(f"Not simulated{rest}. {refusal}")
+            if python:
+                box.expander("The Python that runs it outside the page").code(python)
+        else:
+            self.whole = sum(seconds) <= ASK_PAST_SECONDS or self._ask(rest, sum(seconds))
+        count = len(settings) if self.whole else quick
+        if not count:
+            return []
+        label = "Simulating."
+        if (total := sum(seconds[:count])) > UNASKED_SECONDS:
+            label = f"Simulating, about {duration(total / CORES)} in all."
             self.slot.progress(0.0, label)
-        return self.follow(run_experiment(experiment, settings, replicates, seed), label, redraw)
+        batches = run_experiment(experiment, settings[:count], replicates, seed)
+        return self.follow(batches, label, redraw)
+
+    def _ask(self, rest: str, seconds: float) -> bool:
+        row = self._notice.container(horizontal=True, vertical_alignment="center")
+        if row.button("Simulate", type="primary", icon=":material/play_arrow:"):
+            self._notice.empty()
+            return True
+        row.markdown(f"Simulating{rest} will take about **{duration(seconds / CORES)}**.")
+        return False
+
+
+def _past_the_limit(seconds: float, replicates: int) -> str:
+    if replicates > MOST_REPLICATES:
+        return f"This page allows {MOST_REPLICATES:,} replicates. Use fewer."
+    if seconds > REFUSE_PAST_SECONDS:
+        return (
+            f"It would take about {duration(seconds)} of computing, and this page allows "
+            f"{duration(REFUSE_PAST_SECONDS)}. Lower p, the sample sizes or the replicates."
+        )
+    return ""

@@ -182,17 +182,17 @@ def test_no_errors_are_drawn_as_an_upper_limit(open_page, figures):
 
 
 def test_long_work_is_estimated_and_waits(open_page, figures):
-    app = open_page(p="32768,65536")
-    assert "will take about" in text_of(app)
-    assert not simulated_errors(figures(app)["curves"])
+    app = open_page(**link(PRESETS["Skewed noise"].scenario), p="256,65536")
+    assert "past p = 2,048 will take about" in text_of(app)
+    assert np.shape(simulated_errors(figures(app)["curves"])) == (2, 4)
 
 
 @pytest.mark.parametrize(
     ("page", "p", "replicates"),
     [
-        ("curves", "2,4194304", "2000"),
+        ("curves", "65536,4194304", "2000"),
         ("curves", "2,2", "2000000"),
-        ("compare", "2,65536", "90000"),
+        ("compare", "4096,65536", "90000"),
     ],
 )
 def test_work_past_the_limit_is_refused_with_its_python(open_page, page, p, replicates):

@@ -16,11 +16,10 @@ from hdviz.charts.style import Figure
 from hdviz.charts.tables import html_table
 from hdviz.ui.chart import Chart
 from hdviz.ui.text import as_text, duration
-from hdviz.ui.work import REFUSE_PAST_SECONDS, Progress
+from hdviz.ui.work import REFUSE_PAST_SECONDS, UNASKED_SECONDS, Progress
 
 # On a small table, this much work may come before the first drawing, to spare it a flicker.
 HEAD_START_SECONDS, SMALL_TABLE = 0.25, 500_000
-UNASKED_SECONDS = 3.0
 
 
 class Board:
