@@ -1,6 +1,7 @@
 """Sample sizes planned from a pilot study, with a range for how little a pilot can tell."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from hdviz.model.operators.base import Eigensystem
 from hdviz.model.runs import Runs
 from hdviz.model.scenario import MOST_POPULATIONS
 from hdviz.model.setting import Setting
-from hdviz.theory.moments import Moments
+from hdviz.theory.moments import Moments, moments_of
 
 COVERAGE = 0.8
 MODELLED_EIGENVALUES = 40
@@ -51,7 +52,7 @@ class Pilot:
         return cls(tuple(study.labels), estimate(study), resampled_moments(study))
 
     def plan(self, goal: Goal) -> PilotPlan:
-        plan = plan_from_moments(self.estimates.moments, goal)
+        plan = plan_from_moments(self.cautious_moments, goal)
         shares = np.array(plan.sizes or [1] * len(self.classes), dtype=float)
         shares /= shares.max()
 
@@ -69,6 +70,17 @@ class Pilot:
         )
         return PilotPlan(self.classes, plan, low, high, float((needs <= MOST_SAMPLES).mean()))
 
+    @cached_property
+    def cautious_moments(self) -> Moments:
+        """Estimates made pair by pair may fit no one model, so take the worse of the two."""
+        estimated, fitted = self.estimates.moments, moments_of(self.fitted_setting)
+        return Moments(
+            np.minimum(estimated.separation, fitted.separation),
+            np.maximum(estimated.cross_traces, fitted.cross_traces),
+            np.maximum(estimated.signal_variance, fitted.signal_variance),
+        )
+
+    @cached_property
     def fitted_setting(self) -> Setting:
         """Gaussian populations with the pilot's Δ, δ′Σδ, traces and leading eigenvalues.
 
@@ -131,7 +143,7 @@ def plan_from_pilot(
     y: Any,
     targets: ArrayLike,
     costs: ArrayLike = 1,
-    move_threshold: bool | None = None,
+    move_threshold: bool = True,
     groups: Any = None,
 ) -> PilotPlan:
     """As `plan_samples`, with estimates from a pilot study. Classes are in sorted order."""

@@ -36,7 +36,7 @@ class Goal:
 
     @classmethod
     def read(
-        cls, k: int, targets: ArrayLike, costs: ArrayLike = 1, move_threshold: bool | None = None
+        cls, k: int, targets: ArrayLike, costs: ArrayLike = 1, move_threshold: bool = True
     ) -> "Goal":
         def each(values: ArrayLike, number: Number, name: str) -> tuple[float, ...]:
             given = np.ravel(values).tolist()
@@ -44,9 +44,9 @@ class Goal:
                 raise InputError(f"{name} has {len(given)} values. Give one, or {k}: one a class.")
             return tuple(number.read(value, f"A value in {name}") for value in (given * k)[:k])
 
-        checked = each(targets, TARGET, "targets")
-        move = len(set(checked)) > 1 if move_threshold is None else move_threshold
-        return cls(checked, each(costs, COST, "costs"), move and k == 2)
+        return cls(
+            each(targets, TARGET, "targets"), each(costs, COST, "costs"), move_threshold and k == 2
+        )
 
 
 @dataclass(frozen=True)
@@ -93,13 +93,13 @@ def plan_samples(
     p: int,
     targets: ArrayLike,
     costs: ArrayLike = 1,
-    move_threshold: bool | None = None,
+    move_threshold: bool = True,
     exact: bool = True,
 ) -> Plan:
     """The sample sizes of least total cost at which each class's error is at most its target.
 
     `targets` and `costs` hold one value, or one for each class. With two classes the threshold
-    moves when the targets differ, unless `move_threshold` says otherwise. The exact law
+    moves to wherever the fewest samples are needed, if `move_threshold`. The exact law
     corrects the plan where there is one, unless `exact` is false.
     """
     setting = scenario.at(int(DIMENSION.read(p, "p")))

@@ -42,7 +42,7 @@ def plan_chart(surface: pd.DataFrame, chosen: Sequence[int] | None, names: Seque
             "showlegend": False,
         },
         style.key("Edge of the feasible region", FEASIBLE, "solid"),
-        style.key("The plan", FEASIBLE, shape="star"),
+        style.key("The plan", FEASIBLE, shape="star") | {"showlegend": bool(chosen)},
     ]
     notes = []
     if chosen:
@@ -54,9 +54,16 @@ def plan_chart(surface: pd.DataFrame, chosen: Sequence[int] | None, names: Seque
         }
         text = "The plan: %{x} and %{y}<extra></extra>"
         traces.append(
-            style.markers(chosen[:1], chosen[1:], FEASIBLE, marker=star, hovertemplate=text)
+            style.markers(
+                chosen[:1], chosen[1:], FEASIBLE, marker=star, cliponaxis=False, hovertemplate=text
+            )
         )
-    if ratio[-1, -1] <= 1:
+    if ratio.min() > 1:
+        notes.append(
+            style.notice("No sizes here meet the targets")
+            | {"bgcolor": "#4b3585", "font": {"color": "#fff"}}
+        )
+    elif ratio[-1, -1] <= 1:
         corner = {
             "x": 0.98,
             "y": 0.98,

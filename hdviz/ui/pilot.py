@@ -23,11 +23,10 @@ def _doubt(plan: PilotPlan) -> str:
 
 
 def pilot_answer() -> Answer:
-    _, study = current_study()
+    title, study = current_study()
     if st.session_state.get("pilot", (None,))[0] is not study:
-        pilot = Pilot.of(study)
-        st.session_state["pilot"] = study, pilot, pilot.fitted_setting()
-    _, pilot, setting = st.session_state["pilot"]
+        st.session_state["pilot"] = study, Pilot.of(study)
+    pilot: Pilot = st.session_state["pilot"][1]
     goal = current_goal(len(pilot.classes))
     plan = pilot.plan(goal)
     python = (
@@ -38,11 +37,10 @@ def pilot_answer() -> Answer:
         f"print(hdviz.plan_from_pilot(X, y, {goal_arguments(goal)}))"
     )
     names = [str(name) for name in pilot.classes]
-    return Answer(
-        plan.plan, names, setting, python, _doubt(plan), "a Gaussian model fitted to the pilot"
-    )
+    trial, basis = "a Gaussian model fitted to the pilot", f"Pilot: *{as_text(title)}*. "
+    return Answer(plan.plan, names, pilot.fitted_setting, python, _doubt(plan), trial, basis)
 
 
 def pilot_note() -> None:
-    st.caption(f"{as_text(current_study()[0])}, under the paper's rule.")
+    st.caption("The data now on the Classify page, under the paper's rule.")
     st.page_link(page_file("classify"), label="Upload or change the data", icon=":material/upload:")

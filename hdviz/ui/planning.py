@@ -1,7 +1,7 @@
 """The planner's page: targets in, sample sizes out, and a simulation that tries them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 
 import pandas as pd
@@ -19,9 +19,9 @@ from hdviz.simulation.runner import Batch
 from hdviz.ui.chart import Chart
 from hdviz.ui.settings import PAGE_DIMENSION, POWERS, REPLICATES, SEED
 from hdviz.ui.snippets import python_for
-from hdviz.ui.state import Linked, linked_choice, linked_number, linked_numbers
+from hdviz.ui.state import Linked, linked_choice, linked_flag, linked_number, linked_numbers
 from hdviz.ui.text import as_text, heading
-from hdviz.ui.widgets import choose, control, number_control
+from hdviz.ui.widgets import choose, control, is_typing, number_control
 from hdviz.ui.work import Progress, checkpoint, recall, remember
 
 SOURCES = {"scenario": "A scenario", "pilot": "Pilot data"}
@@ -29,10 +29,11 @@ SOURCE = linked_choice("source", SOURCES)
 FEATURES = linked_number("features", 1024, PAGE_DIMENSION)
 TARGETS = linked_numbers("targets", (0.05,), TARGET, range(1, MOST_POPULATIONS + 1))
 COSTS = linked_numbers("costs", (1.0,), COST, range(1, MOST_POPULATIONS + 1))
+MOVED = linked_flag("moved", True)
 METHODS = {
     "exact": "the exact error",
     "normal": "the normal approximation (2.3)",
-    "bound": "the bound (3.2), which errs on the safe side",
+    "bound": "the bound (3.2)",
 }
 
 
@@ -43,11 +44,12 @@ def _for_each(setting: Linked[tuple], k: int) -> tuple[float, ...]:
 
 
 def current_goal(k: int) -> Goal:
-    return Goal.read(k, _for_each(TARGETS, k), _for_each(COSTS, k))
+    return Goal.read(k, _for_each(TARGETS, k), _for_each(COSTS, k), MOVED.get())
 
 
 def goal_arguments(goal: Goal) -> str:
-    return f"targets={list(goal.targets)}, costs={list(goal.costs)}"
+    fixed = "" if MOVED.get() else ", move_threshold=False"
+    return f"targets={list(goal.targets)}, costs={list(goal.costs)}{fixed}"
 
 
 @dataclass(frozen=True)
@@ -60,23 +62,25 @@ class Answer:
     python: str
     doubt: str = ""  # Markdown: how far to trust it
     trial: str = "this scenario"
+    basis: str = ""  # Markdown that opens the sentence
 
     def sentence(self) -> str:
+        return f"{self.basis}{self._verdict()} {self.doubt}"
+
+    def _verdict(self) -> str:
         plan = self.plan
         if plan.sizes:
             amounts = (
                 f"**{n:,}** from {as_text(name)}"
                 for n, name in zip(plan.sizes, self.names, strict=True)
             )
-            return f"To meet the targets, take {listed(amounts)}. {self.doubt}"
+            return f"To meet the targets, take {listed(amounts)}."
         floors = listed(f"{min(floor, 1):.1%}" for floor in plan.floor)
         if all(floor < target for floor, target in zip(plan.floor, plan.goal.targets, strict=True)):
-            return (
-                f"These targets need **more than {MOST_SAMPLES:,} samples** a class. {self.doubt}"
-            )
+            return f"These targets need **more than {MOST_SAMPLES:,} samples** a class."
         return (
             f"**No sample size is enough.** Even with unlimited samples the errors are {floors}: "
-            f"a new point's own noise does not average away. {self.doubt}"
+            "a new point's own noise does not average away."
         )
 
 
@@ -88,7 +92,7 @@ def scenario_answer(scenario: Scenario, final: bool) -> Answer:
     if plan is None and (final or not planning.exact_is_affordable(setting)):
         if final:
             checkpoint()
-        plan = remember(key, planning.plan_samples(scenario, p, goal.targets, goal.costs))
+        plan = remember(key, planning.plan_samples(scenario, p, **asdict(goal)))
     python = python_for(
         scenario,
         f"plan = hdviz.plan_samples(scenario, {p}, {goal_arguments(goal)})",
@@ -97,7 +101,7 @@ def scenario_answer(scenario: Scenario, final: bool) -> Answer:
     )
     names = [f"population {i + 1}" for i in range(scenario.k)]
     if plan is None:
-        rough = planning.plan_samples(scenario, p, goal.targets, goal.costs, exact=False)
+        rough = planning.plan_samples(scenario, p, **asdict(goal), exact=False)
         return Answer(rough, names, setting, python, "Checking that against the exact error…")
     return Answer(plan, names, setting, python)
 
@@ -127,11 +131,13 @@ def _one_of(setting: Linked[tuple], k: int, index: int, value: float) -> None:
 
 def goal_controls(names: Sequence[str]) -> None:
     k, goal = len(names), current_goal(len(names))
-    typed = st.session_state.get("typed", False)
     for index, name in enumerate(names):
         change = partial(_one_of, TARGETS, k, index)
         label = f"Highest error for {as_text(name)}"
-        number_control(TARGET, f"target-{index}", goal.targets[index], change, typed, label)
+        number_control(TARGET, f"target-{index}", goal.targets[index], change, is_typing(), label)
+    if k == 2:
+        hint = "The paper's rule splits at w = 0. Moving that trades one error for the other."
+        control(st.toggle, "Let the threshold move", "moved", MOVED.get(), MOVED.set, help=hint)
     with st.expander("Cost of one sample"):
         for index, name in enumerate(names):
             change = partial(_one_of, COSTS, k, index)
@@ -167,17 +173,18 @@ class Planner:
             self.chart.redraw(self._figure())
             self._show_table(None)
 
-    def _show_table(self, simulated: pd.DataFrame | None) -> None:
-        plan = self.answer.plan
+    def _show_table(self, simulated: pd.DataFrame | None, absent: str = "…") -> None:
+        plan, self._missed = self.answer.plan, False
         rows = [
             "| | Samples | Target | Predicted | Simulated (95% interval) | Floor |",
             "|---" * 6 + "|",
         ]
         for i, name in enumerate(self.answer.names):
-            target, trial = plan.goal.targets[i], "…" if plan.sizes else "none"
+            target, trial = plan.goal.targets[i], absent if plan.sizes else "none"
             if simulated is not None:
                 error, low, high, count = simulated.loc[i, ["error", "low", "high", "replicates"]]
                 confirmed = planning.is_confirmed(target, error, count)
+                self._missed |= not confirmed
                 verdict = ":green[✓]" if confirmed else ":red[✗ misses]"
                 trial = f"{error:.1%} ({low:.1%} to {high:.1%}) {verdict}"
             planned = f"**{plan.sizes[i]:,}**" if plan.sizes else "none"
@@ -200,14 +207,20 @@ class Planner:
                 experiment, settings, REPLICATES.get(), SEED.get(), show, self.answer.python
             )
             if not batches:
+                self._show_table(None, "not simulated")
                 return
             show(batches)
+            if self._missed:
+                self._sentence.markdown(
+                    f"{self.answer.sentence()} **Simulation misses a target**, so the normal "
+                    "approximation is poor here: allow more."
+                )
             caption += f" Simulated {REPLICATES.get():,} times from {self.answer.trial}; "
             caption += "✓ is on target, within Monte Carlo error."
         if plan.threshold:
             first = as_text(self.answer.names[0])
             caption += (
-                f" The targets differ, so the threshold moves: choose {first} "
+                f" The threshold moves: choose {first} "
                 f"when the rule's statistic w is below **{plan.threshold:.4g}**, not 0."
             )
         if k > 2:

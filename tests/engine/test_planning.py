@@ -39,7 +39,7 @@ def test_simulated_errors_meet_the_targets(model, p, targets):
     goal = np.array(plan.goal.targets)
     assert np.all(achieved <= goal + 3.5 * np.sqrt(goal * (1 - goal) / 10_000))
     assert np.max(achieved / goal) > 0.7  # and not by being wasteful
-    assert (plan.threshold != 0) == (model.k == 2 and np.ndim(targets) == 1)
+    assert (plan.threshold != 0) == (model.k == 2)
 
 
 @pytest.mark.parametrize(("targets", "costs"), [((0.15, 0.05), (1, 1)), ((0.05, 0.1), (1, 7.5))])
@@ -64,11 +64,18 @@ def test_no_smaller_pair_meets_the_exact_targets():
     model = PRESETS["Strong spikes"].scenario
     sizes = list(itertools.product(range(2, 50), repeat=2))
     errors = exact_errors([dataclasses.replace(model.at(256), sizes=n) for n in sizes])
-    plan = hdviz.plan_samples(model, 256, 0.15)
+    plan = hdviz.plan_samples(model, 256, 0.15, move_threshold=False)
     assert plan.method == "exact"
     assert sum(plan.sizes) == np.sum(sizes, axis=1)[(errors <= 0.15).all(axis=1)].min()
     surface = error_surface(plan).set_index(["x", "y"])
     assert surface.ratio[plan.sizes] == pytest.approx(max(plan.errors) / 0.15, rel=0.02)
+
+
+def test_a_stricter_target_never_needs_fewer_samples():
+    totals = [
+        sum(hdviz.plan_samples(FIGURE_2_1, 1024, (0.05, t)).sizes) for t in (0.055, 0.05, 0.045)
+    ]
+    assert totals == sorted(set(totals))
 
 
 def test_an_unreachable_target_gets_its_floor():
@@ -112,6 +119,6 @@ def test_a_pilots_range_usually_covers_the_true_plan_and_narrows_with_more_sampl
 @pytest.mark.parametrize(("model", "tolerance"), [(FIGURE_2_1, 1e-6), (TRIANGLE, 0.15)])
 def test_the_fitted_model_has_the_pilots_moments(model, tolerance):
     pilot = Pilot.of(Study.of(Samples.of(*pilot_data(model, 500, 20, 0))))
-    fitted, estimated = moments_of(pilot.fitted_setting()), pilot.estimates.moments
+    fitted, estimated = moments_of(pilot.fitted_setting), pilot.estimates.moments
     for name in ("separation", "signal_variance", "cross_traces"):
         np.testing.assert_allclose(getattr(fitted, name), getattr(estimated, name), rtol=tolerance)
