@@ -158,7 +158,10 @@ def comparisons() -> Iterator[Comparison]:
     yield Comparison("`check_assumptions`", "one ratio from dense matrices, ten p", *times)
     for name, p in [("Strong spikes", 500), ("Figure 2.1", 2000)]:
         model = afresh(name)
-        times = cold(hdviz.plan_samples, model, p, 0.1, exact=False), cold(grid_plan, model, p, 0.1)
+        times = (
+            cold(hdviz.plan_samples, model, p, 0.1, move_threshold=False, exact=False),
+            cold(grid_plan, model, p, 0.1),
+        )
         yield Comparison(
             f"`plan_samples` by (2.3), {name}, p = {p}", "(2.3) on a 1000 × 1000 grid", *times
         )

@@ -16,7 +16,7 @@ with main:
     curves.toolbar()
     if scenario.k > 2:
         curves.show_confusion()
-with aside, st.container(key="detail-aside"):
+with aside:
     model_card(scenario)
 scenario_sidebar()
 curves.complete()

@@ -6,8 +6,8 @@ from hdviz.ui.shell import page_file
 from hdviz.ui.state import SCENARIO
 from hdviz.ui.text import heading
 
-if st.session_state.pop("leave phase", False):
-    st.switch_page(page_file("curves"))
+if link := st.session_state.pop("clicked cell", None):
+    st.switch_page(page_file("curves"), query_params=link)
 
 diagram = PhaseDiagram(SCENARIO.get())
 heading("Where does the rule work?", diagram.sentence())

@@ -16,7 +16,9 @@ from hdviz.rules.catalog import RULES
 from hdviz.simulation.runner import REPLICATES, Batch, gather, run_experiment
 from hdviz.simulation.trials import BAYES, NEW_POINTS, RuleTrials
 
-RULE_TITLES = {key: rule.title for key, rule in RULES.items()} | {BAYES: "Bayes rule (the floor)"}
+RULE_TITLES = {key: rule.title for key, rule in RULES.items()} | {
+    BAYES: "Bayes rule (best possible)"
+}
 COLUMNS = ["p", "rule", "population", "error", "low", "high"]
 COLUMNS += ["difference", "difference_low", "difference_high"]
 

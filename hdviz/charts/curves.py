@@ -41,7 +41,7 @@ def error_curves(
         keys += [style.key("Pinned", "rgba(128,133,143,0.4)", "solid")]
         traces = [trace | {"opacity": 0.3} for trace in _traces(pinned, log, "Pinned: ")] + traces
         normal = np.append(normal, pinned.theory["normal"])
-    highest = max(0.36, min(normal.max(), 1)) + 0.04
+    highest = min(max(0.36, normal.max()) + 0.04, 1)
     if curves.simulated is not None and len(curves.simulated):
         highest = max(highest, curves.simulated["error"].to_numpy().max())
     lowest = np.clip(normal.min() / 2, LOWEST_SHOWN, 1e-3) if log else None

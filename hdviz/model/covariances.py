@@ -239,7 +239,9 @@ class Spiked(Covariance):
         return Profile(tuple(spike.exponent for spike in self.spikes), tuple(directions))
 
     def latex(self) -> str:
-        values = "".join(power_of_p(spike.size, spike.exponent) + ", " for spike in self.spikes)
+        values = "".join(
+            power_of_p(spike.size, spike.exponent) + r",\allowbreak " for spike in self.spikes
+        )
         diagonal = rf"\operatorname{{diag}}({values}1, \dots)"
         if self.direction == "axes" and not self.angle:
             return factor(self.scale) + diagonal

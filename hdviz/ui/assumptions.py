@@ -12,7 +12,7 @@ from hdviz.theory.assumptions import (
     Assumption,
 )
 from hdviz.theory.limits import Limits
-from hdviz.theory.orders import INFINITE, ZERO
+from hdviz.theory.orders import INFINITE, ONE, ZERO
 from hdviz.theory.theorems import THEOREMS, Theorem
 from hdviz.ui.chart import Chart
 
@@ -51,7 +51,10 @@ def _order(assumption: Assumption, limits: Limits) -> str:
         return "Exactly zero at every large p."
     if orders == [INFINITE]:
         return "Two means are equal, so the ratio is infinite."
-    return f"Order in p: {listed(f'${order.latex()}$' for order in orders)}."
+    growth = ["constant" if order == ONE else f"${order.latex()}$" for order in orders]
+    if len(growth) == 2:
+        return f"Order in p: {growth[0]} for the first half, {growth[1]} for the second."
+    return f"Order in p: {growth[0]}."
 
 
 def assumption_card(

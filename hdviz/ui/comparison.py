@@ -24,12 +24,7 @@ from hdviz.ui.text import heading
 from hdviz.ui.widgets import choose, control
 from hdviz.ui.work import Progress, recall, remember
 
-CONTESTS = {
-    "Unequal sample sizes": "Unequal sample sizes",
-    "Equal means, unequal spread": "Unequal spread",
-    "Unequal feature variances": "Unequal variances",
-    "One strong common factor": "A strong spike",
-}
+CONTESTS = {name: name for name, preset in PRESETS.items() if preset.rules}
 
 
 def _read_rules(text: str) -> tuple[str, ...]:

@@ -18,20 +18,24 @@ from hdviz.model.sizes import FIXED_SIZE, GrowingSize
 from hdviz.ui.settings import range_control, replicates_and_seed
 from hdviz.ui.state import SCENARIO
 from hdviz.ui.text import show_problem
-from hdviz.ui.widgets import choose, control, guarded, number_control
+from hdviz.ui.widgets import choose, control, guarded, is_typing, number_control, set_typing
 
 EDITED = " (edited)"
 OWN = "own"  # the entry in the list of presets that stands for any other scenario
 
 
-def set_edited(scenario: Scenario) -> None:
+def renamed(scenario: Scenario) -> Scenario:
     """A changed preset must not go on bearing the preset's name."""
     original = PRESETS.get(scenario.name.removesuffix(EDITED))
-    if original:
-        name = original.scenario.name
-        unchanged = dataclasses.replace(scenario, name=name) == original.scenario
-        scenario = dataclasses.replace(scenario, name=name if unchanged else name + EDITED)
-    SCENARIO.set(scenario)
+    if not original:
+        return scenario
+    name = original.scenario.name
+    unchanged = dataclasses.replace(scenario, name=name) == original.scenario
+    return dataclasses.replace(scenario, name=name if unchanged else name + EDITED)
+
+
+def set_edited(scenario: Scenario) -> None:
+    SCENARIO.set(renamed(scenario))
 
 
 def _shape(covariance: Covariance) -> Covariance:
@@ -68,7 +72,7 @@ def _key(path: Path) -> str:
 
 
 def _number(number: Number, path: Path, label: str = "") -> None:
-    value, typed = value_at(SCENARIO.get(), path), st.session_state.get("typed", False)
+    value, typed = value_at(SCENARIO.get(), path), is_typing()
     number_control(number, _key(path), value, _editor(path), typed, label)
 
 
@@ -161,7 +165,9 @@ def _pick_population(scenario: Scenario) -> int:
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
         numbers = {index: str(index + 1) for index in range(scenario.k)}
-        choose("Population to edit", "population", numbers, chosen, edit, buttons=True)
+        few = scenario.k <= 4  # more buttons would not fit in a row
+        key, width = ("population", "content") if few else ("population-list", "stretch")
+        choose("Population to edit", key, numbers, chosen, edit, buttons=few, width=width)
         full = scenario.k == MOST_POPULATIONS
         st.button("Add", on_click=guarded(add), disabled=full, type="tertiary")
         st.button("Remove", on_click=remove, disabled=scenario.k == 2, type="tertiary")
@@ -235,7 +241,7 @@ def scenario_sidebar(
         _kind("Noise z", Noise, ("noise",), "x = μ + HΛ^½z, where Σ = HΛH′. One law for all.")
         if simulates:
             replicates_and_seed()
-        st.toggle("Type exact values", key="typed", persist_state="session")
+        control(st.toggle, "Type exact values", "typing", is_typing(), set_typing)
         files = st.expander("Save, load and share", key="files", on_change="rerun")
         if files.open:
             with files:

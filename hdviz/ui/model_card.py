@@ -21,12 +21,18 @@ def model_card(scenario: Scenario) -> None:
         rf"${{\color{{{colour(index)}}}\bullet}}\; n_{index + 1} = {size_latex(each.n)},$ "
         rf"${{\mu_{index + 1} = {each.mean.latex()}}}$"
         "  \n"
-        rf"$\quad {{\Sigma_{index + 1} = {each.covariance.latex()}}}$"
+        rf"$\quad {{\Sigma_{index + 1} =}}\; {each.covariance.latex()}$"
         for index, each in enumerate(scenario.populations)
     ]
-    st.container(key="formulas").markdown(
-        "\n\n".join([*paragraphs, rf"Noise ${{z \sim {scenario.noise.latex()}}}$"])
-    )
+    noise = rf"Noise ${{z \sim {scenario.noise.latex()}}}$"
+    st.container(key="formulas").markdown("\n\n".join([*paragraphs, noise]))
+    with st.container(key="detail-model"):
+        _details(scenario)
+
+
+def _details(scenario: Scenario) -> None:
+    if any("H" in each.covariance.latex() for each in scenario.populations):
+        st.caption("$H$ turns the spikes from the axes to their chosen direction.")
     st.caption(f"Each covariance Σ and its spectrum, at p = {PICTURED_P}:")
     Chart("covariances", shared(_pictures, scenario), height="230px", downloads=False)
     st.caption(

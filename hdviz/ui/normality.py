@@ -160,8 +160,9 @@ class Normality:
                 remember(self._key, self.laws)
         reason = why_no_exact(settings[-1])
         self.progress.finish(
-            "The rule picks the first population when w < 0. w has mean ∓Δ/2 and variance κ, "
-            "where Δ is the squared distance between the means. Bars show "
+            "The rule picks the first population when w < 0. With the correction, w has mean "
+            "∓Δ/2 and variance κ, where Δ is the squared distance between the means. "
+            "Bars show "
             f"{self.sweep.replicates:,} simulated values of w, and are solid where the rule errs."
             + (f" At the largest p there is no exact curve: {reason}." if reason else "")
             + sampler_note(settings)

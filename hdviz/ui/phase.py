@@ -15,9 +15,9 @@ from hdviz.model.parameters import Parameter, parameters
 from hdviz.model.parts import LARGEST, Number
 from hdviz.model.scenario import Scenario
 from hdviz.ui.chart import Chart
-from hdviz.ui.controls import set_edited
+from hdviz.ui.controls import renamed
 from hdviz.ui.settings import P_RANGE, frame_at, shown_p
-from hdviz.ui.state import Linked, linked_choice, linked_numbers
+from hdviz.ui.state import SCENARIO, Linked, link_with, linked_choice, linked_numbers
 from hdviz.ui.widgets import choose, control
 from hdviz.ui.work import Progress, checkpoint, recall, remember, shared
 
@@ -60,7 +60,6 @@ class _AxisChoice:
             f"{name}-range-{axis.parameter.key}",
             (float(axis.low), float(axis.high)),
             lambda ends: self.span.set(tuple(ends)),
-            value=(float(low), float(high)),
             label_visibility="collapsed",
             format="%g",
             **limits,
@@ -102,12 +101,12 @@ class PhaseDiagram:
     def sentence(self) -> str:
         if self.gap:
             return (
-                "Where the map is pale, (2.3) is right. As p grows the gap **vanishes inside the "
-                "boundary of normality**; outside it, nothing says that it must."
+                "Where the map is pale, the normal approximation (2.3) is right. As p grows the "
+                "gap must vanish **only where a normality theorem applies**."
             )
         return (
-            "Each cell is one scenario. As p grows, the error **falls to zero inside the boundary "
-            "of consistency**. Click a cell to open its error curves."
+            "Each cell is one scenario. As p grows, the error **falls to zero wherever the "
+            "consistency theorem applies**. Click a cell to open its error curves."
         )
 
     def draw(self) -> None:
@@ -132,12 +131,12 @@ class PhaseDiagram:
         return ("phase", self.plane, p, self.cells)
 
     def _open(self, click: dict[str, Any]) -> None:
-        set_edited(self.plane.at(click["x"], click["y"]))
+        scenario = renamed(self.plane.at(click["x"], click["y"]))
         low, high = sorted(P_RANGE.get())
         p = next((p for p in self.dims if dimension_label(p) == click["frame"]), high)
         # Reach the p that was on show, where simulating it is quick.
-        P_RANGE.set((low, max(high, p) if self.exact else high))
-        st.session_state["leave phase"] = True
+        reach = (low, max(high, p) if self.exact else high)
+        st.session_state["clicked cell"] = link_with((SCENARIO, scenario), (P_RANGE, reach))
 
     def _figure(self) -> Figure:
         frames = {

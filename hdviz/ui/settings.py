@@ -60,7 +60,6 @@ def range_control() -> None:
         lambda chosen: P_RANGE.set(tuple(chosen)),
         options=sorted({*POWERS, *ends}),
         format_func=dimension_label,
-        value=(2, 1024),  # makes it a range
         help="p is the number of features. 2³⁰ is just over a billion.",
     )
 

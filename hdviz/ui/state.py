@@ -102,6 +102,11 @@ SCENARIO = Linked("scenario", FIGURE_2_1, decode_scenario, encode_scenario)
 PRESENTING = linked_flag("present")
 
 
+def link_with(*changes: tuple[Linked[Any], Any]) -> dict[str, str]:
+    """The current link with other values, for a page to be opened on. Back then undoes them."""
+    return _link().texts | {setting.name: setting.write(value) for setting, value in changes}
+
+
 def follow_link() -> None:
     """At the start of a run: take up a link that is new to us, or else write ours."""
     link, given = _link(), st.query_params.to_dict()

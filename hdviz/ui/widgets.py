@@ -31,8 +31,15 @@ def guarded(action: Callable[[], None]) -> Callable[[], None]:
 def control(
     widget: Callable[..., Any], label: str, key: str, shown: Any, change: Change, **options: Any
 ) -> None:
-    if key not in st.session_state or st.session_state[key] != shown:
+    if key in st.session_state and st.session_state[key] != shown:
         st.session_state[key] = shown
+    # A widget that is new to the browser, as after a page switch, starts from its default.
+    if widget.__name__ in ("selectbox", "radio"):
+        options["index"] = None if shown is None else list(options["options"]).index(shown)
+    elif widget.__name__ in ("multiselect", "segmented_control"):
+        options["default"] = shown
+    else:
+        options["value"] = shown
     widget(label, key=key, on_change=guarded(lambda: change(st.session_state[key])), **options)
 
 
@@ -51,6 +58,15 @@ def choose(
     control(
         widget, label, key, value, change, options=list(options), format_func=options.get, **more
     )
+
+
+def is_typing() -> bool:
+    """Whether this visitor prefers boxes to sliders."""
+    return st.session_state.get("typed", False)
+
+
+def set_typing(typed: bool) -> None:
+    st.session_state["typed"] = typed
 
 
 def number_control(

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -59,6 +60,16 @@ def test_a_cold_link_to_a_sub_page_and_the_scenario_follows(visit):
     expect(visit(page.url).locator(".st-key-lead")).to_contain_text("levels off")
 
 
+def test_the_controls_show_the_scenario_after_every_page_switch(visit):
+    page = visit(f"?p=2,16&scenario={encode_scenario(PRESETS['Three populations'].scenario)}")
+    for name in ("Assumptions", "Normality", "Plan", "Error curves"):
+        page.get_by_role("link", name=name, exact=True).click()
+        settle(page)
+        expect(page.get_by_role("combobox", name="Scenario")).to_have_value("Three populations")
+        expect(page.get_by_role("combobox", name="Covariance")).to_have_value("Fading correlation")
+        expect(slider(page, "Scale").get_by_test_id("stSliderThumbValue")).to_have_text("1.20")
+
+
 def test_downloads(visit):
     page = visit("?p=2,16")
     table = pd.read_csv(io.BytesIO(download(page, page.get_by_role("button", name="Table as CSV"))))
@@ -110,11 +121,18 @@ def test_clicking_a_cell_opens_its_scenario(visit):
     page = visit("phase")
     box = page.locator(".nsewdrag").bounding_box()
     page.mouse.move(box["x"] + 0.9 * box["width"], box["y"] + 0.85 * box["height"], steps=3)
-    page.wait_for_selector(".hovertext")
+    expect(page.locator(".hovertext")).to_contain_text(re.compile(r"Across 0\.[89]"))
     page.mouse.down()
     page.mouse.up()
     expect(page.get_by_role("heading", name="How often is the rule wrong?")).to_be_visible()
     expect(page.locator(".st-key-lead")).to_contain_text("drifts towards guessing")
+    settle(page)
+    expect(visit(page.url).locator(".st-key-lead")).to_contain_text("drifts towards guessing")
+    for _ in range(2):  # Streamlit adds the query and the page to the history separately
+        page.go_back()
+        settle(page)
+    expect(page.get_by_role("heading", name="Where does the rule work?")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Scenario")).to_have_value("Figure 2.1")
 
 
 def test_a_change_of_controls_abandons_long_work(visit):

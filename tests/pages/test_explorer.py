@@ -146,7 +146,7 @@ def test_populations_can_be_added_up_to_eight_and_removed(open_page, figures):
 
 def test_an_impossible_value_is_named_and_the_scenario_kept(open_page):
     app = open_page(**SMALL)
-    app.toggle(key="typed").set_value(True).run()
+    app.toggle(key="typing").set_value(True).run()
     app.number_input(key="populations.1.covariance.q.typed").set_value(2.5).run()
     assert "Fading rate q is 2" in app.toast[0].value
     assert current(app) == FIGURE_2_1

@@ -81,9 +81,13 @@ class ClassifyPage:
 
 def _open_tab() -> DeltaGenerator:
     key, by_title = "classify-tab", {title: name for name, title in TABS.items()}
-    if st.session_state.get(key) != TABS[TAB.get()]:
-        st.session_state[key] = TABS[TAB.get()]
+    shown = TABS[TAB.get()]
+    if st.session_state.get(key, shown) != shown:
+        st.session_state[key] = shown
     tabs = st.tabs(
-        list(by_title), key=key, on_change=lambda: TAB.set(by_title[st.session_state[key]])
+        list(by_title),
+        default=shown,
+        key=key,
+        on_change=lambda: TAB.set(by_title[st.session_state[key]]),
     )
     return tabs[list(TABS).index(TAB.get())]

@@ -79,7 +79,6 @@ class Classroom:
             self.guesses.get(self.name),
             lambda guess: self.guesses.update({self.name: guess}),
             options=self.step.options,
-            index=None,
         )
 
     def picture(self) -> None:
