@@ -49,10 +49,16 @@ def _compare(
     job: str, baseline: str, ours: Callable[[], object], theirs: Callable[[], object]
 ) -> Comparison:
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return Comparison(job, baseline, median_seconds(ours), median_seconds(theirs, repeats=1))
+        return Comparison(job, baseline, median_seconds(ours), median_seconds(theirs))
 
 
 def _comparisons_on(name: str, X: Any, y: Any) -> Iterator[Comparison]:
+    yield _compare(
+        f"DistanceClassifier fit and predict, {name}",
+        "NearestCentroid",
+        lambda: DistanceClassifier().fit(X, y).predict(X),
+        lambda: NearestCentroid().fit(X, y).predict(X),
+    )
     yield _compare(
         f"Leave-one-out, {name}",
         "NearestCentroid",

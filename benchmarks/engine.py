@@ -165,6 +165,15 @@ def comparisons() -> Iterator[Comparison]:
         yield Comparison(
             f"`plan_samples` by (2.3), {name}, p = {p}", "(2.3) on a 1000 × 1000 grid", *times
         )
+    model = afresh("Figure 2.1")
+    plan = hdviz.plan_samples(model, 1000, 0.1, move_threshold=False)
+    for index, size in enumerate(plan.sizes):
+        model = with_value(model, ("populations", index, "n"), size)
+    times = (
+        cold(hdviz.simulate_plan, plan, model, 1000, 2000, repeats=3),
+        cold(cholesky_errors, model, [1000], repeats=1),
+    )
+    yield Comparison("`simulate_plan`, Figure 2.1, p = 1000", "batched Cholesky", *times)
     model, rules = afresh("Figure 2.1"), ["centroid", "diagonal_quadratic", "nearest_neighbour"]
     for p in (20, 1000):
         times = (

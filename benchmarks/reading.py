@@ -41,7 +41,7 @@ def compare(samples: int, features: int, form: str) -> Comparison:
             job=f"Read {samples:,} × {features:,} CSV, {form}",
             baseline="pandas.read_csv",
             seconds=median_seconds(lambda: read_dataset(path)),
-            baseline_seconds=median_seconds(lambda: pd.read_csv(path, **options), repeats=1),
+            baseline_seconds=median_seconds(lambda: pd.read_csv(path, **options)),
         )
 
 

@@ -32,6 +32,13 @@ def read(path: str) -> Callable[[], object]:
     return lambda: run(path)
 
 
+def pilot(p: int) -> Callable[[], object]:
+    labels = np.arange(60) % 2
+    values = np.random.default_rng().normal(size=(60, p)) + 0.15 * labels[:, None]
+    run = hdviz.plan_from_pilot
+    return lambda: run(values, labels, 0.1)
+
+
 def _measure(job: Callable[..., Callable[[], object]], options: dict) -> tuple[float, float]:
     work = job(**options)
     start = time.perf_counter()
@@ -61,6 +68,7 @@ def comparisons() -> Iterator[Comparison]:
     yield grown("The same, skewed noise", simulate, large | {"noise": SKEWED}, p=65_536)
     identity = large | {"noise": SKEWED, "kind": "identity"}
     yield grown("The same, skewed noise and Σ = I", simulate, identity, p=65_536)
+    yield grown("A pilot of 60 samples, p from 5,000 to 50,000", pilot, {"p": 5000}, p=50_000)
     with tempfile.TemporaryDirectory() as folder:
         small, big = (Path(folder, f"{p}.csv") for p in (5000, 50_000))
         for path in (small, big):
