@@ -25,6 +25,11 @@ def test_the_api_examples_run_and_cover_every_public_name():
     assert all(f"hdviz.{name}" in code for name in set(hdviz.__all__) - {"InputError"})
 
 
+def test_the_readme_example_prints_theory_and_simulation(capsys):
+    exec(blocks("README.md")[0], {})
+    assert {"exact", "error"} <= set(capsys.readouterr().out.split())
+
+
 def test_the_scenario_file_is_figure_2_1():
     assert hdviz.Scenario.from_json(blocks("docs/scenarios.md", "json")[0]) == FIGURE_2_1
 
