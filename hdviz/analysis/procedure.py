@@ -1,6 +1,8 @@
 """A rule with its preprocessing, and the same once fitted to a study."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from hdviz.analysis.samples import Samples
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
 from hdviz.rules.catalog import RULES
-from hdviz.rules.geometry import Geometry, GramSplit, inner, squared_norms
+from hdviz.rules.geometry import Geometry, GramSplit, MeansSplit, inner, squared_norms
 from hdviz.rules.split import Split
 
 AUTO = "auto"
@@ -79,17 +81,23 @@ class _Learned:
     def __init__(
         self, steps: Preprocessing, table: Floats, classes: Integers, procedure: Procedure
     ) -> None:
-        self._steps, self._classes = steps, classes
-        self._transform, self._rows = steps.learn(table, classes)
-        by_gram = procedure.from_gram(*self._rows.shape)
-        self._gram = inner(self._rows, self._rows) if by_gram else None
+        self._steps = steps
+        self._transform, rows = steps.learn(table, classes)
+        self._split: Callable[[Floats], Geometry]
+        if procedure.rule != AUTO and RULES[procedure.rule].from_means:
+            means = Geometry(classes, rows.shape[1]).class_means(rows)
+            self._split = partial(MeansSplit, means, squared_norms(rows), classes)
+        elif procedure.from_gram(*rows.shape):
+            self._split = partial(_gram_split, rows, inner(rows, rows), classes)
+        else:
+            self._split = partial(Split, rows, classes)
 
     def split(self, values: Floats) -> Geometry:
-        queries = self._transform(self._steps.per_sample(values))
-        if self._gram is None:
-            return Split(self._rows, self._classes, queries)
-        cross, p = inner(queries, self._rows), queries.shape[1]
-        return GramSplit(self._gram, self._classes, cross, squared_norms(queries), p)
+        return self._split(self._transform(self._steps.per_sample(values)))
+
+
+def _gram_split(rows: Floats, gram: Floats, classes: Integers, queries: Floats) -> GramSplit:
+    return GramSplit(gram, classes, inner(queries, rows), squared_norms(queries), rows.shape[1])
 
 
 class Fitted:

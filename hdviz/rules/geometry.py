@@ -164,6 +164,17 @@ class Geometry:
         return GramSplit.take(self.gram, self.classes[train], train, test, self.p)
 
 
+class MeansSplit(Geometry):
+    """A training set known only by its class means and norms, for a rule `from_means`."""
+
+    def __init__(
+        self, means: Floats, train_norms: Floats, classes: Integers, queries: Floats
+    ) -> None:
+        super().__init__(classes, means.shape[-1])
+        self.train_norms, self.query_norms = train_norms, squared_norms(queries)
+        self.mean_products, self.query_products = inner(means, means), inner(queries, means)
+
+
 class GramSplit(Geometry):
     """A split known only through inner products, taken about an origin inside the data."""
 

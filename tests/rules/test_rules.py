@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 from hdviz.errors import InputError
 from hdviz.rules.catalog import RULES
 from hdviz.rules.distance import decide
-from hdviz.rules.geometry import GramSplit
+from hdviz.rules.geometry import GramSplit, MeansSplit
 from hdviz.rules.split import Split
 
 every_rule = pytest.mark.parametrize("key", RULES)
@@ -111,6 +111,16 @@ def test_a_gram_matrix_is_enough(key, sizes, p):
     split = GramSplit.take(rows @ rows.T, classes, *parts, p)
     expected = RULES[key].scores(Split(train, classes, queries))
     assert_allclose(RULES[key].scores(split), expected, atol=1e-2 if "svm" in key else 1e-8)
+
+
+@pytest.mark.parametrize("key", [key for key, rule in RULES.items() if rule.from_means])
+@pytest.mark.parametrize(("sizes", "p"), SHAPES)
+def test_means_and_norms_are_enough(key, sizes, p):
+    train, classes, queries = draw(sizes, p)
+    means = np.array([train[classes == i].mean(axis=0) for i in range(len(sizes))])
+    split = MeansSplit(means, (train**2).sum(axis=1), classes, queries)
+    expected = RULES[key].scores(Split(train, classes, queries))
+    assert_allclose(RULES[key].scores(split), expected, atol=1e-8)
 
 
 @every_rule
