@@ -11,7 +11,7 @@ from hdviz.ui.work import shared
 scenario = SCENARIO.get()
 limits, ratios = Limits(scenario), shared(assumption_ratios, scenario)
 heading("Which theorems apply?", summary(limits))
-for column, assumption in zip(st.columns(2), LEADING, strict=True):
+for column, assumption in zip(st.container(key="leading").columns(2), LEADING, strict=True):
     with column:
         assumption_card(assumption, limits, ratios, height=300)
 scenario_sidebar(sweeps=False, simulates=False)

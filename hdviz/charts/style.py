@@ -60,6 +60,7 @@ def dimension_label(p: int) -> str:
 def template(magnification: float = 1) -> dict[str, Any]:
     """Sizes live here, not in the traces, so that one number enlarges a whole chart."""
     title = {"standoff": 8, "font": {"size": 13.5 * magnification}}
+    coloured = {"colorbar": {"title": {"font": title["font"]}}}
     axis_style = {"gridcolor": GRID, "zeroline": False, "automargin": True, "linecolor": NEUTRAL}
     return {
         "layout": {
@@ -74,9 +75,11 @@ def template(magnification: float = 1) -> dict[str, Any]:
             "hovermode": "closest",
         },
         "data": {
+            "heatmap": [coloured],
+            "contour": [coloured],
             "scatter": [
                 {"line": {"width": 2 * magnification}, "marker": {"size": 8 * magnification}}
-            ]
+            ],
         },
     }
 
@@ -164,7 +167,7 @@ FIXED_LEGEND = {"itemclick": False, "itemdoubleclick": False}
 
 
 def colour_bar(title: str, **more: Any) -> dict[str, Any]:
-    label = {"text": title, "side": "right", "font": {"size": 13}}
+    label = {"text": title, "side": "right"}
     return {"title": label, "thickness": 12, "outlinewidth": 0} | more
 
 
