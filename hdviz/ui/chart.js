@@ -41,6 +41,9 @@ async function draw(chart) {
   // The visitor's zoom outranks a range that the server has moved.
   for (const [name, zoom] of Object.entries(chart.zoom))
     if (layout[name] && layout[name].uirevision === zoom.revision) layout[name].range = [...zoom.range];
+  // Plotly notes a 3-D camera at the release, while it is still gliding, and would jump back there.
+  const camera = chart.plot._fullLayout?.scene?._scene?.getCamera();
+  if (camera && layout.scene) layout.scene.camera = camera;
   const fresh = !chart.plot.on;
   await Plotly.react(chart.plot, data, layout, { displayModeBar: false, doubleClick: false, showTips: false });
   if (fresh) listen(chart);

@@ -10,6 +10,10 @@ from hdviz.ui.lessons.catalog import COURSE
 from hdviz.ui.links import decode_scenario
 
 CAMERA = "document.querySelector('.plot')._fullLayout.scene._scene.getCamera().eye"
+# A last move and the release in one frame, so that the camera is still gliding.
+FLICK = """(canvas) => [["mousemove", 1], ["mouseup", 0]].forEach(([type, buttons]) =>
+  canvas.dispatchEvent(new MouseEvent(type, {clientX: 1100, clientY: 520, buttons, bubbles: true})))
+"""
 
 
 def link(page):
@@ -58,7 +62,7 @@ def test_the_three_dimensional_view_draws_and_keeps_its_camera(visit):
     plot.hover()
     page.mouse.down()
     page.mouse.move(1000, 500, steps=3)
-    page.mouse.up()
+    plot.locator("canvas").first.evaluate(FLICK)
     settle(page)
     turned, before = page.evaluate(CAMERA), plot.screenshot()
     assert turned != pytest.approx(start, abs=0.05)
