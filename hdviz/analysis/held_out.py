@@ -74,8 +74,7 @@ class HeldOut:
             for steps, table in procedure.per_sample(samples).items()
         ]
         n = len(samples.classes)
-        from_means = self._rule is not None and self._rule.from_means
-        closed_form = from_means and not self._forms[0].learns and not samples.repeated
+        closed_form = procedure.from_means and not self._forms[0].learns and not samples.repeated
         if folds is None:
             folds = n if closed_form or samples.subjects.max() < _FEW_SUBJECTS else _FOLDS
         self.folds = deal_folds(samples.classes, samples.subjects, folds, seed)

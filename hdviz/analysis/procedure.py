@@ -39,6 +39,11 @@ class Procedure:
         forms = auto.forms_of(self.preprocessing)
         return forms if self.rule == AUTO else {self.preprocessing: forms[self.preprocessing]}
 
+    @property
+    def from_means(self) -> bool:
+        """Whether class means and traces are all that the rule reads."""
+        return self.rule != AUTO and RULES[self.rule].from_means
+
     def from_gram(self, n: int, p: int) -> bool:
         """Whether a Gram matrix both serves the rule and is a small form of an n × p table."""
         return (self.rule == AUTO or RULES[self.rule].from_gram) and n <= min(p, LARGEST_SYSTEM)
@@ -84,7 +89,7 @@ class _Learned:
         self._steps = steps
         self._transform, rows = steps.learn(table, classes)
         self._split: Callable[[Floats], Geometry]
-        if procedure.rule != AUTO and RULES[procedure.rule].from_means:
+        if procedure.from_means:
             means = Geometry(classes, rows.shape[1]).class_means(rows)
             self._split = partial(MeansSplit, means, squared_norms(rows), classes)
         elif procedure.from_gram(*rows.shape):
