@@ -29,18 +29,24 @@ def guarded(action: Callable[[], None]) -> Callable[[], None]:
 
 
 def control(
-    widget: Callable[..., Any], label: str, key: str, shown: Any, change: Change, **options: Any
-) -> None:
+    widget: Callable[..., Any],
+    label: str | list[str],  # tabs have one each
+    key: str,
+    shown: Any,
+    change: Change,
+    **options: Any,
+) -> Any:
     if key in st.session_state and st.session_state[key] != shown:
         st.session_state[key] = shown
     # A widget that is new to the browser, as after a page switch, starts from its default.
     if widget.__name__ in ("selectbox", "radio"):
         options["index"] = None if shown is None else list(options["options"]).index(shown)
-    elif widget.__name__ in ("multiselect", "segmented_control"):
+    elif widget.__name__ in ("multiselect", "segmented_control", "tabs"):
         options["default"] = shown
     else:
         options["value"] = shown
-    widget(label, key=key, on_change=guarded(lambda: change(st.session_state[key])), **options)
+    on_change = guarded(lambda: change(st.session_state[key]))
+    return widget(label, key=key, on_change=on_change, **options)
 
 
 def choose(

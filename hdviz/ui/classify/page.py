@@ -13,6 +13,7 @@ from hdviz.ui.classify.session import RULE, TAB, TABS, visitor
 from hdviz.ui.classify.uploads import show_refusal, upload_box
 from hdviz.ui.classify.views import Views, show_data
 from hdviz.ui.text import as_text, heading
+from hdviz.ui.widgets import control
 from hdviz.ui.work import Progress
 
 _STYLE = TABLE_STYLE + Path(__file__).with_name("classify.css").read_text(encoding="utf-8")
@@ -80,14 +81,10 @@ class ClassifyPage:
 
 
 def _open_tab() -> DeltaGenerator:
-    key, by_title = "classify-tab", {title: name for name, title in TABS.items()}
-    shown = TABS[TAB.get()]
-    if st.session_state.get(key, shown) != shown:
-        st.session_state[key] = shown
-    tabs = st.tabs(
-        list(by_title),
-        default=shown,
-        key=key,
-        on_change=lambda: TAB.set(by_title[st.session_state[key]]),
-    )
+    by_title = {title: name for name, title in TABS.items()}
+
+    def change(title: str) -> None:
+        TAB.set(by_title[title])
+
+    tabs = control(st.tabs, list(by_title), "classify-tab", TABS[TAB.get()], change)
     return tabs[list(TABS).index(TAB.get())]
