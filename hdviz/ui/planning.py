@@ -173,8 +173,12 @@ class Planner:
             self.chart.redraw(self._figure())
             self._show_table(None)
 
+    def _on_target(self, simulated: pd.DataFrame) -> list[bool]:
+        targets = self.answer.plan.goal.targets
+        return list(map(planning.is_confirmed, targets, simulated.error, simulated.replicates))
+
     def _show_table(self, simulated: pd.DataFrame | None, absent: str = "…") -> None:
-        plan, self._missed = self.answer.plan, False
+        plan = self.answer.plan
         rows = [
             "| | Samples | Target | Predicted | Simulated (95% interval) | Floor |",
             "|---" * 6 + "|",
@@ -182,10 +186,8 @@ class Planner:
         for i, name in enumerate(self.answer.names):
             target, trial = plan.goal.targets[i], absent if plan.sizes else "none"
             if simulated is not None:
-                error, low, high, count = simulated.loc[i, ["error", "low", "high", "replicates"]]
-                confirmed = planning.is_confirmed(target, error, count)
-                self._missed |= not confirmed
-                verdict = ":green[✓]" if confirmed else ":red[✗ misses]"
+                error, low, high = simulated.loc[i, ["error", "low", "high"]]
+                verdict = ":green[✓]" if self._on_target(simulated)[i] else ":red[✗ misses]"
                 trial = f"{error:.1%} ({low:.1%} to {high:.1%}) {verdict}"
             planned = f"**{plan.sizes[i]:,}**" if plan.sizes else "none"
             cells = [as_text(name), planned, f"{target:.1%}", f"{plan.errors[i]:.1%}", trial]
@@ -209,8 +211,9 @@ class Planner:
             if not batches:
                 self._show_table(None, "not simulated")
                 return
-            show(batches)
-            if self._missed:
+            simulated = tally_errors(batches, k)
+            self._show_table(simulated)
+            if not all(self._on_target(simulated)):
                 self._sentence.markdown(
                     f"{self.answer.sentence()} **Simulation misses a target**, so the normal "
                     "approximation is poor here: allow more."

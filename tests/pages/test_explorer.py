@@ -237,6 +237,13 @@ def test_the_plan_is_confirmed_or_its_floor_is_given(open_page):
     assert "No sample size is enough" in text_of(open_page("plan", features="16"))
 
 
+def test_a_plan_that_simulation_refutes_says_so(open_page):
+    heavy = encode_scenario(PRESETS["Dependent heavy tails"].scenario)
+    text = text_of(open_page("plan", scenario=heavy, features="2048", targets="0.005", seed="1"))
+    assert ":red[✗ misses]" in text and "Simulation misses a target" in text
+    assert "misses" not in text_of(open_page("plan"))
+
+
 def test_a_plan_from_the_pilot_has_a_range(open_page):
     text = text_of(open_page("plan", source="pilot", targets="0.2"))
     assert "in all" in text
