@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from hdviz.ui.server import ROUTES, keep_private, lifespan
+from hdviz.ui.runtime.server import ROUTES, keep_private, lifespan
 
 
 def main() -> None:

@@ -9,8 +9,8 @@ from scipy.special import ndtr
 
 import hdviz
 from benchmarks.timing import Comparison, median_seconds
-from hdviz.analysis import phase
 from hdviz.caching import clear_caches
+from hdviz.experiments import phase
 from hdviz.model.parameters import parameters, with_value
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.model.scenario import Scenario
@@ -22,7 +22,7 @@ rng = np.random.default_rng()
 
 def matrices(scenario: Scenario, p: int) -> tuple[np.ndarray, list[np.ndarray], tuple[int, ...]]:
     setting = scenario.at(p)
-    return setting.full_frame().means, [o.dense() for o in setting.operators], setting.sizes
+    return setting.whole_space().means, [o.dense() for o in setting.operators], setting.sizes
 
 
 def cholesky_errors(scenario: Scenario, dims: list[int], replicates: int = 2000) -> np.ndarray:

@@ -1,12 +1,19 @@
 import streamlit as st
 
-from hdviz.analysis.diagnostics import assumption_ratios
+from hdviz.experiments.assumption_ratios import assumption_ratios
 from hdviz.theory.limits import Limits
-from hdviz.ui.assumptions import LEADING, OTHERS, SYMBOLS, assumption_card, summary, theorem_map
-from hdviz.ui.controls import scenario_sidebar
+from hdviz.ui.explore.assumptions import (
+    LEADING,
+    OTHERS,
+    SYMBOLS,
+    assumption_card,
+    summary,
+    theorem_map,
+)
+from hdviz.ui.explore.sidebar import scenario_sidebar
+from hdviz.ui.runtime.work import shared
 from hdviz.ui.state import SCENARIO
 from hdviz.ui.text import heading
-from hdviz.ui.work import shared
 
 scenario = SCENARIO.get()
 limits, ratios = Limits(scenario), shared(assumption_ratios, scenario)

@@ -1,8 +1,8 @@
 import streamlit as st
 
-from hdviz.ui.comparison import Comparison
-from hdviz.ui.controls import scenario_sidebar
-from hdviz.ui.settings import current_sweep
+from hdviz.ui.explore.comparison import Comparison
+from hdviz.ui.explore.settings import current_sweep
+from hdviz.ui.explore.sidebar import scenario_sidebar
 from hdviz.ui.state import SCENARIO
 
 comparison = Comparison(SCENARIO.get(), current_sweep())

@@ -1,7 +1,7 @@
 import streamlit as st
 
-from hdviz.ui.controls import scenario_sidebar
-from hdviz.ui.phase import PhaseDiagram
+from hdviz.ui.explore.phase import PhaseDiagram
+from hdviz.ui.explore.sidebar import scenario_sidebar
 from hdviz.ui.shell import page_file
 from hdviz.ui.state import SCENARIO
 from hdviz.ui.text import heading

@@ -1,9 +1,9 @@
 import streamlit as st
 
 from hdviz.errors import InputError
-from hdviz.ui import planning
-from hdviz.ui.controls import scenario_sidebar
-from hdviz.ui.pilot import pilot_answer, pilot_note
+from hdviz.ui.explore import planning
+from hdviz.ui.explore.pilot import pilot_answer, pilot_note
+from hdviz.ui.explore.sidebar import scenario_sidebar
 from hdviz.ui.state import SCENARIO
 
 scenario, from_pilot = SCENARIO.get(), planning.SOURCE.get() == "pilot"

@@ -1,1 +1,1 @@
-"""Sweeps, plans, estimates from data, validation and the automatic choice of rule."""
+"""What do these data show? Preprocessing, estimators, validation, features and estimates."""

@@ -33,7 +33,7 @@ def forms_of(preprocessing: Preprocessing) -> dict[Preprocessing, str]:
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class Ensemble:
     """How each candidate did on the training data, and its weight in the average."""
 
     forms: tuple[str, ...]
@@ -88,7 +88,7 @@ class Choice:
 
 def choose(
     splits: Sequence[Geometry], forms: Sequence[str], subjects: Integers
-) -> tuple[Choice, Floats]:
+) -> tuple[Ensemble, Floats]:
     """Judge the candidates on the training samples alone; return that and the queries' scores.
 
     `splits` holds the same samples in each of the `forms`.
@@ -106,7 +106,7 @@ def choose(
     if not weights.any():  # nothing could be held out, so the paper's rule stands
         kept = np.arange(len(kept)) == 0
         weights = kept * reciprocal(splits[0].total_trace[0])
-    choice = Choice(tuple(forms), errors, kept, weights)
+    choice = Ensemble(tuple(forms), errors, kept, weights)
     return choice, choice.combine(scores)
 
 

@@ -15,7 +15,7 @@ from hdviz.rules.geometry import Geometry, GramSplit, inner, reciprocal
 from hdviz.theory.moments import Moments
 
 # Beyond this many samples, estimates come from a random subset: their cost grows as n³.
-MOST_SAMPLES = 1000
+MOST_ESTIMATED_SAMPLES = 1000
 FEWEST_FOR_TRACE = 4
 
 
@@ -42,7 +42,7 @@ class Study:
                 f"With one sample from each subject, class “{samples.labels[sizes.argmin()]}” has "
                 f"{sizes.min()}, and the estimates need 2. Add subjects."
             )
-        rows = rows[thinned(samples.classes[rows], MOST_SAMPLES, rng)]
+        rows = rows[thinned(samples.classes[rows], MOST_ESTIMATED_SAMPLES, rng)]
         table = steps.checked_per_sample(samples.values[rows])
         return cls(steps.learn(table)[1], samples.classes[rows], samples.labels, sizes)
 

@@ -115,7 +115,7 @@ class Fitted:
             _Learned(form, table, samples.classes, procedure)
             for form, table in procedure.per_sample(samples).items()
         ]
-        self.choice: auto.Choice | None = None
+        self.choice: auto.Ensemble | None = None
         if procedure.rule == AUTO:
             splits = [learned.split(samples.values[:0]) for learned in self._learned]
             self.choice = auto.choose(splits, list(procedure.forms.values()), samples.subjects)[0]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.comparison import RULE_TITLES
 from hdviz.charts import style
 from hdviz.charts.style import Figure, Trace
+from hdviz.experiments.comparison import RULE_TITLES
 from hdviz.simulation.trials import BAYES
 
 # After Paul Tol, and in an order of their own: rules must not look like populations.

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.normality import BIN_WIDTH, GRID, Law
 from hdviz.charts import style
 from hdviz.charts.style import Figure, Trace
+from hdviz.experiments.normality import BIN_WIDTH, GRID, Law
 
 KAPPA_TERMS = {
     "new point": ("New point along the signal: stays", "#6b4fb3"),

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.phase import Boundary, Plane
 from hdviz.charts import style
 from hdviz.charts.style import Figure, Trace
+from hdviz.experiments.phase import Boundary, Plane
 
 EDGES = {
     "consistency": ("Error → 0", "#e8483f", "solid"),

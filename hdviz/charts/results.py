@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hdviz.analysis.inspection.projection import Projection
 from hdviz.analysis.validation import Validation
-from hdviz.analysis.views import Projection
 from hdviz.arrays import Floats, Integers
 from hdviz.charts import style
 from hdviz.charts.curves import confusion_grid

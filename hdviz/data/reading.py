@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from hdviz.arrays import Flags, Floats
-from hdviz.data import headings, limits
+from hdviz.data import limits
 from hdviz.data.dataset import Dataset, match_features
+from hdviz.data.formats.source import Source, load
+from hdviz.data.inference import headings
+from hdviz.data.inference.proposal import Proposal, propose
+from hdviz.data.inference.table import select
 from hdviz.data.layout import Layout, LeftOut, Question, listed, require_choice
-from hdviz.data.proposal import Proposal, propose
-from hdviz.data.source import Source, load
-from hdviz.data.table import select
 from hdviz.errors import InputError
 
 __all__ = [

@@ -13,7 +13,7 @@ from hdviz.model.runs import Runs
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class Subspace:
     """The populations on a subspace that holds their means.
 
     On the remaining `bulk` dimensions, population i has mean 0 and covariance `floors[i]` · I.
@@ -24,10 +24,10 @@ class Frame:
     floors: Floats
     bulk: int
 
-    def select(self, populations: Sequence[int]) -> "Frame":
+    def select(self, populations: Sequence[int]) -> "Subspace":
         rows = list(populations)
         operators = tuple(self.operators[row] for row in rows)
-        return Frame(self.means[rows], operators, self.floors[rows], self.bulk)
+        return Subspace(self.means[rows], operators, self.floors[rows], self.bulk)
 
     def shared_basis(self, spherical: bool = True) -> Operator | None:
         """An operator whose H serves every population, if there is one."""
@@ -66,15 +66,15 @@ class Setting:
         """Whether the runs and one block of equal eigenvalues describe every population."""
         return all(isinstance(operator, LowRank) for operator in self.operators)
 
-    def full_frame(self) -> Frame:
+    def whole_space(self) -> Subspace:
         means = self.runs.expand(self.runs.means)
-        return Frame(means, self.operators, np.zeros(len(means)), bulk=0)
+        return Subspace(means, self.operators, np.zeros(len(means)), bulk=0)
 
-    def smallest_frame(self) -> Frame:
+    def smallest_subspace(self) -> Subspace:
         low_rank = [operator for operator in self.operators if isinstance(operator, LowRank)]
         if len(low_rank) < len(self.operators):
-            return self.full_frame()
-        return Frame(
+            return self.whole_space()
+        return Subspace(
             self.runs.means,
             tuple(operator.core for operator in low_rank),
             np.array([operator.floor for operator in low_rank]),

@@ -172,7 +172,7 @@ def draws_another_population(setting: Setting) -> bool:
 
 
 def make_sampler(setting: Setting) -> Sampler:
-    frame = setting.smallest_frame() if is_compressed(setting) else setting.full_frame()
+    frame = setting.smallest_subspace() if is_compressed(setting) else setting.whole_space()
     noise, sizes, reach = setting.noise, setting.sizes, eigen_reach(setting)
     basis = frame.shared_basis(noise.spherical)
     if basis and not is_embedded(basis, reach):

@@ -75,7 +75,7 @@ class RuleTrials:
         return Cost(eigen_seconds(setting, EIGEN_REACH), replicate, 4 * points * max(p, n))
 
     def prepare(self, setting: Setting) -> Populations:
-        frame = setting.full_frame()
+        frame = setting.whole_space()
         return Populations(setting, frame.means, tuple(map(factor_of, frame.operators)))
 
     def run(self, prepared: Populations, chunk: Chunk, keep: int) -> Floats:

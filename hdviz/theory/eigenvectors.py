@@ -29,7 +29,7 @@ def eigenvector_mismatch(setting: Setting) -> float:
     Σ, less their multiples of I. Under other noise H is the basis in which z is drawn, so it is
     the share of one H that lies off the nearest columns of the other.
     """
-    frame, spherical = setting.smallest_frame(), setting.noise.spherical
+    frame, spherical = setting.smallest_subspace(), setting.noise.spherical
     worst = 0.0
     for pair in itertools.combinations(range(len(frame.operators)), 2):
         two = frame.select(pair)

@@ -84,7 +84,7 @@ def exact_errors(settings: Sequence[Setting]) -> Floats:
 
 
 def _pair(setting: Setting, pair: tuple[int, int]) -> Pair:
-    frame = setting.smallest_frame().select(pair)
+    frame = setting.smallest_subspace().select(pair)
     if basis := frame.shared_basis():
         means, spectra = frame.diagonalised(basis)
         matrices = np.empty((2, 0, 0))

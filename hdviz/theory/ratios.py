@@ -9,14 +9,14 @@ import numpy as np
 
 from hdviz.arrays import Floats
 from hdviz.model.scenario import Scenario
-from hdviz.model.setting import Frame, Setting
+from hdviz.model.setting import Setting, Subspace
 from hdviz.theory.eigenvectors import eigenvector_mismatch
 from hdviz.theory.limits import Limits
 from hdviz.theory.moments import moments_of
 from hdviz.theory.orders import ONE, Order
 
 # Past these, a quantity that needs eigenvectors or whole matrices is not computed.
-DENSE_REACH = 256
+DENSE_RATIO_REACH = 256
 FAST_BASIS_REACH = 4096
 
 
@@ -83,11 +83,11 @@ def ratios(scenario: Scenario, dims: Sequence[int]) -> Iterator[Ratio]:
 
 
 def _costly_parts(setting: Setting) -> tuple[Floats | None, Floats | None, Floats | None]:
-    small = setting.compressible or setting.p <= DENSE_REACH
+    small = setting.compressible or setting.p <= DENSE_RATIO_REACH
     fast = setting.p <= FAST_BASIS_REACH and not any(o.dense_basis for o in setting.operators)
     if not (small or fast):
         return None, None, None
-    frame = setting.smallest_frame()
+    frame = setting.smallest_subspace()
     lengths = setting.runs.lengths if setting.compressible else np.ones(setting.p)
     return (
         _squared_cross_traces(frame) if small or frame.shared_basis() else None,
@@ -96,7 +96,7 @@ def _costly_parts(setting: Setting) -> tuple[Floats | None, Floats | None, Float
     )
 
 
-def _fourth_powers(frame: Frame, lengths: Floats) -> Floats:
+def _fourth_powers(frame: Subspace, lengths: Floats) -> Floats:
     """Σₗ λᵢₗ²(δᵢⱼ′hᵢₗ)⁴. A run's coefficient is shared equally among its coordinates."""
     rows = []
     for operator, mean in zip(frame.operators, frame.means, strict=True):
@@ -105,7 +105,7 @@ def _fourth_powers(frame: Frame, lengths: Floats) -> Floats:
     return np.array(rows)
 
 
-def _squared_cross_traces(frame: Frame) -> Floats:
+def _squared_cross_traces(frame: Subspace) -> Floats:
     """tr(Σᵢ²Σⱼ²)."""
     bulk = frame.bulk * np.outer(frame.floors, frame.floors) ** 2
     if basis := frame.shared_basis():

@@ -1,1 +1,1 @@
-"""Widgets, state, caches and lessons."""
+"""Widgets and state: the only part that imports Streamlit."""

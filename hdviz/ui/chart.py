@@ -11,9 +11,9 @@ from streamlit.runtime import Runtime
 
 from hdviz.charts import style
 from hdviz.charts.style import Figure
-from hdviz.ui.server import PLOTLY_SCRIPT
+from hdviz.ui.runtime.scheduler import first_chart_sent
+from hdviz.ui.runtime.server import PLOTLY_SCRIPT
 from hdviz.ui.state import PRESENTING
-from hdviz.ui.turns import first_chart_sent
 
 # Fills a laptop's screen below the title and the sentence.
 TALL = "clamp(400px, 100vh - 290px, 760px)"

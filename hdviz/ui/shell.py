@@ -7,9 +7,9 @@ import streamlit as st
 from threadpoolctl import threadpool_limits
 
 from hdviz.errors import InputError
+from hdviz.ui.runtime.scheduler import new_run
 from hdviz.ui.state import PRESENTING, follow_link
 from hdviz.ui.text import show_problem
-from hdviz.ui.turns import new_run
 from hdviz.ui.widgets import control
 
 PAGES = {

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.serving import settle
-from hdviz.ui.lessons.catalog import COURSE
+from hdviz.lessons.catalog import COURSE
 from hdviz.ui.links import decode_scenario
 
 CAMERA = "document.querySelector('.plot')._fullLayout.scene._scene.getCamera().eye"

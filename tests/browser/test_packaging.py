@@ -16,7 +16,7 @@ def test_the_wheel_serves_the_app_from_any_folder_on_this_computer_only(
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
-    command = "import hdviz.ui.launch as l; assert 'site/hdviz' in l.__file__; l.main()"
+    command = "import hdviz.ui.runtime.launch as l; assert 'site/hdviz' in l.__file__; l.main()"
     with serve([sys.executable, "-c", command], tmp_path) as server:
         page = browser.new_page()
         for path in ("classify", "normality"):

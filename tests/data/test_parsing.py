@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hdviz.data import cells
-from hdviz.data.delimited import split_records
-from hdviz.data.grid import NUMBER
+from hdviz.data.formats import cells
+from hdviz.data.formats.delimited import split_records
+from hdviz.data.formats.grid import NUMBER
 
 WORDS = st.text('ab1 ,;\t"é\n', max_size=5)
 NUMBERS = st.floats(allow_nan=False).map(repr) | st.integers(-999, 999).map(str)

@@ -5,14 +5,14 @@ import pytest
 from scipy.stats import chi2, norm
 
 import hdviz
-from hdviz.analysis.clouds import TrainingSets, draw_samples, flattened, own_space, sides
-from hdviz.analysis.comparison import compare_rules
-from hdviz.analysis.spikes import STRONG, judge_spikes
-from hdviz.analysis.sums import bound_sum, kappa_sum
+from hdviz.analysis.inspection.spikes import STRONG, judge_spikes
 from hdviz.data.examples import EXAMPLES
+from hdviz.experiments.comparison import compare_rules
+from hdviz.lessons import bias, classes, geometry, normal, spike, textbook
+from hdviz.lessons.catalog import COURSE
+from hdviz.lessons.numbers.clouds import TrainingSets, draw_samples, flattened, own_space, sides
+from hdviz.lessons.numbers.terms import bound_sum, kappa_sum
 from hdviz.theory.exact import exact_laws
-from hdviz.ui.lessons import bias, classes, geometry, normal, spike, textbook
-from hdviz.ui.lessons.catalog import COURSE
 
 STEPS = {f"{lesson.key}-{step.key}": step for lesson, step in COURSE}
 CLAIMS = {}

@@ -8,19 +8,19 @@ import numpy as np
 import pytest
 
 import hdviz
-from hdviz.analysis.clouds import draw_samples, radii
-from hdviz.analysis.diagnostics import assumption_ratios
 from hdviz.analysis.estimates import Study
-from hdviz.analysis.normality import theoretical_laws
+from hdviz.analysis.inspection.spikes import judge_spikes
 from hdviz.analysis.samples import Samples
-from hdviz.analysis.spikes import judge_spikes
 from hdviz.data.examples import EXAMPLES
+from hdviz.experiments.assumption_ratios import assumption_ratios
+from hdviz.experiments.normality import theoretical_laws
+from hdviz.lessons.catalog import COURSE, LESSONS
+from hdviz.lessons.consistency import five_samples
+from hdviz.lessons.numbers.clouds import draw_samples, radii
 from hdviz.model.covariances import Identity
 from hdviz.model.means import Zero
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.model.scenario import Population, Scenario
-from hdviz.ui.lessons.catalog import COURSE, LESSONS
-from hdviz.ui.lessons.consistency import five_samples
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
 

@@ -11,10 +11,10 @@ import pytest
 
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import Procedure
-from hdviz.analysis.script import python_script
-from hdviz.charts.report import Report
-from hdviz.charts.tables import spreadsheet_csv
 from hdviz.data.reading import load
+from hdviz.report.document import Report
+from hdviz.report.script import python_script
+from hdviz.report.tables import spreadsheet_csv
 from hdviz.ui.classify.reading import Reading, example_reading
 
 TAG = "</script><b>x</b>"
@@ -36,7 +36,7 @@ def reading(tmp_path, monkeypatch):
 
 def report_of(reading, procedure):
     script = python_script(reading.python, procedure, "data.features[data.labels.isna()]")
-    return Report(TAG, reading.book, procedure, reading.book.unlabelled, [TAG], script)
+    return Report(TAG, reading.analyses, procedure, reading.analyses.unlabelled, [TAG], script)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_the_python_in_the_report_reproduces_its_numbers(reading, procedure, cap
     for error, p_value in zip(errors, p_values, strict=True):
         assert re.search(rf"<td>{error} \([^<]*</td><td>{p_value}</td>", document)
     assert names["samples"].values.shape == (24, 39)
-    shown = reading.book.unlabelled.predictions(procedure).result()
+    shown = reading.analyses.unlabelled.predictions(procedure).result()
     again = names["predict"](names["fitted"], names["new"]).table
     pd.testing.assert_frame_equal(again, shown[again.columns])
     assert f"<td>{names['estimates'].pairs['kappa'][0]:.4g}</td>" in document
@@ -64,7 +64,7 @@ def test_the_python_in_the_report_reproduces_its_numbers(reading, procedure, cap
 def test_the_python_for_an_example_runs(capsys):
     reading = example_reading("coffee")
     exec(python_script(reading.python, Procedure()), {})
-    error = reading.book.trials(Procedure())[0].validation.result().balanced_error
+    error = reading.analyses.trials(Procedure())[0].validation.result().balanced_error
     assert f"corrected: balanced error {error:.1%}" in capsys.readouterr().out
 
 

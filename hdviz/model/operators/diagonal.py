@@ -7,8 +7,8 @@ import numpy as np
 
 from hdviz.arrays import Floats
 from hdviz.model.operators.base import AXES, Operator
+from hdviz.model.operators.summation import summation_rule
 from hdviz.model.runs import Runs
-from hdviz.model.sums import summation_rule
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from hdviz.caching import cache_arrays
 from hdviz.model.operators.base import Operator
 from hdviz.model.operators.blocks import Blocks
 from hdviz.model.operators.mirror import fold, fold_matrix, unfold
+from hdviz.model.operators.summation import summation_rule
 from hdviz.model.runs import Runs
-from hdviz.model.sums import summation_rule
 
 
 class Correlation(Hashable, Protocol):

@@ -5,16 +5,16 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from hdviz.analysis.casebook import PAPER
-from hdviz.analysis.summary import describe_separation
-from hdviz.charts.tables import TABLE_STYLE
+from hdviz.report.analyses import PAPER
+from hdviz.report.data_sentences import describe_separation
+from hdviz.report.tables import TABLE_STYLE
 from hdviz.ui.classify.reading import Reading
 from hdviz.ui.classify.session import RULE, TAB, TABS, visitor
+from hdviz.ui.classify.tabs import Tabs, show_data
 from hdviz.ui.classify.uploads import show_refusal, upload_box
-from hdviz.ui.classify.views import Views, show_data
+from hdviz.ui.runtime.work import Progress
 from hdviz.ui.text import as_text, heading
 from hdviz.ui.widgets import control
-from hdviz.ui.work import Progress
 
 _STYLE = TABLE_STYLE + Path(__file__).with_name("classify.css").read_text(encoding="utf-8")
 _NEED_THE_RULE = ("result", "predict", "report")
@@ -29,7 +29,7 @@ class ClassifyPage:
 
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
-        self.views = Views(reading, reading.book) if reading.book else None
+        self.tabs = Tabs(reading, reading.analyses) if reading.analyses else None
         st.html(f"<style>{_STYLE}</style>")
         words, box = st.container(key="classify-top").columns([2.7, 1], gap="medium")
         with words:
@@ -40,31 +40,31 @@ class ClassifyPage:
             upload_box("Classify your own data", "data", _FORMATS)
         show_refusal(visitor().data)
         self._refusals = st.container(key="refusal-work")
-        if self.views:
-            self._draw_tabs(self.views)
+        if self.tabs:
+            self._draw_tabs(self.tabs)
         else:
             show_data(reading)
 
-    def _draw_tabs(self, views: Views) -> None:
-        chosen = views.trials[0]
-        views.board.watch([chosen.validation, chosen.permutation], self._update)
+    def _draw_tabs(self, tabs: Tabs) -> None:
+        chosen = tabs.trials[0]
+        tabs.placeholders.watch([chosen.validation, chosen.permutation], self._update)
         with _open_tab():
-            if views.procedure.obstacle(chosen.samples) and TAB.get() in _NEED_THE_RULE:
+            if tabs.procedure.obstacle(chosen.samples) and TAB.get() in _NEED_THE_RULE:
                 st.button("Use the paper's rule", type="primary", on_click=RULE.set, args=[PAPER])
             else:
-                getattr(views, TAB.get())()
-        views.board.need([chosen.validation])
+                getattr(tabs, TAB.get())()
+        tabs.placeholders.need([chosen.validation])
         self._update()
 
     def _sentence(self) -> str:
-        if self.views is None:
+        if self.tabs is None:
             return "These data cannot be classified yet. What they need is just below."
-        chosen = self.views.trials[0]
+        chosen = self.tabs.trials[0]
         if problem := chosen.validation.problem:
             return f"There is no result with these settings. {as_text(problem)}"
         if result := chosen.validation.value:
             return describe_separation(result, chosen.permutation.value)
-        return self.views.board.pending
+        return self.tabs.placeholders.pending
 
     def _update(self) -> None:
         self._lead.markdown(self._sentence())
@@ -75,8 +75,8 @@ class ClassifyPage:
         self._progress.finish(" · ".join(filter(None, [f"{kind}**{name}**", self.reading.size])))
 
     def complete(self) -> None:
-        if self.views:
-            self.views.board.complete(self._progress, self._refusals)
+        if self.tabs:
+            self.tabs.placeholders.complete(self._progress, self._refusals)
             self._show_size()
 
 

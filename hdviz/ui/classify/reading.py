@@ -5,12 +5,12 @@ import itertools
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from hdviz.analysis.casebook import Casebook, NewSamples
-from hdviz.analysis.script import read_call
-from hdviz.analysis.summary import describe_data
 from hdviz.data.examples import EXAMPLES
 from hdviz.data.reading import Dataset, Layout, Proposal, Source, apply, match_features, propose
 from hdviz.errors import InputError
+from hdviz.report.analyses import Analyses, NewSamples
+from hdviz.report.data_sentences import describe_data
+from hdviz.report.script import read_call
 
 MOST_CLASSES = 50
 _serials = itertools.count()
@@ -37,7 +37,7 @@ class Reading:
     source: Source
     labels: Source | None = None
     corrections: Layout = field(default_factory=Layout)
-    training: Casebook | None = None
+    training: Analyses | None = None
     allow_absent: bool = False
     example: str = ""  # a key of EXAMPLES
 
@@ -46,7 +46,7 @@ class Reading:
         self.serial = next(_serials)
         self.proposal: Proposal | None = None
         self.data: Dataset | None = None
-        self.book: Casebook | None = None
+        self.analyses: Analyses | None = None
         self.new: NewSamples | None = None
         self.problem = ""
         try:
@@ -70,11 +70,11 @@ class Reading:
                 "label to another field, or use hdviz.DistanceClassifier in Python."
             )
         else:
-            self.book = Casebook(self.data)
+            self.analyses = Analyses(self.data)
 
     @property
     def usable(self) -> bool:
-        return bool(self.book or self.new)
+        return bool(self.analyses or self.new)
 
     @property
     def title(self) -> str:
@@ -110,4 +110,4 @@ def example_new_samples(key: str) -> Reading | None:
     if not (file := EXAMPLES[key].new_samples_file):
         return None
     source = replace(EXAMPLES[key], file=file).source()
-    return Reading(source, training=example_reading(key).book, example=key)
+    return Reading(source, training=example_reading(key).analyses, example=key)

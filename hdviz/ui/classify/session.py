@@ -6,7 +6,6 @@ from functools import lru_cache
 
 import streamlit as st
 
-from hdviz.analysis.casebook import Survey
 from hdviz.analysis.estimates import Study
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import TITLES, Procedure
@@ -14,6 +13,7 @@ from hdviz.data.examples import EXAMPLES
 from hdviz.data.limits import MAX_LINES
 from hdviz.errors import InputError
 from hdviz.model.parts import Number
+from hdviz.report.analyses import Survey
 from hdviz.ui.classify.reading import Reading, example_new_samples, example_reading
 from hdviz.ui.state import linked_choice, linked_flag, linked_number
 
@@ -92,8 +92,8 @@ def current_reading() -> Reading:
 def current_new_samples(reading: Reading) -> Reading | None:
     """The visitor's second file, read against these training data, or else the example's."""
     shelf = visitor().new
-    if (new := shelf.shown) and new.training is not reading.book:
-        matched = replace(new, training=reading.book)
+    if (new := shelf.shown) and new.training is not reading.analyses:
+        matched = replace(new, training=reading.analyses)
         shelf.clear()
         shelf.put(matched)
     return shelf.shown or (example_new_samples(reading.example) if reading.example else None)
@@ -102,11 +102,11 @@ def current_new_samples(reading: Reading) -> Reading | None:
 def current_study() -> tuple[str, Study]:
     """The plain-text title and the study of the data now on the Classify page."""
     reading, steps = current_reading(), current_procedure().preprocessing
-    if reading.book is None:
+    if reading.analyses is None:
         raise InputError(
             f"{reading.title} cannot be used yet. The Classify page says what it needs."
         )
-    survey: Callable[[Preprocessing], Survey] = reading.book.survey
+    survey: Callable[[Preprocessing], Survey] = reading.analyses.survey
     if reading.example:
         # Other visitors can push an example's survey out of the memory that they share.
         survey = visitor().example_surveys.setdefault(reading.example, lru_cache(1)(survey))

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from hdviz.analysis.casebook import too_small
 from hdviz.charts.results import class_sizes
-from hdviz.charts.tables import html_table, left_out_table
 from hdviz.data.layout import Layout, listed
+from hdviz.report.analyses import too_small
+from hdviz.report.tables import html_table, left_out_table
 from hdviz.ui.chart import Chart
 from hdviz.ui.classify.layout import ask, correct, layout_controls
 from hdviz.ui.classify.reading import MOST_CLASSES, Reading

@@ -59,8 +59,8 @@ def _take_data(source: Source, labels: Source | None = None) -> None:
 
 
 def _take_new(source: Source, labels: Source | None = None) -> None:
-    if book := current_reading().book:
-        _offer(visitor().new, Reading(source, labels, training=book))
+    if analyses := current_reading().analyses:
+        _offer(visitor().new, Reading(source, labels, training=analyses))
 
 
 def _take_labels(shelf: Shelf, labels: Source) -> None:

@@ -7,10 +7,10 @@ from pathlib import Path
 import streamlit as st
 
 from hdviz.charts.style import with_slider
+from hdviz.lessons.catalog import COURSE, LESSONS
+from hdviz.lessons.lesson import Lesson, Step
 from hdviz.ui.chart import Chart
-from hdviz.ui.lessons.catalog import COURSE, LESSONS
-from hdviz.ui.lessons.lesson import Lesson, Step
-from hdviz.ui.settings import SHOWN_P
+from hdviz.ui.explore.settings import SHOWN_P
 from hdviz.ui.shell import PAGES, page_file
 from hdviz.ui.state import PRESENTING, SCENARIO, Linked, linked_choice
 from hdviz.ui.widgets import choose, control

@@ -1,0 +1,1 @@
+"""What would happen if? Curves, sweeps, normality, phase diagrams, comparisons and plans."""

@@ -1,0 +1,126 @@
+"""Lesson 3: the bias of the nearest mean, and its correction in (1.2)."""
+
+from collections.abc import Iterator
+
+from hdviz.lessons.charts.clouds import training_chart
+from hdviz.lessons.frames import ERRORS, POINTS, statistic_frame
+from hdviz.lessons.lesson import Frame, Lesson, Step
+from hdviz.lessons.numbers.clouds import TrainingSets
+from hdviz.lessons.numbers.decisions import simulated_verdicts
+from hdviz.model.covariances import Identity
+from hdviz.model.means import Dense, Zero
+from hdviz.model.presets import PRESETS
+from hdviz.model.scenario import Population, Scenario
+
+UNEQUAL = PRESETS["Unequal sample sizes"].scenario
+APART = Scenario(
+    "Three samples against twenty",
+    (Population(3, Zero(), Identity(1.0)), Population(20, Dense(1.6, 0.0), Identity(1.0))),
+)
+SETS = 25
+DIMS = tuple(2**power for power in range(1, 11))
+SHARES = tuple(tenths / 10 for tenths in range(21))
+
+
+def _means() -> Iterator[Frame]:
+    sets = TrainingSets(APART, SETS)
+    for index in range(SETS):
+        facts = {"misses": sets.misses(index + 1), "expected": sets.expected_misses}
+        yield Frame(str(index + 1), training_chart(sets, index), facts, APART)
+
+
+def _drift() -> Iterator[Frame]:
+    for p in DIMS:
+        (verdicts,) = simulated_verdicts(UNEQUAL, p, POINTS, corrections=[0])
+        yield statistic_frame(f"{p:,}", UNEQUAL, p, verdicts, reach=3)
+
+
+def _mend() -> Iterator[Frame]:
+    corrected = simulated_verdicts(UNEQUAL, DIMS[-1], POINTS, SHARES)
+    for share, verdicts in zip(SHARES, corrected, strict=True):
+        yield statistic_frame(f"{share:.1f}", UNEQUAL, DIMS[-1], verdicts, reach=3)
+
+
+MEANS = Step(
+    key="means",
+    setup="A simpler rule: choose the nearest sample mean ★. Population 1 has 3 samples and "
+    "population 2 has 20. Their spreads are equal.",
+    question="Draw the samples again and again. Which mean strays more?",
+    options=("The mean of 3", "The mean of 20", "Both alike"),
+    right="The mean of 3",
+    slider="Draw",
+    draw=_means,
+    caption="The squared distance from the true mean averages {misses[0]:.2f} for population 1 "
+    "and {misses[1]:.2f} for population 2.",
+    answer="In the long run it is the total variance over *n*: {expected[0]:.2f} against "
+    "{expected[1]:.2f}. A stray mean looks too far away. With two features, correcting for "
+    "that barely moves the boundary.",
+    mathematics=r"""
+The mean $m$ of $n$ samples misses the true mean $\mu$ by
+$$
+\mathrm E\lVert m-\mu\rVert^2=\frac{\operatorname{tr}(\Sigma)}n,
+$$
+where $\operatorname{tr}(\Sigma)$ is the total variance: the sum of the variances of all $p$
+features. On average, that much is added to the squared distance from any new point.
+""",
+    page="compare",
+    link={"rules": "corrected,centroid"},
+)
+DRIFT = Step(
+    key="drift",
+    setup="Each dot is a new point. *w* < 0 when it is nearer to mean 1 than to mean 2. The unit "
+    "is the *signal* Δ: the squared distance between the true means, which grows with *p*.",
+    question="Add features. What happens to the points of population 1, with its 3 samples?",
+    options=("Almost none go wrong", "Half go wrong", "Nearly all go wrong"),
+    right="Nearly all go wrong",
+    slider="Features p",
+    draw=_drift,
+    caption=ERRORS,
+    answer="Every feature adds to the stray of the small sample's mean, until it looks far from "
+    "everything, even its own points.",
+    mathematics=r"""
+Population $i$ has true mean $\mu_i$, covariance $\Sigma_i$, and $n_i$ samples with mean $m_i$.
+For a new point $x$ from population 1, with $\Delta=\lVert\mu_1-\mu_2\rVert^2$,
+$$
+w=\frac{\lVert x-m_1\rVert^2-\lVert x-m_2\rVert^2}2,\qquad\mathrm E(w)=-\frac\Delta2
++\frac{\operatorname{tr}(\Sigma_1)}{2n_1}-\frac{\operatorname{tr}(\Sigma_2)}{2n_2}.
+$$
+Here $\Delta=p^{2/3}$, while the bias grows like $p$ and overtakes it. Every dot has a training
+set of its own.
+""",
+    page="normality",
+    link={"corrected": "0", "scale": "separation"},
+)
+MEND = Step(
+    key="mend",
+    setup="tr(*S*), the sum of the estimated variances, measures the noise. Take *c* × tr(*S*)/*n* "
+    f"off the squared distance to each mean. Here *p* = {DIMS[-1]:,}.",
+    question="At *c* = 1, what happens to the points of population 1?",
+    options=("Almost none go wrong", "Half go wrong", "Most still go wrong"),
+    right="Almost none go wrong",
+    slider="Correction c",
+    draw=_mend,
+    decided_at="1.0",
+    caption=ERRORS,
+    answer="tr(*S*)/*n* estimates the stray without bias, and the clouds settle at −½ and +½. "
+    "**This is the paper's rule.** Go past 1, and population 2 pays.",
+    mathematics=r"""
+Population $i$ has $n_i$ samples, with mean $m_i$ and covariance $S_i$. A new point $x$ goes to the
+population with the smallest
+$$
+Y_i=\lVert x-m_i\rVert^2-\frac{\operatorname{tr}(S_i)}{n_i}.
+$$
+Rule (1.2) chooses population 1 when $w=(Y_1-Y_2)/2<0$. The mean of $w$ is $-\Delta/2$ in
+population 1 and $+\Delta/2$ in population 2, whatever the sample sizes and covariances. $\Delta$
+is the squared distance between the true means.
+""",
+    page="normality",
+    link={"scale": "separation"},
+)
+LESSON = Lesson(
+    3,
+    "bias",
+    "Bias",
+    "Why does the nearest mean go wrong, and how does tr(S)/n mend it?",
+    (MEANS, DRIFT, MEND),
+)

@@ -1,0 +1,1 @@
+"""The numbers that only lessons need."""

@@ -1,0 +1,1 @@
+"""Sentences, tables, scripts and the HTML report."""

@@ -1,0 +1,105 @@
+"""Cards for the assumptions, and the map from them to the theorems."""
+
+import pandas as pd
+import streamlit as st
+
+from hdviz.charts.assumptions import ratio_chart
+from hdviz.report.limit_sentences import listed, obstacles
+from hdviz.theory.assumptions import (
+    ASSUMPTIONS,
+    ESTIMATION_DOMINATES,
+    NO_STRONG_SPIKE,
+    Assumption,
+)
+from hdviz.theory.limits import Limits
+from hdviz.theory.orders import INFINITE, ONE, ZERO
+from hdviz.theory.theorems import THEOREMS, Theorem
+from hdviz.ui.chart import Chart
+
+LEADING = (NO_STRONG_SPIKE, ESTIMATION_DOMINATES)
+OTHERS = tuple(assumption for assumption in ASSUMPTIONS if assumption not in LEADING)
+CURVE_NAMES = {
+    "spikiness": "First half: must fall to 0",
+    "imbalance": "Second half: must stay bounded",
+    "dependence": "Cov(z₁², z₂²): must be 0",
+    "eigenvector mismatch": "Mismatch of the eigenvectors: must be 0",
+}
+SYMBOLS = (
+    r"$\delta = \mu_i - \mu_j$ is the difference of two means and $\Delta = \|\delta\|^2$. "
+    r"$\Sigma_i = H\Lambda H'$ has eigenvalues $\lambda_{il}$ and eigenvectors $h_{il}$. "
+    r"$n_i$ is a sample size, and $\kappa_i$ the variance of the rule's statistic "
+    r"$w = (Y_i - Y_j)/2$. Each ratio is drawn for the worst pair of populations. A verdict comes "
+    "from the ratio's order in $p$, not from its size at any one $p$."
+)
+
+
+def summary(limits: Limits) -> str:
+    k = limits.scenario.k
+    failing = [f"({each.name(k)})" for each in ASSUMPTIONS if not each.holds(limits)]
+    applying = [theorem.name for theorem in THEOREMS if theorem.applies(limits)]
+    verdicts = "Every assumption holds"
+    if failing:
+        verdicts = f"**{listed(failing)}** fail{'s' * (len(failing) == 1)} and the others hold"
+    if not applying:
+        return f"{verdicts}, so **none of the paper's results applies**."
+    return f"{verdicts}, so **{listed(applying)}** appl{'ies' if len(applying) == 1 else 'y'}."
+
+
+def _order(assumption: Assumption, limits: Limits) -> str:
+    orders = [condition.order(limits) for condition in assumption.conditions]
+    if orders == [ZERO]:
+        return "Exactly zero at every large p."
+    if orders == [INFINITE]:
+        return "Two means are equal, so the ratio is infinite."
+    growth = ["constant" if order == ONE else f"${order.latex()}$" for order in orders]
+    if len(growth) == 2:
+        return f"Order in p: {growth[0]} for the first half, {growth[1]} for the second."
+    return f"Order in p: {growth[0]}."
+
+
+def assumption_card(
+    assumption: Assumption, limits: Limits, ratios: pd.DataFrame, height: int
+) -> None:
+    k = limits.scenario.k
+    name, twin = assumption.name(k), assumption.name(5 - min(k, 3))
+    badge = ":green-badge[✓ holds]" if assumption.holds(limits) else ":red-badge[✗ fails]"
+    formulas = " &ensp;and&ensp; ".join(
+        rf"${{\displaystyle {condition.formula}}}$" for condition in assumption.conditions
+    )
+    alias = (
+        f" With {'two' if k > 2 else 'more'} populations it is ({twin})." if twin != name else ""
+    )
+    with st.container(border=True, height="stretch"):
+        st.markdown(f"**({name}) {assumption.title}** &nbsp;{badge}")
+        st.container(key=f"statement-{assumption.names[0]}").markdown(formulas)
+        names = {c.key: CURVE_NAMES.get(c.key, "Must fall to 0") for c in assumption.conditions}
+        Chart(assumption.names[0], ratio_chart(ratios, names), f"{height}px", downloads=False)
+        st.markdown(f"{assumption.meaning} {_order(assumption, limits)} :gray[{alias or ' '}]")
+
+
+def _row(theorem: Theorem, limits: Limits) -> str:
+    k = 3 if theorem.multiclass else 2
+    relevant = theorem.multiclass == (limits.scenario.k > 2)
+
+    def chip(text: str, met: bool) -> str:
+        return (
+            f":{'green' if met else 'red'}-badge[{'✓' if met else '✗'} {text}]"
+            if relevant
+            else f":gray-badge[{text}]"
+        )
+
+    needs = [chip(each.name(k), relevant and each.holds(limits)) for each in theorem.needs]
+    if theorem.growing_samples:
+        growth = "all nᵢ but one → ∞" if theorem.multiclass else "n₁ or n₂ → ∞"
+        needs.append(chip(growth, theorem.sizes_suffice(limits)))
+    if not relevant:
+        verdict = f":gray[For {'three or more' if theorem.multiclass else 'two'} populations]"
+    else:
+        verdict = "**Applies**" if theorem.applies(limits) else f"No: {obstacles(theorem, limits)}"
+    return f"| **{theorem.name}**  :gray[{theorem.claim}] | {' '.join(needs)} | {verdict} |"
+
+
+def theorem_map(limits: Limits) -> None:
+    first = sorted(THEOREMS, key=lambda theorem: theorem.multiclass != (limits.scenario.k > 2))
+    rows = [_row(theorem, limits) for theorem in first]
+    st.markdown("\n".join(["| Result | Needs | Here |", "|---|---|---|", *rows]))

@@ -1,0 +1,186 @@
+"""The normality page's charts: normal limits at once, then the simulation and the exact laws."""
+
+import dataclasses
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from hdviz.charts import normality as charts
+from hdviz.charts.style import Figure, dimension_label, with_slider
+from hdviz.experiments.normality import (
+    Law,
+    distances_from_normal,
+    draw_statistic,
+    kappa_shares,
+    theoretical_laws,
+    with_draws,
+)
+from hdviz.model.scenario import MOST_POPULATIONS, Scenario
+from hdviz.simulation.experiments import Statistic
+from hdviz.simulation.runner import Batch, gather
+from hdviz.theory.exact import why_no_exact
+from hdviz.ui.chart import Chart
+from hdviz.ui.explore.curves import sampler_note
+from hdviz.ui.explore.settings import Sweep, frame_at, shown_p
+from hdviz.ui.explore.snippets import python_for_curves
+from hdviz.ui.runtime.work import Progress, is_quick, recall, remember
+from hdviz.ui.state import linked_choice, linked_flag
+from hdviz.ui.widgets import choose, control
+
+MOST_DRAWS = 50_000
+SCALES = {"normal": "Theorem 2.2: normal", "separation": "Theorem 2.1: w/Δ"}
+PAIRS = {f"{i + 1}-{j + 1}": (i, j) for i, j in itertools.combinations(range(MOST_POPULATIONS), 2)}
+SCALE = linked_choice("scale", SCALES)
+PAIR = linked_choice("pair", PAIRS)
+CORRECTED = linked_flag("corrected", True)
+
+
+def _error_text(law: Law) -> str:
+    values = [] if law.draws is None else [f"{law.is_error(law.draws).mean():.1%} simulated"]
+    values += [] if np.isnan(law.exact_error) else [f"{law.exact_error:.1%} exact"]
+    values += [f"{law.normal_error:.1%} by (2.3){' with the correction' if law.shift else ''}"]
+    return f"Error of population {law.population}: {', '.join(values)}."
+
+
+class Normality:
+    """Making it draws the main chart; `details` adds the others and `complete` fills them in."""
+
+    def __init__(self, scenario: Scenario, sweep: Sweep) -> None:
+        self.scenario = scenario
+        self.sweep = dataclasses.replace(sweep, replicates=min(sweep.replicates, MOST_DRAWS))
+        self.pairs = {name: pair for name, pair in PAIRS.items() if pair[1] < scenario.k}
+        self.pair_name = PAIR.get() if PAIR.get() in self.pairs else "1-2"
+        self.pair, self.corrected = PAIRS[self.pair_name], CORRECTED.get()
+        self._key = ("laws", scenario, self.sweep, self.pair, self.corrected)
+        self.laws: dict[int, list[Law]] = recall(self._key) or {
+            p: theoretical_laws(scenario, p, self.pair, self.corrected, exact=False)
+            for p in sweep.dims
+        }
+        shown = shown_p(sweep.dims)
+        if self.laws[shown][0].draws is None and is_quick(
+            scenario.at(shown), sweep.replicates, 256
+        ):
+            # The frame on show is drawn whole at once, so that its bars do not flicker.
+            choice = self.pair, self.corrected
+            draws = draw_statistic(scenario, shown, self.sweep.replicates, sweep.seed, *choice)
+            self.laws[shown] = with_draws(theoretical_laws(scenario, shown, *choice), draws)
+        self.has_signal = all(laws[0].separation > 0 for laws in self.laws.values())
+        self._start, on_frame = frame_at(sweep.dims)
+        self._charts: list[tuple[Chart, Callable[[], Figure]]] = []
+        self._add("law", self._law_figure, "clamp(360px, 100vh - 370px, 680px)", on_frame=on_frame)
+        self._controls()
+        self.progress = Progress()
+
+    def _add(self, name: str, figure: Callable[[], Figure], height: str, **more: Any) -> None:
+        self._charts.append((Chart(name, figure(), height, **more), figure))
+
+    def _redraw(self) -> None:
+        for chart, figure in self._charts:
+            chart.redraw(figure())
+
+    def _frames(self, chart: Callable[[list[Law]], Figure], captions: list[str]) -> Figure:
+        frames = {dimension_label(p): chart(laws) for p, laws in self.laws.items()}
+        return with_slider(frames, "p", captions, self._start)
+
+    def _law_figure(self) -> Figure:
+        by_separation = SCALE.get() == "separation" and self.has_signal
+        captions = [" ".join(map(_error_text, laws)) for laws in self.laws.values()]
+        return self._frames(lambda laws: charts.law_chart(laws, by_separation), captions)
+
+    def _controls(self) -> None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            scale = SCALE.get() if self.has_signal else "normal"
+            hidden: dict[str, Any] = {"label_visibility": "collapsed", "buttons": True}
+            choose(
+                "Scale", "scale", SCALES, scale, SCALE.set, disabled=not self.has_signal, **hidden
+            )
+            hint = "Subtracting tr(S)/n from each squared distance."
+            control(
+                st.toggle, "Bias correction", "corrected", self.corrected, CORRECTED.set, help=hint
+            )
+            if len(self.pairs) > 1:
+                names = {name: f"Populations {name.replace('-', ' and ')}" for name in self.pairs}
+                choose(
+                    "Pair",
+                    "pair",
+                    names,
+                    self.pair_name,
+                    PAIR.set,
+                    label_visibility="collapsed",
+                    width=200,
+                )
+
+    def details(self) -> None:
+        left, right = st.columns(2, gap="medium")
+        with left:
+            st.header("Q-Q plot", anchor=False)
+            st.caption("At the slider's p. A normal law would lie on the dashed diagonal.")
+            self._add("qq", lambda: self._frames(charts.quantile_chart, []), "330px", follows="law")
+        with right:
+            st.header("Distance from normal", anchor=False)
+            st.caption("The largest gap between the distribution function and that of N(0, 1).")
+            self._add("distance", self._distance_figure, "330px")
+        st.header("What κ is made of", anchor=False)
+        st.caption(
+            "The purple part is the new point's own scatter along the line between the means, "
+            "which no sample size removes. The rest is estimation noise: more samples shrink it."
+        )
+        for column, pair in zip(
+            st.columns(2, gap="medium"), (self.pair, self.pair[::-1]), strict=True
+        ):
+            with column:
+                st.markdown(f"**A point from population {pair[0] + 1}**")
+                shares = kappa_shares(self.scenario, self.sweep.dims, pair)
+                Chart(f"kappa-{int(pair[0] > pair[1])}", charts.kappa_chart(shares), "340px")
+
+    def _distance_figure(self) -> Figure:
+        laws = [law for pair in self.laws.values() for law in pair]
+        return charts.distance_chart(distances_from_normal(laws), self.sweep.dims)
+
+    def complete(self) -> None:
+        settings = [self.scenario.at(p) for p in self.sweep.dims]
+        if recall(self._key) is None:
+            experiment = Statistic(self.pair, self.corrected)
+            python = python_for_curves(self.scenario, self.sweep)
+            batches = self.progress.simulate(
+                experiment,
+                settings,
+                self.sweep.replicates,
+                self.sweep.seed,
+                self._show_draws,
+                python,
+            )
+            self._take_draws(batches)
+            self._add_exact()
+            self._redraw()
+            if self.progress.whole:
+                remember(self._key, self.laws)
+        reason = why_no_exact(settings[-1])
+        self.progress.finish(
+            "The rule picks the first population when w < 0. With the correction, w has mean "
+            "∓Δ/2 and variance κ, where Δ is the squared distance between the means. "
+            "Bars show "
+            f"{self.sweep.replicates:,} simulated values of w, and are solid where the rule errs."
+            + (f" At the largest p there is no exact curve: {reason}." if reason else "")
+            + sampler_note(settings)
+        )
+
+    def _take_draws(self, batches: list[Batch]) -> None:
+        for p, draws in gather(batches).items():
+            self.laws[p] = with_draws(self.laws[p], draws)
+
+    def _show_draws(self, batches: list[Batch]) -> None:
+        self._take_draws(batches)
+        self._redraw()
+
+    def _add_exact(self) -> None:
+        for index, (p, old) in enumerate(self.laws.items()):
+            new = theoretical_laws(self.scenario, p, self.pair, self.corrected)
+            self.laws[p] = [
+                dataclasses.replace(a, draws=b.draws) for a, b in zip(new, old, strict=True)
+            ]
+            if self.progress.due(index / len(self.laws), "Working out the exact laws."):
+                self._redraw()

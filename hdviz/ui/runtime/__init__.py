@@ -1,0 +1,1 @@
+"""The server, long work, and every patch to Streamlit."""

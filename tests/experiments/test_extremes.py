@@ -1,0 +1,137 @@
+"""Scenarios from the whole of their valid range, and damaged ones: an answer or a message."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import hdviz
+from hdviz.experiments.assumption_ratios import assumption_ratios
+from hdviz.experiments.normality import theoretical_laws
+from hdviz.model.covariances import Covariance
+from hdviz.model.means import Mean
+from hdviz.model.noise import Noise
+from hdviz.model.parts import Choice, Number
+from hdviz.model.presets import FIGURE_2_1, PRESETS
+from hdviz.model.sizes import GrowingSize
+from hdviz.report.limit_sentences import limit_sentence
+from hdviz.ui.links import decode_scenario, encode_scenario
+from tests import twin
+
+
+def values(declared):
+    if isinstance(declared, Choice):
+        return st.sampled_from(list(declared.options))
+    if not isinstance(declared, Number):
+        return st.lists(specs(declared.part), max_size=declared.most)
+    low = declared.low + 1e-9 * declared.above_low
+    return st.sampled_from([low, declared.high, *declared.usual, *declared.usual])
+
+
+def specs(part, **fixed):
+    fields = {name: values(declared) for name, declared in part.declarations().items()}
+    return st.fixed_dictionaries(fields | {name: st.just(value) for name, value in fixed.items()})
+
+
+def any_kind(family):
+    return st.one_of(*(specs(part, kind=kind) for kind, part in family.kinds().items()))
+
+
+def extreme(sizes, noise, most=3):
+    population = {"n": sizes, "mean": any_kind(Mean), "covariance": any_kind(Covariance)}
+    populations = st.lists(st.fixed_dictionaries(population), min_size=2, max_size=most)
+    spec = {"format": st.just(1), "noise": noise, "populations": populations}
+    return st.fixed_dictionaries(spec).map(hdviz.Scenario.from_dict)
+
+
+ANY_SIZE = st.one_of(st.sampled_from([2, 2, 5, 10**9]), specs(GrowingSize))
+GAUSSIAN = st.just({"kind": "gaussian"})
+
+
+@settings(max_examples=150)
+@given(extreme(ANY_SIZE, GAUSSIAN), st.sampled_from([1, 2, 7, 40, 10**9]))
+def test_theory_is_finite(model, p):
+    table = hdviz.predict_errors(model, [p])
+    assert table.normal.between(0, model.k / 2).all()
+    if model.k > 2:
+        assert table.joint.between(0, 1.05).all()
+    elif p < 100:
+        assert table.exact.between(0, 1).all()
+    assert limit_sentence(model)
+    assert not assumption_ratios(model, [2, 16, 10**6]).ratio.isna().any()
+    for law in theoretical_laws(model, p, (0, 1), corrected=p != 2):
+        assert law.exact is None or np.isfinite(law.exact).all(axis=None)
+
+
+@settings(max_examples=120)
+@given(extreme(ANY_SIZE, GAUSSIAN, most=2), st.sampled_from([1, 2, 7, 40]))
+def test_simulation_meets_the_exact_error(model, p):
+    found = hdviz.simulate_errors(model, [p], 2000).error
+    twin.assert_within_monte_carlo_error(
+        found, hdviz.predict_errors(model, [p]).exact, 2000, sigmas=5
+    )
+
+
+@given(extreme(st.integers(2, 4), any_kind(Noise)), st.sampled_from([1, 2, 30]))
+def test_every_rule_gives_an_error(model, p):
+    assert hdviz.simulate_errors(model, [p], 100).error.between(0, 1).all()
+    table = hdviz.compare_rules(model, [p], ["corrected", "geometric", "ridge", "bayes"], 20)
+    assert len(table) == 4 * (model.k + 1)
+    assert np.isfinite(table.drop(columns="rule")).all(axis=None)
+
+
+@given(
+    extreme(ANY_SIZE, GAUSSIAN), st.sampled_from([1, 30, 10**9]), st.sampled_from([1e-9, 0.1, 0.49])
+)
+def test_a_plan_meets_its_targets_or_says_that_none_does(model, p, target):
+    plan = hdviz.plan_samples(model, p, [target] + [0.2] * (model.k - 1))
+    assert np.isfinite([*plan.errors, *plan.floor, plan.threshold]).all()
+    assert plan.sizes is None or np.all(np.array(plan.errors) <= plan.goal.targets)
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=5),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=5), inner, max_size=3)
+    ),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=200)
+@given(st.sampled_from(list(PRESETS.values())), JSON, st.data())
+def test_any_damaged_field_gives_a_scenario_or_a_message(preset, junk, data):
+    spec = node = preset.scenario.to_dict()
+    while True:
+        key = data.draw(st.sampled_from(list(node if isinstance(node, dict) else range(len(node)))))
+        if not isinstance(node[key], dict | list) or data.draw(st.integers(0, 3)) == 0:
+            break
+        node = node[key]
+    node[key] = junk
+    try:
+        model = hdviz.Scenario.from_json(json.dumps(spec))
+    except hdviz.InputError as error:
+        assert "Use " in str(error) or "field" in str(error) or "format" in str(error)
+    else:
+        assert np.isfinite(hdviz.predict_errors(model, [3]).normal).all()
+
+
+@given(extreme(ANY_SIZE, any_kind(Noise), most=8))
+def test_a_link_holds_the_whole_scenario(model):
+    assert decode_scenario(encode_scenario(model)) == model
+
+
+@given(st.integers(0, len(encode_scenario(FIGURE_2_1)) - 2), st.text(max_size=2))
+def test_a_cut_link_is_refused(length, junk):
+    with pytest.raises(hdviz.InputError, match="cut short or altered"):
+        decode_scenario(encode_scenario(FIGURE_2_1)[:length] + junk[: length // 100])
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"\xff\xfe\xfd", b"[" * 50_000, b" " * 10**6, b"a,b\n1,2"]
+)
+def test_a_file_that_is_no_scenario_is_refused(content):
+    with pytest.raises(hdviz.InputError, match=r"JSON|bytes"):
+        hdviz.Scenario.from_json(content)

@@ -1,0 +1,189 @@
+import itertools
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import hdviz
+from hdviz.experiments.assumption_ratios import assumption_ratios
+from hdviz.model.presets import FIGURE_2_1, PRESETS
+from hdviz.report.limit_sentences import limit_sentence
+from hdviz.theory.assumptions import ASSUMPTIONS
+from hdviz.theory.limits import Limits
+from hdviz.theory.moments import moments_of
+from hdviz.theory.ratios import ratios
+from hdviz.theory.theorems import THEOREMS
+from tests import twin
+from tests.twin import (
+    IDENTITY,
+    ZERO,
+    block,
+    dense,
+    equal_correlation,
+    power_law,
+    scenario,
+    sparse,
+    spiked,
+    toeplitz,
+)
+
+GROWING = {"size": 1, "exponent": 0.5}
+
+
+def holds(name, first, second=None, mean=None, first_mean=ZERO, **noise):
+    model = scenario((5, first_mean, first), (10, mean or dense(), second or first), **noise)
+    return hdviz.check_assumptions(model).set_index("assumption").verdict[name] == "holds"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (spiked(0.49), None, True),
+        (spiked(0.499999), None, True),
+        (spiked(0.5), None, False),
+        (spiked(0.5, size=1e-9), None, False),
+        (spiked(0.1, 0.2, 0.6), None, False),
+        (IDENTITY, spiked(0.5, direction="away"), False),
+        (power_law(0.49), None, True),
+        (power_law(0.5), None, True),  # the ratio is of order 1/(log p)²
+        (power_law(0.51), None, False),
+        (power_law(0.1), IDENTITY, False),  # only the second half fails
+        (toeplitz(0.99, 0.05), block(0.9, 50), True),
+        (equal_correlation(1e-6), None, False),
+        (equal_correlation(0), None, True),
+    ],
+)
+def test_no_strong_spike(first, second, expected):
+    assert holds("A-i", first, second) == expected
+
+
+def test_signal_at_the_edge_of_consistency():
+    assert holds("A-iv", IDENTITY, mean=dense(1, -0.2499))
+    assert not holds("A-iv", IDENTITY, mean=dense(1, -0.25))
+    assert not holds("A-iii", spiked(2 / 3, direction="along"))
+    assert holds("A-iii", spiked(0.66, direction="along"))
+    assert holds("A-iii", spiked(1.5, direction="away"))
+
+
+def test_cancellation_is_noticed():
+    ends = {"first_mean": sparse(1, 0.9, "first")}
+    assert holds("A-v", equal_correlation(), mean=sparse(1, 0.9, "last"), **ends)
+    assert holds("A-iii", equal_correlation(), mean=sparse(1, 0.9, "last"), **ends)
+    assert not holds("A-iii", IDENTITY, mean=sparse(2, 1), first_mean=dense(2, 0))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "gaussian", "skewed"),
+    [
+        (toeplitz(), toeplitz(scale=3), True, True),
+        (toeplitz(0.01), toeplitz(0.02), False, False),
+        (toeplitz(), IDENTITY, True, False),
+        (toeplitz(0), spiked(0.3), True, True),
+        (equal_correlation(0.2), equal_correlation(0.6), True, True),
+        (equal_correlation(), spiked(0.3), False, False),
+        (equal_correlation(), spiked(0.3, direction="along"), True, True),
+        (power_law(0.2), spiked(0.3), True, True),
+        (block(0.2, 4), block(0.7, 4), True, True),
+        (block(0.2, 4), block(0.7, 8), True, False),
+        (block(0.2, 4), block(0.7, 6), False, False),
+        (spiked(0.3), spiked(0.3, angle=45), False, False),
+        (spiked(0.3), spiked(0.3, angle=90), True, False),
+    ],
+)
+def test_shared_eigenvectors(first, second, gaussian, skewed):
+    assert holds("A-vii", first, second) == gaussian
+    assert holds("A-vii", first, second, noise="chi_square", df=2) == skewed
+
+
+def test_the_papers_example_holds_although_its_ratio_is_still_large():
+    table = assumption_ratios(FIGURE_2_1).set_index(["condition", "p"])
+    assert table.ratio["signal share", 1024] == pytest.approx(0.52, abs=0.01)
+    assert not table.asymptotic["signal share", 10**6]
+    assert table.asymptotic["spikiness", 10**6]
+    assert holds("A-v", toeplitz(0.3, 1 / 3))
+
+
+@given(twin.scenarios())
+def test_ratios_agree_with_dense_matrices(model):
+    p = 24
+    means, sigma = twin.matrices(model, p)
+    limits, setting = Limits(model), model.at(p)
+    kappa = moments_of(setting).kappa(setting.sizes)
+    found = assumption_ratios(model, [p]).set_index("condition").ratio
+    spikiness = [np.trace(a @ a @ b @ b) / np.trace(a @ b) ** 2 for a in sigma for b in sigma]
+    assert found["spikiness"] == pytest.approx(max(spikiness))
+    concentration = []
+    for i, j in limits.pairs:
+        operator = setting.operators[i]
+        terms = operator.eigenvalues() ** 2 * operator.project(means[i] - means[j]) ** 4
+        concentration.append(terms.sum() / kappa[i, j] ** 2)
+    assert found["signal concentration"] == pytest.approx(max(concentration), abs=1e-12)
+
+
+SHAPES = [IDENTITY, toeplitz(), equal_correlation(), block(), power_law(0.3), power_law(1)]
+SHAPES += [power_law(1.5), spiked(0.8, 0.3), spiked(0.8, direction="along", angle=30)]
+SHAPES += [spiked(0.8, direction="away")]
+
+
+@pytest.mark.parametrize("n", [3, GROWING])
+@pytest.mark.parametrize("mean", [dense(), sparse(1, 0.8), sparse(1, 0.6, "first"), sparse(1, 0)])
+def test_orders_are_the_slopes_of_the_ratios_at_huge_p(mean, n):
+    low, high = 10**11, 10**13
+    for first, second in itertools.combinations_with_replacement(SHAPES, 2):
+        model = scenario((3, ZERO, first), (n, mean, second))
+        computed = {
+            (r.condition, r.p): r.ratio for r in ratios(model, [8, low, high]) if not r.asymptotic
+        }
+        for condition in (
+            each for assumption in ASSUMPTIONS[:-1] for each in assumption.conditions
+        ):
+            order = condition.order(Limits(model))
+            if math.isfinite(order.power) and (condition.key, high) in computed:
+                growth = computed[condition.key, high] / computed[condition.key, low]
+                miss = math.log(growth / order.growth(low, high), high / low)
+                assert abs(miss) < 0.07, (condition.key, first, second)
+
+
+@pytest.mark.parametrize("mean", [dense(), sparse(1, 0.5), sparse(1, 0.75, "first")])
+def test_the_asymptotic_form_follows_a_toeplitz_ratio(mean):
+    model = scenario((5, ZERO, toeplitz(0.4)), (5, mean, toeplitz(0.4)))
+    carried = assumption_ratios(model, [256, 2048]).set_index(["condition", "p"]).ratio
+    setting = model.at(2048)
+    values, projection = setting.operators[0].decompose(setting.whole_space().means[1])
+    kappa = moments_of(setting).kappa(setting.sizes)[0, 1]
+    exact = (values**2 * projection**4).sum() / kappa**2
+    assert carried["signal concentration", 2048] == pytest.approx(exact, rel=0.3)
+    assert carried["spikiness", 2048] == pytest.approx(
+        (values**4).sum() / (values @ values) ** 2, 0.02
+    )
+
+
+@pytest.mark.parametrize(
+    ("sizes", "expected"),
+    [
+        ((5, 5), ["Theorem 2.1", "Corollary 2.1"]),
+        ((5, GROWING), ["Theorem 2.1", "Theorem 2.2", "Corollary 2.1"]),
+        ((5, 5, GROWING), ["Theorem 3.1", "Corollary 3.2"]),
+        ((5, GROWING, GROWING), ["Theorem 3.1", "Corollary 3.2"]),  # (A-x) fails for the large two
+        ((5, *[{"size": 1, "exponent": 0.1}] * 2), [t.name for t in THEOREMS[3:]]),
+    ],
+)
+def test_theorems_and_their_conditions_on_n(sizes, expected):
+    limits = Limits(scenario(*[(n, dense(i), IDENTITY) for i, n in enumerate(sizes)]))
+    assert [theorem.name for theorem in THEOREMS if theorem.applies(limits)] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "phrases"),
+    [
+        ("Figure 2.1", ["falls to zero", "Theorem 2.1", "Corollary 2.1"]),
+        ("Spike at one half", ["levels off", "(A-iv) fails", "(A-i) fails"]),
+        ("Strong spikes", ["guessing"]),
+        ("Different eigenvectors", ["sample sizes are fixed", "(A-vii) fails"]),
+        ("Three populations", ["Theorem 3.1", "(3.2)"]),
+        ("Equal means, unequal spread", ["equal means"]),
+    ],
+)
+def test_the_sentence(name, phrases):
+    assert all(phrase in limit_sentence(PRESETS[name].scenario) for phrase in phrases)

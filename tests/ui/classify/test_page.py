@@ -1,0 +1,192 @@
+import asyncio
+import tempfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from starlette.datastructures import Headers
+from starlette.formparsers import MultiPartParser
+from streamlit.testing.v1 import AppTest
+
+import hdviz
+from hdviz.analysis import procedure
+from hdviz.ui.classify import placeholders
+from hdviz.ui.classify.session import TABS
+from hdviz.ui.classify.wording import in_page_terms
+from hdviz.ui.runtime import work
+
+
+def study(classes="AB" * 8, p=30):
+    shift = np.array([name == "A" for name in classes])[:, None]
+    values = np.random.default_rng(0).normal(size=(len(classes), p)) + 0.6 * shift
+    table = pd.DataFrame(values).add_prefix("g").add_prefix("s", axis=0).rename_axis("id")
+    return table.assign(**{"class": [name.strip() for name in classes]})
+
+
+def text(app):
+    """All that the page says, without Markdown's escapes."""
+    words = [*app.markdown, *app.caption, *app.error, *app.warning, *app.info]
+    parts = [part.value for part in words] + [part.proto.body for part in app.get("html")]
+    assert not app.exception
+    return " ".join(parts).replace("\\", "").replace("\u2060", "")
+
+
+def upload(app, content, name="study.csv", box="data"):
+    content = content if isinstance(content, bytes) else content.to_csv().encode()
+    file = (name, content, "text/csv")
+    uploader = next(u for u in app.file_uploader if u.key.rsplit("-", 1)[0] == f"upload-{box}")
+    return text(uploader.set_value(file if box.endswith("labels") else [file]).run())
+
+
+def press(app, label):
+    return text(next(b for b in app.button if label in b.label.replace("\\", "")).click().run())
+
+
+def menu(app, label):
+    return next(found for found in [*app.selectbox, *app.multiselect] if found.label == label)
+
+
+def open_tab(app, name):
+    app.query_params["tab"] = name
+    app.session_state["classify-tab"] = TABS[name]
+    return text(app.run())
+
+
+@pytest.fixture
+def app(open_page):
+    return open_page("classify", example="coffee", rule="corrected")
+
+
+@pytest.mark.parametrize(
+    ("tab", "words"),
+    {
+        "result": "leave-one-out",
+        "data": "train-01",
+        "features": "principal components",
+        "predict": "20 samples classified",
+        "theory": "strongly spiked",
+        "report": "opens offline",
+    }.items(),
+)
+def test_every_tab_shows_the_example(open_page, tab, words):
+    page = text(open_page("classify", tab=tab))
+    assert words in page and "Khan et al" in page and "The classes separate very well" in page
+
+
+def test_an_upload_gives_the_error_of_the_python_api(app):
+    table = study()
+    X, y = table.drop(columns="class"), table["class"]
+    error = (hdviz.leave_one_out(hdviz.DistanceClassifier(), X, y) != y).mean()
+    page = upload(app, table)
+    assert "16 samples × 30 features" in page and f"balanced error is {error:.1%}" in page
+
+
+def test_an_upload_stays_with_its_visitor(app, open_page):
+    shared = set(work._results)
+    upload(app, study(), "secret.csv")
+    assert "secret" not in str(app.query_params) and set(work._results) == shared
+    assert "secret" not in text(open_page("classify", **app.query_params))
+    app.switch_page("pages/assumptions.py").run()
+    assert "secret.csv" in text(app.switch_page("pages/classify.py").run())
+    assert "secret" not in press(app, "Forget my files")
+
+
+def test_a_large_upload_is_not_spooled_to_disk(app, monkeypatch):
+    async def body():
+        yield b'--x\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n'
+        yield b"1" * 5_000_000 + b"\r\n--x--\r\n"
+
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: pytest.fail("it went to disk"))
+    parser = MultiPartParser(Headers({"Content-Type": "multipart/form-data; boundary=x"}), body())
+    assert asyncio.run(parser.parse())["file"].size == 5_000_000
+
+
+@pytest.mark.parametrize("content", [b"\x1f\x8b broken", b"", b"only\nsome\nwords\n"])
+def test_a_failed_second_upload_loses_nothing(app, content):
+    upload(app, study())
+    page = upload(app, content, "bad.csv")
+    assert "bad.csv" in app.error[0].value.replace("\\", "") and "16 samples × 30" in page
+
+
+def test_a_correction_that_fails_can_be_taken_back(app):
+    upload(app, study())
+    assert "15 samples × 30" in text(menu(app, "Samples to leave out").select("s0").run())
+    assert "cannot be classified" in text(menu(app, "Separator").select("|").run())
+    assert "15 samples × 30" in press(app, "Go back")
+    assert "16 samples × 30" in press(app, "Undo my corrections")
+
+
+def test_an_ambiguous_label_is_asked_about(app):
+    table = study().rename(columns={"class": "diet"}).assign(colour=list("xxyy" * 4))
+    page = upload(app, table)
+    assert "Which field holds the classes" in page and "balanced error" not in page
+    assert "balanced error" in press(app, "diet")
+
+
+def test_a_class_of_one_can_be_left_out(app):
+    assert "“C” has only 1 sample" in upload(app, study("ABABABC"))
+    assert "6 samples × 30 features · 2 classes" in press(app, "Go on without")
+
+
+def test_a_label_file_with_other_ids_can_be_joined_by_order(app):
+    table = study()
+    assert "No sample has a class" in upload(app, table.drop(columns="class"))
+    labels = table[["class"]].add_prefix("other", axis=0)
+    assert "“Id in the label file”" in upload(app, labels, "labels.csv", "data-labels")
+    assert "2 classes" in text(menu(app, "Id in the label file").select("").run())
+
+
+def test_new_samples_come_from_unlabelled_rows_or_a_second_file(app):
+    upload(app, study("AB" * 8 + "  "))
+    assert "2 samples classified" in open_tab(app, "predict")
+    page = upload(app, study("ABA").drop(columns=["class", "g7"]).iloc[:, ::-1], "new.csv", "new")
+    assert "lack 1 of 30 features: 'g7'" in page and "samples classified" not in page
+    assert "3 samples classified" in press(app, "Count absent features")
+
+
+def test_a_slow_permutation_test_waits_for_a_press(app, monkeypatch):
+    monkeypatch.setattr(placeholders, "UNASKED_SECONDS", 0)
+    upload(app, study())
+    assert "not run yet" in open_tab(app, "result")
+    assert "not run yet" not in press(app, "Get the p-value")
+
+
+def test_work_past_the_limit_is_refused_with_its_python(app, monkeypatch):
+    monkeypatch.setattr(placeholders, "REFUSE_PAST_SECONDS", 0)
+    monkeypatch.setattr(placeholders, "HEAD_START_SECONDS", 0)
+    app.selectbox("classify-rule").select("ridge").run()
+    assert "run it in Python" in upload(app, study())
+    assert "'study.csv'" in app.code[0].value and "Not worked out" in app.markdown[0].value
+
+
+def test_a_rule_that_cannot_run_offers_the_papers(open_page, monkeypatch):
+    monkeypatch.setattr(procedure, "LARGEST_SYSTEM", 10)
+    app = open_page("classify")
+    upload(app, study())
+    assert "would take too long" in open_tab(app, "result")
+    assert "balanced error is" in press(app, "Use the paper's rule")
+
+
+def test_the_current_study_is_kept_until_something_changes():
+    def script():
+        import streamlit as st
+
+        from hdviz.ui.classify.session import LOG, current_study
+
+        st.session_state["studies"] = [current_study(), current_study()]
+        LOG.set(True)
+        st.session_state["studies"].append(current_study())
+
+    (title, first), (_, same), (_, logged) = (
+        AppTest.from_function(script).run().session_state.studies
+    )
+    assert title == "Childhood tumours" and first is same and first.values.shape == (63, 2308)
+    assert not np.allclose(first.values, logged.values)
+
+
+def test_messages_name_controls_and_leave_the_files_words_alone():
+    message = "'sample_id' has no label. Set label, or check samples_in and header."
+    assert in_page_terms(message) == (
+        "'sample_id' has no label. Set “Class label”, or check “Samples are in” and "
+        "“Feature names”."
+    )

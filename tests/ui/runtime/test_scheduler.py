@@ -1,0 +1,67 @@
+import threading
+import time
+
+from hdviz.ui.runtime import scheduler
+
+
+def test_slow_work_waits_for_a_first_chart_and_then_goes_on(monkeypatch):
+    monkeypatch.setattr(scheduler, "PATIENCE_SECONDS", 60)
+    waiting, worked = threading.Event(), threading.Event()
+
+    def slow_visitor():
+        with scheduler.new_run():
+            scheduler.first_chart_sent()
+            scheduler.take_turn(waiting.set)
+            worked.set()
+
+    with scheduler.new_run():
+        thread = threading.Thread(target=slow_visitor)
+        thread.start()
+        assert waiting.wait(30)
+        assert not worked.wait(0.2)
+        assert scheduler.first_chart_sent()
+        assert worked.wait(30)
+        assert not scheduler.first_chart_sent()
+    thread.join()
+
+
+def test_a_run_stuck_in_one_step_does_not_hold_up_the_others(monkeypatch):
+    monkeypatch.setattr(scheduler, "PATIENCE_SECONDS", 0.05)
+    worked = threading.Event()
+
+    def other_visitor():
+        with scheduler.new_run():
+            scheduler.take_turn(lambda: None)
+            worked.set()
+
+    with scheduler.new_run():
+        scheduler.take_turn(lambda: None)
+        threading.Thread(target=other_visitor).start()
+        assert worked.wait(30)
+
+
+def test_a_short_job_overtakes_a_long_one(monkeypatch):
+    monkeypatch.setattr(scheduler, "PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(scheduler, "TURN_SECONDS", 0)
+    steps, under_way, done = [], threading.Event(), threading.Event()
+
+    def long_job():
+        with scheduler.new_run():
+            scheduler.first_chart_sent()
+            while not done.is_set():
+                scheduler.take_turn(lambda: None)
+                steps.append("long")
+                time.sleep(0.02 if under_way.is_set() else 1)
+                under_way.set()
+
+    thread = threading.Thread(target=long_job)
+    thread.start()
+    under_way.wait()
+    with scheduler.new_run():
+        scheduler.first_chart_sent()
+        for _ in range(5):
+            scheduler.take_turn(lambda: None)
+            steps.append("short")
+    done.set()
+    thread.join()
+    assert steps[steps.index("short") :][:5] == ["short"] * 5
