@@ -19,10 +19,13 @@ def blocks(page, language="python"):
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
-def test_the_api_examples_run_and_cover_every_public_name():
-    code = "\n".join(blocks("docs/api.md"))
-    exec(code, {})
-    assert all(f"hdviz.{name}" in code for name in set(hdviz.__all__) - {"InputError"})
+def test_the_api_examples_run():
+    exec("\n".join(blocks("docs/api.md")), {})
+
+
+def test_the_api_page_lists_every_public_name():
+    text = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    assert [name for name in hdviz.__all__ if not re.search(rf"\b{name}\b", text)] == []
 
 
 def test_the_readme_example_prints_theory_and_simulation(capsys):

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from hdviz.analysis.procedure import Fitted
-from hdviz.analysis.samples import name_some, numeric_table
+from hdviz.analysis.samples import numeric_table
 from hdviz.analysis.validation import margins
 from hdviz.arrays import Floats
 from hdviz.errors import InputError
+from hdviz.phrases import named
 from hdviz.rules.distance import decide
 
 
@@ -26,7 +27,7 @@ def predict(fitted: Fitted, features: pd.DataFrame) -> Predictions:
     missing = np.isnan(values).sum(axis=1)
     if (empty := missing == values.shape[1]).any():
         raise InputError(
-            f"Every value is missing for {name_some(features.index[empty])}. Leave them out."
+            f"Every value is missing for {named(features.index[empty])}. Leave them out."
         )
     scores = fitted.scores(values)
     chosen = decide(scores)
@@ -48,7 +49,7 @@ def matched_values(features: pd.DataFrame, names: pd.Index) -> Floats:
     if len(absent := names[positions < 0]):
         raise InputError(
             f"The new samples lack {len(absent):,} of the {len(names):,} training features: "
-            f"{name_some(absent)}. Theirs begin {name_some(features.columns[:3])}. Use the same "
+            f"{named(absent)}. Theirs begin {named(features.columns[:3])}. Use the same "
             "names in both, or train without those features."
         )
     return numeric_table(features.iloc[:, positions])

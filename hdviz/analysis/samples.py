@@ -1,6 +1,5 @@
 """Labelled samples, checked once so that everything downstream can rely on them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +9,7 @@ import pandas as pd
 from hdviz.arrays import Floats, Integers
 from hdviz.data.dataset import Dataset
 from hdviz.errors import InputError
+from hdviz.phrases import named
 
 # Eighth powers of the values have to fit in a float.
 LARGEST_VALUE = 1e30
@@ -34,8 +34,8 @@ class Samples:
         n, p = values.shape
         classes, names = _codes(labels, n, "label")
         subjects = np.arange(n) if groups is None else _codes(groups, n, "subject")[0]
-        named = isinstance(features, pd.DataFrame)
-        ids, columns = features.axes if named else (pd.RangeIndex(n), pd.RangeIndex(p))
+        labelled = isinstance(features, pd.DataFrame)
+        ids, columns = features.axes if labelled else (pd.RangeIndex(n), pd.RangeIndex(p))
         samples = cls(values, classes, subjects, names, ids, columns, int(np.isnan(values).sum()))
         samples._require_two_of_each()
         require_variation(values)
@@ -68,7 +68,7 @@ class Samples:
     def _require_two_of_each(self) -> None:
         if len(self.labels) < 2:
             raise InputError(
-                f"There is only one class, {name_some(self.labels)}, and classifying needs two "
+                f"There is only one class, {named(self.labels)}, and classifying needs two "
                 "or more. Check the choice of label."
             )
         small = self.labels[self.subject_counts < 2]
@@ -76,7 +76,7 @@ class Samples:
             unit = "subject" if self.repeated else "sample"
             which = "Class {} has" if len(small) == 1 else "Classes {} each have"
             raise InputError(
-                f"{which.format(name_some(small))} only 1 {unit}, and a class needs at least 2. "
+                f"{which.format(named(small))} only 1 {unit}, and a class needs at least 2. "
                 f"Add {unit}s or leave the class out."
             )
 
@@ -86,11 +86,6 @@ def class_table(classes: Integers, subjects: Integers) -> Integers:
     table = np.zeros((subjects.max() + 1, classes.max() + 1), dtype=np.int8)
     table[subjects, classes] = 1
     return table
-
-
-def name_some(names: Sequence[Any] | pd.Index, most: int = 5) -> str:
-    shown = ", ".join(f"“{name}”" for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
 def numeric_table(features: Any) -> Floats:

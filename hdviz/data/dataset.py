@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from hdviz.data.layout import Layout, LeftOut, listed
+from hdviz.data.layout import Layout, LeftOut
 from hdviz.errors import InputError
+from hdviz.phrases import named
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,14 +49,14 @@ def match_features(new: Dataset, training: Dataset, *, allow_absent: bool = Fals
     if new.layout.header == training.layout.header == 0:
         return _match_by_position(new, wanted)
     absent, extra = wanted.difference(given, sort=False), given.difference(wanted, sort=False)
-    lack = f"The new samples lack {len(absent):,} of {len(wanted):,} features: {listed(absent)}."
+    lack = f"The new samples lack {len(absent):,} of {len(wanted):,} features: {named(absent)}."
     if len(absent) == len(wanted) or (len(absent) and not allow_absent):
-        instead = f" They have {listed(extra)} instead." if len(extra) else ""
+        instead = f" They have {named(extra)} instead." if len(extra) else ""
         other_way = ", or set allow_absent" if len(absent) < len(wanted) else ""
         raise InputError(f"{lack}{instead} Name the features as in the training data{other_way}.")
     notes = [f"{lack} They count as missing."] if len(absent) else []
     if len(extra):
-        notes.append(f"Features that the training data lack are ignored: {listed(extra)}.")
+        notes.append(f"Features that the training data lack are ignored: {named(extra)}.")
     return replace(
         new,
         features=new.features.reindex(columns=wanted),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from hdviz.errors import InputError
+from hdviz.phrases import listed
 
 SEPARATORS = ("\t", ";", ",", "|", " ")
 FIXED_CHOICES = {
@@ -87,7 +88,7 @@ class Question:
     choices: tuple[Any, ...]
 
     def __str__(self) -> str:
-        return f"{self.text} Set {self.argument} to {listed(self.choices, 20, 'or')}."
+        return f"{self.text} Set {self.argument} to {listed(map(repr, self.choices), 20, 'or')}."
 
 
 @dataclass(frozen=True)
@@ -98,16 +99,7 @@ class LeftOut:
     reason: str
 
 
-def listed(items: Iterable[Any], most: int = 8, joint: str = "and") -> str:
-    """The first few items as a phrase."""
-    everything = list(items)
-    shown = [repr(item) for item in everything[:most]]
-    if len(everything) > most:
-        shown.append(f"{len(everything) - most:,} more")
-    return f"{', '.join(shown[:-1])} {joint} {shown[-1]}" if len(shown) > 1 else "".join(shown)
-
-
 def require_choice(argument: str, value: Any, choices: Sequence[Any]) -> None:
     if value not in choices:
-        remedy = f"Choose {listed(choices, 20, 'or')}." if choices else "Leave it unset."
+        remedy = f"Choose {listed(map(repr, choices), 20, 'or')}." if choices else "Leave it unset."
         raise InputError(f"{argument} cannot be {value!r} here. {remedy}")

@@ -15,8 +15,9 @@ from hdviz.data.formats.source import Source, load
 from hdviz.data.inference import headings
 from hdviz.data.inference.proposal import Proposal, propose
 from hdviz.data.inference.table import select
-from hdviz.data.layout import Layout, LeftOut, Question, listed, require_choice
+from hdviz.data.layout import Layout, LeftOut, Question, require_choice
 from hdviz.errors import InputError
+from hdviz.phrases import named
 
 __all__ = [
     "Dataset",
@@ -137,7 +138,7 @@ def _name_notes(proposal: Proposal) -> list[str]:
         ("These count as features, unless they are added to leave_out", covariates),
         ("Repeated feature names are numbered (2), (3) and so on", repeated),
     ]
-    return [f"{remark}: {listed(names)}." for remark, names in remarks if names]
+    return [f"{remark}: {named(names)}." for remark, names in remarks if names]
 
 
 def _class_notes(labels: pd.Series) -> list[str]:
@@ -146,14 +147,14 @@ def _class_notes(labels: pd.Series) -> list[str]:
         return ["No sample has a class. To train on these samples, set label or give a label file."]
     notes = []
     if len(counts) == 1:
-        notes.append(f"There is only one class, {listed(counts.index)}. Training needs two.")
+        notes.append(f"There is only one class, {named(counts.index)}. Training needs two.")
     if len(small := counts.index[counts < 2]):
         notes.append(
-            f"Too small to train on, with one sample: class {listed(small)}. "
+            f"Too small to train on, with one sample: class {named(small)}. "
             "To go on without it, add it to drop_classes."
         )
     if len(alike := counts.index[counts.index.str.lower().duplicated(keep=False)]):
-        notes.append(f"{listed(alike)} differ only in case, and are read as different classes.")
+        notes.append(f"{named(alike)} differ only in case, and are read as different classes.")
     return notes
 
 

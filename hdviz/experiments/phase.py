@@ -64,7 +64,9 @@ def with_spikes(scenario: Scenario) -> Scenario:
     populations = tuple(
         each
         if isinstance(each.covariance, Spiked) and each.covariance.spikes
-        else dataclasses.replace(each, covariance=Spiked(each.covariance.scale, (Spike(),)))
+        else dataclasses.replace(
+            each, covariance=Spiked(scale=each.covariance.scale, spikes=(Spike(),))
+        )
         for each in scenario.populations
     )
     return dataclasses.replace(scenario, populations=populations)

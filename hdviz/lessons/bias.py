@@ -14,8 +14,11 @@ from hdviz.model.scenario import Population, Scenario
 
 UNEQUAL = PRESETS["Unequal sample sizes"].scenario
 APART = Scenario(
-    "Three samples against twenty",
-    (Population(3, Zero(), Identity(1.0)), Population(20, Dense(1.6, 0.0), Identity(1.0))),
+    name="Three samples against twenty",
+    populations=(
+        Population(n=3, mean=Zero(), covariance=Identity()),
+        Population(n=20, mean=Dense(size=1.6, exponent=0.0), covariance=Identity()),
+    ),
 )
 SETS = 25
 DIMS = tuple(2**power for power in range(1, 11))

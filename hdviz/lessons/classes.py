@@ -27,14 +27,21 @@ TYPES = {
 RIVALS = [
     mean
     for size in (1.1, -1.1)
-    for mean in (Sparse(size, 0.5, "first"), Sparse(size, 0.5, "last"), Dense(size, -0.25))
+    for mean in (
+        Sparse(size=size, support=0.5, at="first"),
+        Sparse(size=size, support=0.5, at="last"),
+        Dense(size=size, exponent=-0.25),
+    )
 ]
 COUNTS = range(2, len(RIVALS) + 2)
 
 
 def crowd(k: int) -> Scenario:
     means = [Zero(), *RIVALS[: k - 1]]
-    return Scenario("Equally distant rivals", tuple(Population(5, m, Identity(1.0)) for m in means))
+    return Scenario(
+        name="Equally distant rivals",
+        populations=tuple(Population(n=5, mean=m, covariance=Identity()) for m in means),
+    )
 
 
 def tumours() -> Study:

@@ -18,8 +18,13 @@ GROWTHS = tuple(twentieths / 20 for twentieths in range(5, 16))
 
 def five_samples(growth: float) -> Scenario:
     """Δ = p^growth."""
-    shifted = Population(5, Dense(1.0, (growth - 1) / 2), Identity(1.0))
-    return Scenario("Five samples each", (Population(5, Zero(), Identity(1.0)), shifted))
+    shifted = Population(
+        n=5, mean=Dense(size=1.0, exponent=(growth - 1) / 2), covariance=Identity()
+    )
+    return Scenario(
+        name="Five samples each",
+        populations=(Population(n=5, mean=Zero(), covariance=Identity()), shifted),
+    )
 
 
 def _enough() -> Iterator[Frame]:

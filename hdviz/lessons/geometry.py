@@ -11,8 +11,11 @@ from hdviz.model.scenario import Population, Scenario
 
 DIMS = (2, 3, 4, 6, 8, 16, 32, 64, 128, 256, 512, 1024, 2048)
 SPHERICAL = Scenario(
-    "Three samples",
-    (Population(3, Zero(), Identity(1.0)), Population(3, Dense(1.0, -1 / 6), Identity(1.0))),
+    name="Three samples",
+    populations=(
+        Population(n=3, mean=Zero(), covariance=Identity()),
+        Population(n=3, mean=Dense(size=1.0, exponent=-1 / 6), covariance=Identity()),
+    ),
 )
 
 

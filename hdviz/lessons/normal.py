@@ -21,7 +21,7 @@ TERMS = {term: (name.partition(":")[0], shade) for term, (name, shade) in KAPPA_
 
 def with_samples(n: int) -> Scenario:
     populations = tuple(replace(each, n=n) for each in FIGURE_2_1.populations)
-    return Scenario(f"Figure 2.1 with {n:,} samples each", populations)
+    return Scenario(name=f"Figure 2.1 with {n:,} samples each", populations=populations)
 
 
 def _bell() -> Iterator[Frame]:

@@ -19,9 +19,11 @@ DIMS = tuple(10**power for power in range(1, 10))
 
 def spiked(strength: float, growth: float) -> Scenario:
     """The first feature has variance p^strength and no signal, and Δ = p^growth."""
-    spread = Spiked(1.0, (Spike(1.0, strength),))
-    shifted = Population(5, Sparse(1.0, growth, "last"), spread)
-    return Scenario("One spike", (Population(5, Zero(), spread), shifted))
+    spread = Spiked(spikes=(Spike(size=1.0, exponent=strength),))
+    shifted = Population(n=5, mean=Sparse(size=1.0, support=growth, at="last"), covariance=spread)
+    return Scenario(
+        name="One spike", populations=(Population(n=5, mean=Zero(), covariance=spread), shifted)
+    )
 
 
 def _shape() -> Iterator[Frame]:

@@ -15,15 +15,21 @@ SIZES = (60, 40, 30, 20, 15, 10, 8, 6, 5, 4, 3, 2)
 DIMS = (1, 2, 4, 6, 8, 10, 12, 14, 16, 18, 19, 20, 22, 24)
 RULES = ("corrected", "quadratic")
 TWENTY = Scenario(
-    "Twenty samples each",
-    (Population(20, Zero(), Identity(1.0)), Population(20, Dense(0.8, 0.0), Identity(1.0))),
+    name="Twenty samples each",
+    populations=(
+        Population(n=20, mean=Zero(), covariance=Identity()),
+        Population(n=20, mean=Dense(size=0.8, exponent=0.0), covariance=Identity()),
+    ),
 )
 
 
 def _correlated(n: int) -> Scenario:
-    spread = CompoundSymmetry(1.0, 0.5)
-    populations = Population(n, Zero(), spread), Population(n, Dense(1.0, 0.0), spread)
-    return Scenario("Correlated features", populations)
+    spread = CompoundSymmetry(rho=0.5)
+    populations = (
+        Population(n=n, mean=Zero(), covariance=spread),
+        Population(n=n, mean=Dense(size=1.0, exponent=0.0), covariance=spread),
+    )
+    return Scenario(name="Correlated features", populations=populations)
 
 
 def _ellipse() -> Iterator[Frame]:

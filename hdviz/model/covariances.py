@@ -35,7 +35,7 @@ class Profile(NamedTuple):
     waves: bool = False  # their eigenvectors are waves, rather than local to a few coordinates
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Covariance(Kind):
     scale: float = declare(
         1.0,
@@ -54,7 +54,7 @@ class Covariance(Kind):
         return LowRank(runs, self.scale, (), ())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Identity(Covariance):
     kind = "identity"
     title = "Identity"
@@ -74,7 +74,7 @@ class StretchedExponential(NamedTuple):
         return self.rho ** (lags**self.q)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PowerToeplitz(Covariance):
     kind = "power_toeplitz"
     title = "Fading correlation"
@@ -106,7 +106,7 @@ class PowerToeplitz(Covariance):
         return rf"{factor(self.scale)}\big({numeral(self.rho)}^{{{lag}}}\big)"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CompoundSymmetry(Covariance):
     kind = "compound_symmetry"
     title = "Equal correlation"
@@ -128,7 +128,7 @@ class CompoundSymmetry(Covariance):
         return shape if self.scale == 1 else f"{factor(self.scale)}({shape})"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Block(Covariance):
     kind = "block"
     title = "Correlated blocks"
@@ -148,7 +148,7 @@ class Block(Covariance):
         return rf"{factor(self.scale)}\text{{blocks of {self.size}, }}\rho = {numeral(self.rho)}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PowerLaw(Covariance):
     kind = "power_law"
     title = "Power-law eigenvalues"
@@ -171,7 +171,7 @@ class PowerLaw(Covariance):
         return rf"{factor(self.scale)}\operatorname{{diag}}(j^{{-{numeral(self.decay)}}})"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Spike(Part):
     size: float = declare(
         1.0, Number("Spike size a", SMALLEST, LARGEST, (0.1, 5), 0.1, "The eigenvalue is a · p^α.")
@@ -184,7 +184,7 @@ class Spike(Part):
     )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Spiked(Covariance):
     kind = "spiked"
     title = "Spiked"

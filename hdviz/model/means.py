@@ -21,7 +21,7 @@ class Stretch(NamedTuple):
         return (0, length) if self.at == "first" else (p - length, p)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Mean(Kind):
     def stretches(self) -> tuple[Stretch, ...]:
         raise NotImplementedError
@@ -32,7 +32,7 @@ MEAN_SIZE = Number(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Zero(Mean):
     kind = "zero"
     title = "Zero"
@@ -44,7 +44,7 @@ class Zero(Mean):
         return r"\mathbf 0"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Dense(Mean):
     kind = "dense"
     title = "Dense: every coordinate shifts"
@@ -69,7 +69,7 @@ class Dense(Mean):
         return rf"{value}(1,\dots,1)"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Sparse(Mean):
     kind = "sparse"
     title = "Sparse: a few coordinates shift"

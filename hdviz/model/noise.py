@@ -24,7 +24,7 @@ TAIL_DF = Number(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Noise(Kind):
     """z = radius · (independent coordinates). Only a dependent noise has a random radius."""
 
@@ -48,7 +48,7 @@ class Noise(Kind):
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Gaussian(Noise):
     kind = "gaussian"
     title = "Gaussian"
@@ -61,7 +61,7 @@ class Gaussian(Noise):
         return r"N(0, 1)"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class StudentT(Noise):
     kind = "student_t"
     title = "Student t: heavy tails"
@@ -79,7 +79,7 @@ class StudentT(Noise):
         return rf"t_{{{numeral(self.df)}}}\text{{, standardised}}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ChiSquare(Noise):
     kind = "chi_square"
     title = "Chi-square: skewed"
@@ -107,7 +107,7 @@ class ChiSquare(Noise):
         return rf"\chi^2_{{{numeral(self.df)}}}\text{{, standardised}}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Uniform(Noise):
     kind = "uniform"
     title = "Uniform: no tails"
@@ -123,7 +123,7 @@ class Uniform(Noise):
         return r"U(-\sqrt 3, \sqrt 3)"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class MultivariateT(Noise):
     kind = "multivariate_t"
     title = "Multivariate t: dependent"

@@ -10,14 +10,9 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any, ClassVar, Self
 
-from hdviz.errors import InputError
+from hdviz.errors import InputError, quoted
 
 SMALLEST, LARGEST = 1e-12, 1e12
-
-
-def quoted(value: object) -> str:
-    text = repr(value)
-    return text if len(text) <= 40 else text[:39] + "…"
 
 
 @dataclass(frozen=True)
@@ -44,7 +39,11 @@ class Number:
         noun = "a whole number" if self.whole else "a number"
         span = f"above {self.low:g} and at most" if self.above_low else f"from {self.low:g} to"
         because = f" {self.reason}" if self.reason else ""
-        raise InputError(f"{where} is {quoted(value)}. Use {noun} {span} {self.high:g}.{because}")
+        raise InputError(
+            f"{where} is {quoted(value)}. Use {noun} {span} {self.high:g}.{because}",
+            code="out_of_range",
+            argument=where,
+        )
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,11 @@ class Choice:
     def read(self, value: object, where: str) -> str:
         if isinstance(value, str) and value in self.options:
             return value
-        raise InputError(f"{where} is {quoted(value)}. Use one of: {', '.join(self.options)}.")
+        raise InputError(
+            f"{where} is {quoted(value)}. Use one of: {', '.join(self.options)}.",
+            code="unknown_choice",
+            argument=where,
+        )
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,10 @@ class Several:
 
     def read(self, value: object, where: str) -> tuple["Part", ...]:
         items = read_list(value, where, 0, self.most)
-        return tuple(self.part.from_dict(item, f"{where}[{i}]") for i, item in enumerate(items))
+        return tuple(
+            item if isinstance(item, self.part) else self.part.from_dict(item, f"{where}[{i}]")
+            for i, item in enumerate(items)
+        )
 
 
 Declaration = Number | Choice | Several
@@ -79,14 +85,21 @@ Declaration = Number | Choice | Several
 
 def declare(default: Any, declaration: Declaration, *, optional: bool = False) -> Any:
     """A part's field. An optional one may be left out of a file."""
-    return dataclasses.field(default=default, metadata={"is": declaration, "optional": optional})
+    metadata = {"is": declaration, "optional": optional}
+    return dataclasses.field(default=default, metadata=metadata, kw_only=True)
 
 
 def read_list(value: object, where: str, fewest: int, most: int) -> list[Any]:
     if not isinstance(value, list | tuple):
-        raise InputError(f"{where} is {quoted(value)}. Use a list.")
+        raise InputError(
+            f"{where} is {quoted(value)}. Use a list.", code="wrong_type", argument=where
+        )
     if not fewest <= len(value) <= most:
-        raise InputError(f"{where} has {len(value)} entries. Use {fewest} to {most}.")
+        raise InputError(
+            f"{where} has {len(value)} entries. Use {fewest} to {most}.",
+            code="wrong_length",
+            argument=where,
+        )
     return list(value)
 
 
@@ -94,17 +107,25 @@ def read_object(
     value: object, where: str, required: Iterable[str], allowed: Iterable[str] | None = None
 ) -> Mapping[str, Any]:
     if not isinstance(value, Mapping):
-        raise InputError(f"{where} is {quoted(value)}. Use an object with named fields.")
+        raise InputError(
+            f"{where} is {quoted(value)}. Use an object with named fields.",
+            code="wrong_type",
+            argument=where,
+        )
     if allowed is not None:
         names = list(allowed)
         for name in value:
             if name not in names:
                 raise InputError(
-                    f"{where} has an unknown field {quoted(name)}. Its fields: {', '.join(names)}."
+                    f"{where} has an unknown field {quoted(name)}. Its fields: {', '.join(names)}.",
+                    code="unknown_field",
+                    argument=where,
                 )
     for name in required:
         if name not in value:
-            raise InputError(f"{where} lacks the field {name!r}. Add it.")
+            raise InputError(
+                f"{where} lacks the field {name!r}. Add it.", code="absent_field", argument=where
+            )
     return value
 
 
@@ -114,6 +135,10 @@ class Part:
 
     # Fields that a file holds only when they differ from their defaults.
     quiet: ClassVar[tuple[str, ...]] = ()
+
+    def __post_init__(self) -> None:
+        for name, declaration in self.declarations().items():
+            object.__setattr__(self, name, declaration.read(getattr(self, name), name))
 
     @classmethod
     @functools.cache

@@ -17,11 +17,17 @@ from hdviz.model.scenario import Population, Scenario
 from hdviz.model.sizes import GrowingSize
 
 
-@dataclass(frozen=True)
-class Preset:
-    scenario: Scenario
-    about: str
-    rules: tuple[str, ...] = ()  # the rules that it is meant to compare
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Preset(Scenario):
+    """A scenario, with a sentence on what it shows and the rules that it is meant to compare."""
+
+    about: str = ""
+    rules: tuple[str, ...] = ()
+
+    @property
+    def scenario(self) -> Scenario:
+        """Without the description, which would not be true of an edited copy."""
+        return Scenario(name=self.name, populations=self.populations, noise=self.noise)
 
 
 PRESETS: dict[str, Preset] = {}
@@ -34,22 +40,24 @@ def _add(
     noise: Noise | None = None,
     rules: tuple[str, ...] = (),
 ) -> Scenario:
-    PRESETS[name] = Preset(Scenario(name, populations, noise or Gaussian()), about, rules)
+    PRESETS[name] = Preset(
+        name=name, populations=populations, noise=noise or Gaussian(), about=about, rules=rules
+    )
     return PRESETS[name].scenario
 
 
 def _spikes(*exponents: float) -> tuple[Spike, ...]:
-    return tuple(Spike(1.0, exponent) for exponent in exponents)
+    return tuple(Spike(size=1.0, exponent=exponent) for exponent in exponents)
 
 
-_FADING = Dense(1.0, -1 / 6)
-_ROOT_P = Sparse(1.0, 0.5, "last")
+_FADING = Dense(size=1.0, exponent=-1 / 6)
+_ROOT_P = Sparse(size=1.0, support=0.5, at="last")
 
 FIGURE_2_1 = _add(
     "Figure 2.1",
     "The paper's own example: 5 and 10 samples, fading correlation, and Δ = p^(2/3).",
-    Population(5, Zero(), PowerToeplitz(1.0, 0.3, 1 / 3)),
-    Population(10, _FADING, PowerToeplitz(1.2, 0.3, 1 / 3)),
+    Population(n=5, mean=Zero(), covariance=PowerToeplitz(rho=0.3, q=1 / 3)),
+    Population(n=10, mean=_FADING, covariance=PowerToeplitz(scale=1.2, rho=0.3, q=1 / 3)),
 )
 for _name, _about, _alpha in [
     ("Spike just below one half", "α = 0.49: (A-i) holds, though only just.", 0.49),
@@ -58,98 +66,112 @@ for _name, _about, _alpha in [
     _add(
         _name,
         _about,
-        Population(5, Zero(), Spiked(1.0, _spikes(_alpha))),
-        Population(10, _ROOT_P, Spiked(1.0, _spikes(_alpha))),
+        Population(n=5, mean=Zero(), covariance=Spiked(spikes=_spikes(_alpha))),
+        Population(n=10, mean=_ROOT_P, covariance=Spiked(spikes=_spikes(_alpha))),
     )
 _add(
     "Strong spikes",
     "Two eigenvalues swamp the rest, as in most real data, and (2.3) misleads.",
-    Population(5, Zero(), Spiked(1.0, _spikes(0.9, 0.6))),
-    Population(10, Sparse(1.0, 0.8, "last"), Spiked(1.5, _spikes(0.9, 0.6))),
+    Population(n=5, mean=Zero(), covariance=Spiked(spikes=_spikes(0.9, 0.6))),
+    Population(
+        n=10,
+        mean=Sparse(size=1.0, support=0.8, at="last"),
+        covariance=Spiked(scale=1.5, spikes=_spikes(0.9, 0.6)),
+    ),
     rules=("corrected", "ridge", "diagonal_linear_corrected"),
 )
 _add(
     "Spike along the signal",
     "The noise is largest in just the direction that separates the means.",
-    Population(5, Zero(), Spiked(1.0, _spikes(0.7), "along")),
-    Population(10, _FADING, Spiked(1.0, _spikes(0.7), "along")),
+    Population(n=5, mean=Zero(), covariance=Spiked(spikes=_spikes(0.7), direction="along")),
+    Population(n=10, mean=_FADING, covariance=Spiked(spikes=_spikes(0.7), direction="along")),
 )
 _add(
     "Signal of order p",
     "Every feature adds as much signal, so three samples are enough.",
-    Population(3, Zero(), Identity(1.0)),
-    Population(6, Dense(0.3, 0.0), Identity(2.0)),
+    Population(n=3, mean=Zero(), covariance=Identity()),
+    Population(n=6, mean=Dense(size=0.3, exponent=0.0), covariance=Identity(scale=2.0)),
 )
 _add(
     "Different eigenvectors",
     "Weak against strong correlation: (A-vii) fails.",
-    Population(4, Zero(), PowerToeplitz(1.0, 0.2, 1.0)),
-    Population(8, _FADING, PowerToeplitz(1.0, 0.7, 1.0)),
+    Population(n=4, mean=Zero(), covariance=PowerToeplitz(rho=0.2, q=1.0)),
+    Population(n=8, mean=_FADING, covariance=PowerToeplitz(rho=0.7, q=1.0)),
 )
 _add(
     "Growing samples",
     "A signal too weak for fixed samples, with samples that grow like √p.",
-    Population(GrowingSize(1.0, 0.5), Zero(), Identity(1.0)),
-    Population(GrowingSize(2.0, 0.5), Sparse(0.5, 0.5, "last"), Identity(1.0)),
+    Population(n=GrowingSize(size=1.0, exponent=0.5), mean=Zero(), covariance=Identity()),
+    Population(
+        n=GrowingSize(size=2.0, exponent=0.5),
+        mean=Sparse(size=0.5, support=0.5, at="last"),
+        covariance=Identity(),
+    ),
 )
 _add(
     "Equal correlation",
     "All features share one factor, so more of them add nothing.",
-    Population(5, Zero(), CompoundSymmetry(1.0, 0.3)),
-    Population(5, Dense(1.0, 0.0), CompoundSymmetry(1.0, 0.3)),
+    Population(n=5, mean=Zero(), covariance=CompoundSymmetry(rho=0.3)),
+    Population(n=5, mean=Dense(size=1.0, exponent=0.0), covariance=CompoundSymmetry(rho=0.3)),
 )
 _add(
     "Correlated blocks",
     "Features come in small correlated groups, like genes in pathways.",
-    Population(5, Zero(), Block(1.0, 0.5, 8)),
-    Population(10, _FADING, Block(1.0, 0.5, 8)),
+    Population(n=5, mean=Zero(), covariance=Block(rho=0.5, size=8)),
+    Population(n=10, mean=_FADING, covariance=Block(rho=0.5, size=8)),
 )
 _add(
     "Three populations",
     "With more than two, the paper gives the bound (3.2).",
-    Population(4, Zero(), PowerToeplitz(1.0, 0.3, 1.0)),
-    Population(6, _FADING, PowerToeplitz(1.2, 0.3, 1.0)),
-    Population(8, Dense(-1.0, -1 / 6), PowerToeplitz(0.8, 0.3, 1.0)),
+    Population(n=4, mean=Zero(), covariance=PowerToeplitz(rho=0.3, q=1.0)),
+    Population(n=6, mean=_FADING, covariance=PowerToeplitz(scale=1.2, rho=0.3, q=1.0)),
+    Population(
+        n=8,
+        mean=Dense(size=-1.0, exponent=-1 / 6),
+        covariance=PowerToeplitz(scale=0.8, rho=0.3, q=1.0),
+    ),
 )
 _add(
     "Skewed noise",
     "Far from Gaussian, yet the normal approximation takes hold.",
-    Population(4, Zero(), Spiked(1.0, _spikes(0.3))),
-    Population(8, _ROOT_P, Spiked(1.5, _spikes(0.3))),
-    noise=ChiSquare(2.0),
+    Population(n=4, mean=Zero(), covariance=Spiked(spikes=_spikes(0.3))),
+    Population(n=8, mean=_ROOT_P, covariance=Spiked(scale=1.5, spikes=_spikes(0.3))),
+    noise=ChiSquare(df=2.0),
 )
 _add(
     "Dependent heavy tails",
     "One random scale multiplies all features, which breaks (A-ii).",
-    Population(4, Zero(), Identity(1.0)),
-    Population(8, _ROOT_P, Identity(1.0)),
-    noise=MultivariateT(6.0),
+    Population(n=4, mean=Zero(), covariance=Identity()),
+    Population(n=8, mean=_ROOT_P, covariance=Identity()),
+    noise=MultivariateT(df=6.0),
 )
 _add(
     "Unequal sample sizes",
     "Without its bias correction, the nearest mean abandons the small class.",
-    Population(3, Zero(), Identity(1.0)),
-    Population(20, _FADING, Identity(1.0)),
+    Population(n=3, mean=Zero(), covariance=Identity()),
+    Population(n=20, mean=_FADING, covariance=Identity()),
     rules=("corrected", "centroid", "saranadasa", "nearest_neighbour"),
 )
 _add(
     "Equal means, unequal spread",
     "The means say nothing; only a rule that looks at spread can win.",
-    Population(8, Zero(), Identity(1.0)),
-    Population(8, Zero(), Identity(1.3)),
+    Population(n=8, mean=Zero(), covariance=Identity()),
+    Population(n=8, mean=Zero(), covariance=Identity(scale=1.3)),
     rules=("corrected", "geometric", "diagonal_quadratic_corrected", "quadratic"),
 )
 _add(
     "Unequal feature variances",
     "The signal sits in quiet features, which a diagonal rule turns up.",
-    Population(10, Zero(), PowerLaw(1.0, 0.8)),
-    Population(10, Sparse(0.2, 0.5, "last"), PowerLaw(1.0, 0.8)),
+    Population(n=10, mean=Zero(), covariance=PowerLaw(decay=0.8)),
+    Population(n=10, mean=Sparse(size=0.2, support=0.5, at="last"), covariance=PowerLaw(decay=0.8)),
     rules=("corrected", "diagonal_linear_corrected", "diagonal_quadratic_corrected", "ridge"),
 )
 _add(
     "One strong common factor",
     "A spike that runs through every feature; a rule must discount its direction.",
-    Population(10, Zero(), CompoundSymmetry(1.0, 0.5)),
-    Population(10, Sparse(0.6, 0.6, "last"), CompoundSymmetry(1.0, 0.5)),
+    Population(n=10, mean=Zero(), covariance=CompoundSymmetry(rho=0.5)),
+    Population(
+        n=10, mean=Sparse(size=0.6, support=0.6, at="last"), covariance=CompoundSymmetry(rho=0.5)
+    ),
     rules=("corrected", "ridge", "diagonal_linear_corrected", "linear_svm"),
 )

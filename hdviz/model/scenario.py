@@ -1,15 +1,16 @@
 """The scenario: populations and their noise, for every p at once."""
 
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from hdviz.errors import InputError
+from hdviz.errors import InputError, quoted, require
 from hdviz.model.covariances import Covariance
 from hdviz.model.means import Mean
 from hdviz.model.noise import Gaussian, Noise
-from hdviz.model.parts import Number, quoted, read_list, read_object
+from hdviz.model.parts import Number, read_list, read_object
 from hdviz.model.runs import Runs
 from hdviz.model.setting import Setting
 from hdviz.model.sizes import SampleSize, read_size, size_at
@@ -18,23 +19,30 @@ FORMAT = 1
 MOST_POPULATIONS = 8
 LONGEST_NAME = 200
 LARGEST_FILE = 100_000
+UNTITLED = "Untitled"
+_SURROGATE = re.compile("[\ud800-\udfff]")  # text that UTF-8 cannot hold
 DIMENSION = Number("Dimension p", 1, 10**12, (2, 1024), 1, whole=True)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Population:
     n: SampleSize
     mean: Mean
     covariance: Covariance
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "n", read_size(self.n, "n"))
+        require(self.mean, Mean, "mean", "Give a mean, such as hdviz.Dense().")
+        require(self.covariance, Covariance, "covariance", "Give one such as hdviz.Identity().")
 
     @classmethod
     def from_dict(cls, spec: object, where: str) -> Self:
         names = ["n", "mean", "covariance"]
         fields = read_object(spec, where, names, names)
         return cls(
-            read_size(fields["n"], f"{where}.n"),
-            Mean.read_any(fields["mean"], f"{where}.mean"),
-            Covariance.read_any(fields["covariance"], f"{where}.covariance"),
+            n=read_size(fields["n"], f"{where}.n"),
+            mean=Mean.read_any(fields["mean"], f"{where}.mean"),
+            covariance=Covariance.read_any(fields["covariance"], f"{where}.covariance"),
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -45,13 +53,38 @@ class Population:
         }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Scenario:
-    """Two to eight populations. `from_dict` is the checked way to make one."""
+    """Two to eight populations."""
 
-    name: str
-    populations: tuple[Population, ...]
+    name: str = UNTITLED
+    populations: Sequence[Population]
     noise: Noise = field(default_factory=Gaussian)
+
+    def __post_init__(self) -> None:
+        name = self.name
+        if not isinstance(name, str) or len(name) > LONGEST_NAME or _SURROGATE.search(name):
+            raise InputError(
+                f"name is {quoted(name)}. Use text of up to {LONGEST_NAME} characters.",
+                code="out_of_range",
+                argument="name",
+            )
+        populations = tuple(read_list(self.populations, "populations", 2, MOST_POPULATIONS))
+        for i, each in enumerate(populations):
+            require(each, Population, f"populations[{i}]", "Give a hdviz.Population.")
+        object.__setattr__(self, "populations", populations)
+        require(self.noise, Noise, "noise", "Give a noise, such as hdviz.Gaussian().")
+
+    # Written out so that a preset equals the plain scenario that a file or a link gives back.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Scenario) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @property
+    def _identity(self) -> tuple[object, ...]:
+        return self.name, self.populations, self.noise
 
     @classmethod
     def from_dict(cls, spec: object) -> Self:
@@ -63,16 +96,13 @@ class Scenario:
             )
         names = ["format", "name", "noise", "populations"]
         fields = read_object(spec, "The scenario", ["populations"], names)
-        name = fields.get("name", "Untitled")
-        if not isinstance(name, str) or len(name) > LONGEST_NAME or not _encodable(name):
-            raise InputError(
-                f"name is {quoted(name)}. Use text of up to {LONGEST_NAME} characters."
-            )
         populations = read_list(fields["populations"], "populations", 2, MOST_POPULATIONS)
         return cls(
-            name,
-            tuple(Population.from_dict(p, f"populations[{i}]") for i, p in enumerate(populations)),
-            Noise.read_any(fields.get("noise", {"kind": "gaussian"}), "noise"),
+            name=fields.get("name", UNTITLED),
+            populations=tuple(
+                Population.from_dict(p, f"populations[{i}]") for i, p in enumerate(populations)
+            ),
+            noise=Noise.read_any(fields.get("noise", {"kind": "gaussian"}), "noise"),
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -120,8 +150,9 @@ class Scenario:
         )
 
 
-def _encodable(text: str) -> bool:
-    return not any("\ud800" <= character <= "\udfff" for character in text)
+def read_scenario(value: object) -> Scenario:
+    remedy = "Give a hdviz.Scenario; Scenario.from_dict makes one from a dict."
+    return require(value, Scenario, "scenario", remedy)
 
 
 def read_dims(dims: Iterable[int]) -> list[int]:

@@ -24,7 +24,7 @@ def round_half_up(value: float) -> int:
     return math.floor(value + 0.5 + 1e-9)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class GrowingSize(Part):
     """n = max(2, round(size · p^exponent))."""
 
@@ -41,6 +41,8 @@ SampleSize = int | GrowingSize
 
 
 def read_size(spec: object, where: str) -> SampleSize:
+    if isinstance(spec, GrowingSize):
+        return spec
     if isinstance(spec, Mapping):
         return GrowingSize.from_dict(spec, where)
     return int(FIXED_SIZE.read(spec, where))

@@ -15,7 +15,8 @@ from cachetools import LRUCache, cached
 
 from hdviz.analysis.estimates import Study, estimate
 from hdviz.analysis.inspection import subsets
-from hdviz.analysis.inspection.projection import driving_features, project
+from hdviz.analysis.inspection.features import driving_features
+from hdviz.analysis.inspection.projection import project
 from hdviz.analysis.inspection.spikes import judge_spikes
 from hdviz.analysis.prediction import predict
 from hdviz.analysis.preprocessing import Preprocessing

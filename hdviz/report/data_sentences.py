@@ -5,15 +5,12 @@ import pandas as pd
 
 from hdviz.analysis.validation import PermutationTest, Validation
 from hdviz.data.dataset import Dataset
+from hdviz.phrases import counted
 
 SIGNIFICANCE = 0.05
 # By the balanced error, as a share of the error of guessing.
 _GRADES = ((0.1, "very well"), (0.35, "well"), (1.0, "only partly"))
 _UNSURE = 0.7  # the same share, for the top of the interval
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def describe_data(data: Dataset) -> str:

@@ -1,8 +1,7 @@
 """One plain sentence on where a scenario's error is heading, and which theorem says so."""
 
-from collections.abc import Iterable
-
 from hdviz.model.scenario import Scenario
+from hdviz.phrases import listed
 from hdviz.theory.limits import Limits
 from hdviz.theory.orders import ZERO
 from hdviz.theory.theorems import (
@@ -19,11 +18,6 @@ _HEADINGS = {
     Trend.LEVELS: "levels off",
     Trend.VANISHES: "drifts towards guessing",
 }
-
-
-def listed(items: Iterable[object]) -> str:
-    *most, last = map(str, items)
-    return f"{', '.join(most)} and {last}" if most else last
 
 
 def obstacles(theorem: Theorem, limits: Limits) -> str:

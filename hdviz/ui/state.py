@@ -6,8 +6,8 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
-from hdviz.errors import InputError
-from hdviz.model.parts import Choice, Number, quoted
+from hdviz.errors import InputError, quoted
+from hdviz.model.parts import Choice, Number
 from hdviz.model.presets import FIGURE_2_1
 from hdviz.ui.links import decode_scenario, encode_scenario
 from hdviz.ui.text import show_problem

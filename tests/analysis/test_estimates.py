@@ -4,12 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.decomposition import PCA
 
 from hdviz import InputError
 from hdviz.analysis.estimates import Study, estimate, resampled_moments
 from hdviz.analysis.inspection import spikes
-from hdviz.analysis.inspection.projection import driving_features, project
 from hdviz.analysis.inspection.subsets import by_features, by_samples
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import Procedure
@@ -105,23 +103,3 @@ def test_observed_errors_follow_the_prediction_where_the_theory_holds(draw):
     for curve in (features, pd.concat(by_samples(Study.of(samples)))):
         assert (curve.observed - curve.predicted).abs().mean() < 0.03
         assert curve.observed.iloc[-1] < curve.observed.iloc[0] - 0.2
-
-
-@pytest.mark.parametrize("p", [3, 60])
-def test_the_view_is_the_principal_plane(p, draw):
-    X, y = draw((8, 9), p, shift=1)
-    view = project(Samples.of(X, y), Preprocessing(), new=pd.DataFrame(X[:2] + 1))
-    pca = PCA(2).fit(X)
-    assert_allclose(view.points[["x", "y"]].abs(), abs(pca.transform(np.vstack([X, X[:2] + 1]))))
-    assert_allclose(view.shares, pca.explained_variance_ratio_)
-    assert view.points["class"].isna().sum() == 2
-
-
-def test_driving_features_are_the_terms_of_delta(draw):
-    X, y = draw((10, 12, 9), 30)
-    X[y == 2, 17] += 5
-    samples = Samples.of(X, y)
-    top = driving_features(samples, Preprocessing(select=5)).iloc[0]
-    alone = estimate(Study.of(Samples.of(X[:, [17]], y)))
-    assert (top.feature, top.highest) == (17, 2)
-    assert top.contribution == pytest.approx(alone.pairs.delta.mean())

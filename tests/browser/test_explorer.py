@@ -1,35 +1,15 @@
 """The explorer as a visitor uses it."""
 
-import io
 import json
 import re
 
-import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
-import hdviz
 from benchmarks.pages import drag
 from benchmarks.serving import settle
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.ui.links import encode_scenario
-from hdviz.ui.shell import PAGES
-
-PLOT = "document.querySelector('.js-plotly-plot')"
-
-
-def plotted(page):
-    return page.evaluate(f"{PLOT}.data.map(trace => trace.y)")
-
-
-def slider(page, label):
-    return page.get_by_test_id("stSlider").filter(has_text=label)
-
-
-def download(page, button):
-    with page.expect_download() as started:
-        button.click()
-    return started.value.path().read_bytes()
+from tests.browser.actions import PLOT, download, plotted, slider
 
 
 def test_a_slider_redraws_in_place_and_the_link_gives_the_same_numbers(visit):
@@ -70,14 +50,6 @@ def test_the_controls_show_the_scenario_after_every_page_switch(visit):
         expect(slider(page, "Scale").get_by_test_id("stSliderThumbValue")).to_have_text("1.20")
 
 
-def test_downloads(visit):
-    page = visit("?p=2,16")
-    table = pd.read_csv(io.BytesIO(download(page, page.get_by_role("button", name="Table as CSV"))))
-    assert table.error.tolist() == hdviz.simulate_errors(FIGURE_2_1, [2, 4, 8, 16]).error.tolist()
-    assert b"Number of features" in download(page, page.get_by_role("button", name="SVG"))
-    assert download(page, page.get_by_role("button", name="PNG")).startswith(b"\x89PNG")
-
-
 def test_a_file_is_saved_and_loaded_and_a_damaged_one_changes_nothing(visit):
     page = visit("?p=2,16")
     page.get_by_text("Save, load and share").click()
@@ -105,18 +77,6 @@ def test_a_file_is_saved_and_loaded_and_a_damaged_one_changes_nothing(visit):
     expect(page.locator(".st-key-lead")).to_contain_text("equal means")
 
 
-def test_the_slider_over_p_moves_the_picture_while_it_is_dragged(visit):
-    page = visit("normality")
-    before, box = plotted(page), page.locator(".hdviz-chart input").first.bounding_box()
-    page.mouse.move(box["x"] + 0.75 * box["width"], box["y"] + box["height"] / 2)
-    page.mouse.down()
-    page.mouse.move(box["x"] + 2, box["y"] + box["height"] / 2, steps=5)
-    expect(page.locator("output").first).to_have_text("p = 2")
-    assert plotted(page) != before
-    page.mouse.up()
-    page.wait_for_url("**at=2*")
-
-
 def test_clicking_a_cell_opens_its_scenario(visit):
     page = visit("phase")
     box = page.locator(".nsewdrag").bounding_box()
@@ -133,34 +93,3 @@ def test_clicking_a_cell_opens_its_scenario(visit):
         settle(page)
     expect(page.get_by_role("heading", name="Where does the rule work?")).to_be_visible()
     expect(page.get_by_role("combobox", name="Scenario")).to_have_value("Figure 2.1")
-
-
-def test_a_change_of_controls_abandons_long_work(visit):
-    page = visit("?p=32768,65536")
-    page.get_by_role("button", name="Simulate").click()
-    expect(page.get_by_role("progressbar")).to_be_visible()
-    drag(page, slider(page, "Mean size"), 0.9)
-    expect(page.get_by_role("button", name="Simulate")).to_be_visible(timeout=15_000)
-    assert not page.evaluate(f"{PLOT}.data.some(trace => trace.error_y)")
-
-
-def test_presenter_mode_enlarges_the_chart_and_hides_the_rest(visit):
-    page = visit()
-    size = page.evaluate(f"{PLOT}._fullLayout.font.size")
-    page.get_by_text("Present", exact=True).click()
-    page.wait_for_url("**present=1*")
-    page = visit(page.url)
-    assert page.evaluate(f"{PLOT}._fullLayout.font.size") > 1.4 * size
-    expect(page.get_by_role("button", name="Table as CSV")).to_be_hidden()
-    expect(page.get_by_role("link", name="Assumptions")).to_be_hidden()
-
-
-@pytest.mark.parametrize("name", PAGES)
-def test_the_main_chart_fits_a_laptop_and_nothing_overflows_a_phone(visit, name):
-    page = visit("" if name == "curves" else name)
-    if name != "lessons":
-        box = page.locator(".js-plotly-plot").first.bounding_box()
-        assert box["y"] + box["height"] <= 768
-    page.set_viewport_size({"width": 390, "height": 844})
-    main = "document.querySelector('[data-testid=stMain]')"
-    page.wait_for_function(f"{main}.scrollWidth <= {main}.clientWidth + 1")

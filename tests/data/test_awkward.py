@@ -43,7 +43,7 @@ def test_na_is_a_class_only_beside_a_single_other(read):
     assert read(TINY.replace("A", "NA")).class_counts == {"NA": 2, "B": 2}
     three = TINY + "s5,NA,3,3\ns6,NA,4,4\ns7,,5,5\n"
     assert read(three).labels.isna().sum() == 3
-    assert "'NA'" in notes(read(three))
+    assert "“NA”" in notes(read(three))
     assert read(three, keep="NA").class_counts == {"A": 2, "B": 2, "NA": 2}
 
 
@@ -54,7 +54,7 @@ def test_constant_features_are_pointed_out(read):
 def test_a_singleton_is_named_and_can_be_dropped(read):
     data = read(TINY + "s5,C,5,5\n")
     assert data.small_classes == ("C",)
-    assert "'C'" in notes(data)
+    assert "“C”" in notes(data)
     assert read(TINY + "s5,C,5,5\n", drop_classes=["C"]).features.equals(read(TINY).features)
 
 
@@ -62,7 +62,7 @@ def test_a_gene_that_became_a_date_is_pointed_out(read):
     data = read(workbook(data=[[*ROWS[0][:3], datetime.date(2021, 3, 1)], *ROWS[1:]]))
     assert list(data.features) == ["g1", "2021-03-01"]
     assert "2021-03-01" in notes(data)
-    assert "'2-Sep'" in notes(read(TINY.replace("g2", "2-Sep")))
+    assert "“2-Sep”" in notes(read(TINY.replace("g2", "2-Sep")))
 
 
 def test_sheets(read):
@@ -231,7 +231,7 @@ def test_a_join_says_what_it_did(read):
 @pytest.mark.parametrize(
     ("labels", "message"),
     [
-        ("sample,class\nu,A\nv,A\nw,B\nx,B\n", "No sample id.*'P.1'.*'u'"),
+        ("sample,class\nu,A\nv,A\nw,B\nx,B\n", "No sample id.*“P.1”.*“u”"),
         ("sample,class\n1,A\n2,A\n3,B\n4,B\n", "No sample id"),
         ("class\nA\nA\nB\n", "3 labels for 4 samples"),
         ("A\nA\nB\nB\nB\n", "5 labels for 4 samples"),
@@ -249,7 +249,7 @@ def test_new_samples_are_matched_by_name(read):
     matched = match_features(read("id,g2,g9,g1\nn1,20,90,10\n"), training)
     assert matched.features.to_dict("index") == {"n1": {"g1": 10, "g2": 20}}
     assert matched.labels.isna().all()
-    assert "'g9'" in notes(matched)
+    assert "“g9”" in notes(matched)
     partial = read("id,g1,G2\nn1,10,20\n")
     with pytest.raises(InputError, match=r"lack 1 of 2 features: 'g2'.*'G2'"):
         match_features(partial, training)

@@ -43,14 +43,14 @@ def test_uploads(case):
 @pytest.mark.parametrize(
     ("name", "labels", "shape", "classes", "note"),
     [
-        ("class_named_NA.csv", None, (4, 2), "NA NA EU EU", "'NA'"),
+        ("class_named_NA.csv", None, (4, 2), "NA NA EU EU", "“NA”"),
         ("constant.csv", None, (4, 2), "A A B B", "No feature varies"),
         ("date_header.xlsx", None, (4, 2), "A A B B", "2021-03-01"),
         ("decimal_comma.csv", None, (4, 2), "A A B B", ""),
-        ("order.gct", "order.cls", (4, 2), "KO KO WT WT", "KO to 'ko1'"),
+        ("order.gct", "order.cls", (4, 2), "KO KO WT WT", "KO to “ko1”"),
         ("renamed_ids.csv", "renamed_ids_labels.csv", (4, 2), "A A B B", "P.1 = P-1"),
-        ("second_sheet.xlsx", None, (4, 2), "A A B B", "'README'"),
-        ("singleton.csv", None, (5, 2), "A A B B C", "class 'C'"),
+        ("second_sheet.xlsx", None, (4, 2), "A A B B", "“README”"),
+        ("singleton.csv", None, (5, 2), "A A B B C", "class “C”"),
         ("trailing_empty.csv", None, (4, 2), "A A B B", ""),
         ("transposed.csv", None, (4, 3), "A A B B", ""),
     ],

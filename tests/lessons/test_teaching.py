@@ -28,7 +28,11 @@ GUIDE = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding=
 def spherical(*sizes, mean=Zero()):  # noqa: B008
     means = (Zero(), mean)
     return Scenario(
-        "", tuple(Population(n, m, Identity(1.0)) for n, m in zip(sizes, means, strict=True))
+        name="",
+        populations=tuple(
+            Population(n=n, mean=m, covariance=Identity(scale=1.0))
+            for n, m in zip(sizes, means, strict=True)
+        ),
     )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from importlib.resources import files
 
+from hdviz.data.layout import require_choice
 from hdviz.data.reading import Dataset, Source, apply, load, propose
 
 
@@ -30,6 +31,11 @@ class Example:
 
 def _load(name: str) -> Source:
     return load(files(__name__).joinpath(name).read_bytes(), name)
+
+
+def load_example(name: str) -> Dataset:
+    require_choice("name", name, list(EXAMPLES))
+    return EXAMPLES[name].read()
 
 
 EXAMPLES = {

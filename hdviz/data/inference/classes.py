@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from hdviz.data.formats.cells import MISSING_MARKS
 from hdviz.data.inference import headings
-from hdviz.data.layout import Layout, Question, listed
+from hdviz.data.layout import Layout, Question
+from hdviz.phrases import named
 
 # These stand for a missing number, but are ordinary names for a class.
 _NO_CLASS = {"", *MISSING_MARKS} - {"none", "nd", "filtered"}
@@ -70,13 +71,13 @@ def as_classes(cells: list[str], layout: Layout) -> tuple[list[str | None], list
     # Beside a single class, NA or "-" can only be the other one.
     if len(present - marks) == 1 and len(marks) == 1 and marks != {"?"}:
         notes.append(
-            f"{listed(marks)} is read as a class, since there is only one other. "
+            f"{named(marks)} is read as a class, since there is only one other. "
             "If it marks unlabelled samples, add it to missing."
         )
         marks = set()
     elif marks:
         notes.append(
-            f"{sum(cell in marks for cell in cells)} samples marked {listed(sorted(marks))} are "
+            f"{sum(cell in marks for cell in cells)} samples marked {named(sorted(marks))} are "
             "read as unlabelled. If that is a class, add it to keep."
         )
     classes = present - marks

@@ -5,8 +5,9 @@ import numpy as np
 from hdviz.arrays import Flags
 from hdviz.data.formats.grid import ABSENT, EMPTY, TEXT
 from hdviz.data.inference.table import Table
-from hdviz.data.layout import Question, listed
+from hdviz.data.layout import Question
 from hdviz.errors import InputError
+from hdviz.phrases import named
 
 
 def stray_text(table: Table, features: Flags, missing: tuple[str, ...]) -> tuple[Question, ...]:
@@ -20,7 +21,7 @@ def stray_text(table: Table, features: Flags, missing: tuple[str, ...]) -> tuple
     text = (
         f"{table.names[fields[0]]!r} holds {words[0]!r} in {table.samples_in[:-1]} "
         f"{table.samples[lines[0]] + 1}, which is not a number. Change decimal or leave_out or, "
-        f"if {listed(distinct)} should count as missing, say so."
+        f"if {named(distinct)} should count as missing, say so."
     )
     return (Question("missing", text, ((*missing, *distinct[:100]),)),)
 
@@ -51,7 +52,7 @@ def check_row_lengths(table: Table) -> list[str]:
             f"Row {rows[-1] + 1}, the last, has fewer cells than the others. The file may be cut "
             "short: save it again, or remove that row."
         )
-    note = f"Rows {listed((rows[short] + 1).tolist())} end early; the rest of each is missing."
+    note = f"Rows {named((rows[short] + 1).tolist())} end early; the rest of each is missing."
     return [note] if short.any() else []
 
 

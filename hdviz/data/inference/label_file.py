@@ -11,9 +11,10 @@ from hdviz.data.formats.source import Source
 from hdviz.data.inference import headings
 from hdviz.data.inference.ids import loosened, match_ids
 from hdviz.data.inference.table import table_rows
-from hdviz.data.layout import Layout, listed, require_choice
+from hdviz.data.layout import Layout, require_choice
 from hdviz.data.limits import MAX_SAMPLES
 from hdviz.errors import InputError
+from hdviz.phrases import named
 
 _MOST_FIELDS = 500
 
@@ -71,12 +72,12 @@ class LabelFile:
         if any(row is not None for row in rows):
             return self._join_by_id(view, at, ids, rows)
         columns = [other[at] for other, at in keys if other is self.tabs[0]]
-        named = [cells for cells in columns if cells[0] or not _counts(cells)]
-        if named or label_id:
+        id_fields = [cells for cells in columns if cells[0] or not _counts(cells)]
+        if id_fields or label_id:
             raise InputError(
-                f"No sample id of the data ({listed(ids, 3)}) is in {self.name}, which has "
-                f"{listed((named or [view[at]])[0][1:], 3)}. Choose sample_id and label_id, or set "
-                "label_id to '' if both files list the samples in the same order."
+                f"No sample id of the data ({named(ids, 3)}) is in {self.name}, which has "
+                f"{named((id_fields or [view[at]])[0][1:], 3)}. Choose sample_id and label_id, or "
+                "set label_id to '' if both files list the samples in the same order."
             )
         return self._join_by_order(count)
 
@@ -95,7 +96,7 @@ class LabelFile:
         absent = [name for name, row in zip(ids, rows, strict=True) if row is None]
         unused = sorted(set(keys[headed:]) - {key for _, key in pairs} - {""})
         notes = [
-            f"{opening}: {listed(items)}."
+            f"{opening}: {named(items)}."
             for opening, items in [
                 ("Sample ids were matched although they are spelled differently", loose),
                 (f"These samples are not in {self.name}, and so are unlabelled", absent),
@@ -111,7 +112,7 @@ class LabelFile:
                 names = _names(view) if extra else _numbered(view)
                 fields = {name: cells[extra:] for name, cells in zip(names, view, strict=True)}
                 note = f"No sample ids link the files, so the labels of {self.name} go by order."
-                note += f" {listed(names)} is read as its heading." if extra else ""
+                note += f" {named(names)} is read as its heading." if extra else ""
                 return Joined(fields, "", tuple(_names(view)), [note])
         view = self.tabs[0]
         raise self._miscount(len(view[0]) - _has_header(view), count)
@@ -123,7 +124,7 @@ class LabelFile:
         members: dict[str, list[str]] = {}
         for name, group in zip(ids or map(str, range(1, count + 1)), classes, strict=True):
             members.setdefault(group, []).append(name)
-        given = "; ".join(f"{group} to {listed(names, 5)}" for group, names in members.items())
+        given = "; ".join(f"{group} to {named(names, 5)}" for group, names in members.items())
         note = f"{self.name} gives its classes by position: {given}."
         return Joined({"class": classes}, notes=[note, *(self.cls_notes or [])])
 

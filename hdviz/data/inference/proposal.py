@@ -10,8 +10,9 @@ from hdviz.data.inference.label_file import LabelFile, read_label_file
 from hdviz.data.inference.orientation import orient
 from hdviz.data.inference.roles import Roles, assign_roles
 from hdviz.data.inference.table import Table, table_rows
-from hdviz.data.layout import FIXED_CHOICES, Layout, LeftOut, Question, listed
+from hdviz.data.layout import FIXED_CHOICES, Layout, LeftOut, Question
 from hdviz.errors import InputError
+from hdviz.phrases import named
 
 _NO_CORRECTIONS = Layout()
 
@@ -70,7 +71,7 @@ def propose(
             raise
         # The fault may lie in a provisional answer, so the question comes first.
         roles = Roles(layout)
-    notes = [f"The sheet {layout.sheet!r} was read, of {listed(source.sheets)}."]
+    notes = [f"The sheet “{layout.sheet}” was read, of {named(source.sheets)}."]
     return Proposal(
         layout=roles.layout,
         questions=(*asked, *roles.questions),

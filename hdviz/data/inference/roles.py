@@ -11,9 +11,10 @@ from hdviz.data.inference.classes import as_classes, propose_label
 from hdviz.data.inference.faults import check_row_lengths, stray_text
 from hdviz.data.inference.label_file import Joined, LabelFile
 from hdviz.data.inference.table import Table
-from hdviz.data.layout import Layout, LeftOut, Question, listed, require_choice
+from hdviz.data.layout import Layout, LeftOut, Question, require_choice
 from hdviz.data.limits import check_dataset
 from hdviz.errors import InputError
+from hdviz.phrases import named
 
 Described = dict[str, list[str]]
 Choice = tuple[str, tuple[Question, ...], list[str]]
@@ -124,7 +125,7 @@ def _choose_features(
     is_feature = np.array([name not in reasons and name not in taken for name in table.names])
     if not is_feature.any():
         raise InputError(
-            f"No feature is left beside {listed(table.names)}. The file needs fields of numbers: "
+            f"No feature is left beside {named(table.names)}. The file needs fields of numbers: "
             "check samples_in, separator and decimal, or name the features in keep."
         )
     names = (table.names[at] for at in np.flatnonzero(~is_feature))

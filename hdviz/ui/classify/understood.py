@@ -6,7 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from hdviz.charts.results import class_sizes
-from hdviz.data.layout import Layout, listed
+from hdviz.data.layout import Layout
+from hdviz.phrases import named
 from hdviz.report.analyses import too_small
 from hdviz.report.tables import html_table, left_out_table
 from hdviz.ui.chart import Chart
@@ -39,7 +40,7 @@ def show_needs(shelf: Shelf, reading: Reading) -> None:
         small = too_small(reading.data)
         if small and len(reading.data.class_counts) - len(small) >= 2:
             dropped = (shelf, "drop_classes", (*reading.corrections.drop_classes, *small))
-            label = as_text(f"Go on without {listed(small, 4)}")
+            label = as_text(f"Go on without {named(small, 4)}")
             row.button(label, "without", type="primary", on_click=correct, args=dropped)
     if "allow_absent" in reading.problem:
         row.button(

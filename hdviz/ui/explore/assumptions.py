@@ -4,7 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from hdviz.charts.assumptions import ratio_chart
-from hdviz.report.limit_sentences import listed, obstacles
+from hdviz.phrases import listed
+from hdviz.report.limit_sentences import obstacles
 from hdviz.theory.assumptions import (
     ASSUMPTIONS,
     ESTIMATION_DOMINATES,

@@ -14,7 +14,7 @@ from hdviz.experiments.curves import tally_errors
 from hdviz.experiments.planning import COST, MOST_PLANNED_SAMPLES, TARGET, Goal, Plan
 from hdviz.model.scenario import MOST_POPULATIONS, Scenario
 from hdviz.model.setting import Setting
-from hdviz.report.limit_sentences import listed
+from hdviz.phrases import listed
 from hdviz.simulation.runner import Batch
 from hdviz.ui.chart import Chart
 from hdviz.ui.explore.settings import PAGE_DIMENSION, POWERS, REPLICATES, SEED

@@ -155,12 +155,11 @@ def _pick_population(scenario: Scenario) -> int:
             s for step in range(1, 9) for s in (step * unit, -step * unit) if s not in taken
         )
         new = dataclasses.replace(last, mean=dataclasses.replace(like, size=size))
-        checked = dataclasses.replace(scenario, populations=(*scenario.populations, new)).to_dict()
-        set_edited(Scenario.from_dict(checked))
+        set_edited(dataclasses.replace(scenario, populations=(*scenario.populations, new)))
         edit(k)
 
     def remove() -> None:
-        rest = scenario.populations[:chosen] + scenario.populations[chosen + 1 :]
+        rest = [each for index, each in enumerate(scenario.populations) if index != chosen]
         set_edited(dataclasses.replace(scenario, populations=rest))
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):

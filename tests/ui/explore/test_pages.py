@@ -1,7 +1,5 @@
 """The pages that explore a scenario, run without a browser."""
 
-import dataclasses
-
 import numpy as np
 import plotly.graph_objects as go
 import pytest
@@ -11,12 +9,11 @@ from hdviz.model.covariances import Covariance
 from hdviz.model.means import Mean
 from hdviz.model.noise import Noise
 from hdviz.model.presets import FIGURE_2_1, PRESETS
-from hdviz.ui.links import encode_scenario
 from tests import twin
 from tests.twin import IDENTITY, ZERO, dense, scenario, spiked
+from tests.ui.pages import SMALL, current, link, simulated_errors, text_of
 
 PAGES = ["curves", "assumptions", "normality", "phase", "compare", "plan"]
-SMALL = {"p": "2,32", "replicates": "200", "features": "64"}
 AWKWARD = {
     "the paper's": FIGURE_2_1,
     "equal means": scenario((2, ZERO, IDENTITY), (2, ZERO, IDENTITY)),
@@ -29,18 +26,6 @@ AWKWARD = {
 }
 
 
-def link(model):
-    return {"scenario": encode_scenario(model)}
-
-
-def text_of(app):
-    return " ".join(each.value for each in [*app.markdown, *app.caption, *app.warning, *app.error])
-
-
-def simulated_errors(figure):
-    return [trace["y"] for trace in figure["data"] if "error_y" in trace]
-
-
 @pytest.mark.parametrize("name", AWKWARD)
 @pytest.mark.parametrize("page", PAGES)
 def test_every_page_draws_valid_figures(open_page, figures, page, name):
@@ -50,25 +35,6 @@ def test_every_page_draws_valid_figures(open_page, figures, page, name):
     for figure in figures(app).values():
         assert go.Figure(figure).data
     assert "nan" not in text_of(app).replace("dominan", "")
-
-
-def test_the_home_page_opens_on_figure_2_1_and_its_python_reproduces_it(open_page, figures):
-    app, names = open_page(), {}
-    assert "Theorem 2.1" in text_of(app)
-    exec(app.code[0].value, names)
-    assert names["scenario"] == FIGURE_2_1
-    expected = names["simulated"].error.to_numpy().reshape(10, 2).T
-    np.testing.assert_array_equal(simulated_errors(figures(app)["curves"]), expected)
-    lines = [trace["y"] for trace in figures(app)["curves"]["data"][:4]]
-    np.testing.assert_allclose(lines[0], names["theory"].normal[::2])
-    np.testing.assert_allclose(lines[3], names["theory"].exact[1::2])
-
-
-@pytest.mark.parametrize("page", ["compare", "plan"])
-def test_the_python_on_a_page_runs(open_page, page, capsys):
-    named = dataclasses.replace(FIGURE_2_1, name="'); raise SystemExit('\n" + "long name " * 15)
-    exec(open_page(page, **link(named), **SMALL | {"features": "1024"}).code[0].value, {})
-    assert {"compare": "difference", "plan": "Plan("}[page] in capsys.readouterr().out
 
 
 def test_a_stored_link_opens_whole(open_page, figures):
@@ -92,12 +58,6 @@ def test_a_stored_link_opens_whole(open_page, figures):
     np.testing.assert_array_equal(
         simulated_errors(figures(app)["curves"]), expected.reshape(5, 2).T
     )
-
-
-def current(app):
-    names = {}
-    exec(app.code[0].value.split("\ndims")[0], names)
-    return names["scenario"]
 
 
 def test_controls_edit_the_scenario_and_it_follows_across_pages(open_page):
@@ -170,55 +130,6 @@ def test_a_damaged_link_names_the_field(open_page, name, text):
     assert current(app) == FIGURE_2_1
 
 
-def test_no_errors_are_drawn_as_an_upper_limit(open_page, figures):
-    app = open_page(**link(scenario((5, ZERO, IDENTITY), (5, dense(5, 0), IDENTITY))), p="16,32")
-    limits = [
-        t
-        for t in figures(app)["curves"]["data"]
-        if "open" in t["marker"]["symbol"] and t["mode"] == "markers"
-    ]
-    np.testing.assert_allclose([trace["y"] for trace in limits], 3.8415 / 2003.8415, rtol=1e-4)
-    assert "upper limit" in text_of(app)
-
-
-def test_long_work_is_estimated_and_waits(open_page, figures):
-    app = open_page(**link(PRESETS["Skewed noise"].scenario), p="256,65536")
-    assert "past p = 2,048 will take about" in text_of(app)
-    assert np.shape(simulated_errors(figures(app)["curves"])) == (2, 4)
-
-
-@pytest.mark.parametrize(
-    ("page", "p", "replicates"),
-    [
-        ("curves", "65536,4194304", "2000"),
-        ("curves", "2,2", "2000000"),
-        ("compare", "4096,65536", "90000"),
-    ],
-)
-def test_work_past_the_limit_is_refused_with_its_python(open_page, page, p, replicates):
-    app = open_page(page, p=p, replicates=replicates)
-    assert "Not simulated" in app.warning[0].value
-    assert "import hdviz" in app.code[0].value
-
-
-def test_the_page_says_where_the_exact_line_ends_and_what_is_drawn(open_page):
-    assert "exact line is missing: it needs all p" in text_of(
-        open_page(p="5000,5000", replicates="4")
-    )
-    heavy = dataclasses.replace(FIGURE_2_1, noise=PRESETS["Skewed noise"].scenario.noise)
-    assert "not that of (A-ii)" in text_of(open_page(**link(heavy), p="5000,5000", replicates="4"))
-
-
-def test_a_pinned_curve_stays_behind_the_next(open_page, figures):
-    app = open_page(**SMALL)
-    before = simulated_errors(figures(app)["curves"])
-    app.toggle(key="pin").set_value(True).run()
-    app.slider(key="populations.1.n").set_value(30).run()
-    after = simulated_errors(figures(app)["curves"])
-    assert after[:2] == before
-    assert after[2:] != before
-
-
 def test_the_phase_diagram_takes_any_two_parameters(open_page, figures):
     model = PRESETS["Growing samples"].scenario
     figure = figures(
@@ -226,25 +137,3 @@ def test_the_phase_diagram_takes_any_two_parameters(open_page, figures):
     )["phase"]
     assert figure["layout"]["xaxis"]["title"]["text"].startswith("Sample size exponent")
     assert [np.shape(frame["data"][0]["z"]) for frame in figure["frames"]] == [(40, 40)] * 6
-
-
-def test_the_plan_is_confirmed_or_its_floor_is_given(open_page):
-    plan = hdviz.plan_samples(FIGURE_2_1, 1024, (0.03, 0.15))
-    text = text_of(open_page("plan", targets="0.03,0.15"))
-    assert f"**{plan.sizes[0]}** from population 1" in text
-    assert text.count(":green[✓]") == 2
-    assert "threshold moves" in text
-    assert "No sample size is enough" in text_of(open_page("plan", features="16"))
-
-
-def test_a_plan_that_simulation_refutes_says_so(open_page):
-    heavy = encode_scenario(PRESETS["Dependent heavy tails"].scenario)
-    text = text_of(open_page("plan", scenario=heavy, features="2048", targets="0.005", seed="1"))
-    assert ":red[✗ misses]" in text and "Simulation misses a target" in text
-    assert "misses" not in text_of(open_page("plan"))
-
-
-def test_a_plan_from_the_pilot_has_a_range(open_page):
-    text = text_of(open_page("plan", source="pilot", targets="0.2"))
-    assert "in all" in text
-    assert "fitted to the pilot" in text

@@ -1,70 +1,15 @@
-"""The laws of w, phase diagrams, and rules compared on the same draws."""
+"""Rules compared on the same draws."""
 
 import numpy as np
 import pytest
 from scipy import stats
 
 import hdviz
-from hdviz.experiments import normality, phase
+from hdviz.experiments import normality
 from hdviz.experiments.comparison import RULE_TITLES, describe_comparison
-from hdviz.model.parameters import parameters
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from tests import twin
 from tests.twin import IDENTITY, ZERO, dense, scenario, toeplitz
-
-
-@pytest.mark.parametrize("corrected", [True, False])
-@pytest.mark.parametrize(
-    ("name", "pair"), [("Strong spikes", (0, 1)), ("Three populations", (1, 2))]
-)
-def test_simulated_and_exact_laws_of_w_agree(name, pair, corrected):
-    model, p = PRESETS[name].scenario, 64
-    draws = normality.draw_statistic(model, p, 20_000, 0, pair, corrected)
-    for law in normality.with_draws(normality.theoretical_laws(model, p, pair, corrected), draws):
-        below = np.searchsorted(law.draws, law.exact.z) / len(draws)
-        assert np.abs(below - law.exact.below).max() < 0.015
-        assert law.draws.mean() == pytest.approx(law.shift, abs=0.04)
-        shaded = law.histogram.density[law.histogram.error].sum() * normality.BIN_WIDTH
-        assert shaded == pytest.approx(law.exact_error, abs=0.015)
-        distance = normality.distances_from_normal([law]).iloc[0]
-        assert distance.simulated == pytest.approx(stats.kstest(law.draws, "norm").statistic)
-        assert distance.low <= distance.exact <= distance.high
-
-
-def test_only_the_new_points_share_of_kappa_survives_large_samples():
-    shares = normality.kappa_shares(
-        scenario(*[(10**8, m, toeplitz()) for m in (ZERO, dense())]), [64], (0, 1)
-    )
-    assert shares.share.sum() == pytest.approx(1)
-    assert shares.set_index("term").share["new point"] > 0.9999
-
-
-def spike_plane():
-    model = phase.with_spikes(FIGURE_2_1)
-    offered = parameters(model)
-    spike, signal = offered["all.covariance.spikes.0.exponent"], offered["2.mean.exponent"]
-    return phase.Plane(model, phase.Axis(spike, 0, 1), phase.Axis(signal, -0.5, 0.1))
-
-
-@pytest.mark.parametrize("p", [10, 10**6])
-def test_each_cell_is_its_scenarios_error(p):
-    plane = spike_plane()
-    table = phase.phase_diagram(plane, p, cells=7)
-    assert len(table) == 49
-    for cell in table.itertuples():
-        alone = hdviz.predict_errors(plane.at(cell.x, cell.y), [p])
-        assert (cell.normal, cell.exact) == pytest.approx((alone.normal.mean(), alone.exact.mean()))
-
-
-def test_the_boundaries_lie_where_the_paper_puts_them():
-    found = phase.boundaries(spike_plane())
-    alpha, exponent = np.reshape(found["consistency"].segments, (-1, 2)).T
-    np.testing.assert_allclose(1 + 2 * exponent, np.maximum(0.5, alpha), atol=2e-3)
-    assert np.ptp(alpha) > 0.99
-    np.testing.assert_allclose(
-        np.reshape(found["normality"].segments, (-1, 2))[:, 0], 0.5, atol=1e-3
-    )
-    assert found["normality"].inside[0] < 0.5
 
 
 def balanced(name, p, rules):

@@ -1,0 +1,21 @@
+"""Lists and counts as English."""
+
+from collections.abc import Iterable
+
+
+def listed(items: Iterable[object], most: int | None = None, joint: str = "and") -> str:
+    """Such as "a, b and c" or, past `most` items, "a, b and 5 more"."""
+    everything = list(items)
+    shown = [str(item) for item in everything[:most]]
+    if len(everything) > len(shown):
+        shown.append(f"{len(everything) - len(shown):,} more")
+    return f"{', '.join(shown[:-1])} {joint} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def named(names: Iterable[object], most: int = 8, joint: str = "and") -> str:
+    """`listed`, for names that come from the user and so stand in quotation marks."""
+    return listed((f"“{name}”" for name in names), most, joint)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -1,0 +1,17 @@
+"""What a visitor does on a page."""
+
+PLOT = "document.querySelector('.js-plotly-plot')"
+
+
+def plotted(page):
+    return page.evaluate(f"{PLOT}.data.map(trace => trace.y)")
+
+
+def slider(page, label):
+    return page.get_by_test_id("stSlider").filter(has_text=label)
+
+
+def download(page, button):
+    with page.expect_download() as started:
+        button.click()
+    return started.value.path().read_bytes()
