@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.folds import deal_folds, train_and_test
+from hdviz.analysis.evidence.folds import deal_folds, train_and_test
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.rules.catalog import RULES

@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, has_fit_parameter
 
-from hdviz.analysis.held_out import HeldOut
+from hdviz.analysis.evidence.held_out import HeldOut
 from hdviz.analysis.prediction import matched_values
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import AUTO, Fitted, Procedure

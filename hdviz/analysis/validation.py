@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.folds import permute_classes
-from hdviz.analysis.held_out import HeldOut
-from hdviz.analysis.intervals import wilson
+from hdviz.analysis.evidence.folds import permute_classes
+from hdviz.analysis.evidence.held_out import HeldOut
+from hdviz.analysis.evidence.intervals import wilson
 from hdviz.analysis.procedure import Procedure
 from hdviz.analysis.samples import Samples
 from hdviz.arrays import Floats, Integers

@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.intervals import Z_95, wilson
+from hdviz.analysis.evidence.intervals import Z_95, wilson
 from hdviz.arrays import Floats
 from hdviz.errors import InputError
 from hdviz.model.parts import Choice

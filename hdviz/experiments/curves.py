@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.intervals import wilson
+from hdviz.analysis.evidence.intervals import wilson
 from hdviz.arrays import Floats
 from hdviz.model.scenario import Scenario, read_dims
 from hdviz.simulation.experiments import Confusion

@@ -8,9 +8,9 @@ from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from hdviz import DistanceClassifier, InputError
-from hdviz.analysis.folds import deal_folds, permute_classes
-from hdviz.analysis.held_out import HeldOut
-from hdviz.analysis.intervals import wilson
+from hdviz.analysis.evidence.folds import deal_folds, permute_classes
+from hdviz.analysis.evidence.held_out import HeldOut
+from hdviz.analysis.evidence.intervals import wilson
 from hdviz.analysis.prediction import predict
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import TITLES, Fitted, Procedure

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hdviz.analysis.intervals import wilson
+from hdviz.analysis.evidence.intervals import wilson
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import Procedure
 from hdviz.analysis.validation import PermutationTest, validate

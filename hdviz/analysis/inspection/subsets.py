@@ -16,7 +16,7 @@ from hdviz.analysis.estimates import (
     geometry_of,
     unbiased_products,
 )
-from hdviz.analysis.intervals import wilson
+from hdviz.analysis.evidence.intervals import wilson
 from hdviz.analysis.validation import class_errors
 from hdviz.arrays import Floats
 from hdviz.rules.distance import decide

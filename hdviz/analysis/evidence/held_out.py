@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hdviz.analysis.folds import deal_folds, train_and_test
+from hdviz.analysis.evidence.folds import deal_folds, train_and_test
 from hdviz.analysis.procedure import Procedure
 from hdviz.analysis.samples import Samples
 from hdviz.analysis.scoring import Scorer

@@ -1,0 +1,1 @@
+"""How far a classifier's result can be trusted: folds, intervals, tests and verdicts."""
