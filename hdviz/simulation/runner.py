@@ -6,7 +6,6 @@ a caller can show progress, and abandons the work just by no longer asking for m
 
 import functools
 import math
-import os
 import threading
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -20,12 +19,11 @@ from threadpoolctl import ThreadpoolController
 from hdviz.arrays import Floats
 from hdviz.model.parts import Number
 from hdviz.model.setting import Setting
-from hdviz.simulation.cost import Cost
+from hdviz.simulation.cost import CORES, Cost
 from hdviz.simulation.draws import Chunk
 
 Result = TypeVar("Result")
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 REPLICATES = Number("Replicates", 1, 10**9, (100, 20000), 100, whole=True)
 SEED = Number("Seed", 0, 2**53 - 1, (0, 100), 1, whole=True)
 

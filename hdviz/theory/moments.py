@@ -12,6 +12,24 @@ from hdviz.model.operators.base import trace_product
 from hdviz.model.setting import Setting
 
 
+def spread_of(kappa: ArrayLike) -> Floats:
+    """√κ, the standard deviation of w. Never quite zero, so that it can divide."""
+    return np.maximum(np.sqrt(kappa), 1e-150)
+
+
+def z_score(separation: ArrayLike, kappa: ArrayLike, margin: ArrayLike = 0.0) -> Floats:
+    """How many standard deviations lie between the mean of w and the threshold.
+
+    The paper's threshold is Δ/2 from that mean. A positive `margin` moves it further away.
+    """
+    return np.add(np.divide(separation, 2), margin) / spread_of(kappa)
+
+
+def normal_error(separation: ArrayLike, kappa: ArrayLike, margin: ArrayLike = 0.0) -> Floats:
+    """Formula (2.3), Φ(−Δ/(2√κ)), with the threshold moved by `margin` as in `z_score`."""
+    return ndtr(-z_score(separation, kappa, margin))
+
+
 @dataclass(frozen=True)
 class Moments:
     """All that κ needs of the populations. Each field is (..., k, k), indexed [i, j]."""
@@ -39,9 +57,8 @@ class Moments:
 
     def normal_errors(self, sizes: ArrayLike) -> Floats:
         """(2.3) for two populations, and the unclipped bound (3.2) for more."""
-        spread = np.maximum(2 * np.sqrt(self.kappa(sizes)), np.finfo(float).tiny ** 0.5)
         others = 1 - np.eye(self.separation.shape[-1])
-        return (ndtr(-self.separation / spread) * others).sum(axis=-1)
+        return (normal_error(self.separation, self.kappa(sizes)) * others).sum(axis=-1)
 
 
 def signal_covariances(setting: Setting) -> Floats:
