@@ -3,6 +3,7 @@ from .analysis.estimators import DistanceClassifier as DistanceClassifier
 from .analysis.estimators import leave_one_out as leave_one_out
 from .data.dataset import Dataset as Dataset
 from .data.dataset import match_features as match_features
+from .data.examples import EXAMPLES as EXAMPLES
 from .data.examples import load_example as load_example
 from .data.reading import read_dataset as read_dataset
 from .errors import InputError as InputError
