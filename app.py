@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from hdviz.ui.runtime.server import ROUTES, keep_private, lifespan
+from hdviz.ui.runtime.patches import keep_private
+from hdviz.ui.runtime.server import MIDDLEWARE, ROUTES, lifespan
 
 
 def main() -> None:
@@ -13,7 +14,7 @@ def main() -> None:
 
 
 keep_private()
-app = st.App(main, routes=ROUTES, lifespan=lifespan)
+app = st.App(main, routes=ROUTES, middleware=MIDDLEWARE, lifespan=lifespan)
 
 if __name__ == "__main__":
     main()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator
 from statistics import median
 from typing import Any, Generic, TypeVar
 
-from hdviz.errors import InputError
+from hdviz.errors import InputError, Note
 
 Value = TypeVar("Value")
 # Yields the share of the work that is done, and returns the result.
@@ -16,14 +16,45 @@ Steps = Generator[float, None, Value]
 _STEPS_FOR_A_PACE = 3
 
 
-class Job(Generic[Value]):
-    """Nothing runs until `advance`. It ends with either a `value` or a `problem`."""
+def finish(steps: Steps[Value]) -> Value:
+    """Run all the steps now, and give their result."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return end.value
 
-    def __init__(self, label: str, start: Callable[[], Steps[Value]]) -> None:
+
+def part(steps: Steps[Value], start: float, share: float) -> Steps[Value]:
+    """`steps` as the part of a larger work from `start` to `start + share`."""
+    while True:
+        try:
+            yield start + share * next(steps)
+        except StopIteration as end:
+            return end.value
+
+
+class Job(Generic[Value]):
+    """Nothing runs until `advance`. It ends with either a `value` or a `problem`.
+
+    `seconds` is its cost on one core, if that is known before it starts; otherwise the cost is
+    measured as it runs. `memory` is its peak in bytes and `longest_step` is in seconds, if known.
+    """
+
+    def __init__(
+        self,
+        label: str,
+        start: Callable[[], Steps[Value]],
+        seconds: float | None = None,
+        memory: float = 0,
+        longest_step: float = 0,
+    ) -> None:
         self.label, self._start = label, start
+        self._seconds, self.memory, self.longest_step = seconds, memory, longest_step
+        self.approved = False  # whether someone has agreed to wait for it
         self._steps, self._lock = start(), threading.Lock()
         self.value: Value | None = None
-        self.problem = ""
+        self.problem = Note()
         self.progress = 0.0
         self._paces: deque[float] = deque(maxlen=3 * _STEPS_FOR_A_PACE)
 
@@ -45,6 +76,8 @@ class Job(Generic[Value]):
     @property
     def seconds_left(self) -> float:
         """Of processor time, at the usual pace of the latest steps; 0 until that is known."""
+        if self._seconds is not None:
+            return self._seconds * (1 - self.progress)
         paces = tuple(self._paces)
         return median(paces) * (1 - self.progress) if len(paces) >= _STEPS_FOR_A_PACE else 0.0
 
@@ -58,7 +91,7 @@ class Job(Generic[Value]):
             except StopIteration as end:
                 self.value, self.progress = end.value, 1.0
             except InputError as error:
-                self.problem = str(error)
+                self.problem = error.note
             except Exception:
                 self._steps = self._start()  # a failed generator is spent
                 raise
@@ -77,5 +110,5 @@ class Job(Generic[Value]):
         while not self.finished:
             self.advance()
         if self.value is None:
-            raise InputError(self.problem)
+            raise InputError(self.problem, code=self.problem.code, argument=self.problem.argument)
         return self.value

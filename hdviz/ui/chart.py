@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime import Runtime
 
 from hdviz.charts import style
 from hdviz.charts.style import Figure
+from hdviz.ui.runtime.patches import current_runtime
 from hdviz.ui.runtime.scheduler import first_chart_sent
 from hdviz.ui.runtime.server import PLOTLY_SCRIPT
 from hdviz.ui.state import PRESENTING
@@ -26,12 +26,12 @@ _HTML = """<div class="hdviz-chart">
 <div class="tools"><button class="reset" hidden>Reset zoom</button>
 <button data-format="svg" title="Download this figure as SVG">SVG</button>
 <button data-format="png" title="Download this figure as PNG">PNG</button></div></div>"""
-_components: dict[Runtime | None, Any] = {}
+_components: dict[object, Any] = {}
 _SHOWING_SECONDS = 0.075
 
 
 def _host() -> Any:
-    runtime = Runtime.instance() if Runtime.exists() else None  # each has its own registry
+    runtime = current_runtime()
     if runtime not in _components:
         _components.clear()
         _components[runtime] = st.components.v2.component(

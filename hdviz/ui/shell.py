@@ -4,7 +4,6 @@ import functools
 from pathlib import Path
 
 import streamlit as st
-from threadpoolctl import threadpool_limits
 
 from hdviz.errors import InputError
 from hdviz.ui.runtime.scheduler import new_run
@@ -36,14 +35,7 @@ def _styles(presenting: bool) -> str:
     return f"<style>{''.join((_HERE / name).read_text(encoding='utf-8') for name in names)}</style>"
 
 
-@functools.cache
-def _share_the_cores() -> None:
-    """Visitors run side by side, so BLAS must not spread one of them over every core."""
-    threadpool_limits(1, user_api="blas")
-
-
 def run_shell() -> None:
-    _share_the_cores()
     with new_run():
         _run_page()
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -15,11 +16,13 @@ from hdviz.report.analyses import Trial
 from hdviz.report.panels import Panel
 from hdviz.report.tables import html_table
 from hdviz.ui.chart import Chart
-from hdviz.ui.runtime.work import REFUSE_PAST_SECONDS, UNASKED_SECONDS, Progress
-from hdviz.ui.text import as_text, duration
+from hdviz.ui.runtime.work import Offer, Progress
+from hdviz.ui.text import as_text
 
 # On a small table, this much work may come before the first drawing, to spare it a flicker.
 HEAD_START_SECONDS, SMALL_TABLE = 0.25, 500_000
+# Whoever uploads a study has asked for its result, and will wait longer than for a simulation.
+ASK_PAST_SECONDS = 120
 
 
 class Placeholders:
@@ -116,49 +119,26 @@ class Placeholders:
             self._watchers.clear()  # they refer back to the page, which would outlive the run
 
     def _work(self, refusals: DeltaGenerator) -> None:
-        for job in dict.fromkeys(self._queue):
-            if not self._run(job, REFUSE_PAST_SECONDS):
-                self._refuse(refusals, job, "This")
-                self._refused = True
-                for _, redraw in (watcher for watcher in self._watchers if watcher[0]):
-                    redraw()
-                return
-        if self._tests:
-            for trial in reversed(self._tests[1]):
-                self._permute(self._tests[0], trial)
+        offer = Offer(
+            self._python,
+            remedy="Choose a simpler rule.",
+            ask_past=ASK_PAST_SECONDS,
+            place=refusals.empty(),
+        )
+        if not all(self._run(job, offer) for job in dict.fromkeys(self._queue)):
+            self._refused = True
+            for _, redraw in (watcher for watcher in self._watchers if watcher[0]):
+                redraw()
+        elif self._tests:
+            place, trials = self._tests
+            for trial in (each for each in reversed(trials) if not each.validation.problem):
+                action = f"Get the p-value: {trial.title}"
+                self._run(trial.permutation, replace(offer, action=action, place=place.empty()))
 
-    def _permute(self, place: DeltaGenerator, trial: Trial) -> None:
-        job = trial.permutation
-        if trial.validation.problem or self._run(job, UNASKED_SECONDS):
-            return
-        if job.seconds_left > REFUSE_PAST_SECONDS:
-            self._refuse(place.container(), job, f"The permutation test of “{trial.title}”")
-            return
-        slot, wait = place.empty(), duration(job.seconds_left)
-        label, key = f"Get the p-value: {trial.title}", f"permute-{trial.procedure.rule}"
-        row = slot.container(horizontal=True, vertical_alignment="center")
-        if not row.button(label, key, icon=":material/play_arrow:"):
-            row.caption(f"It takes up to about {wait}.")
-            return
-        self._run(job, float("inf"), row.empty())
-        slot.caption("The permutation test has finished.")
-
-    def _run(self, job: Job[Any], most: float, bar: DeltaGenerator | None = None) -> bool:
-        """False as soon as its pace shows that it would take over `most` seconds."""
-        while not job.finished:
-            if job.seconds_left > most:
-                return False
-            job.advance()
-            if self._progress.due(job.progress, job.label) and bar:
-                bar.progress(job.progress)
+    def _run(self, job: Job[Any], offer: Offer) -> bool:
+        if not self._progress.run(job, offer):
+            return False
         for jobs, redraw in self._watchers:
             if job in jobs:
                 redraw()
         return True
-
-    def _refuse(self, place: DeltaGenerator, job: Job[Any], what: str) -> None:
-        place.warning(
-            f"{what} would take about {duration(job.seconds_left)}, and this page allows "
-            f"{duration(REFUSE_PAST_SECONDS)}. Choose a simpler rule, or run it in Python:"
-        )
-        place.code(self._python)

@@ -1,5 +1,6 @@
-"""What the web server adds to Streamlit's: Plotly's script, privacy and a warm start."""
+"""What the web server adds to Streamlit's: Plotly's script, a warm start and tidying up."""
 
+import asyncio
 import gc
 import importlib
 import sys
@@ -8,16 +9,25 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
-from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
-from streamlit import net_util
+from threadpoolctl import threadpool_limits
 
 from hdviz.charts.plotly_js import plotly_script_path
+from hdviz.ui.runtime.connection_help import ConnectionHelp
+from hdviz.ui.runtime.patches import drop_ended_sessions
 
 PLOTLY_SCRIPT = f"plotly-{version('plotly')}.js"
-_HOME_MODULES = ("shell", "explore.curves", "explore.sidebar", "explore.model_card")
+TIDY_SECONDS = 5
+_HOME_MODULES = (
+    *(
+        f"hdviz.ui.{name}"
+        for name in ("shell", "explore.curves", "explore.sidebar", "explore.model_card")
+    ),
+    "scipy.linalg",
+)
 
 
 async def _plotly_script(request: Request) -> FileResponse:
@@ -29,22 +39,32 @@ async def _plotly_script(request: Request) -> FileResponse:
 ROUTES = [Route("/{base:path}" + PLOTLY_SCRIPT, _plotly_script)]
 
 
+MIDDLEWARE = [Middleware(ConnectionHelp)]
+
+
 def _warm_up() -> None:
     for name in _HOME_MODULES:
-        importlib.import_module(f"hdviz.ui.{name}")
+        importlib.import_module(name)
+    # Visitors run side by side, so BLAS must not spread one of them over every core. The limit
+    # reaches only libraries that are loaded, and SciPy brings a BLAS of its own.
+    threadpool_limits(1, user_api="blas")
     sys.setswitchinterval(0.001)  # the server's own thread gets in sooner between busy visitors
     gc.freeze()  # or each full collection would walk all the libraries, for a tenth of a second
 
 
-def keep_private() -> None:
-    # Streamlit asks an outside service for our address when a foreign page connects.
-    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
-    # Starlette moves an upload to a temporary file once it passes this size; 0 means never.
-    MultiPartParser.spool_max_size = 0
+async def _forget_ended_sessions() -> None:
+    while True:
+        await asyncio.sleep(TIDY_SECONDS)
+        if drop_ended_sessions():
+            gc.collect()  # a session refers to itself, and an idle server never collects
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     # The mathematics loads while the browser is still starting.
     threading.Thread(target=_warm_up, daemon=True).start()
-    yield
+    tidying = asyncio.create_task(_forget_ended_sessions())
+    try:
+        yield
+    finally:
+        tidying.cancel()

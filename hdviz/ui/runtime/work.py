@@ -1,16 +1,20 @@
-"""Long work on a page: shared results, progress, abandonment and limits."""
+"""Long work on a page: whether it runs, asks or is refused, and how far it has come."""
 
 import itertools
 import pickle
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import streamlit as st
 from cachetools import LRUCache
+from streamlit.delta_generator import DeltaGenerator
 
 from hdviz.errors import InputError
+from hdviz.jobs import Job, Steps
 from hdviz.model.noise import Gaussian
 from hdviz.model.setting import Setting, shared_basis
 from hdviz.simulation.runner import CORES, Batch, Experiment, run_experiment
@@ -20,9 +24,11 @@ from hdviz.ui.text import as_text, duration
 Result = TypeVar("Result")
 
 # Seconds of one core's time.
-UNASKED_SECONDS = 3
+QUICK_SECONDS = 3
 ASK_PAST_SECONDS = 20
 REFUSE_PAST_SECONDS = 600
+LONGEST_STEP_SECONDS = 10
+MOST_MEMORY = 10**9
 MOST_REPLICATES = 1_000_000
 REDRAW_SECONDS = 0.25
 
@@ -62,6 +68,70 @@ def checkpoint() -> None:
     take_turn(lambda: st.session_state.get("link"))  # Streamlit checks whenever state is touched
 
 
+def kept(slot: str, key: Hashable, make: Callable[[], Result]) -> Result:
+    """This visitor's work in `slot`. It lasts from run to run for as long as `key` stays equal."""
+    slots = st.session_state.setdefault("kept work", {})
+    if slot not in slots or slots[slot][0] != key:
+        slots.pop(slot, None)  # so that the old work and the new are not in memory together
+        slots[slot] = key, make()
+    return slots[slot][1]
+
+
+class Simulation(Job[list[Batch]]):
+    """An experiment as a job. `batches` holds what has arrived so far."""
+
+    def __init__(
+        self, experiment: Experiment, settings: Sequence[Setting], replicates: int, seed: int
+    ) -> None:
+        self.batches = batches = list[Batch]()
+
+        def steps() -> Steps[list[Batch]]:
+            batches.clear()
+            for batch in run_experiment(experiment, settings, replicates, seed):
+                batches.append(batch)
+                yield batch.progress
+            return batches
+
+        costs = [experiment.cost(setting) for setting in settings]
+        seconds = sum(cost.seconds(replicates) for cost in costs)
+        memory = max(cost.peak_bytes for cost in costs)
+        longest = max(cost.longest_step for cost in costs)
+        super().__init__("Simulating.", steps, seconds, memory, longest)
+
+
+def _past_the_limit(job: Job[Any]) -> str:
+    if job.seconds_left > REFUSE_PAST_SECONDS:
+        return (
+            f"It would take about {duration(job.seconds_left)} of computing, and this page allows "
+            f"{duration(REFUSE_PAST_SECONDS)}."
+        )
+    if job.memory > MOST_MEMORY:
+        return (
+            f"It would take about {job.memory / 1e9:.1f} GB of memory, and this page allows "
+            f"{MOST_MEMORY / 1e9:g} GB."
+        )
+    if job.longest_step > LONGEST_STEP_SECONDS:
+        return (
+            f"One step of it would take about {duration(job.longest_step)}, and hold up other "
+            f"visitors. This page allows steps of {duration(LONGEST_STEP_SECONDS)}."
+        )
+    return ""
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What the page says of work that does not run by itself."""
+
+    python: str = ""  # runs it outside the page
+    action: str = "Work it out"  # on the button, and different for each job on a page
+    refused: str = "Not worked out."
+    remedy: str = ""
+    scope: str = "It"  # what the time beside the button is for
+    ask_past: float | None = None  # seconds, in place of ASK_PAST_SECONDS
+    cores: int = 1  # that share the work
+    place: DeltaGenerator | None = None  # an empty slot, in place of the one under the chart
+
+
 class Progress:
     """The line under a chart. It is made before the work starts, to keep its place."""
 
@@ -77,23 +147,59 @@ class Progress:
         self._shown += time.monotonic() - before  # a busy server should not spend itself on redraws
         if time.monotonic() - self._shown < REDRAW_SECONDS:
             return False
-        self.slot.progress(min(1.0, fraction), f"{label} Changing a control abandons it.")
+        self.slot.progress(min(1.0, fraction), label)
         self._shown = time.monotonic()
         return True
 
     def finish(self, caption: str = "") -> None:
         self.slot.caption(caption)
 
-    def follow(
-        self, batches: Iterable[Batch], label: str, redraw: Callable[[list[Batch]], None]
-    ) -> list[Batch]:
-        arrived: list[Batch] = []
+    def run(
+        self, job: Job[Any], offer: Offer | None = None, redraw: Callable[[], object] = lambda: None
+    ) -> bool:
+        """Take a job to its end, calling `redraw` on the way. False if it waits or is refused.
+
+        The run may be cut short between any two steps. A job that is `kept` then goes on later.
+        """
         checkpoint()
-        for batch in batches:
-            arrived.append(batch)
-            if self.due(batch.progress, label):
-                redraw(arrived)
-        return arrived
+        offer, told = offer or Offer(), False
+        while not job.finished:
+            if not self._allows(job, offer):
+                return False
+            label = job.label
+            if job.seconds_left > QUICK_SECONDS:
+                label += f" About {duration(job.seconds_left / offer.cores)} to go."
+                if not told:
+                    self.slot.progress(min(1.0, job.progress), label)
+                    told = True
+            job.advance()
+            if self.due(job.progress, label) and not job.finished:
+                redraw()
+        return True
+
+    def _allows(self, job: Job[Any], offer: Offer) -> bool:
+        """The one place where work is let through, held for a press, or refused."""
+        if reason := _past_the_limit(job):
+            self._refuse(offer, f"{reason} {offer.remedy}")
+            return False
+        ask_past = ASK_PAST_SECONDS if offer.ask_past is None else offer.ask_past
+        if job.approved or job.seconds_left <= ask_past:
+            return True
+        place = offer.place or self._notice
+        row = place.container(horizontal=True, vertical_alignment="center")
+        if row.button(offer.action, type="primary", icon=":material/play_arrow:"):
+            job.approved = True
+            place.empty()
+        else:
+            wait = duration(job.seconds_left / offer.cores)
+            row.markdown(f"{offer.scope} will take about **{wait}**.")
+        return job.approved
+
+    def _refuse(self, offer: Offer, reason: str) -> None:
+        box = (offer.place or self._notice).container()
+        box.warning(f"{offer.refused} {reason}")
+        if offer.python:
+            box.expander("The Python that runs it outside the page").code(offer.python)
 
     def simulate(
         self,
@@ -103,54 +209,50 @@ class Progress:
         seed: int,
         redraw: Callable[[list[Batch]], None],
         python: str,
+        key: Hashable = None,
+        axis: Sequence[str] = (),
     ) -> list[Batch]:
-        """Run an experiment, or as many of its first p as are quick, and say why not the rest.
+        """Run an experiment, or as many of its first settings as are quick, and say why not more.
 
-        `python` would run it outside the page. Afterwards, `whole` says whether all of it ran.
+        `python` would run it outside the page. While `key` stays equal, a new run takes the work
+        up where it stopped. `axis` names each setting, if not by its p. Afterwards, `whole` says
+        whether all of it ran.
         """
-        self.whole, seconds = False, []
-        try:
-            for setting in settings:
-                seconds.append(experiment.cost(setting).seconds(replicates))
-        except InputError as error:
-            refusal, python = as_text(error), ""  # Python would refuse it too
-        else:
-            refusal = _past_the_limit(sum(seconds), replicates)
-        quick = sum(total <= UNASKED_SECONDS for total in itertools.accumulate(seconds))
-        quick *= replicates <= MOST_REPLICATES
-        rest = f" past p = {settings[quick - 1].p:,}" if quick else ""
-        if refusal:
-            box = self._notice.container()
-            box.warning(f"Not simulated{rest}. {refusal}")
-            if python:
-                box.expander("The Python that runs it outside the page").code(python)
-        else:
-            self.whole = sum(seconds) <= ASK_PAST_SECONDS or self._ask(rest, sum(seconds))
-        count = len(settings) if self.whole else quick
-        if not count:
-            return []
-        label = "Simulating."
-        if (total := sum(seconds[:count])) > UNASKED_SECONDS:
-            label = f"Simulating, about {duration(total / CORES)} in all."
-            self.slot.progress(0.0, label)
-        batches = run_experiment(experiment, settings[:count], replicates, seed)
-        return self.follow(batches, label, redraw)
 
-    def _ask(self, rest: str, seconds: float) -> bool:
-        row = self._notice.container(horizontal=True, vertical_alignment="center")
-        if row.button("Simulate", type="primary", icon=":material/play_arrow:"):
-            self._notice.empty()
-            return True
-        row.markdown(f"Simulating{rest} will take about **{duration(seconds / CORES)}**.")
-        return False
+        def attempt(count: int, offer: Offer | None = None) -> list[Batch]:
+            job = kept(
+                "whole simulation" if offer else "quick simulation",
+                (object() if key is None else key, count, replicates, seed),
+                lambda: Simulation(experiment, settings[:count], replicates, seed),
+            )
+            ran = self.run(job, offer, lambda: redraw(list(job.batches)))
+            return job.result() if ran else []
 
-
-def _past_the_limit(seconds: float, replicates: int) -> str:
-    if replicates > MOST_REPLICATES:
-        return f"This page allows {MOST_REPLICATES:,} replicates. Use fewer."
-    if seconds > REFUSE_PAST_SECONDS:
-        return (
-            f"It would take about {duration(seconds)} of computing, and this page allows "
-            f"{duration(REFUSE_PAST_SECONDS)}. Lower p, the sample sizes or the replicates."
+        quick = _quick_count(experiment, settings, replicates)
+        names = axis or [f"p = {setting.p:,}" for setting in settings]
+        rest = f" past {names[quick - 1]}" if quick else ""
+        remedy = "Lower p, the sample sizes or the replicates."
+        offer = Offer(
+            python, "Simulate", f"Not simulated{rest}.", remedy, f"Simulating{rest}", cores=CORES
         )
-    return ""
+        batches: list[Batch] = []
+        try:
+            if replicates > MOST_REPLICATES:
+                self._refuse(offer, f"This page allows {MOST_REPLICATES:,} replicates. Use fewer.")
+            else:
+                batches = attempt(len(settings), offer)
+        except InputError as error:
+            self._refuse(replace(offer, python=""), as_text(error))  # Python would refuse it too
+        self.whole = bool(batches)
+        return batches or (attempt(quick) if quick else [])
+
+
+def _quick_count(experiment: Experiment, settings: Sequence[Setting], replicates: int) -> int:
+    """How many of the first settings can be simulated without asking."""
+    seconds = []
+    with suppress(InputError):
+        for cost in map(experiment.cost, settings):
+            if cost.peak_bytes > MOST_MEMORY or replicates > MOST_REPLICATES:
+                break
+            seconds.append(cost.seconds(replicates))
+    return sum(total <= QUICK_SECONDS for total in itertools.accumulate(seconds))

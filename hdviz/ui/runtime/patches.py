@@ -1,0 +1,41 @@
+"""Every use of Streamlit's and Starlette's internals. A test fails if a target is gone."""
+
+from collections.abc import Iterable
+
+from starlette.formparsers import MultiPartParser
+from streamlit import net_util
+from streamlit.runtime import Runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.web.server.starlette import starlette_websocket
+
+
+def keep_private() -> None:
+    # When a foreign page connects, Streamlit turns to outside hosts to learn our addresses.
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+    # Starlette moves an upload to a temporary file once it passes this size; 0 means never.
+    MultiPartParser.spool_max_size = 0
+
+
+def release_uploads(files: Iterable[UploadedFile]) -> None:
+    """Streamlit would otherwise hold every upload until the session ends."""
+    if context := get_script_run_ctx():
+        for file in files:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+
+
+def drop_ended_sessions() -> bool:
+    """True if there were any. Streamlit drops them only when another visitor leaves."""
+    manager = Runtime.instance()._session_mgr
+    with manager._storage_lock:  # type: ignore[attr-defined]
+        return bool(manager._session_storage._cache.expire())  # type: ignore[attr-defined]
+
+
+def is_host_allowed(host: str | None) -> bool:
+    """Whether Streamlit will accept a connection to this name."""
+    return starlette_websocket.is_host_allowed(host)
+
+
+def current_runtime() -> object:
+    """Each has its own registry of components, and tests make many."""
+    return Runtime.instance() if Runtime.exists() else None
