@@ -1,75 +1,153 @@
 """The result of a reading."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from hdviz.data.layout import Layout, LeftOut
-from hdviz.errors import InputError
-from hdviz.phrases import named
+from hdviz.data.matching import match_columns
+from hdviz.errors import InputError, Note, quoted, require
+from hdviz.phrases import counted, listed, named
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """Samples with their classes, and an account of how they were read.
 
-    Attributes:
-        features: Samples × features, as floats with NaN for a missing value. Sample ids and
-            feature names are unique strings.
-        labels: Each sample's class as a string; missing where it has none.
-        subjects: Each sample's subject, if some subject was measured more than once.
-        left_out: The rows and columns of the file that are not here.
-        notes: Plain text on whatever the reader should check.
-        layout: How the file was read.
+    Attributes
+    ----------
+    features : DataFrame
+        A row for each sample and a column for each feature, as floats with NaN for a missing
+        value. Sample ids and feature names are unique strings.
+    labels : Series
+        Each sample's class as a string; missing where it has none.
+    subjects : Series or None
+        Each sample's subject, if some subject was measured more than once.
+    batches : Series or None
+        Each sample's batch, such as its site or plate, if there are two or more; missing where
+        the file gives none.
+    left_out : tuple
+        The rows and columns of the file that are not here, each with a `name` and a `reason`.
+    notes : tuple of Note
+        What to check, in plain words.
+    layout : Layout
+        How the file was read. `layout.arguments()` gives the arguments that repeat the reading.
+
+    Examples
+    --------
+    >>> data = hdviz.load_example("khan")
+    >>> data
+    Dataset of 63 samples × 2,308 features
+    Classes: BL (8), EWS (23), NB (12) and RMS (20)
+    >>> X, y = data.features, data.labels
     """
 
     features: pd.DataFrame
     labels: pd.Series
     subjects: pd.Series | None = None
     left_out: tuple[LeftOut, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     layout: Layout = field(default_factory=Layout)
+    batches: pd.Series | None = None
 
     @property
     def class_counts(self) -> dict[str, int]:
+        """The number of samples in each class."""
         return {str(name): int(n) for name, n in self.labels.value_counts().sort_index().items()}
 
     @property
     def small_classes(self) -> tuple[str, ...]:
-        """Classes of one sample, for which the rule cannot estimate tr(S)."""
-        return tuple(name for name, count in self.class_counts.items() if count < 2)
+        """The classes that are too small to train on, with fewer than two subjects."""
+        return tuple(map(str, small_classes(self.labels, self.subjects)))
+
+    def __repr__(self) -> str:
+        samples, features = self.features.shape
+        classes = [f"{name} ({count:,})" for name, count in self.class_counts.items()]
+        unlabelled = int(self.labels.isna().sum())
+        parts = {
+            "Classes": listed(classes, 12),
+            "Unlabelled": unlabelled and counted(unlabelled, "sample"),
+            "Subjects": self.subjects is not None and f"{self.subjects.nunique():,}",
+            "Batches": self.batches is not None and named(self.batches.dropna().unique()),
+            "Left out": listed((f"{item.name} ({item.reason})" for item in self.left_out), 5),
+        }
+        return "\n".join(
+            [
+                f"Dataset of {counted(samples, 'sample')} × {counted(features, 'feature')}",
+                *(f"{title}: {text}" for title, text in parts.items() if text),
+                *(f"Note: {note}" for note in self.notes),
+            ]
+        )
 
 
-def match_features(new: Dataset, training: Dataset, *, allow_absent: bool = False) -> Dataset:
-    """`new` with exactly the features of `training`, matched by name and in the same order.
+def small_classes(labels: ArrayLike, subjects: ArrayLike | None = None) -> list[object]:
+    """The classes with fewer than two subjects, whose spread cannot be estimated, sorted.
 
-    Features that `new` lacks are an error or, with `allow_absent`, missing values.
+    Without `subjects`, each sample is its own. Samples without a class are passed over.
     """
-    wanted, given = training.features.columns, new.features.columns
-    if new.layout.header == training.layout.header == 0:
-        return _match_by_position(new, wanted)
-    absent, extra = wanted.difference(given, sort=False), given.difference(wanted, sort=False)
-    lack = f"The new samples lack {len(absent):,} of {len(wanted):,} features: {named(absent)}."
-    if len(absent) == len(wanted) or (len(absent) and not allow_absent):
-        instead = f" They have {named(extra)} instead." if len(extra) else ""
-        other_way = ", or set allow_absent" if len(absent) < len(wanted) else ""
-        raise InputError(f"{lack}{instead} Name the features as in the training data{other_way}.")
-    notes = [f"{lack} They count as missing."] if len(absent) else []
-    if len(extra):
-        notes.append(f"Features that the training data lack are ignored: {named(extra)}.")
+    classes = np.asarray(labels)
+    members = pd.Series(np.arange(len(classes)) if subjects is None else np.asarray(subjects))
+    counts = members.groupby(classes).nunique()
+    return counts.index[counts < 2].tolist()
+
+
+def match_features(
+    new: Dataset, training: Dataset | Iterable[object], *, allow_absent: bool = False
+) -> Dataset:
+    """Give new samples exactly the features of the training data, in the same order.
+
+    Features are matched by name, and by position only if neither file names them. What marks a
+    missing value in the training file, such as -999, does so in the new samples too.
+
+    Parameters
+    ----------
+    new : Dataset
+        The new samples, from `read_dataset`.
+    training : Dataset or list of str
+        The training data, or just the names of their features.
+    allow_absent : bool, default False
+        Count features that `new` lacks as missing values. By default they are an error.
+
+    Returns
+    -------
+    Dataset
+        `new` without the features that `training` lacks. Its notes say what changed.
+
+    Examples
+    --------
+    >>> training = hdviz.load_example("khan")
+    >>> new = hdviz.load_example("khan", part="new")
+    >>> hdviz.match_features(new, training).features.shape
+    (20, 2308)
+    """
+    require(new, Dataset, "new", "Give what hdviz.read_dataset returns.")
+    if isinstance(training, Dataset):
+        wanted, layout = training.features.columns, training.layout
+    elif isinstance(training, Iterable) and not isinstance(training, str):
+        wanted, layout = pd.Index(list(training)), Layout()
+    else:
+        text = f"training is {quoted(training)}. Give a Dataset or a list of feature names."
+        raise InputError(text, code="wrong_type", argument="training")
+    features, notes = new.features, []
+    if new.layout.header == layout.header == 0:
+        if features.shape[1] != len(wanted):
+            raise InputError(
+                f"The new samples have {features.shape[1]:,} features, not {len(wanted):,}, and "
+                "neither file names them. Give the same features in the same order.",
+                code="feature_count",
+            )
+        features = features.set_axis(wanted, axis=1)
+        text = "Neither file names its features, so they are matched by position."
+        notes.append(Note(text, code="matched_by_position"))
+    marks = layout.missing
+    matched = match_columns(features, wanted, allow_absent=allow_absent, missing=marks)
+    extra = (LeftOut(str(name), "not a training feature") for name in matched.ignored)
     return replace(
         new,
-        features=new.features.reindex(columns=wanted),
-        left_out=(*new.left_out, *(LeftOut(name, "not a training feature") for name in extra)),
-        notes=(*new.notes, *notes),
+        features=matched.features,
+        left_out=(*new.left_out, *extra),
+        notes=(*new.notes, *notes, *matched.notes),
     )
-
-
-def _match_by_position(new: Dataset, wanted: pd.Index) -> Dataset:
-    if new.features.shape[1] != len(wanted):
-        raise InputError(
-            f"The new samples have {new.features.shape[1]:,} features, not {len(wanted):,}, and "
-            "neither file names them. Give the same features in the same order."
-        )
-    note = "Neither file names its features, so they are matched by position."
-    return replace(new, features=new.features.set_axis(wanted, axis=1), notes=(*new.notes, note))

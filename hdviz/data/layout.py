@@ -52,6 +52,7 @@ class Layout:
     sample_id: str | None = None
     label: str | None = None
     subject: str | None = None
+    batch: str | None = None
     label_sheet: str | None = None
     label_id: str | None = None
     cls_order: str | None = None
@@ -73,6 +74,10 @@ class Layout:
         for count in (self.skip_rows, self.header):
             if count is not None and not (isinstance(count, int) and count >= 0):
                 raise InputError(f"skip_rows and header are whole numbers from 0, not {count!r}.")
+
+    def for_new_samples(self) -> "Layout":
+        """The parts of a training file's layout that hold for files of new samples too."""
+        return Layout(missing=self.missing)
 
     def arguments(self) -> dict[str, Any]:
         """The keyword arguments with which `read_dataset` repeats this reading."""

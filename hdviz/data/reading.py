@@ -16,7 +16,7 @@ from hdviz.data.inference import headings
 from hdviz.data.inference.proposal import Proposal, propose
 from hdviz.data.inference.table import select
 from hdviz.data.layout import Layout, LeftOut, Question, require_choice
-from hdviz.errors import InputError
+from hdviz.errors import Argument, InputError, Note
 from hdviz.phrases import named
 
 __all__ = [
@@ -80,6 +80,8 @@ def apply(proposal: Proposal) -> Dataset:
     value_notes = _clean_values(values)
     names = pd.Index(table.names, dtype="str")[proposal.roles.is_feature]
     subjects = _subjects(proposal, given, ids)[kept]
+    cells = [cell or None for cell in proposal.roles.batches]
+    batches = pd.Series(cells, index=ids, dtype="str", name=layout.batch or None)[kept]
     dropped = (LeftOut(name, "a sample left out on request") for name in ids[~kept])
     notes = [*_name_notes(proposal), *_class_notes(labels[kept]), *_subject_notes(subjects)]
     return Dataset(
@@ -87,8 +89,11 @@ def apply(proposal: Proposal) -> Dataset:
         labels=labels[kept],
         subjects=None if subjects.is_unique else subjects,
         left_out=(*proposal.left_out, *dropped),
-        notes=(*proposal.notes, *notes, *value_notes),
+        notes=tuple(
+            n if isinstance(n, Note) else Note(n) for n in (*proposal.notes, *notes, *value_notes)
+        ),
         layout=layout,
+        batches=batches if batches.nunique() > 1 else None,
     )
 
 
@@ -144,7 +149,8 @@ def _name_notes(proposal: Proposal) -> list[str]:
 def _class_notes(labels: pd.Series) -> list[str]:
     counts = labels.value_counts()
     if counts.empty:
-        return ["No sample has a class. To train on these samples, set label or give a label file."]
+        opening = "No sample has a class. To train on these samples, set "
+        return [Note(opening, Argument("label"), " or give a label file.", code="no_labels")]
     notes = []
     if len(counts) == 1:
         notes.append(f"There is only one class, {named(counts.index)}. Training needs two.")

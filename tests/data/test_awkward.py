@@ -222,9 +222,9 @@ def test_label_files(read, labels):
 def test_a_join_says_what_it_did(read):
     data = read(UNLABELLED, "sample,class\nP-1,Stage 1\nP.2,Stage 1\nP.3,Stage 2\nQ,Stage 2\n")
     assert data.class_counts == {"Stage 1": 2, "Stage 2": 1}
-    assert all(part in notes(data) for part in ("P.1 = P-1", "unlabelled: 'P.4'", "data: 'Q'"))
+    assert all(part in notes(data) for part in ("P.1 = P-1", "unlabelled: “P.4”", "data: “Q”"))
     cls = "4 2 1\n# WT KO\n1 1 0 0\n"
-    assert "KO to 'P.1' and 'P.2'" in notes(read(UNLABELLED, cls))
+    assert "KO to “P.1” and “P.2”" in notes(read(UNLABELLED, cls))
     assert read(UNLABELLED, cls, cls_order="appearance").labels["P.1"] == "WT"
 
 
@@ -251,7 +251,7 @@ def test_new_samples_are_matched_by_name(read):
     assert matched.labels.isna().all()
     assert "“g9”" in notes(matched)
     partial = read("id,g1,G2\nn1,10,20\n")
-    with pytest.raises(InputError, match=r"lack 1 of 2 features: 'g2'.*'G2'"):
+    with pytest.raises(InputError, match=r"lack 1 of 2 features: “g2”.*“G2”"):
         match_features(partial, training)
     assert match_features(partial, training, allow_absent=True).features["g2"].isna().all()
 

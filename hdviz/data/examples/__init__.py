@@ -33,9 +33,34 @@ def _load(name: str) -> Source:
     return load(files(__name__).joinpath(name).read_bytes(), name)
 
 
-def load_example(name: str) -> Dataset:
+def load_example(name: str, part: str = "training") -> Dataset:
+    """A published study that comes with hdviz.
+
+    Parameters
+    ----------
+    name : {"khan", "coffee"}
+        Gene expression in four kinds of childhood tumour, or infrared spectra of two coffees.
+    part : {"training", "new"}, default "training"
+        "new" gives the samples that the study held out, with their true classes. Only "khan"
+        has any.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> hdviz.load_example("khan")
+    Dataset of 63 samples × 2,308 features
+    Classes: BL (8), EWS (23), NB (12) and RMS (20)
+    >>> hdviz.load_example("khan", part="new").features.shape
+    (20, 2308)
+    """
     require_choice("name", name, list(EXAMPLES))
-    return EXAMPLES[name].read()
+    example = EXAMPLES[name]
+    parts = {"training": example.file, "new": example.new_samples_file}
+    require_choice("part", part, [key for key, file in parts.items() if file])
+    return apply(propose(_load(str(parts[part]))))
 
 
 EXAMPLES = {

@@ -67,6 +67,11 @@ class Source:
         self._latest[sheet, separator, decimal] = grid
         return grid
 
+    @property
+    def size(self) -> int:
+        """The number of bytes, after decompression."""
+        return len(self.content)
+
     @cached_property
     def likely_sheets(self) -> tuple[str, ...]:
         """The sheets that could hold the data, the fullest first."""

@@ -6,6 +6,7 @@ import pandas as pd
 from hdviz.arrays import Flags, Floats
 from hdviz.data.formats.grid import EMPTY
 from hdviz.data.inference import headings
+from hdviz.data.inference.classes import looks_like_classes
 from hdviz.data.inference.table import Table
 
 _MOST_DESCRIPTIONS = 200
@@ -17,7 +18,8 @@ _BEYOND_CHANCE = 20
 def descriptions(table: Table) -> dict[str, list[str]]:
     """The fields that may hold the classes or the subjects, with their cells."""
     declared = table.grid.declared
-    named = table.called(headings.CLASS, headings.GROUPING, headings.SUBJECT) & table.whole
+    named = table.called(headings.CLASS, headings.GROUPING, headings.SUBJECT, headings.BATCH)
+    named &= table.whole
     flags = table.worded | named | _unnamed(table) | _apart(table)
     flags[coded_ends(table)] = True
     chosen = [*table.at(declared.labels), *np.flatnonzero(flags), *table.at(declared.annotations)]
@@ -96,6 +98,14 @@ def propose_subject(candidates: dict[str, list[str]], label: str) -> str:
     for name, cells in candidates.items():
         given = [cell for cell in cells if cell]
         if name != label and len(set(given)) < len(given) and headings.is_a(name, headings.SUBJECT):
+            return name
+    return ""
+
+
+def propose_batch(candidates: dict[str, list[str]], label: str) -> str:
+    """A field such as "site" or "plate" that puts the samples into groups."""
+    for name, cells in candidates.items():
+        if name != label and headings.is_a(name, headings.BATCH) and looks_like_classes(cells):
             return name
     return ""
 

@@ -24,6 +24,10 @@ GROUPING = (
     rf"({_GAP}(labels?|names?|code|id|num))?"
 )
 DESIGN = rf"(batch|plate|replicate|rep|run|fold|split|((run|injection){_GAP})?order){_SUFFIX}"
+BATCH = (
+    rf"_?((collection|study|clinical|recruitment|sample|source|processing){_GAP})?"
+    rf"(batch|plate|site|cohort|cent(er|re)|hospital|lab|laboratory){_SUFFIX}"
+)
 COVARIATE = r"age|sex|gender|bmi|weight|height|site|date"
 FEATURE = (
     r"(genes?|probes?|probe ?sets?|features?|metabolites?|compounds?|proteins?|peptides?|lipids?"

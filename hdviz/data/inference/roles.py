@@ -29,6 +29,7 @@ class Roles:
     ids: list[str] = field(default_factory=list)
     classes: list[str | None] = field(default_factory=list)
     subjects: list[str] = field(default_factory=list)
+    batches: list[str] = field(default_factory=list)
     questions: tuple[Question, ...] = ()
     options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     left_out: tuple[LeftOut, ...] = ()
@@ -49,17 +50,19 @@ def assign_roles(table: Table, layout: Layout, labels: LabelFile | None, known: 
         label, questions, notes = _joined_label(joined, layout, labels.name)
     described = own | joined.fields
     subject = fields.propose_subject(described, label) if layout.subject is None else layout.subject
+    batch = fields.propose_batch(described, label) if layout.batch is None else layout.batch
     classes, class_notes = as_classes(_categories("label", label, table, described), layout)
-    taken = {sample_id, *({label, subject} - set(joined.fields))}
+    taken = {sample_id, *({label, subject, batch} - set(joined.fields))}
     is_feature, left_out, keep = _choose_features(table, layout, taken, classes, known)
     leave_out = tuple(item.name for item in left_out)
-    layout = replace(layout, sample_id=sample_id, label=label, subject=subject)
+    layout = replace(layout, sample_id=sample_id, label=label, subject=subject, batch=batch)
     return Roles(
         layout=replace(layout, label_id=joined.label_id, leave_out=leave_out, keep=keep),
         is_feature=is_feature,
         ids=ids or [""] * len(table.samples),
         classes=classes,
         subjects=_categories("subject", subject, table, described),
+        batches=_categories("batch", batch, table, described),
         questions=(*questions, *stray_text(table, is_feature, tuple(layout.missing))),
         options=_options(table, own, joined) | {"keep": (*keep, *leave_out)},
         left_out=left_out,
@@ -140,6 +143,7 @@ def _options(table: Table, own: Described, joined: Joined) -> dict[str, tuple[st
         "sample_id": offered,
         "label": ("", *joined.fields) if joined.fields else offered,
         "subject": tuple(dict.fromkeys([*offered, *joined.fields])),
+        "batch": tuple(dict.fromkeys([*offered, *joined.fields])),
         "leave_out": tuple(table.names),
         **({"label_id": ("", *joined.id_choices)} if joined.id_choices else {}),
     }

@@ -19,7 +19,7 @@ from hdviz.ui.widgets import control
 
 # A longer menu slows every run; any other name can be typed.
 MOST_OPTIONS, MOST_BUTTONS = 300, 12
-_FIELDS = ("sample_id", "label", "subject", "label_id")
+_FIELDS = ("sample_id", "label", "subject", "batch", "label_id")
 _LISTS = ("leave_out", "keep", "drop_samples", "drop_classes", "missing")
 _MARKS = {"\t": "Tab", ";": "Semicolon", ",": "Comma", "|": "Bar", " ": "Blanks", ".": "Point"}
 _HINTS = {

@@ -14,6 +14,7 @@ CONTROLS = {
     "sample_id": "Sample id",
     "label": "Class label",
     "subject": "Subject",
+    "batch": "Batch",
     "label_sheet": "Sheet of the label file",
     "label_id": "Id in the label file",
     "cls_order": "CLS names follow",

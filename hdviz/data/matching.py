@@ -1,0 +1,74 @@
+"""Matching the features of new samples to those of the training data."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from hdviz.data.inference.headings import made_unique
+from hdviz.errors import Argument, InputError, Note
+from hdviz.phrases import named
+
+
+@dataclass(frozen=True, eq=False)
+class Matched:
+    """A table with exactly the wanted columns, the names that it lacked, and those passed over."""
+
+    features: pd.DataFrame
+    absent: tuple[object, ...] = ()
+    ignored: tuple[object, ...] = ()
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        lacking = f"{_lacking(self.absent, self.features.shape[1])} They count as missing."
+        extra = f"Features that the training data lack are ignored: {named(self.ignored)}."
+        return (
+            *([Note(lacking, code="absent_features")] if self.absent else []),
+            *([Note(extra, code="ignored_features")] if self.ignored else []),
+        )
+
+
+def match_columns(
+    features: pd.DataFrame,
+    wanted: Iterable[object],
+    *,
+    allow_absent: bool = False,
+    missing: Iterable[object] = (),
+) -> Matched:
+    """The columns called `wanted`, in that order, with the marks in `missing` made NaN.
+
+    Names are compared as text. A repeated name is matched by occurrence, so the second "g" of a
+    DataFrame is the "g (2)" of a file that was read.
+    """
+    names = wanted if isinstance(wanted, pd.Index) else pd.Index(list(wanted))
+    if features.columns.equals(names):
+        return Matched(_without_marks(features, missing))
+    ours, theirs = _keys(names), _keys(features.columns)
+    absent, ignored = tuple(names[~ours.isin(theirs)]), tuple(features.columns[~theirs.isin(ours)])
+    if absent and (len(absent) == len(names) or not allow_absent):
+        other_way = (", or set ", Argument("allow_absent")) if len(absent) < len(names) else ()
+        raise InputError(
+            _lacking(absent, len(names)),
+            f" They have {named(ignored)} instead." if ignored else "",
+            " Name the features as in the training data",
+            *other_way,
+            ".",
+            code="absent_features",
+        )
+    chosen = features.set_axis(theirs, axis=1).reindex(columns=ours).set_axis(names, axis=1)
+    return Matched(_without_marks(chosen, missing), absent, ignored)
+
+
+def _keys(names: pd.Index) -> pd.Index:
+    return pd.Index(made_unique(list(map(str, names.tolist()))), dtype=object)
+
+
+def _lacking(absent: tuple[object, ...], count: int) -> str:
+    return f"The new samples lack {len(absent):,} of {count:,} features: {named(absent)}."
+
+
+def _without_marks(features: pd.DataFrame, missing: Iterable[object]) -> pd.DataFrame:
+    if not (marks := list(missing)):
+        return features
+    numbers = pd.to_numeric(pd.Series(marks, dtype=object), errors="coerce").dropna()
+    return features.mask(features.isin([*marks, *numbers]))
