@@ -4,20 +4,17 @@ No job refers back to its holder, so the copies of the data go as soon as the ho
 """
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from cachetools import LRUCache, cached
 
-from hdviz.analysis.estimates import Study, estimate
-from hdviz.analysis.inspection import subsets
 from hdviz.analysis.inspection.features import driving_features
-from hdviz.analysis.inspection.projection import project
-from hdviz.analysis.inspection.spikes import judge_spikes
+from hdviz.analysis.inspection.projection import Projection, project
 from hdviz.analysis.prediction import predict
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import TITLES, Fitted, Procedure
@@ -27,12 +24,12 @@ from hdviz.analysis.validation import (
     CrossValidation,
     PermutationTest,
     Validation,
-    validate,
 )
 from hdviz.data.dataset import Dataset
 from hdviz.jobs import Job, Steps
 from hdviz.rules.catalog import RULES
 
+Value = TypeVar("Value")
 PAPER = "corrected"
 # Trials and surveys hold copies of the data, so fewer are remembered for a larger table.
 _REMEMBERED_BYTES, _FEWEST_REMEMBERED, _MOST_REMEMBERED = 64 * 2**20, 2, 48
@@ -94,36 +91,6 @@ class Trial:
         self.drivers = Job.of("Ranking the features.", partial(driving_features, samples, steps))
 
 
-def _curve(
-    study: Job[Study],
-    points: Callable[[Study], Iterator[pd.DataFrame]],
-    counts: Callable[[Study], list[int]],
-) -> Job[pd.DataFrame]:
-    def steps() -> Steps[pd.DataFrame]:
-        whole = yield from study.steps()
-        tables = []
-        for table in points(whole):
-            tables.append(table)
-            yield len(tables) / len(counts(whole))
-        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
-
-    return Job("Trying parts of the data.", steps)
-
-
-class Survey:
-    """What the data say about the theory. No feature is selected."""
-
-    def __init__(self, samples: Samples, steps: Preprocessing) -> None:
-        self.study = Job.of("Preparing the samples.", partial(Study.of, samples, steps))
-        self.estimates = Job.of("Estimating.", estimate, self.study)
-        self.spikes = Job.of("Looking for spikes.", judge_spikes, self.study)
-        paper = Procedure(PAPER, steps)
-        self.validation = Job.of("Cross-validating.", partial(validate, samples, paper))
-        self.projection = Job.of("Finding the main directions.", partial(project, samples, steps))
-        self.by_features = _curve(self.study, subsets.by_features, subsets.feature_counts)
-        self.by_samples = _curve(self.study, subsets.by_samples, subsets.sample_counts)
-
-
 class Analyses:
     """Raises InputError if the data cannot be classified. Threads may share one."""
 
@@ -133,15 +100,29 @@ class Analyses:
         fitting = _REMEMBERED_BYTES // samples.values.nbytes
         count = int(np.clip(fitting, _FEWEST_REMEMBERED, _MOST_REMEMBERED))
         self._trials = _remembering(lambda procedure: Trial(samples, procedure), count)
-        self._surveys = _remembering(lambda steps: Survey(samples, steps), count // 2)
+        self._others: LRUCache[Hashable, Any] = LRUCache(2 * count)
+        self._lock = threading.RLock()
 
     def trials(self, procedure: Procedure) -> list[Trial]:
         """Of the procedure and then, unless that is the same, of the paper's rule."""
         rules = dict.fromkeys([PAPER, procedure.rule])
         return [self._trials(replace(procedure, rule=rule)) for rule in rules][::-1]
 
-    def survey(self, steps: Preprocessing) -> Survey:
-        return self._surveys(replace(steps, select=None))
+    def remembered(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        """Anything else that follows from these data, so that it goes when they do.
+
+        `make` should be quick: have it return a Job for long work.
+        """
+        with self._lock:
+            if key not in self._others:
+                self._others[key] = make()
+            return self._others[key]
+
+    def projection(self, steps: Preprocessing) -> Job[Projection]:
+        work = partial(project, self.samples, steps := replace(steps, select=None))
+        return self.remembered(
+            (project, steps), lambda: Job.of("Finding the main directions.", work)
+        )
 
     @cached_property
     def unlabelled(self) -> "NewSamples | None":

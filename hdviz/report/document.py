@@ -8,16 +8,20 @@ from typing import Any
 
 import pandas as pd
 
-from hdviz.analysis.procedure import Procedure
 from hdviz.charts import style
 from hdviz.charts.plotly_js import plotly_script_path
 from hdviz.data.limits import MAX_SAMPLES
 from hdviz.jobs import Job
-from hdviz.report import panels, tables
-from hdviz.report.analyses import Analyses, NewSamples
+from hdviz.report import tables
+from hdviz.report.analyses import NewSamples
+from hdviz.report.case import Case
 from hdviz.report.data_sentences import describe_data, describe_separation
 from hdviz.report.methods import methods_paragraph
-from hdviz.report.panels import Panel
+from hdviz.report.panels.features import feature_panels
+from hdviz.report.panels.panel import Panel
+from hdviz.report.panels.predictions import prediction_panels
+from hdviz.report.panels.results import result_panels
+from hdviz.report.panels.theory import theory_panels
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
 _DRAW = """for (const plot of document.querySelectorAll("[data-figure]")) {
@@ -30,23 +34,18 @@ _DRAW = """for (const plot of document.querySelectorAll("[data-figure]")) {
 class Report:
     """`notes` are plain sentences on where the data come from and how they were read."""
 
-    title: str
-    analyses: Analyses
-    procedure: Procedure
+    case: Case
     new: NewSamples | None
     notes: Sequence[str]
     python: str
 
     def __post_init__(self) -> None:
-        self.trials = trials = self.analyses.trials(self.procedure)
-        survey = self.analyses.survey(self.procedure.preprocessing)
+        self.trials = trials = self.case.trials
         self.sections: dict[str, Mapping[str, Panel]] = {
-            "Result": panels.result_panels(trials),
-            "Features": panels.feature_panels(trials[-1], survey),
-            "New samples": panels.prediction_panels(self.new, trials[0]) if self.new else {},
-            "The theory, on these data": panels.theory_panels(
-                survey, len(self.analyses.samples.labels)
-            ),
+            "Result": result_panels(trials),
+            "Features": feature_panels(self.case),
+            "New samples": prediction_panels(self.new, trials[0]) if self.new else {},
+            "The theory, on these data": theory_panels(self.case),
         }
 
     @property
@@ -65,18 +64,19 @@ class Report:
         for job in self.jobs:
             while not job.finished:
                 job.advance()
-        chosen, data = self.trials[0], self.analyses.data
+        chosen, data = self.trials[0], self.case.data
+        title = escape(self.case.title)
         lead = describe_separation(chosen.validation.result(), chosen.permutation.value)
         left_out = tables.html_table(tables.left_out_table(data))
         parts = [
-            f'<h1>{escape(self.title)}</h1><p class="lead">{lead}</p><p>{describe_data(data)}</p>',
+            f'<h1>{title}</h1><p class="lead">{lead}</p><p>{describe_data(data)}</p>',
             *(_section(title, section) for title, section in self.sections.items() if section),
             f"<h2>Methods</h2><p>{escape(self.methods())}</p>",
             *(f"<p>{escape(note)}</p>" for note in self.notes),
             f"<h3>Left out of the file</h3>{left_out}" if data.left_out else "",
             f"<h2>Python that reproduces this</h2><pre>{escape(self.python)}</pre>",
         ]
-        return _document(self.title, "\n".join(parts))
+        return _document(self.case.title, "\n".join(parts))
 
 
 def _section(title: str, shown: Mapping[str, Panel]) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from hdviz.analysis.procedure import Procedure
+from hdviz.analysis.procedure import AUTO, Procedure
+from hdviz.data.dataset import Dataset
 
 _IMPORTS = """\
 import hdviz
@@ -24,6 +25,30 @@ def read_call(name: str, labels: str | None, arguments: Mapping[str, Any]) -> st
     given = ({"labels": labels} if labels else {}) | dict(arguments)
     lines = [repr(name), *(f"{key}={value!r}" for key, value in given.items())]
     return "hdviz.read_dataset(\n" + "".join(f"    {line},\n" for line in lines) + ")"
+
+
+def _classifier_call(procedure: Procedure) -> str:
+    steps = [
+        f"{name}={value!r}" for name, value in asdict(procedure.preprocessing).items() if value
+    ]
+    if procedure.rule == AUTO:
+        return f"hdviz.AutoClassifier({', '.join(steps)})"
+    return f"hdviz.DistanceClassifier({', '.join([repr(procedure.rule), *steps])})"
+
+
+def opening_lines(reading: str, data: Dataset, procedure: Procedure) -> str:
+    rows = "[known]" if data.labels.isna().any() else ""
+    lines = [
+        "import hdviz",
+        "",
+        f"data = {reading}",
+        "known = data.labels.notna()" if rows else None,
+        f"X, y = data.features{rows}, data.labels{rows}",
+        f"groups = {'None' if data.subjects is None else f'data.subjects{rows}'}",
+        "batches = None",
+        f"classifier = {_classifier_call(procedure)}",
+    ]
+    return "\n".join(line for line in lines if line is not None)
 
 
 def python_script(data: str, procedure: Procedure, new: str = "", permute: bool = True) -> str:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from hdviz.analysis.estimates import Estimates
 from hdviz.analysis.validation import Validation
 from hdviz.data.dataset import Dataset
 from hdviz.report.analyses import Trial
@@ -86,18 +85,6 @@ def prediction_table(predictions: pd.DataFrame) -> pd.DataFrame:
     """Without the scores, which are for the CSV."""
     shown = predictions.drop(columns=predictions.filter(regex="^score ").columns)
     return shown.rename(columns=str.capitalize)
-
-
-def class_estimates(estimates: Estimates, result: Validation) -> pd.DataFrame:
-    titles = {"class": "Class", "samples": "n", "trace": "tr(Σ)", "trace_squared": "tr(Σ²)"}
-    errors = {"Predicted": estimates.classes["predicted"], "Observed": result.classes["error"]}
-    shares = {title: column.map("{:.1%}".format) for title, column in errors.items()}
-    return estimates.classes[list(titles)].rename(columns=titles).assign(**shares)
-
-
-def pair_estimates(estimates: Estimates) -> pd.DataFrame:
-    titles = {"class": "Class", "other": "Rival", "delta": "Δ", "signal_variance": "δ′Σδ"}
-    return estimates.pairs.rename(columns=titles | {"kappa": "κ"})
 
 
 def left_out_table(data: Dataset) -> pd.DataFrame:

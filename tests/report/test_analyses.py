@@ -51,7 +51,7 @@ def test_old_results_are_freed_without_the_garbage_collector():
     try:
         jobs = [
             analyses.trials(Procedure("auto"))[0].permutation,
-            analyses.survey(Preprocessing()).spikes,
+            analyses.projection(Preprocessing()),
         ]
         list(map(Job.advance, jobs))
         held = [weakref.ref(job) for job in jobs]

@@ -12,6 +12,7 @@ import pytest
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import Procedure
 from hdviz.data.reading import load
+from hdviz.report.case import Case
 from hdviz.report.document import Report
 from hdviz.report.script import python_script
 from hdviz.report.tables import spreadsheet_csv
@@ -36,7 +37,8 @@ def reading(tmp_path, monkeypatch):
 
 def report_of(reading, procedure):
     script = python_script(reading.python, procedure, "data.features[data.labels.isna()]")
-    return Report(TAG, reading.analyses, procedure, reading.analyses.unlabelled, [TAG], script)
+    case = Case(TAG, reading.analyses, procedure, 0, reading.python)
+    return Report(case, reading.analyses.unlabelled, [TAG], script)
 
 
 @pytest.mark.parametrize(

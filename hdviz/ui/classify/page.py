@@ -9,9 +9,9 @@ from hdviz.report.analyses import PAPER
 from hdviz.report.data_sentences import describe_separation
 from hdviz.report.tables import TABLE_STYLE
 from hdviz.ui.classify.reading import Reading
-from hdviz.ui.classify.session import RULE, TAB, TABS, visitor
+from hdviz.ui.classify.session import RULE, TAB, TABS, current_case, visitor
 from hdviz.ui.classify.tabs import Tabs, show_data
-from hdviz.ui.classify.uploads import show_refusal, upload_box
+from hdviz.ui.classify.uploads import show_lost_upload, show_refusal, upload_box
 from hdviz.ui.runtime.work import Progress
 from hdviz.ui.text import as_text, heading
 from hdviz.ui.widgets import control
@@ -29,7 +29,7 @@ class ClassifyPage:
 
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
-        self.tabs = Tabs(reading, reading.analyses) if reading.analyses else None
+        self.tabs = Tabs(reading, current_case()) if reading.analyses else None
         st.html(f"<style>{_STYLE}</style>")
         words, box = st.container(key="classify-top").columns([2.7, 1], gap="medium")
         with words:
@@ -38,6 +38,7 @@ class ClassifyPage:
             self._show_size()
         with box:
             upload_box("Classify your own data", "data", _FORMATS)
+        show_lost_upload()
         show_refusal(visitor().data)
         self._refusals = st.container(key="refusal-work")
         if self.tabs:

@@ -13,7 +13,7 @@ from hdviz.charts.results import waiting
 from hdviz.charts.style import Figure
 from hdviz.jobs import Job
 from hdviz.report.analyses import Trial
-from hdviz.report.panels import Panel
+from hdviz.report.panels.panel import Panel
 from hdviz.report.tables import html_table
 from hdviz.ui.chart import Chart
 from hdviz.ui.runtime.work import Offer, Progress

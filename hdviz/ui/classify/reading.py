@@ -2,12 +2,14 @@
 
 import functools
 import itertools
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from hdviz.data.examples import EXAMPLES
 from hdviz.data.reading import Dataset, Layout, Proposal, Source, apply, match_features, propose
-from hdviz.errors import InputError
+from hdviz.errors import Argument, InputError, Note
 from hdviz.report.analyses import Analyses, NewSamples
 from hdviz.report.data_sentences import describe_data
 from hdviz.report.script import read_call
@@ -40,6 +42,10 @@ class Reading:
     training: Analyses | None = None
     allow_absent: bool = False
     example: str = ""  # a key of EXAMPLES
+    # The corrections that a change of some part undid, by that part and its value before.
+    set_aside: Mapping[tuple[str, Any], Mapping[str, Any]] = field(default_factory=dict)
+    # Which example or upload this is, whatever is corrected.
+    origin: str = field(default_factory=lambda: f"upload {next(_serials)}")
 
     def __post_init__(self) -> None:
         # For keys: a menu that keeps its key while its texts change reports a choice nobody made.
@@ -48,11 +54,11 @@ class Reading:
         self.data: Dataset | None = None
         self.analyses: Analyses | None = None
         self.new: NewSamples | None = None
-        self.problem = ""
+        self.problem = Note()
         try:
             self._read()
         except InputError as error:
-            self.problem = str(error)
+            self.problem = error.note
         self.size = describe_data(self.data) if self.data else ""
 
     def _read(self) -> None:
@@ -66,8 +72,10 @@ class Reading:
             self.new = NewSamples(self.training.samples, matched)
         elif (classes := self.data.labels.nunique()) > MOST_CLASSES:
             raise InputError(
-                f"There are {classes:,} classes, and this page shows at most {MOST_CLASSES}. Set "
-                "label to another field, or use hdviz.DistanceClassifier in Python."
+                f"There are {classes:,} classes, and this page shows at most {MOST_CLASSES}. Set ",
+                Argument("label"),
+                " to another field, or use hdviz.DistanceClassifier in Python.",
+                code="too_many_classes",
             )
         else:
             self.analyses = Analyses(self.data)
@@ -77,22 +85,42 @@ class Reading:
         return bool(self.analyses or self.new)
 
     @property
+    def labelled(self) -> bool:
+        return bool(self.usable and self.data and self.data.labels.notna().any())
+
+    @property
+    def cells(self) -> int:
+        """How large the file's table is, or 0 if none was found."""
+        return math.prod(self.proposal.grid.shape) if self.proposal else 0
+
+    @property
     def title(self) -> str:
         return EXAMPLES[self.example].title if self.example else self.source.name
 
     def corrected(self, part: str, value: Any) -> "Reading":
-        changes: dict[str, Any] = dict.fromkeys(_UNDOES.get(part, ())) | {part: value}
-        return replace(self, corrections=replace(self.corrections, **changes))
+        """Going back to a part's earlier value brings back the corrections that went with it."""
+        undone, set_aside = _UNDOES.get(part, ()), dict(self.set_aside)
+        before = [self.corrections, *([self.proposal.layout] if self.proposal else [])]
+        for layout in before if undone else ():
+            set_aside[part, getattr(layout, part)] = {
+                name: getattr(self.corrections, name) for name in undone
+            }
+        restored = set_aside.get((part, value), dict.fromkeys(undone)) if undone else {}
+        corrections = replace(self.corrections, **restored, **{part: value})
+        return replace(self, corrections=corrections, set_aside=set_aside)
 
     def with_labels(self, labels: Source | None) -> "Reading":
         undone: dict[str, Any] = dict.fromkeys(_OF_LABELS)
-        return replace(self, labels=labels, corrections=replace(self.corrections, **undone))
+        corrections = replace(self.corrections, **undone)
+        return replace(self, labels=labels, corrections=corrections, set_aside={})
 
     @property
     def python(self) -> str:
         """An expression that repeats the reading."""
         if self.example:
-            return f"EXAMPLES[{self.example!r}].{'new_samples' if self.training else 'read'}()"
+            if self.training:
+                return f"hdviz.EXAMPLES[{self.example!r}].new_samples()"
+            return f"hdviz.load_example({self.example!r})"
         layout = self.data.layout if self.data else self.corrections
         # What the reader leaves out by itself can run to thousands of names.
         arguments = replace(layout, leave_out=self.corrections.leave_out).arguments()
@@ -102,7 +130,7 @@ class Reading:
 @functools.cache
 def example_reading(key: str) -> Reading:
     """All visitors share it, and so every result that any of them has waited for."""
-    return Reading(EXAMPLES[key].source(), example=key)
+    return Reading(EXAMPLES[key].source(), example=key, origin=key)
 
 
 @functools.cache

@@ -1,8 +1,6 @@
 """A visitor's data and settings. Settings live in the link; files only in the session's memory."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
 import streamlit as st
 
@@ -13,8 +11,10 @@ from hdviz.data.examples import EXAMPLES
 from hdviz.data.limits import MAX_LINES
 from hdviz.errors import InputError
 from hdviz.model.parts import Number
-from hdviz.report.analyses import Survey
+from hdviz.report.case import Case
+from hdviz.report.panels.theory import survey_of
 from hdviz.ui.classify.reading import Reading, example_new_samples, example_reading
+from hdviz.ui.classify.shelf import Shelf
 from hdviz.ui.state import linked_choice, linked_flag, linked_number
 
 TABS = {
@@ -35,6 +35,16 @@ FEATURES_KEPT = Number(
     "0 keeps them all. Those with the largest F statistic are chosen afresh in each fold.",
     whole=True,
 )
+SEEDS = Number(
+    "Seed",
+    0,
+    2**32 - 1,
+    (0, 100),
+    1,
+    "It decides which samples share a fold, and how labels are shuffled. The same seed gives the "
+    "same numbers.",
+    whole=True,
+)
 
 EXAMPLE = linked_choice("example", EXAMPLES)
 TAB = linked_choice("tab", TABS)
@@ -42,37 +52,27 @@ RULE = linked_choice("rule", TITLES)
 LOG = linked_flag("log2")
 NORMALISE = linked_choice("normalise", NORMALISING)
 SCALE = linked_flag("scaled")
+SEED = linked_number("seed", 0, SEEDS)
+# Says only that the example was not what the page showed, so that a reload can say so too.
+OWN_DATA = linked_flag("own")
 SELECT = linked_number("select", 0, FEATURES_KEPT)
-
-
-@dataclass
-class Shelf:
-    """At most two readings: the last that could be used, and a later one that cannot be yet."""
-
-    name: str
-    ready: Reading | None = None
-    draft: Reading | None = None
-    shown: Reading | None = None  # one of those two, or None for the bundled example
-    refusal: str = ""  # why the last file was not taken
-
-    def show(self, reading: Reading | None) -> None:
-        self.shown, self.refusal = reading, ""
-
-    def put(self, reading: Reading) -> None:
-        self.ready, self.draft = (reading, None) if reading.usable else (self.ready, reading)
-        self.show(reading)
-
-    def clear(self) -> None:
-        self.ready = self.draft = None
-        self.show(None)
 
 
 @dataclass
 class Visitor:
     data: Shelf = field(default_factory=lambda: Shelf("data"))
-    new: Shelf = field(default_factory=lambda: Shelf("new"))
+    # New samples belong to the training file that they were given for, by its `origin`.
+    new: dict[str, Shelf] = field(default_factory=dict)
     uploads: int = 0  # each upload gets fresh, empty boxes
-    example_surveys: dict[str, Callable[[Preprocessing], Survey]] = field(default_factory=dict)
+
+    @property
+    def has_files(self) -> bool:
+        return any(shelf.held for shelf in (self.data, *self.new.values()))
+
+    def forget(self) -> None:
+        for shelf in (self.data, *self.new.values()):
+            shelf.clear()
+        OWN_DATA.set(False)
 
 
 def visitor() -> Visitor:
@@ -89,25 +89,39 @@ def current_reading() -> Reading:
     return visitor().data.shown or example_reading(EXAMPLE.get())
 
 
-def current_new_samples(reading: Reading) -> Reading | None:
-    """The visitor's second file, read against these training data, or else the example's."""
-    shelf = visitor().new
-    if (new := shelf.shown) and new.training is not reading.analyses:
-        matched = replace(new, training=reading.analyses)
+def current_case() -> Case:
+    """The data now on the Classify page, with its settings."""
+    reading = current_reading()
+    if reading.analyses is None:
+        raise InputError(
+            f"{reading.title} cannot be used yet. The Classify page says what it needs.",
+            code="not_ready",
+        )
+    return Case(reading.title, reading.analyses, current_procedure(), SEED.get(), reading.python)
+
+
+def new_shelf() -> Shelf:
+    return visitor().new.setdefault(current_reading().origin, Shelf("new"))
+
+
+def follow_training_data() -> None:
+    """New samples are read again when their training file is corrected, and go when it goes."""
+    mine, reading = visitor(), current_reading()
+    for gone in mine.new.keys() - EXAMPLES.keys() - {r.origin for r in mine.data.held.values()}:
+        mine.new.pop(gone).clear()
+    shelf = new_shelf()
+    if reading.analyses and (new := shelf.shown) and new.training is not reading.analyses:
         shelf.clear()
-        shelf.put(matched)
-    return shelf.shown or (example_new_samples(reading.example) if reading.example else None)
+        shelf.put(replace(new, training=reading.analyses))
+
+
+def current_new_samples() -> Reading | None:
+    """The visitor's second file, or else the example's."""
+    example = current_reading().example
+    return new_shelf().shown or (example_new_samples(example) if example else None)
 
 
 def current_study() -> tuple[str, Study]:
     """The plain-text title and the study of the data now on the Classify page."""
-    reading, steps = current_reading(), current_procedure().preprocessing
-    if reading.analyses is None:
-        raise InputError(
-            f"{reading.title} cannot be used yet. The Classify page says what it needs."
-        )
-    survey: Callable[[Preprocessing], Survey] = reading.analyses.survey
-    if reading.example:
-        # Other visitors can push an example's survey out of the memory that they share.
-        survey = visitor().example_surveys.setdefault(reading.example, lru_cache(1)(survey))
-    return reading.title, survey(steps).study.result()
+    case = current_case()
+    return case.title, survey_of(case).study.result()

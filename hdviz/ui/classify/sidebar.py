@@ -19,31 +19,27 @@ def classify_sidebar() -> None:
         _preprocessing()
 
 
+def _pick_data(key: str) -> None:
+    session.visitor().data.show(key)
+    session.OWN_DATA.set(key not in EXAMPLES)
+    if key in EXAMPLES:
+        session.EXAMPLE.set(key)
+
+
 def _data_choice(reading: Reading) -> None:
     visitor = session.visitor()
-    shelf = visitor.data
-    own = {key: held for key in ("ready", "draft") if (held := getattr(shelf, key))}
+    own = visitor.data.held
     titles = {key: held.title + " (not ready)" * (key == "draft") for key, held in own.items()}
     titles |= {key: f"Example: {example.title}" for key, example in EXAMPLES.items()}
-
-    def pick(key: str) -> None:
-        shelf.show(own.get(key))
-        if key in EXAMPLES:
-            session.EXAMPLE.set(key)
-
-    def forget() -> None:
-        shelf.clear()
-        visitor.new.clear()
-
-    shown = reading.example or ("ready" if reading is shelf.ready else "draft")
+    shown = reading.example or ("ready" if reading is visitor.data.ready else "draft")
     key = "-".join(["classify-data", *(str(held.serial) for held in own.values())])
-    choose("Data", key, titles, shown, pick)
+    choose("Data", key, titles, shown, _pick_data)
     if reading.example:
         example = EXAMPLES[reading.example]
         st.caption(as_text(f"{example.description} {example.credit}"))
-    else:
+    if visitor.has_files:
         st.caption("Your files stay in this session's memory: never on disk, or in the link.")
-        st.button("Forget my files", on_click=forget, icon=":material/delete:")
+        st.button("Forget my files", on_click=visitor.forget, icon=":material/delete:")
 
 
 def _preprocessing() -> None:

@@ -7,16 +7,19 @@ import streamlit as st
 
 from hdviz.data.examples import EXAMPLES
 from hdviz.jobs import Job
-from hdviz.report import panels
-from hdviz.report.analyses import Analyses
+from hdviz.report.case import Case
 from hdviz.report.document import Report
-from hdviz.report.panels import Panel
+from hdviz.report.panels.features import feature_panels
+from hdviz.report.panels.panel import Panel
+from hdviz.report.panels.predictions import prediction_panels
+from hdviz.report.panels.results import result_panels
+from hdviz.report.panels.theory import THEORY_ROWS, theory_panels
 from hdviz.report.script import python_script
 from hdviz.report.tables import spreadsheet_csv
 from hdviz.ui.classify import understood
 from hdviz.ui.classify.placeholders import Placeholders
 from hdviz.ui.classify.reading import Reading
-from hdviz.ui.classify.session import current_new_samples, current_procedure, visitor
+from hdviz.ui.classify.session import current_new_samples, new_shelf, visitor
 from hdviz.ui.classify.uploads import show_refusal, upload_box
 from hdviz.ui.classify.wording import in_page_terms
 from hdviz.ui.text import as_text
@@ -43,11 +46,10 @@ def _download_button(label: str, content: Callable[[], Any], name: str, problem:
 class Tabs:
     """A method for each tab. What they leave to be worked out waits on the `placeholders`."""
 
-    def __init__(self, reading: Reading, analyses: Analyses) -> None:
-        self.reading, self.analyses, self.procedure = reading, analyses, current_procedure()
-        self.trials = analyses.trials(self.procedure)
-        self.survey = analyses.survey(self.procedure.preprocessing)
-        self.placeholders = Placeholders(analyses.samples.values.size, self._python())
+    def __init__(self, reading: Reading, case: Case) -> None:
+        self.reading, self.case, self.trials = reading, case, case.trials
+        self.analyses, self.procedure = case.analyses, case.procedure
+        self.placeholders = Placeholders(case.samples.values.size, self._python())
 
     def _python(self, new: str = "") -> str:
         return python_script(self.reading.python, self.procedure, new)
@@ -79,7 +81,7 @@ class Tabs:
         show_data(self.reading)
 
     def result(self) -> None:
-        shown = panels.result_panels(self.trials)
+        shown = result_panels(self.trials)
         self.placeholders.need([trial.validation for trial in reversed(self.trials)])
         self._grid(shown, ["margins", "errors"])
         self._rules(shown)
@@ -95,21 +97,14 @@ class Tabs:
             )
 
     def features(self) -> None:
-        self._grid(panels.feature_panels(self.trials[-1], self.survey), ["map", "drivers"])
+        self._grid(feature_panels(self.case), ["map", "drivers"])
         self._download("These features as CSV", "features.csv", self.trials[-1].drivers)
 
     def theory(self) -> None:
-        self._grid(
-            panels.theory_panels(self.survey, len(self.analyses.samples.labels)),
-            ["spikes"],
-            ["predicted", "spectrum"],
-            ["by-features", "by-samples"],
-            ["a-i", "a-v"],
-            ["class-estimates", "pair-estimates"],
-        )
+        self._grid(theory_panels(self.case), *THEORY_ROWS)
 
     def predict(self) -> None:
-        shelf, file = visitor().new, current_new_samples(self.reading)
+        shelf, file = new_shelf(), current_new_samples()
         new = file.new if file else self.analyses.unlabelled
         about, box = st.container(key="halves-new").columns([2, 1], gap="medium")
         with box:
@@ -129,7 +124,7 @@ class Tabs:
                     st.button("Remove this file", on_click=shelf.clear, icon=":material/delete:")
         with st.container():
             if new:
-                shown = panels.prediction_panels(new, self.trials[0])
+                shown = prediction_panels(new, self.trials[0])
                 with outcome:
                     self.placeholders.show("outcome", shown["outcome"])
                 self._grid(shown, ["predictions", "new-map"])
@@ -148,7 +143,7 @@ class Tabs:
         return "Upload new samples with the same features, or leave their class empty in the data."
 
     def _report(self) -> Report:
-        reading, file = self.reading, current_new_samples(self.reading)
+        reading, file = self.reading, current_new_samples()
         notes = [EXAMPLES[reading.example].credit] if reading.example else []
         notes += understood.reading_notes(reading)
         new = self.analyses.unlabelled
@@ -158,7 +153,7 @@ class Tabs:
             new, code = file.new, f"match_features({file.python}, data{absent}).features"
             notes += [f"{file.title}: {note}" for note in understood.reading_notes(file)]
         notes = [in_page_terms(note) for note in notes]
-        return Report(reading.title, self.analyses, self.procedure, new, notes, self._python(code))
+        return Report(self.case, new, notes, self._python(code))
 
     def report(self) -> None:
         report, chosen = self._report(), self.trials[0]
@@ -179,7 +174,7 @@ class Tabs:
 
         st.markdown("One HTML file with every chart and table of these tabs. It opens offline.")
         self.placeholders.when_ready(report.jobs, download)
-        self._rules(panels.result_panels(self.trials))
+        self._rules(result_panels(self.trials))
         st.subheader("Methods", anchor=False)
         methods = st.empty()
         self.placeholders.watch([chosen.validation, chosen.permutation], fill)

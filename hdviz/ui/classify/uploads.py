@@ -1,6 +1,6 @@
 """Taking files from the visitor. They are held in memory, and a bad one displaces nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -9,11 +9,24 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from hdviz.data.limits import MAX_BYTES
 from hdviz.data.reading import Source, load
-from hdviz.errors import InputError
+from hdviz.errors import InputError, Note
+from hdviz.phrases import listed
+from hdviz.report.analyses import Analyses
 from hdviz.ui.classify.reading import Reading
-from hdviz.ui.classify.session import TAB, Shelf, current_reading, visitor
+from hdviz.ui.classify.session import (
+    OWN_DATA,
+    TAB,
+    current_reading,
+    follow_training_data,
+    new_shelf,
+    visitor,
+)
+from hdviz.ui.classify.shelf import Shelf
 from hdviz.ui.classify.wording import worded
 from hdviz.ui.text import as_text
+
+# A label file has fewer cells than this share of its table's.
+_LABEL_SHARE = 0.6
 
 
 def _key(box: str) -> str:
@@ -28,7 +41,8 @@ def upload_box(label: str, box: str, hint: str) -> None:
 
 def take_uploads() -> None:
     """At the start of a run. It is no callback, so a run that is cut short loses no file."""
-    data, new = visitor().data, visitor().new
+    follow_training_data()
+    data, new = visitor().data, new_shelf()
     _take(data, "data", _take_data)
     _take(new, "new", _take_new)
     for shelf in (data, new):
@@ -44,23 +58,45 @@ def _take(shelf: Shelf, box: str, use: Callable[..., None]) -> None:
         st.toast(f"Reading {as_text(files[0].name)} …", duration="short")
     try:
         if len(files) > 2:
-            raise InputError("Give one file, or one with its label file.")
+            raise InputError("Give one file, or one with its label file.", code="too_many_files")
         use(*(load(file.getvalue(), file.name) for file in files))
     except InputError as error:
-        shelf.refusal = f"{' and '.join(file.name for file in files)} could not be read. {error}"
+        names = listed(file.name for file in files)
+        shelf.refuse(Note(f"{names} could not be read. ", error.note, code=error.code))
     visitor().uploads += 1
     _release(files)
     st.rerun()  # which brings the link up to date
 
 
-def _take_data(source: Source, labels: Source | None = None) -> None:
-    if _offer(visitor().data, Reading(source, labels)):
+def _take_data(*files: Source) -> None:
+    if _offer(visitor().data, _read(visitor().data, files)):
         TAB.set("data")
+        OWN_DATA.set(True)
 
 
-def _take_new(source: Source, labels: Source | None = None) -> None:
+def _take_new(*files: Source) -> None:
     if analyses := current_reading().analyses:
-        _offer(visitor().new, Reading(source, labels, training=analyses))
+        _offer(new_shelf(), _read(new_shelf(), files, analyses))
+
+
+def _read(shelf: Shelf, files: Sequence[Source], training: Analyses | None = None) -> Reading:
+    """A table and its label file may come together or one after the other, in either order."""
+    reading = Reading(files[0], files[1] if files[1:] else None, training=training)
+    if files[1:]:
+        if reading.usable:
+            return reading
+        swapped = Reading(files[1], files[0], training=training)
+        return swapped if swapped.usable else reading
+    waiting = shelf.shown
+    if waiting is None or waiting.labelled:
+        return reading
+    if reading.cells < _LABEL_SHARE * waiting.cells:
+        joined = waiting.with_labels(reading.source)
+        return joined if joined.labelled or not reading.usable else reading
+    if waiting.cells < _LABEL_SHARE * reading.cells and not (waiting.usable or reading.labelled):
+        joined = reading.with_labels(waiting.source)
+        return joined if joined.labelled else reading
+    return reading
 
 
 def _take_labels(shelf: Shelf, labels: Source) -> None:
@@ -71,8 +107,8 @@ def _take_labels(shelf: Shelf, labels: Source) -> None:
 def _offer(shelf: Shelf, reading: Reading) -> bool:
     """A file that makes no table waits as the draft, while the earlier data stay on view."""
     if reading.proposal is None and shelf.shown and shelf.shown.usable:
-        shelf.draft = reading
-        shelf.refusal = f"{(reading.labels or reading.source).name} was not used. {reading.problem}"
+        name, problem = (reading.labels or reading.source).name, reading.problem
+        shelf.refuse(Note(f"{name} was not used. ", problem, code=problem.code), reading)
         return False
     shelf.put(reading)
     return True
@@ -87,13 +123,25 @@ def _release(files: list[UploadedFile]) -> None:
 
 
 def show_refusal(shelf: Shelf) -> None:
-    def correct() -> None:
-        shelf.show(shelf.draft)
-
     with st.container(key=f"refusal-{shelf.name}"):
         if shelf.refusal:
             st.error(f"{worded(shelf.refusal)} Nothing else has changed.", icon=":material/error:")
             row = st.container(horizontal=True)
-            if shelf.draft and shelf.draft.problem and shelf.draft.problem in shelf.refusal:
-                row.button("Correct how it is read", f"correct-{shelf.name}", on_click=correct)
-            row.button("Dismiss", f"dismiss-{shelf.name}", on_click=shelf.show, args=[shelf.shown])
+            if shelf.correctable:
+                label, key = "Correct how it is read", f"correct-{shelf.name}"
+                row.button(label, key, on_click=shelf.show, args=["draft"])
+            row.button("Dismiss", f"dismiss-{shelf.name}", on_click=shelf.dismiss)
+
+
+def show_lost_upload() -> None:
+    """After a reload, or in a link that was sent to someone else."""
+    with st.container(key="refusal-lost"):
+        if OWN_DATA.get() and not visitor().data.held:
+            row = st.container(horizontal=True, vertical_alignment="center")
+            row.warning(
+                "**This is an example, not your data.** The page was showing an uploaded file, and "
+                "files are not kept through a reload or in a link. Drop it again: the settings "
+                "are as they were.",
+                icon=":material/upload_file:",
+            )
+            row.button("Dismiss", "dismiss-lost", on_click=OWN_DATA.set, args=[False])

@@ -1,0 +1,157 @@
+"""What the paper's theory says of a data set."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from hdviz.analysis.estimates import Estimates, Study, estimate
+from hdviz.analysis.inspection import subsets
+from hdviz.analysis.inspection.spikes import judge_spikes
+from hdviz.analysis.preprocessing import Preprocessing
+from hdviz.analysis.procedure import Procedure
+from hdviz.analysis.samples import Samples
+from hdviz.analysis.validation import Validation, validate
+from hdviz.charts import estimates, results
+from hdviz.jobs import Job, Steps
+from hdviz.report.analyses import PAPER
+from hdviz.report.case import Case
+from hdviz.report.panels.panel import Panel, rows_height
+
+# How the page lays the panels out.
+THEORY_ROWS = (
+    ["spikes"],
+    ["predicted", "spectrum"],
+    ["by-features", "by-samples"],
+    ["a-i", "a-v"],
+    ["class-estimates", "pair-estimates"],
+)
+
+
+def _curve(
+    study: Job[Study],
+    points: Callable[[Study], Iterator[pd.DataFrame]],
+    counts: Callable[[Study], list[int]],
+) -> Job[pd.DataFrame]:
+    def steps() -> Steps[pd.DataFrame]:
+        whole = yield from study.steps()
+        tables = []
+        for table in points(whole):
+            tables.append(table)
+            yield len(tables) / len(counts(whole))
+        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+    return Job("Trying parts of the data.", steps)
+
+
+class Survey:
+    """What the data say about the theory. No feature is selected."""
+
+    def __init__(self, samples: Samples, steps: Preprocessing) -> None:
+        self.study = Job.of("Preparing the samples.", partial(Study.of, samples, steps))
+        self.estimates = Job.of("Estimating.", estimate, self.study)
+        self.spikes = Job.of("Looking for spikes.", judge_spikes, self.study)
+        paper = Procedure(PAPER, steps)
+        self.validation = Job.of("Cross-validating.", partial(validate, samples, paper))
+        self.by_features = _curve(self.study, subsets.by_features, subsets.feature_counts)
+        self.by_samples = _curve(self.study, subsets.by_samples, subsets.sample_counts)
+
+
+def survey_of(case: Case) -> Survey:
+    steps = replace(case.procedure.preprocessing, select=None)
+    return case.analyses.remembered((Survey, steps), lambda: Survey(case.samples, steps))
+
+
+def class_estimates(estimates: Estimates, result: Validation) -> pd.DataFrame:
+    titles = {"class": "Class", "samples": "n", "trace": "tr(Σ)", "trace_squared": "tr(Σ²)"}
+    errors = {"Predicted": estimates.classes["predicted"], "Observed": result.classes["error"]}
+    shares = {title: column.map("{:.1%}".format) for title, column in errors.items()}
+    return estimates.classes[list(titles)].rename(columns=titles).assign(**shares)
+
+
+def pair_estimates(estimates: Estimates) -> pd.DataFrame:
+    titles = {"class": "Class", "other": "Rival", "delta": "Δ", "signal_variance": "δ′Σδ"}
+    return estimates.pairs.rename(columns=titles | {"kappa": "κ"})
+
+
+def theory_panels(case: Case) -> dict[str, Panel]:
+    survey, classes = survey_of(case), len(case.samples.labels)
+    formula = "formula (2.3)" if classes == 2 else "the upper bound (3.2)"
+    checked: list[Job[Any]] = [survey.estimates, survey.validation]
+    by_features = [survey.by_features]
+    return {
+        "spikes": Panel(
+            "",
+            "Σ is the covariance of the features within a class, and tr(Σ²) the sum of its squared "
+            "eigenvalues. Numbers such as (A-i) and (2.3) are the paper's.",
+            lambda verdict: verdict.sentence,
+            [survey.spikes],
+        ),
+        "predicted": Panel(
+            "Predicted beside observed error",
+            f"For the paper's rule on all features. The prediction is {formula}, from the "
+            "estimates at the foot of this section.",
+            lambda found, result: results.class_error_chart(
+                {"Cross-validated": result}, found.classes["predicted"].to_numpy()
+            ),
+            checked,
+            rows_height(classes),
+        ),
+        "spectrum": Panel(
+            "Spectrum within the classes",
+            "An eigenvalue λ is the variance along one principal direction. Few samples inflate "
+            "it; the bars have that noise taken off. A few tall bars are spikes.",
+            lambda found: estimates.spectrum_chart(found.spectrum),
+            [survey.estimates],
+            rows_height(classes),
+        ),
+        "by-features": Panel(
+            "Error as features are added",
+            "Markers are observed by leave-one-out, averaged over random subsets of the features, "
+            f"with 95% intervals. Lines are {formula}.",
+            partial(estimates.growth_chart, what="features"),
+            by_features,
+            320,
+        ),
+        "by-samples": Panel(
+            "Error as samples are added",
+            "Markers are observed on other samples, averaged over random training sets, with 95% "
+            f"intervals. Lines are {formula}.",
+            partial(estimates.growth_chart, what="samples"),
+            [survey.by_samples],
+            320,
+        ),
+        "a-i": Panel(
+            "(A-i): does no direction dominate?",
+            "tr(Σ⁴)/tr(Σ²)² is 1 when one direction holds all of a class's variance. The theorems "
+            "need it to fall towards 0 as features are added; levelling off signals a spike.",
+            partial(estimates.subset_ratio_chart, column="a_i"),
+            by_features,
+            280,
+        ),
+        "a-v": Panel(
+            "(A-v): is the noise spread out?",
+            "δ′Σδ/κ is the share of the rule's variance κ that comes from noise along δ, the line "
+            "between two class means. The theorems need this to fall towards 0 too.",
+            partial(estimates.subset_ratio_chart, column="a_v"),
+            by_features,
+            280,
+        ),
+        "class-estimates": Panel(
+            "Estimates for each class",
+            "n counts independent samples. tr(Σ) is the total variance, and tr(Σ²) sets how much "
+            "noise enters a squared distance.",
+            class_estimates,
+            checked,
+        ),
+        "pair-estimates": Panel(
+            "Estimates for each pair",
+            "Δ = ‖δ‖² is the squared distance between the two means, less sampling noise, and κ "
+            "the variance of the rule's statistic. The chance of choosing the rival is about "
+            "Φ(−Δ/(2√κ)), where Φ is the normal distribution function.",
+            pair_estimates,
+            [survey.estimates],
+        ),
+    }
