@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from hdviz.arrays import Floats
-from hdviz.rules import covariance, reference, spherical
+from hdviz.rules import covariance, dwd, reference, shrunken, spherical, transformed
 
 
 def _always(p: int, sizes: Any) -> bool:
@@ -21,7 +21,8 @@ def _no_system(p: int, n: int) -> int:
 class Rule:
     """A score for each class; the smallest wins, through `decide`.
 
-    `scores(split)` has shape (..., m, k). It takes a `Split`, or a `GramSplit` if `from_gram`.
+    `scores(split)` has shape (..., m, k). It takes a `Split`, which holds the coordinates. A rule
+    that reads only inner products may say `from_gram`, and is then given any `Geometry`.
     A rule `from_means` reads only distances to means and traces, so `left_out_scores` applies.
     `defined(p, sizes)` says whether the rule exists at that size, and `system_size(p, n)` is the
     order of the matrix problem that it solves, which sets its cost.
@@ -32,7 +33,7 @@ class Rule:
     summary: str
     formula: str
     scores: Callable[[Any], Floats]
-    from_gram: bool = True
+    from_gram: bool = False
     from_means: bool = False
     defined: Callable[[int, Any], bool] = _always
     system_size: Callable[[int, int], int] = _no_system
@@ -50,6 +51,7 @@ _RULES = (
         "The paper's rule: the distance to each class mean, less the part due to sampling noise.",
         rf"{_DISTANCE} - \frac{{{_TRACE}}}{{n_i}}",
         spherical.corrected,
+        from_gram=True,
         from_means=True,
     ),
     Rule(
@@ -58,6 +60,7 @@ _RULES = (
         "The distance to each class mean, which in high dimensions favours the larger class.",
         _DISTANCE,
         spherical.centroid,
+        from_gram=True,
         from_means=True,
     ),
     Rule(
@@ -66,6 +69,7 @@ _RULES = (
         "Shrinks each distance by a factor that removes the bias when covariances are equal.",
         rf"\frac{{n_i}}{{n_i + 1}} {_DISTANCE}",
         spherical.saranadasa,
+        from_gram=True,
         from_means=True,
     ),
     Rule(
@@ -74,7 +78,6 @@ _RULES = (
         "Measures each feature in units of its pooled variance.",
         _LINEAR,
         covariance.diagonal_linear,
-        from_gram=False,
     ),
     Rule(
         "diagonal_linear_corrected",
@@ -82,7 +85,6 @@ _RULES = (
         "Measures each feature in units of its pooled variance, and removes the sampling bias.",
         _LINEAR + r" - \sum_l \frac{s_{il}}{n_i s_l}",
         partial(covariance.diagonal_linear, corrected=True),
-        from_gram=False,
     ),
     Rule(
         "diagonal_quadratic",
@@ -90,7 +92,6 @@ _RULES = (
         "Gives each class its own variance for each feature.",
         _QUADRATIC,
         covariance.diagonal_quadratic,
-        from_gram=False,
     ),
     Rule(
         "diagonal_quadratic_corrected",
@@ -98,7 +99,6 @@ _RULES = (
         "Gives each class its own variance for each feature, and removes the bias of its mean.",
         _QUADRATIC + r" - \frac{p}{n_i}",
         partial(covariance.diagonal_quadratic, corrected=True),
-        from_gram=False,
     ),
     Rule(
         "geometric",
@@ -106,6 +106,7 @@ _RULES = (
         "Uses each class's overall spread as well, so it can separate classes with equal means.",
         rf"\frac{{p {_DISTANCE}}}{{{_TRACE}}} + p \log {_TRACE} - \frac{{p}}{{n_i}}",
         spherical.geometric,
+        from_gram=True,
         from_means=True,
     ),
     Rule(
@@ -115,6 +116,25 @@ _RULES = (
         r"\frac{" + _DISTANCE + r"}{\omega} - \sum_j \left( \frac{1}{\omega} - "
         r"\frac{1}{\max(\tilde\lambda_j, \omega)} \right) \{h_j^\top (x - m_i)\}^2",
         covariance.ridge,
+        from_gram=True,
+        system_size=min,
+    ),
+    Rule(
+        "transformed",
+        "Strong spikes removed",
+        "The paper's rule, after projecting out the few directions whose variance swamps the rest.",
+        r"\lVert A(x - m_i) \rVert^2 - \frac{\operatorname{tr}(A S_i)}{n_i}",
+        transformed.transformed,
+        from_gram=True,
+        system_size=min,
+    ),
+    Rule(
+        "fisher",
+        "Fisher, pseudo-inverse",
+        "Fisher's linear rule, blind to the directions in which no training class varies.",
+        r"(x - m_i)^\top S^{+} (x - m_i)",
+        covariance.fisher,
+        from_gram=True,
         system_size=min,
     ),
     Rule(
@@ -123,7 +143,6 @@ _RULES = (
         "Inverts each class's covariance, so it needs more samples in every class than features.",
         r"(x - m_i)^\top S_i^{-1} (x - m_i) + \log \det S_i",
         covariance.quadratic,
-        from_gram=False,
         defined=covariance.invertible,
         system_size=min,
     ),
@@ -133,6 +152,7 @@ _RULES = (
         "Takes the class of the closest training sample.",
         r"\min_j \lVert x - x_{ij} \rVert^2",
         reference.nearest_neighbour,
+        from_gram=True,
     ),
     Rule(
         "linear_svm",
@@ -140,7 +160,24 @@ _RULES = (
         "Separates each pair of classes by the hyperplane with the widest margin.",
         r"-(w_i^\top x + b_i)",
         reference.linear_svm,
+        from_gram=True,
         system_size=lambda p, n: n,
+    ),
+    Rule(
+        "dwd",
+        "Distance-weighted (DWD)",
+        "Separates each pair of classes by the hyperplane with the least sum of inverse distances.",
+        r"\max_{j \ne i} \, (w_{ij}^\top x + b_{ij})",
+        dwd.dwd,
+        from_gram=True,
+        system_size=lambda p, n: n,
+    ),
+    Rule(
+        "shrunken_centroids",
+        "Shrunken centroids",
+        "Pulls each class mean towards the overall mean, until only the clearest features differ.",
+        r"\sum_l \frac{(x_l - \tilde m_{il})^2}{(\sqrt{s_l} + s_0)^2}",
+        shrunken.shrunken_centroids,
     ),
 )
 

@@ -53,6 +53,20 @@ def ridge(split: Geometry) -> Floats:
     return split.squared_distances * reciprocal(floor) - discounted
 
 
+def fisher(split: Geometry) -> Floats:
+    """(x − mᵢ)′S⁺(x − mᵢ), or the plain distance where no class varies at all."""
+    if isinstance(split, Split) and split.p <= split.pooled_df:
+        # An inverse ignores each feature's unit, but rounding would lose the smallest features.
+        units = np.sqrt(reciprocal(split.pooled_variances))
+        split = Split(split.train * units, split.classes, split.queries * units)
+    eigenvalues, queries, means, _ = split.principal
+    eigenvalues = eigenvalues[..., None, :]
+    weights = reciprocal(np.where(eigenvalues > NEGLIGIBLE * split.pooled_trace, eigenvalues, 0))
+    plain = split.squared_distances * reciprocal(split.total_trace)
+    varies = weights.any(axis=-1, keepdims=True)
+    return np.where(varies, weighted_distances(queries, means, weights), plain)
+
+
 def invertible(p: int, sizes: Integers | tuple[int, ...]) -> bool:
     """Whether every class has enough samples for Sᵢ to have an inverse."""
     return bool(p < min(sizes))
@@ -64,7 +78,9 @@ def quadratic(split: Split) -> Floats:
         raise InputError(
             f"The classical quadratic rule needs more training samples in every class than "
             f"features, but there are {split.p:,} features and a class of {split.sizes.min():,}. "
-            "Select fewer features or choose another rule."
+            "Select fewer features or choose another rule.",
+            code="rule_undefined",
+            argument="rule",
         )
     # In units of total variance, a direction in which a class is flat can be given variance 1.
     units = np.sqrt(reciprocal(split.total_variances))

@@ -2,13 +2,15 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.svm import SVC
 
+import hdviz
+from hdviz.analysis import procedure
 from hdviz.errors import InputError
-from hdviz.rules.catalog import RULES
+from hdviz.rules.catalog import RULES, Rule
 from hdviz.rules.distance import decide
 from hdviz.rules.geometry import GramSplit, MeansSplit
 from hdviz.rules.split import Split
@@ -58,12 +60,14 @@ def literal(key, x, own, groups):
         "diagonal_quadratic_corrected": lambda: quadratic - p / n,
         "geometric": lambda: p * (d @ d) / np.trace(s) + p * np.log(np.trace(s)) - p / n,
         "ridge": lambda: d @ ridge_metric(groups) @ d,
+        "fisher": lambda: d @ np.linalg.pinv(pooled(groups)[0], 1e-10) @ d,
         "quadratic": lambda: d @ np.linalg.solve(s, d) + np.linalg.slogdet(s)[1],
         "nearest_neighbour": lambda: min(sum((x - row) ** 2) for row in own),
     }[key]()
 
 
 SHAPES = [((6, 9), 4), ((5, 7, 6), 1), ((3, 5), 40), ((2, 4, 3), 25)]
+TESTED_APART = ("linear_svm", "dwd", "shrunken_centroids", "transformed")
 
 
 @pytest.mark.parametrize(
@@ -72,7 +76,7 @@ SHAPES = [((6, 9), 4), ((5, 7, 6), 1), ((3, 5), 40), ((2, 4, 3), 25)]
         (key, sizes, p)
         for key, rule in RULES.items()
         for sizes, p in SHAPES
-        if key != "linear_svm" and rule.defined(p, sizes)
+        if key not in TESTED_APART and rule.defined(p, sizes)
     ],
 )
 def test_scores_match_the_literal_formula(key, sizes, p):
@@ -133,6 +137,44 @@ def test_a_huge_offset_and_a_constant_feature_change_no_decision(key):
 
 
 @every_rule
+@pytest.mark.parametrize("unit", [1e-30, 1e30])
+@pytest.mark.parametrize("p", [4, 30])
+def test_the_unit_of_measurement_changes_no_decision(key, unit, p):
+    train, classes, queries = draw((6, 7, 8), p if RULES[key].defined(p, (6,)) else 5)
+    train[:, 0] *= 30
+    expected = decide(RULES[key].scores(Split(train, classes, queries)))
+    found = decide(RULES[key].scores(Split(train * unit, classes, queries * unit)))
+    assert_array_equal(found, expected)
+
+
+@pytest.mark.parametrize("key", [key for key in RULES if key != "quadratic"])
+@settings(max_examples=12)
+@given(st.lists(st.integers(1, 5), min_size=2, max_size=4), st.integers(1, 9), st.integers(0, 999))
+def test_tiny_classes_full_of_ties_give_finite_scores(key, sizes, p, seed):
+    train, classes, queries = draw(sizes, p, seed)
+    split = Split((train > 2).astype(float), classes, np.rint(queries))
+    assert np.isfinite(RULES[key].scores(split)).all()
+
+
+def test_fishers_rule_keeps_a_feature_in_tiny_units():
+    train, classes, queries = draw((8, 9), 3)
+    units = [1e-9, 1, 1e6]
+    found = RULES["fisher"].scores(Split(train * units, classes, queries * units))
+    assert_allclose(found, RULES["fisher"].scores(Split(train, classes, queries)))
+
+
+def test_a_new_rule_is_given_coordinates_when_p_exceeds_n(monkeypatch):
+    def city_block(split):
+        return np.abs(split.queries[..., None, :] - split.means[..., None, :, :]).sum(axis=-1)
+
+    monkeypatch.setitem(RULES, "mine", Rule("mine", "Mine", "", "", city_block))
+    monkeypatch.setitem(procedure.TITLES, "mine", "Mine")
+    train, classes, queries = draw((5, 6), 40)
+    model = hdviz.DistanceClassifier("mine").fit(train, classes)
+    assert_allclose(model.class_scores(queries), city_block(Split(train, classes, queries)))
+
+
+@every_rule
 @pytest.mark.parametrize("flat", [[0], [1], [0, 1]])
 def test_a_class_without_variance_wins_only_nearby(key, flat):
     train, classes, _ = draw((8, 9), 3)
@@ -152,8 +194,9 @@ def test_identical_samples_give_finite_scores(key):
 def test_the_classical_rule_stops_when_p_reaches_n():
     assert RULES["quadratic"].defined(4, (5, 9))
     assert not RULES["quadratic"].defined(5, (5, 9))
-    with pytest.raises(InputError, match="5 features and a class of 5"):
+    with pytest.raises(InputError) as refusal:
         RULES["quadratic"].scores(Split(*draw((5, 9), 5)))
+    assert (refusal.value.code, refusal.value.argument) == ("rule_undefined", "rule")
 
 
 @given(st.integers(2, 6), st.integers(2, 6), st.integers(1, 30), st.integers(0, 999))
