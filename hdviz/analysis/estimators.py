@@ -34,7 +34,7 @@ def _as_input_error() -> Iterator[None]:
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):
-    def _procedure(self) -> Procedure:
+    def procedure(self) -> Procedure:
         steps = self.get_params()
         return Procedure(steps.pop("rule", AUTO), Preprocessing(**steps))
 
@@ -45,7 +45,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         with _as_input_error():
             values, y = check_X_y(numeric_table(X) if named else X, y, estimator=self, **_CHECKS)
             check_classification_targets(y)
-        self.fitted_ = Fitted(Samples.of(values, y, groups), self._procedure())
+        self.fitted_ = Fitted(Samples.of(values, y, groups), self.procedure())
         self.classes_ = np.asarray(self.fitted_.labels, dtype=y.dtype)
         self.n_features_in_ = values.shape[1]
         self._columns = X.columns if named and X.columns.inferred_type == "string" else None
@@ -153,7 +153,7 @@ def leave_one_out(classifier: Any, X: Any, y: Any, groups: Any = None) -> Any:
         return cross_val_predict(classifier, X, y, cv=folds, params=params)
     samples = Samples.of(X, y, groups)
     predicted = np.empty_like(samples.classes)
-    held_out = HeldOut(samples, classifier._procedure(), folds=len(predicted))
+    held_out = HeldOut(samples, classifier.procedure(), folds=len(predicted))
     for rows, scores in held_out.batches(samples.classes):
         predicted[rows] = decide(scores)
     return samples.labels.to_numpy()[predicted]

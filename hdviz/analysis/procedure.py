@@ -1,8 +1,9 @@
 """A rule with its preprocessing, and the same once fitted to a study."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -28,10 +29,30 @@ class Procedure:
 
     rule: str = "corrected"  # a key of TITLES
     preprocessing: Preprocessing = field(default_factory=Preprocessing)
+    threshold: float = 0.0  # of two classes, the first is chosen when w is below this
+    targets: tuple[float, float] | None = None  # two class errors, from which to set the threshold
 
     def __post_init__(self) -> None:
         if self.rule not in list(TITLES):
             raise InputError(f"There is no rule {self.rule!r}. Choose one of {', '.join(TITLES)}.")
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The keywords of an estimator that differ from their defaults. The rule is not one."""
+        given, default = (
+            asdict(each.preprocessing) | {"threshold": each.threshold, "targets": each.targets}
+            for each in (self, Procedure())
+        )
+        return {name: value for name, value in given.items() if value != default[name]}
+
+    @property
+    def source(self) -> str:
+        """The Python that makes the estimator, such as "hdviz.AutoClassifier(log=True)"."""
+        parts = [f"{name}={value!r}" for name, value in self.arguments.items()]
+        if self.rule == AUTO:
+            return f"hdviz.AutoClassifier({', '.join(parts)})"
+        rule = [] if self.rule == Procedure().rule else [repr(self.rule)]
+        return f"hdviz.DistanceClassifier({', '.join(rule + parts)})"
 
     @property
     def forms(self) -> dict[Preprocessing, str]:
@@ -78,6 +99,17 @@ class Procedure:
             same = form.normalise == given.normalise
             tables[form] = tables[given] if same else form.per_sample(samples.values)
         return tables
+
+
+def procedure_of(classifier: object) -> Procedure | None:
+    """The procedure of a rule's key or of one of hdviz's estimators; None for anything else."""
+    if isinstance(classifier, Procedure):
+        return classifier
+    if isinstance(classifier, str):
+        return Procedure(classifier)
+    # A subclass may fit in its own way, and importing the estimators would load scikit-learn.
+    ours = type(classifier).__module__ == "hdviz.analysis.estimators"
+    return classifier.procedure() if ours else None  # type: ignore[attr-defined]
 
 
 class _Learned:
