@@ -42,13 +42,14 @@ def law_chart(laws: Sequence[Law], by_separation: bool = False, ceiling: float =
         text = "threshold: errors →" if law.side < 0 else "← errors: threshold"
         anchor = {"xanchor": "left" if law.side < 0 else "right", "yanchor": "top"}
         notes.append(place | anchor | {"text": text, "x": threshold, "y": 1, "showarrow": False})
+    if laws[0].draws is not None:
+        traces.append(style.key("Simulated", "rgba(128,133,143,0.35)", shape="square"))
+        traces.append(style.key("Simulated errors", shape="square"))
     if laws[0].exact is not None:
         traces.append(style.key("Exact", dash="solid"))
-    traces.append(
-        style.key("Normal limit" + " with the correction" * bool(laws[0].shift), dash="dash")
-    )
+    traces.append(style.key("Normal" + " with the correction" * bool(laws[0].shift), dash="dash"))
     reach = 2.5 if by_separation else 4.5
-    title = "w / Δ" if by_separation else "(w ± Δ/2) / √κ"
+    title = ("w / Δ" if by_separation else "(w ± Δ/2) / √κ") + _at(laws)
     hidden = {"showticklabels": False, "showgrid": False, "fixedrange": True}
     top, bottom = (
         style.axis("Density", domain=domain, range=[0, max(peaks)], **hidden)
@@ -66,6 +67,10 @@ def law_chart(laws: Sequence[Law], by_separation: bool = False, ceiling: float =
         legend=style.FIXED_LEGEND,
         margin={"l": 30},
     )
+
+
+def _at(laws: Sequence[Law]) -> str:
+    return f", at p = {style.dimension_label(laws[0].p)}"
 
 
 def _law_traces(law: Law, origin: float, stretch: float) -> list[Trace]:
@@ -105,11 +110,14 @@ def quantile_chart(laws: Sequence[Law]) -> Figure:
         if simulated is not None:
             shape = style.symbol(law.population - 1) + "-open"
             traces.append(style.markers(normal, simulated, shade, shape, hovertemplate=text))
-    shift = laws[0].shift
+    traces += style.population_keys([law.population for law in laws])
+    traces += [style.key("Simulated", shape="circle-open")] * (laws[0].draws is not None)
+    traces += [style.key("Exact", dash="solid")] * (laws[0].exact is not None)
     return style.figure(
-        traces,
-        style.axis("Normal quantile", range=[-3, 3]),
-        style.axis("Quantile of (w ± Δ/2) / √κ", range=[min(0, shift) - 5, max(0, shift) + 5]),
+        [*traces, style.key("Normal", dash="dash")],
+        style.axis("Normal quantile" + _at(laws), range=[-3, 3]),
+        style.axis("Quantile of standardised w", range=[-5, 5]),
+        legend=style.FIXED_LEGEND,
     )
 
 
@@ -123,32 +131,33 @@ def distance_chart(distances: pd.DataFrame, dims: Sequence[int]) -> Figure:
             style.line(rows["p"], rows["exact"], shade, **text),
             style.markers(rows["p"], rows["simulated"], shade, shape, interval, **text),
         ]
-    traces += [style.key("Simulated, 95% interval"), style.key("Exact", dash="solid")]
+    traces += style.population_keys(distances["population"].unique().tolist())
+    for column, name, dash in (
+        ("simulated", "Simulated, 95% interval", None),
+        ("exact", "Exact", "solid"),
+    ):
+        traces += [style.key(name, dash=dash)] * bool(distances[column].notna().any())
     highest = np.nanmax([0.05, *distances["high"], *distances["exact"]])
     y = style.error_axis("Distance from normal", highest) | {"tickformat": ".2f"}
     return style.figure(traces, style.p_axis(dims, most=6), y, legend=style.FIXED_LEGEND)
 
 
-def kappa_chart(shares: pd.DataFrame) -> Figure:
-    traces = []
+def kappa_chart(shares: pd.DataFrame, population: int) -> Figure:
+    traces, dims = [], np.unique(shares["p"]).tolist()
     for term, (name, shade) in KAPPA_TERMS.items():
         rows = shares[shares["term"] == term]
         text = f"{name}<br>p = %{{x:,}}: %{{customdata:.4g}}, %{{y:.0%}} of κ<extra></extra>"
-        area = {"stackgroup": "kappa", "fillcolor": shade, "customdata": rows["value"]}
-        traces.append(
-            style.line(
-                rows["p"],
-                rows["share"],
-                shade,
-                name=name,
-                showlegend=True,
-                hovertemplate=text,
-                **area,
-            )
-        )
+        area = {"stackgroup": "kappa", "fillcolor": shade, "mode": "lines"}
+        named = {"name": name, "showlegend": True, "hovertemplate": text}
+        x, values = rows["p"].to_numpy(), rows["value"].to_numpy()
+        if len(dims) == 1:  # one p makes no area, so it is drawn as a band
+            x, values = x * [0.9, 1.1], values.repeat(2)
+            named["hovertemplate"] = text.replace("%{x:,}", f"{dims[0]:,}")
+        y = np.resize(rows["share"], len(x))
+        traces.append(style.line(x, y, shade, customdata=values, **area, **named))
     return style.figure(
         traces,
-        style.p_axis(np.unique(shares["p"]).tolist(), most=6),
-        style.axis("Share of κ", range=[0, 1], tickformat=".0%"),
+        style.p_axis(dims, most=6),
+        style.axis(f"Share of κ, population {population}", range=[0, 1], tickformat=".0%"),
         legend=style.FIXED_LEGEND | {"traceorder": "normal"},
     )

@@ -1,6 +1,7 @@
 """The law of w = (Yᵢ − Yⱼ)/2: simulated, exact and normal, side by side."""
 
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,7 +14,7 @@ from hdviz.model.scenario import Scenario
 from hdviz.simulation.experiments import Statistic
 from hdviz.simulation.runner import gather, run_experiment
 from hdviz.theory.exact import exact_laws, why_no_exact
-from hdviz.theory.moments import moments_of
+from hdviz.theory.moments import moments_of, normal_error
 
 GRID = np.linspace(-5, 5, 101)
 LEVELS = ndtr(np.linspace(-2.8, 2.8, 29))
@@ -27,12 +28,15 @@ class Law:
 
     p: int
     population: int  # from 1
+    rival: int
     side: int
+    corrected: bool
     separation: float  # Δ
     spread: float  # √κ
     shift: float  # the mean in these units: zero unless the bias correction is off
     exact: pd.DataFrame | None = None  # z, density, below
     exact_error: float = np.nan
+    exact_width: float = np.nan  # the standard deviation in these units
     draws: Floats | None = None  # sorted
 
     @property
@@ -42,7 +46,21 @@ class Law:
 
     @property
     def normal_error(self) -> float:
-        return float(ndtr(-self.separation / 2 / self.spread))
+        return float(normal_error(self.separation, self.spread**2))
+
+    @property
+    def simulated_error(self) -> float:
+        return np.nan if self.draws is None else float(self.is_error(self.draws).mean())
+
+    def standardised(self, z: Floats) -> Floats:
+        """With mean 0 and variance 1, so that only the law's shape is left.
+
+        κ is the variance with the correction. Without it, the exact law or the draws give it.
+        """
+        width = 1 if self.corrected else self.exact_width
+        if np.isnan(width) and self.draws is not None:
+            width = float(self.draws.std()) or 1
+        return (z - self.shift) / width
 
     def is_error(self, z: Floats) -> np.ndarray:
         return z >= self.threshold if self.side < 0 else z < self.threshold
@@ -59,9 +77,12 @@ class Law:
         return pd.DataFrame({"z": z, "density": density, "error": self.is_error(z)})
 
     def quantiles(self) -> tuple[Floats, Floats | None, Floats | None]:
-        """The normal, simulated and exact quantiles at the same levels."""
-        simulated = None if self.draws is None else np.quantile(self.draws, LEVELS)
-        exact = None if self.exact is None else np.interp(LEVELS, self.exact.below, self.exact.z)
+        """The normal, simulated and exact quantiles at the same levels, standardised."""
+        simulated = exact = None
+        if self.draws is not None:
+            simulated = self.standardised(np.quantile(self.draws, LEVELS))
+        if self.exact is not None:
+            exact = self.standardised(np.interp(LEVELS, self.exact.below, self.exact.z))
         return ndtri(LEVELS), simulated, exact
 
 
@@ -73,9 +94,11 @@ def theoretical_laws(
     moments = moments_of(setting)
     spreads = np.sqrt(moments.kappa(setting.sizes)[[i, j], [j, i]])
     noise = [setting.operators[m].trace() / setting.sizes[m] for m in pair]
-    shifts = (0 if corrected else (noise[0] - noise[1]) / 2) / spreads
+    shifts = (
+        0 if corrected or math.isclose(*noise, rel_tol=1e-13) else (noise[0] - noise[1]) / 2
+    ) / spreads
     curves: list[pd.DataFrame | None] = [None, None]
-    errors = np.full(2, np.nan)
+    errors, widths = np.full((2, 2), np.nan)
     if exact and why_no_exact(setting) is None:
         law = exact_laws([setting], pair, corrected)
         errors, widths = law.exceeds(), np.sqrt(law.variance) / spreads
@@ -88,7 +111,19 @@ def theoretical_laws(
         ]
     separation = float(moments.separation[i, j])
     return [
-        Law(p, pair[m] + 1, SIDES[m], separation, spreads[m], shifts[m], curves[m], errors[m])
+        Law(
+            p=p,
+            population=pair[m] + 1,
+            rival=pair[1 - m] + 1,
+            side=SIDES[m],
+            corrected=corrected,
+            separation=separation,
+            spread=spreads[m],
+            shift=shifts[m],
+            exact=curves[m],
+            exact_error=errors[m],
+            exact_width=widths[m],
+        )
         for m in range(2)
     ]
 
@@ -119,15 +154,19 @@ def simulated_laws(scenario: Scenario, p: int, replicates: int) -> list[Law]:
 
 
 def distances_from_normal(laws: Sequence[Law]) -> pd.DataFrame:
-    """Kolmogorov's distance from N(0, 1): `exact`, and `simulated` with a 95% DKW interval."""
+    """Kolmogorov's distance of each standardised law from N(0, 1).
+
+    `exact`, and `simulated` with a 95% interval by the Dvoretzky-Kiefer-Wolfowitz inequality.
+    """
     rows = []
     for law in laws:
         exact = simulated = margin = np.nan
         if law.exact is not None:
-            exact = float(np.abs(law.exact.below.to_numpy() - ndtr(law.exact.z.to_numpy())).max())
+            normal = ndtr(law.standardised(law.exact.z.to_numpy()))
+            exact = float(np.abs(law.exact.below.to_numpy() - normal).max())
         if law.draws is not None:
             count = len(law.draws)
-            gaps = (np.arange(count) + 0.5) / count - ndtr(law.draws)
+            gaps = (np.arange(count) + 0.5) / count - ndtr(law.standardised(law.draws))
             simulated, margin = np.abs(gaps).max() + 0.5 / count, 1.358 / count**0.5
         low, high = np.clip([simulated - margin, simulated + margin], 0, 1)
         rows.append((law.p, law.population, exact, simulated, low, high))

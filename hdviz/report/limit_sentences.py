@@ -1,23 +1,65 @@
-"""One plain sentence on where a scenario's error is heading, and which theorem says so."""
+"""Plain sentences on where a scenario's error is heading, and on the law of the statistic w.
 
+A claim about the limit is made only where it is known. Numbers come from what is drawn.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from hdviz.experiments.error_limits import ErrorLimit, error_limits, signal_outgrows_noise
+from hdviz.experiments.normality import Law
 from hdviz.model.scenario import Scenario
 from hdviz.phrases import listed
 from hdviz.theory.limits import Limits
 from hdviz.theory.orders import ZERO
-from hdviz.theory.theorems import (
-    CONSISTENCY,
-    NORMALITY,
-    Theorem,
-    Trend,
-    first_that_applies,
-    trends,
-)
+from hdviz.theory.theorems import CONSISTENCY, NORMALITY, Theorem, first_that_applies
 
-_HEADINGS = {
-    Trend.GROWS: "falls to zero",
-    Trend.LEVELS: "levels off",
-    Trend.VANISHES: "drifts towards guessing",
+CLAIMS = {
+    ErrorLimit.ZERO: "falls to zero",
+    ErrorLimit.UNKNOWN: "may or may not fall to zero",
+    ErrorLimit.POSITIVE: "levels off above zero",
+    ErrorLimit.HIGH: "stays high",
+    ErrorLimit.HALF: "drifts towards guessing",
 }
+VISIBLE_CHANGE = 0.005
+
+
+class _Course(NamedTuple):
+    """One population's curve over the later half of the range that is drawn."""
+
+    population: int
+    start_p: int
+    start: float
+    end_p: int
+    end: float
+    direction: int  # 0 if the change is too small to see, or lies within the intervals
+
+
+def _courses(drawn: pd.DataFrame | None, exact: str, simulated: str) -> list[_Course]:
+    """From the exact or the simulated column, whichever reaches further."""
+    if drawn is None:
+        return []
+    known = {name: drawn[drawn[name].notna()] for name in (exact, simulated) if name in drawn}
+    reach = {name: rows["p"].max() for name, rows in known.items() if len(rows)}
+    if not reach:
+        return []
+    column = max(reach, key=reach.__getitem__)
+    low, high = (exact, exact) if column == exact else ("low", "high")
+    rows = sorted(known[column].to_dict("records"), key=lambda row: row["p"])
+    courses = []
+    for population in sorted({row["population"] for row in rows}):
+        own = [row for row in rows if row["population"] == population]
+        start, end = own[(len(own) - 1) // 2], own[-1]
+        rises, falls = (a[low] > b[high] + VISIBLE_CHANGE for a, b in ((end, start), (start, end)))
+        values = start["p"], start[column], end["p"], end[column]
+        courses.append(_Course(population, *values, rises - falls))
+    return courses
+
+
+def _percent(share: float) -> str:
+    return "under 0.1%" if share < 0.001 else f"{share:.1%}" if share < 0.0995 else f"{share:.0%}"
 
 
 def obstacles(theorem: Theorem, limits: Limits) -> str:
@@ -29,45 +71,112 @@ def obstacles(theorem: Theorem, limits: Limits) -> str:
     return listed(reasons)
 
 
-def limit_sentence(scenario: Scenario) -> str:
-    limits = Limits(scenario)
+def limit_sentence(scenario: Scenario, drawn: pd.DataFrame | None = None) -> str:
+    """`drawn` has p, population, and `exact` or the simulated `error` with `low` and `high`."""
+    limits, courses = Limits(scenario), _courses(drawn, "exact", "error")
     for i, j in limits.pairs:
         if limits.separation(i, j) == ZERO:
+            pair = [course for course in courses if course.population in (i + 1, j + 1)]
             return (
-                f"Populations {i + 1} and {j + 1} have equal means, so between them the rule can "
-                "only guess: it is wrong about half the time at every p."
+                f"Populations {i + 1} and {j + 1} have **equal means**, so the rule has no signal "
+                f"to tell them apart, at any p.{_last_errors(pair, 'their')}"
             )
-    return f"As p grows {_heading(limits)}, and {_normality(limits)}."
+    ends = error_limits(limits)
+    contrary = [each for each in courses if _belies(each, ends[each.population - 1])]
+    remark = _so_far(contrary[0]) if contrary else ""
+    return f"As p grows {_heading(limits, ends)}, and {_normality(limits)}.{remark}"
 
 
-def normality_sentence(scenario: Scenario, corrected: bool = True) -> str:
-    if not corrected:
-        return (
-            "Without the correction both laws **slide** by half the difference in tr(Σ)/n: one "
-            "error grows as the other shrinks."
-        )
-    limits = Limits(scenario)
-    if theorem := first_that_applies(NORMALITY, limits):
-        return f"As p grows the rule's statistic w **becomes normal** ({theorem.name})."
-    return f"The rule's statistic w is **not guaranteed** to become normal: {_abnormal(limits)}."
+def _last_errors(courses: Sequence[_Course], whose: str) -> str:
+    if not courses:
+        return ""
+    errors = listed(_percent(course.end) for course in courses)
+    return f" At p = {courses[0].end_p:,} {whose} errors are {errors}."
 
 
-def _heading(limits: Limits) -> str:
+def _belies(course: _Course, limit: ErrorLimit) -> bool:
+    """Whether a reader of this curve would expect another limit."""
+    rises, falls = course.direction > 0, course.direction < 0
+    return {
+        ErrorLimit.ZERO: rises or (not falls and course.end > 0.1),
+        ErrorLimit.UNKNOWN: False,
+        ErrorLimit.POSITIVE: course.end < 0.001 or (falls and course.end < course.start * 2 / 3),
+        ErrorLimit.HIGH: course.end < 0.25,
+        ErrorLimit.HALF: course.end < 0.45 and not rises,
+    }[limit]
+
+
+def _so_far(course: _Course) -> str:
+    end = f"{_percent(course.end)} at p = {course.end_p:,}"
+    verb = "rises" if course.direction > 0 else "falls"
+    change = f"**{verb}** from {_percent(course.start)} at p = {course.start_p:,} to {end}"
+    return (
+        f" Yet in the range drawn, population {course.population}'s error "
+        f"{change if course.direction else f'is still {end}'}."
+    )
+
+
+def _heading(limits: Limits, ends: list[ErrorLimit]) -> str:
     theorem = CONSISTENCY[limits.scenario.k > 2]
     if theorem.applies(limits):
-        return f"the error **falls to zero** ({theorem.name})"
-    groups: dict[Trend, list[int]] = {}
-    for population, trend in enumerate(trends(limits), start=1):
-        groups.setdefault(trend, []).append(population)
-    if len(groups) == 1:
-        heading = f"the error **{_HEADINGS[next(iter(groups))]}**"
-    else:
-        heading = "the error " + listed(
-            f"**{_HEADINGS[trend]}** for population {listed(members)}"
-            for trend, members in groups.items()
+        return f"the error **{CLAIMS[ErrorLimit.ZERO]}** ({theorem.name})"
+    groups: dict[ErrorLimit, list[int]] = {}
+    for population, end in enumerate(ends, start=1):
+        groups.setdefault(end, []).append(population)
+    heading = listed(
+        f"**{CLAIMS[end]}**"
+        + f" for population{'s' * (len(members) > 1)} {listed(members)}" * (len(groups) > 1)
+        for end, members in groups.items()
+    )
+    link = "although" if set(groups) == {ErrorLimit.ZERO} else "because"
+    return f"the error {heading} {link} {obstacles(theorem, limits)}"
+
+
+def normality_sentence(scenario: Scenario, distances: pd.DataFrame | None = None) -> str:
+    """`distances` is the table of `distances_from_normal`."""
+    limits = Limits(scenario)
+    theorem = first_that_applies(NORMALITY, limits)
+    if not theorem:
+        return (
+            f"The rule's statistic w is **not guaranteed** to become normal: {_abnormal(limits)}."
         )
-    link = "although" if set(groups) == {Trend.GROWS} else "because"
-    return f"{heading} {link} {obstacles(theorem, limits)}"
+    sentence = f"As p grows the rule's statistic w **becomes normal** ({theorem.name})."
+    for course in _courses(distances, "exact", "simulated"):
+        if course.direction > 0:
+            return (
+                f"{sentence} Yet in the range drawn, population {course.population}'s distance "
+                f"from normal **rises**, to {course.end:.3f} at p = {course.end_p:,}."
+            )
+    return sentence
+
+
+def collapse_sentence(scenario: Scenario, laws: Sequence[Law]) -> str:
+    """For the scale of Theorem 2.1. `laws` are a pair's, at the p on show."""
+    limits, (i, j) = Limits(scenario), (law.population - 1 for law in laws)
+    collapsing = [a + 1 for a, b in ((i, j), (j, i)) if signal_outgrows_noise(limits, a, b)]
+    claim = "**collapses onto ∓1/2**" if collapsing else "**does not collapse** onto ∓1/2"
+    only = f" for population {collapsing[0]} only" if len(collapsing) == 1 else ""
+    spreads = listed(f"{law.spread / law.separation:.2g}" for law in laws)
+    return (
+        f"As p grows w/Δ {claim}{only}. At p = {laws[0].p:,} its standard deviations are {spreads}."
+    )
+
+
+def slide_sentence(laws: Sequence[Law]) -> str:
+    """For the rule without its correction. `laws` are a pair's, at the p on show."""
+    first, second = laws
+    if not first.shift:
+        return (
+            f"At p = {first.p:,} both populations have the same tr(Σ)/n, so without the "
+            "correction the laws **do not slide**."
+        )
+    side, favoured = ("right", second) if first.shift > 0 else ("left", first)
+    deviations = listed(f"{abs(law.shift):,.3g}" for law in laws)
+    return (
+        f"Without the correction, at p = {first.p:,} both laws **slide {side} by "
+        f"{abs(first.shift) * first.spread:,.4g}**, half the difference in tr(Σ)/n. That is "
+        f"{deviations} standard deviations, in favour of population {favoured.population}."
+    )
 
 
 def _normality(limits: Limits) -> str:

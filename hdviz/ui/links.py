@@ -1,7 +1,6 @@
 """A scenario as the text of a link, and back."""
 
 import base64
-import functools
 import json
 import zlib
 
@@ -9,7 +8,6 @@ from hdviz.errors import InputError
 from hdviz.model.scenario import LARGEST_FILE, Scenario
 
 
-@functools.lru_cache(maxsize=256)
 def encode_scenario(scenario: Scenario) -> str:
     """Its JSON, compressed by zlib, in URL-safe base64."""
     packed = zlib.compress(json.dumps(scenario.to_dict(), separators=(",", ":")).encode(), 9)
@@ -22,7 +20,7 @@ def decode_scenario(text: str) -> Scenario:
     try:
         spec = unpacker.decompress(base64.urlsafe_b64decode(text + "=="), LARGEST_FILE)
     except (ValueError, zlib.error) as error:
-        raise InputError(damaged) from error
+        raise InputError(damaged, code="damaged_link") from error
     if not unpacker.eof:
-        raise InputError(damaged)
+        raise InputError(damaged, code="damaged_link")
     return Scenario.from_json(spec)

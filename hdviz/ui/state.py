@@ -1,6 +1,6 @@
 """What a visitor has chosen. It follows them across pages and lives in the link."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -9,6 +9,7 @@ import streamlit as st
 from hdviz.errors import InputError, quoted
 from hdviz.model.parts import Choice, Number
 from hdviz.model.presets import FIGURE_2_1
+from hdviz.ui.address import Address
 from hdviz.ui.links import decode_scenario, encode_scenario
 from hdviz.ui.text import show_problem
 
@@ -19,7 +20,7 @@ Value = TypeVar("Value")
 class _Link:
     texts: dict[str, str] = field(default_factory=dict)
     read: dict[str, tuple[str, Any]] = field(default_factory=dict)  # the last good (text, value)
-    written: dict[str, str] | None = None
+    address: Address = field(default_factory=Address)
     edited: bool = False
     problems: Any = None  # where this run shows what it could not read
 
@@ -42,24 +43,33 @@ class Linked(Generic[Value]):
         text = link.texts.get(self.name)
         if text is None:
             return self.default
-        known_text, known = link.read.get(self.name, (None, self.default))
-        if text != known_text:
+        if text != link.read.get(self.name, (None,))[0]:
             try:
-                link.read[self.name] = (text, known := self.read(text))
+                link.read[self.name] = text, self.read(link.address.in_full(text))
             except InputError as error:
+                default = getattr(self.default, "name", "")
+                shown = f"the default, {default}," if default else "its default"
                 with link.problems:
-                    show_problem(f"The link's “{self.name}” was not used. {error}")
-                self.set(known)
-                _publish()
-        return known
+                    show_problem(
+                        f"The link's “{self.name}” was not used, so {shown} is shown. {error}"
+                    )
+                self.drop()
+                return self.default
+        return link.read[self.name][1]
 
     def set(self, value: Value) -> None:
-        link, text = _link(), self.write(value)
-        link.read[self.name], link.edited = (text, value), True
+        link = _link()
+        link.edited = True
         if value == self.default:
             link.texts.pop(self.name, None)
         else:
-            link.texts[self.name] = text
+            link.texts[self.name] = text = link.address.shortened(self.write(value))
+            link.read[self.name] = text, value
+
+    def drop(self) -> None:
+        """In the course of a run: take a value that is of no use here out of the link."""
+        if _link().texts.pop(self.name, None) is not None:
+            _publish()
 
 
 def read_number(text: str, number: Number) -> Any:
@@ -78,7 +88,9 @@ def linked_numbers(name: str, default: tuple, number: Number, counts: range) -> 
         parts = text.split(",")
         if len(parts) not in counts:
             raise InputError(
-                f"It is {quoted(text)}. Give {counts[0]} numbers, with commas between."
+                f"It is {quoted(text)}. Give {counts[0]} numbers, with commas between.",
+                code="wrong_length",
+                argument=name,
             )
         return tuple(read_number(part, number) for part in parts)
 
@@ -100,27 +112,55 @@ def linked_flag(name: str, default: bool = False) -> Linked[bool]:
 
 SCENARIO = Linked("scenario", FIGURE_2_1, decode_scenario, encode_scenario)
 PRESENTING = linked_flag("present")
+_DEFAULT_SCENARIO = encode_scenario(SCENARIO.default)
 
 
-def link_with(*changes: tuple[Linked[Any], Any]) -> dict[str, str]:
+def link_with(*changes: tuple[Linked[Any], Any], without: Collection[str] = ()) -> dict[str, str]:
     """The current link with other values, for a page to be opened on. Back then undoes them."""
-    return _link().texts | {setting.name: setting.write(value) for setting, value in changes}
+    link = _link()
+    kept = {name: text for name, text in link.texts.items() if name not in without}
+    return kept | {each.name: link.address.shortened(each.write(new)) for each, new in changes}
+
+
+def in_link(name: str) -> bool:
+    return name in _link().texts
+
+
+def is_shareable() -> bool:
+    """Whether the address holds everything itself, and so outlives this visit."""
+    link = _link()
+    return not any(map(link.address.is_stand_in, link.texts.values()))
+
+
+def linked_settings() -> dict[str, str]:
+    """All that the link holds beside the scenario, as text."""
+    link = _link()
+    return {
+        name: link.address.in_full(text)
+        for name, text in link.texts.items()
+        if name != SCENARIO.name and link.address.knows(text)
+    }
+
+
+def replace_settings(settings: Mapping[str, str]) -> None:
+    """In a callback: make these the link's settings. Each is read when a page asks for it."""
+    link = _link()
+    scenario = {name: text for name, text in link.texts.items() if name == SCENARIO.name}
+    link.texts = {name: link.address.shortened(text) for name, text in settings.items()} | scenario
+    link.edited = True
 
 
 def follow_link() -> None:
     """At the start of a run: take up a link that is new to us, or else write ours."""
-    link, given = _link(), st.query_params.to_dict()
+    link = _link()
     link.problems = st.container(key="problems")
-    # A page switch empties the address, and a control can fire before the address has caught up.
-    if given and given != link.written and not link.edited:
+    if (given := link.address.arrival()) and not link.edited:
         link.texts = given
+    link.edited = False
     _publish()
 
 
 def _publish() -> None:
-    link = _link()
     # The scenario is always spelt out, so that a link outlives a change of the default.
-    link.written = {SCENARIO.name: SCENARIO.write(SCENARIO.default)} | link.texts
-    link.edited = False
-    if st.query_params.to_dict() != link.written:
-        st.query_params.from_dict(link.written)
+    link = _link()
+    link.address.show({SCENARIO.name: _DEFAULT_SCENARIO} | link.texts)

@@ -23,7 +23,9 @@ def test_simulated_and_exact_laws_of_w_agree(name, pair, corrected):
         shaded = law.histogram.density[law.histogram.error].sum() * normality.BIN_WIDTH
         assert shaded == pytest.approx(law.exact_error, abs=0.015)
         distance = normality.distances_from_normal([law]).iloc[0]
-        assert distance.simulated == pytest.approx(stats.kstest(law.draws, "norm").statistic)
+        shape = law.standardised(law.draws)
+        assert (shape.mean(), shape.std()) == pytest.approx((0, 1), abs=0.04)
+        assert distance.simulated == pytest.approx(stats.kstest(shape, "norm").statistic)
         assert distance.low <= distance.exact <= distance.high
 
 

@@ -1,6 +1,7 @@
 """Reading a page that ran without a browser."""
 
-from hdviz.ui.links import encode_scenario
+from hdviz.model.presets import FIGURE_2_1
+from hdviz.ui.links import decode_scenario, encode_scenario
 
 SMALL = {"p": "2,32", "replicates": "200", "features": "64"}
 
@@ -18,6 +19,7 @@ def simulated_errors(figure):
 
 
 def current(app):
-    names = {}
-    exec(app.code[0].value.split("\ndims")[0], names)
-    return names["scenario"]
+    """The scenario that the visitor's link holds."""
+    held = app.session_state["link"]
+    text = held.texts.get("scenario")
+    return decode_scenario(held.address.in_full(text)) if text else FIGURE_2_1

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from hdviz.charts import normality as charts
@@ -19,6 +20,7 @@ from hdviz.experiments.normality import (
     with_draws,
 )
 from hdviz.model.scenario import MOST_POPULATIONS, Scenario
+from hdviz.report.limit_sentences import collapse_sentence, normality_sentence, slide_sentence
 from hdviz.simulation.experiments import Statistic
 from hdviz.simulation.runner import Batch, gather
 from hdviz.theory.exact import why_no_exact
@@ -28,6 +30,7 @@ from hdviz.ui.explore.settings import Sweep, frame_at, shown_p
 from hdviz.ui.explore.snippets import python_for_curves
 from hdviz.ui.runtime.work import Progress, is_quick, recall, remember
 from hdviz.ui.state import linked_choice, linked_flag
+from hdviz.ui.text import heading
 from hdviz.ui.widgets import choose, control
 
 MOST_DRAWS = 50_000
@@ -38,11 +41,14 @@ PAIR = linked_choice("pair", PAIRS)
 CORRECTED = linked_flag("corrected", True)
 
 
-def _error_text(law: Law) -> str:
-    values = [] if law.draws is None else [f"{law.is_error(law.draws).mean():.1%} simulated"]
+def _error_text(law: Law, k: int) -> str:
+    values = [] if law.draws is None else [f"{law.simulated_error:.1%} simulated"]
     values += [] if np.isnan(law.exact_error) else [f"{law.exact_error:.1%} exact"]
     values += [f"{law.normal_error:.1%} by (2.3){' with the correction' if law.shift else ''}"]
-    return f"Error of population {law.population}: {', '.join(values)}."
+    what = f"Error of population {law.population}"
+    if k > 2:  # other rivals can win too, so this is only a part of the error
+        what = f"Population {law.population} against {law.rival} alone"
+    return f"{what}: {', '.join(values)}."
 
 
 class Normality:
@@ -52,7 +58,7 @@ class Normality:
         self.scenario = scenario
         self.sweep = dataclasses.replace(sweep, replicates=min(sweep.replicates, MOST_DRAWS))
         self.pairs = {name: pair for name, pair in PAIRS.items() if pair[1] < scenario.k}
-        self.pair_name = PAIR.get() if PAIR.get() in self.pairs else "1-2"
+        self.pair_name = PAIR.get() if PAIR.get() in self.pairs else PAIR.default
         self.pair, self.corrected = PAIRS[self.pair_name], CORRECTED.get()
         self._key = ("laws", scenario, self.sweep, self.pair, self.corrected)
         self.laws: dict[int, list[Law]] = recall(self._key) or {
@@ -68,11 +74,21 @@ class Normality:
             draws = draw_statistic(scenario, shown, self.sweep.replicates, sweep.seed, *choice)
             self.laws[shown] = with_draws(theoretical_laws(scenario, shown, *choice), draws)
         self.has_signal = all(laws[0].separation > 0 for laws in self.laws.values())
+        self.by_separation = SCALE.get() == "separation" and self.has_signal
+        self._lead = heading("Is the rule's statistic normal?", self._sentence())
         self._start, on_frame = frame_at(sweep.dims)
         self._charts: list[tuple[Chart, Callable[[], Figure]]] = []
         self._add("law", self._law_figure, "clamp(360px, 100vh - 370px, 680px)", on_frame=on_frame)
         self._controls()
         self.progress = Progress()
+
+    def _sentence(self, distances: pd.DataFrame | None = None) -> str:
+        shown = self.laws[shown_p(self.sweep.dims)]
+        if not self.corrected:
+            return slide_sentence(shown)
+        if self.by_separation:
+            return collapse_sentence(self.scenario, shown)
+        return normality_sentence(self.scenario, distances)
 
     def _add(self, name: str, figure: Callable[[], Figure], height: str, **more: Any) -> None:
         self._charts.append((Chart(name, figure(), height, **more), figure))
@@ -86,13 +102,15 @@ class Normality:
         return with_slider(frames, "p", captions, self._start)
 
     def _law_figure(self) -> Figure:
-        by_separation = SCALE.get() == "separation" and self.has_signal
-        captions = [" ".join(map(_error_text, laws)) for laws in self.laws.values()]
-        return self._frames(lambda laws: charts.law_chart(laws, by_separation), captions)
+        captions = [
+            " ".join(_error_text(law, self.scenario.k) for law in laws)
+            for laws in self.laws.values()
+        ]
+        return self._frames(lambda laws: charts.law_chart(laws, self.by_separation), captions)
 
     def _controls(self) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
-            scale = SCALE.get() if self.has_signal else "normal"
+            scale = "separation" if self.by_separation else "normal"
             hidden: dict[str, Any] = {"label_visibility": "collapsed", "buttons": True}
             choose(
                 "Scale", "scale", SCALES, scale, SCALE.set, disabled=not self.has_signal, **hidden
@@ -121,7 +139,7 @@ class Normality:
             self._add("qq", lambda: self._frames(charts.quantile_chart, []), "330px", follows="law")
         with right:
             st.header("Distance from normal", anchor=False)
-            st.caption("The largest gap between the distribution function and that of N(0, 1).")
+            st.caption("The largest gap from a normal law with the same mean and variance.")
             self._add("distance", self._distance_figure, "330px")
         st.header("What κ is made of", anchor=False)
         st.caption(
@@ -134,11 +152,15 @@ class Normality:
             with column:
                 st.markdown(f"**A point from population {pair[0] + 1}**")
                 shares = kappa_shares(self.scenario, self.sweep.dims, pair)
-                Chart(f"kappa-{int(pair[0] > pair[1])}", charts.kappa_chart(shares), "340px")
+                figure = charts.kappa_chart(shares, pair[0] + 1)
+                Chart(f"kappa-{int(pair[0] > pair[1])}", figure, "340px")
+
+    @property
+    def _every_law(self) -> list[Law]:
+        return [law for pair in self.laws.values() for law in pair]
 
     def _distance_figure(self) -> Figure:
-        laws = [law for pair in self.laws.values() for law in pair]
-        return charts.distance_chart(distances_from_normal(laws), self.sweep.dims)
+        return charts.distance_chart(distances_from_normal(self._every_law), self.sweep.dims)
 
     def complete(self) -> None:
         settings = [self.scenario.at(p) for p in self.sweep.dims]
@@ -152,15 +174,18 @@ class Normality:
                 self.sweep.seed,
                 self._show_draws,
                 python,
+                key=self._key,
             )
             self._take_draws(batches)
             self._add_exact()
             self._redraw()
             if self.progress.whole:
                 remember(self._key, self.laws)
+        self._lead.markdown(self._sentence(distances_from_normal(self._every_law)))
         reason = why_no_exact(settings[-1])
         self.progress.finish(
-            "The rule picks the first population when w < 0. With the correction, w has mean "
+            f"The rule prefers population {self.pair[0] + 1} to {self.pair[1] + 1} when w < 0. "
+            "With the correction, w has mean "
             "∓Δ/2 and variance κ, where Δ is the squared distance between the means. "
             "Bars show "
             f"{self.sweep.replicates:,} simulated values of w, and are solid where the rule errs."

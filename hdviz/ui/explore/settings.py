@@ -9,7 +9,7 @@ import streamlit as st
 from hdviz.charts.style import dimension_label
 from hdviz.model.parts import Number
 from hdviz.simulation import runner
-from hdviz.ui.state import linked_number, linked_numbers
+from hdviz.ui.state import in_link, linked_number, linked_numbers
 from hdviz.ui.widgets import control, number_control
 
 LARGEST_P = 2**30
@@ -21,6 +21,9 @@ P_RANGE = linked_numbers("p", (2, 1024), PAGE_DIMENSION, range(2, 3))
 REPLICATES = linked_number("replicates", 2000, runner.REPLICATES)
 SHOWN_P = linked_number("at", 256, PAGE_DIMENSION)
 SEED = linked_number("seed", 0, runner.SEED)
+# The p of the phase diagram's cell that led here, or 0.
+MARKED_P = linked_number("mark", 0, Number("p", 0, LARGEST_P, (0, 1024), 1, whole=True))
+_OWN_RANGE = "own range of p"
 
 
 @dataclass(frozen=True)
@@ -31,11 +34,12 @@ class Sweep:
 
 
 def current_sweep() -> Sweep:
-    """The ends of the range of p, and powers of two between them."""
+    """The ends of the range of p, powers of two between them, and the marked p."""
     low, high = sorted(P_RANGE.get())
     between = [p for p in POWERS if low < p < high]
     step = math.ceil((len(between) + 1) / (MOST_POINTS - 1))
-    dims = dict.fromkeys([low, *between[step - 1 :: step], high])
+    marked = [p for p in [MARKED_P.get()] if low < p < high]
+    dims = sorted({low, *between[step - 1 :: step], *marked, high})
     return Sweep(tuple(dims), REPLICATES.get(), SEED.get())
 
 
@@ -50,14 +54,33 @@ def frame_at(dims: Sequence[int]) -> tuple[str, Callable[[str], None]]:
     return dimension_label(shown_p(dims)), lambda label: SHOWN_P.set(by_label.get(label, dims[0]))
 
 
+def _range_is_borrowed() -> bool:
+    """A lesson or a cell of the phase diagram chooses a range that suits its own scenario."""
+    return in_link("lesson") or in_link(MARKED_P.name)
+
+
+def restore_own_range() -> None:
+    """For a new scenario: back to the range that the visitor last chose."""
+    if _range_is_borrowed():
+        P_RANGE.set(st.session_state.get(_OWN_RANGE, P_RANGE.default))
+    MARKED_P.set(0)
+
+
 def range_control() -> None:
+    def choose_range(chosen: Sequence[int]) -> None:
+        st.session_state[_OWN_RANGE] = tuple(chosen)
+        P_RANGE.set(tuple(chosen))
+        MARKED_P.set(0)
+
     ends = tuple(sorted(P_RANGE.get()))
+    if not _range_is_borrowed():
+        st.session_state[_OWN_RANGE] = ends
     control(
         st.select_slider,
         "Range of p",
         "p-range",
         ends,
-        lambda chosen: P_RANGE.set(tuple(chosen)),
+        choose_range,
         options=sorted({*POWERS, *ends}),
         format_func=dimension_label,
         help="p is the number of features. 2³⁰ is just over a billion.",
