@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from hdviz.analysis.procedure import AUTO, Procedure
+from hdviz.analysis.procedure import Procedure
 from hdviz.data.dataset import Dataset
 
 _IMPORTS = """\
@@ -27,15 +27,6 @@ def read_call(name: str, labels: str | None, arguments: Mapping[str, Any]) -> st
     return "hdviz.read_dataset(\n" + "".join(f"    {line},\n" for line in lines) + ")"
 
 
-def _classifier_call(procedure: Procedure) -> str:
-    steps = [
-        f"{name}={value!r}" for name, value in asdict(procedure.preprocessing).items() if value
-    ]
-    if procedure.rule == AUTO:
-        return f"hdviz.AutoClassifier({', '.join(steps)})"
-    return f"hdviz.DistanceClassifier({', '.join([repr(procedure.rule), *steps])})"
-
-
 def opening_lines(reading: str, data: Dataset, procedure: Procedure) -> str:
     rows = "[known]" if data.labels.isna().any() else ""
     lines = [
@@ -45,8 +36,8 @@ def opening_lines(reading: str, data: Dataset, procedure: Procedure) -> str:
         "known = data.labels.notna()" if rows else None,
         f"X, y = data.features{rows}, data.labels{rows}",
         f"groups = {'None' if data.subjects is None else f'data.subjects{rows}'}",
-        "batches = None",
-        f"classifier = {_classifier_call(procedure)}",
+        f"batches = {'None' if data.batches is None else f'data.batches{rows}'}",
+        f"classifier = {procedure.source}",
     ]
     return "\n".join(line for line in lines if line is not None)
 

@@ -13,8 +13,11 @@ from hdviz.report.analyses import Trial
 
 MOST_ROWS = 500
 TABLE_STYLE = Path(__file__).with_name("tables.css").read_text(encoding="utf-8")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+# Signs alone, as in the classes "+", "-" and "+/-", make no formula, and nor does a number.
+_FORMULA = re.compile(
+    r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*(?:[=＝].|[+\-@＋－＠].*[\w"'(]))""", re.DOTALL
+)
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?%?", re.IGNORECASE)
 
 
 def spreadsheet_csv(table: pd.DataFrame) -> bytes:
@@ -23,11 +26,13 @@ def spreadsheet_csv(table: pd.DataFrame) -> bytes:
     def harmless(cell: object) -> object:
         if not isinstance(cell, str) or _NUMBER.fullmatch(cell):
             return cell
-        # A spreadsheet that splits at semicolons or tabs would start a new cell there.
-        cell = re.sub(r"([;\t\r\n])(?=[\s\"]*[=+\-@])", r"\1'", cell)
-        return f"'{cell}" if _FORMULA.match(cell) else cell
+        # A spreadsheet that splits at semicolons or tabs would start a new cell there too.
+        return _FORMULA.sub("'", cell)
 
-    safe = table.map(harmless).set_axis([harmless(name) for name in table.columns], axis=1)
+    safe = table.apply(
+        lambda column: column if column.dtype.kind in "biuf" else column.map(harmless)
+    )
+    safe.columns = [harmless(name) for name in table.columns]
     return safe.to_csv(index=False).encode("utf-8-sig")  # the mark tells Excel that it is UTF-8
 
 

@@ -79,10 +79,11 @@ def test_the_report_is_whole_and_names_stay_text(reading):
 
 
 def test_a_spreadsheet_runs_nothing_and_numbers_stay_numbers():
-    names = ["=1+1", "+x", "-x", "@x", " =1", "\t=1", "a;=1", "plain", "-1", "é"]
+    harmless = ["plain", "-1", "-2.5e-3", "é", "+", "-", "+/-", "--", "=", "ER+", "a;-"]
+    names = ["=1+1", "+x", "-x", "@x", " =1", "\t=1", "a;=1", *harmless]
     table = pd.DataFrame({"=name": names, "margin": -1.5e-7, "count": -3})
     header, *rows = csv.reader(io.StringIO(spreadsheet_csv(table).decode("utf-8-sig")))
     assert header == ["'=name", "margin", "count"]
-    safe = ["'=1+1", "'+x", "'-x", "'@x", "' =1", "'\t'=1", "a;'=1", "plain", "-1", "é"]
+    safe = ["'=1+1", "'+x", "'-x", "'@x", "' =1", "'\t'=1", "a;'=1", *harmless]
     assert [row[0] for row in rows] == safe
     assert {(float(row[1]), int(row[2])) for row in rows} == {(-1.5e-7, -3)}

@@ -118,9 +118,8 @@ class Reading:
     def python(self) -> str:
         """An expression that repeats the reading."""
         if self.example:
-            if self.training:
-                return f"hdviz.EXAMPLES[{self.example!r}].new_samples()"
-            return f"hdviz.load_example({self.example!r})"
+            part = ", part='new'" if self.training else ""
+            return f"hdviz.load_example({self.example!r}{part})"
         layout = self.data.layout if self.data else self.corrections
         # What the reader leaves out by itself can run to thousands of names.
         arguments = replace(layout, leave_out=self.corrections.leave_out).arguments()

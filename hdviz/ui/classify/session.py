@@ -15,6 +15,7 @@ from hdviz.report.case import Case
 from hdviz.report.panels.theory import survey_of
 from hdviz.ui.classify.reading import Reading, example_new_samples, example_reading
 from hdviz.ui.classify.shelf import Shelf
+from hdviz.ui.explore.settings import SEED
 from hdviz.ui.state import linked_choice, linked_flag, linked_number
 
 TABS = {
@@ -35,16 +36,6 @@ FEATURES_KEPT = Number(
     "0 keeps them all. Those with the largest F statistic are chosen afresh in each fold.",
     whole=True,
 )
-SEEDS = Number(
-    "Seed",
-    0,
-    2**32 - 1,
-    (0, 100),
-    1,
-    "It decides which samples share a fold, and how labels are shuffled. The same seed gives the "
-    "same numbers.",
-    whole=True,
-)
 
 EXAMPLE = linked_choice("example", EXAMPLES)
 TAB = linked_choice("tab", TABS)
@@ -52,7 +43,6 @@ RULE = linked_choice("rule", TITLES)
 LOG = linked_flag("log2")
 NORMALISE = linked_choice("normalise", NORMALISING)
 SCALE = linked_flag("scaled")
-SEED = linked_number("seed", 0, SEEDS)
 # Says only that the example was not what the page showed, so that a reload can say so too.
 OWN_DATA = linked_flag("own")
 SELECT = linked_number("select", 0, FEATURES_KEPT)

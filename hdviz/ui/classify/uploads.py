@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from hdviz.data.limits import MAX_BYTES
 from hdviz.data.reading import Source, load
@@ -23,6 +21,7 @@ from hdviz.ui.classify.session import (
 )
 from hdviz.ui.classify.shelf import Shelf
 from hdviz.ui.classify.wording import worded
+from hdviz.ui.runtime.patches import release_uploads
 from hdviz.ui.text import as_text
 
 # A label file has fewer cells than this share of its table's.
@@ -64,7 +63,7 @@ def _take(shelf: Shelf, box: str, use: Callable[..., None]) -> None:
         names = listed(file.name for file in files)
         shelf.refuse(Note(f"{names} could not be read. ", error.note, code=error.code))
     visitor().uploads += 1
-    _release(files)
+    release_uploads(files)
     st.rerun()  # which brings the link up to date
 
 
@@ -112,14 +111,6 @@ def _offer(shelf: Shelf, reading: Reading) -> bool:
         return False
     shelf.put(reading)
     return True
-
-
-def _release(files: list[UploadedFile]) -> None:
-    """Streamlit would otherwise hold every upload until the session ends."""
-    context = get_script_run_ctx()
-    if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
-        for file in files:
-            remove(context.session_id, file.file_id)
 
 
 def show_refusal(shelf: Shelf) -> None:
