@@ -15,7 +15,7 @@ from hdviz.data.reading import load
 from hdviz.report.case import Case
 from hdviz.report.document import Report
 from hdviz.report.script import python_script
-from hdviz.report.tables import spreadsheet_csv
+from hdviz.report.spreadsheets import spreadsheet_csv
 from hdviz.ui.classify.reading import Reading, example_reading
 
 TAG = "</script><b>x</b>"

@@ -15,7 +15,7 @@ from hdviz.report.panels.predictions import prediction_panels
 from hdviz.report.panels.results import result_panels
 from hdviz.report.panels.theory import THEORY_ROWS, theory_panels
 from hdviz.report.script import python_script
-from hdviz.report.tables import spreadsheet_csv
+from hdviz.report.spreadsheets import spreadsheet_csv
 from hdviz.ui.classify import understood
 from hdviz.ui.classify.placeholders import Placeholders
 from hdviz.ui.classify.reading import Reading
