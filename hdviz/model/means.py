@@ -26,6 +26,10 @@ class Mean(Kind):
     def stretches(self) -> tuple[Stretch, ...]:
         raise NotImplementedError
 
+    def patterns(self) -> tuple[tuple[int, float, float], ...]:
+        """(number, size, exponent): adds that pattern, with entries of about size · p^exponent."""
+        return ()
+
 
 MEAN_SIZE = Number(
     "Mean size", -LARGEST, LARGEST, (-2, 2), 0.05, "How far each shifted coordinate is from zero."

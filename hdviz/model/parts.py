@@ -169,6 +169,7 @@ class Kind(Part):
 
     kind: ClassVar[str]
     title: ClassVar[str]
+    in_menu: ClassVar[bool] = True  # whether a page can make one from its defaults
 
     @classmethod
     def kinds(cls) -> dict[str, type[Self]]:

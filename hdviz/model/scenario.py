@@ -94,7 +94,7 @@ class Scenario:
                 f"format is {quoted(version)}, and this release reads format {FORMAT}. "
                 "If the scenario comes from a newer hdviz, upgrade."
             )
-        names = ["format", "name", "noise", "populations"]
+        names = ["format", "name", "noise", "populations", "settings"]  # a page reads the last
         fields = read_object(spec, "The scenario", ["populations"], names)
         populations = read_list(fields["populations"], "populations", 2, MOST_POPULATIONS)
         return cls(
@@ -138,7 +138,7 @@ class Scenario:
     def at(self, p: int) -> Setting:
         runs = Runs(
             p,
-            [population.mean.stretches() for population in self.populations],
+            [population.mean for population in self.populations],
             [population.covariance.profile().directions for population in self.populations],
         )
         return Setting(

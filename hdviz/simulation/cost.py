@@ -27,13 +27,15 @@ class Cost(NamedTuple):
     held: int = 0  # bytes that the preparation holds, from its start until its p is done
     # The longest stretch of a replicate without a chance to stop, if it has any such chances.
     stretch: float = math.inf
+    # Stands in for `replicate` in sizing the chunks, so that extra work cannot change the draws.
+    paced: float | None = None
 
     def seconds(self, replicates: int) -> float:
         return self.setup + replicates * self.replicate
 
     @property
     def chunk_size(self) -> int:
-        most = min(CHUNK_SECONDS / self.replicate, CHUNK_CELLS / self.cells)
+        most = min(CHUNK_SECONDS / (self.paced or self.replicate), CHUNK_CELLS / self.cells)
         return next((size for size in CHUNK_SIZES if size <= most), 1)
 
     @property

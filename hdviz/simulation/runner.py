@@ -51,6 +51,7 @@ class Batch(NamedTuple):
     replicates: int
     last: bool  # whether it completes this p
     progress: float
+    index: int = 0  # type: ignore[assignment]  # the position of its setting
 
 
 def run_experiment(
@@ -64,29 +65,30 @@ def run_experiment(
     seed = int(SEED.read(seed, "seed"))
     costs = [experiment.cost(setting) for setting in settings]
     total = sum(cost.replicate for cost in costs) * replicates
-    plan: deque[tuple[int, int, bool, float]] = deque()
+    plan: deque[Batch] = deque()
 
     def tasks(prepared: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
         done = 0.0
-        for setting, cost, sampler in zip(settings, costs, prepared, strict=True):
+        for index, (cost, sampler) in enumerate(zip(costs, prepared, strict=True)):
             size = cost.chunk_size
             chunks = math.ceil(replicates / size)
             for number in range(chunks):
                 keep = min(size, replicates - number * size)
                 done += keep * cost.replicate
-                plan.append((setting.p, keep, number == chunks - 1, min(1, done / total)))
+                last, progress = number == chunks - 1, min(1, done / total)
+                plan.append(Batch(settings[index].p, None, keep, last, progress, index))
                 yield experiment.run, sampler, Chunk(seed, number, size), keep
 
     # Quick preparations all start now, to overlap the first chunks. A slow one cannot be abandoned,
     # so it waits its turn. So do all before another executor, which may fork at any submission.
     early = {
-        setting.p: _THREADS.submit(_call, experiment.prepare, setting)
-        for setting, cost in zip(settings[::-1], costs[::-1], strict=True)
+        index: _THREADS.submit(_call, experiment.prepare, settings[index])
+        for index, cost in reversed(list(enumerate(costs)))
         if not executor and EARLY_SECONDS[0] < cost.setup < EARLY_SECONDS[1]
     }
     prepared = (
-        early.pop(setting.p).result() if setting.p in early else _call(experiment.prepare, setting)
-        for setting in settings
+        early.pop(index).result() if index in early else _call(experiment.prepare, setting)
+        for index, setting in enumerate(settings)
     )
     if executor or total > INLINE_SECONDS:
         running = _in_order(executor or _THREADS, tasks(prepared), 128 if executor else CORES + 1)
@@ -94,8 +96,7 @@ def run_experiment(
         running = (_call(*task) for task in tasks(prepared))
     with closing(running):
         for result in running:
-            p, keep, last, progress = plan.popleft()
-            yield Batch(p, result, keep, last, progress)
+            yield plan.popleft()._replace(result=result)
 
 
 def _in_order(

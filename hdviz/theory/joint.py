@@ -1,6 +1,7 @@
 """Who is mistaken for whom, when the scores of all populations are taken as jointly normal."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
 from hdviz.arrays import Floats
@@ -12,23 +13,32 @@ POINTS = 256
 
 def joint_confusion(setting: Setting, moments: Moments) -> Floats:
     """The estimated chance, indexed [i, j], that a point from population i is put in j."""
-    k, n = len(setting.sizes), np.array(setting.sizes, dtype=float)
+    return normal_confusion(setting.sizes, moments, signal_covariances(setting))
+
+
+def normal_confusion(sizes: ArrayLike, moments: Moments, signals: Floats) -> Floats:
+    """The same from δᵢⱼ′Σᵢδᵢₗ, indexed [i, j, l]. Leading axes of `sizes` stay in the result."""
+    n = np.asarray(sizes, dtype=float)[..., None, :]
+    k = n.shape[-1]
     # Up to a shared term, Yⱼ/2 is Δᵢⱼ/2 + δᵢⱼ′(x₀ − μᵢ) + noise that is uncorrelated across j.
     own_noise = (
         moments.cross_traces / n
         + np.diag(moments.cross_traces) / (2 * n * (n - 1))
         + moments.signal_variance.T / n
     )
-    covariances = signal_covariances(setting) + own_noise[:, :, None] * np.eye(k)
+    covariances = signals + own_noise[..., None] * np.eye(k)
     truth, winner = np.nonzero(1 - np.eye(k))
     # Each row of a contrast is the winner's score less one rival's; all must be negative.
     contrasts = np.array([np.eye(k)[j] - np.delete(np.eye(k), j, axis=0) for j in winner])
-    confusion = np.zeros((k, k))
-    confusion[truth, winner] = all_below(
-        -(contrasts @ moments.separation[truth, :, None])[..., 0] / 2,
-        contrasts @ covariances[truth] @ contrasts.transpose(0, 2, 1),
+    spreads = contrasts @ covariances[..., truth, :, :] @ contrasts.transpose(0, 2, 1)
+    limits = -(contrasts @ moments.separation[truth, :, None])[..., 0] / 2
+    chances = all_below(
+        np.broadcast_to(limits, spreads.shape[:-1]).reshape(-1, k - 1),
+        spreads.reshape(-1, k - 1, k - 1),
     )
-    return confusion + np.diag(np.maximum(1 - confusion.sum(axis=1), 0))
+    confusion = np.zeros(own_noise.shape)
+    confusion[..., truth, winner] = chances.reshape(spreads.shape[:-2])
+    return confusion + np.eye(k) * np.maximum(1 - confusion.sum(axis=-1, keepdims=True), 0)
 
 
 def all_below(limits: Floats, covariances: Floats) -> Floats:

@@ -15,7 +15,7 @@ ONES = Vector.on(EVERYWHERE)
 
 @functools.lru_cache(maxsize=1024)
 def _difference(first: Mean, second: Mean) -> Vector:
-    return Vector.difference(first.stretches(), second.stretches())
+    return Vector.difference(first, second)
 
 
 @functools.lru_cache(maxsize=64)
@@ -57,7 +57,7 @@ class Limits:
         ]
 
     def _heading(self, heading: Heading) -> Vector:
-        if heading.name in ("axis", "contrast"):
+        if heading.name in ("axis", "contrast", "pattern"):
             return _on(heading.name, heading.number)
         difference = self._delta(1, 0)
         return difference if heading.name == "difference" and difference.terms else ONES

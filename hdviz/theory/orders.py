@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from scipy.special import zeta
 
-from hdviz.model.means import Stretch
+from hdviz.model.means import Mean
 from hdviz.model.notation import numeral
 
 # Exponents are whole multiples of 1/UNIT, so that 1 + 2·(−1/6) is exactly 2/3.
@@ -57,7 +57,7 @@ def power_of(exponent: float) -> Order:
 
 
 class Region(NamedTuple):
-    """A set of coordinates: the `first` or `last` p^extent, one `axis`, or one `contrast`."""
+    """Coordinates: the `first` or `last` p^extent, one `axis`, `contrast` or `pattern`."""
 
     kind: str
     extent: int
@@ -67,6 +67,8 @@ class Region(NamedTuple):
         if self == other:
             return self
         small, large = sorted((self, other))
+        if large.kind == "pattern":  # it sums to zero only over all the coordinates
+            return None if small.kind in ("pattern", "contrast") or small == EVERYWHERE else small
         if "contrast" in (small.kind, large.kind) or large.kind == "axis":
             return None
         if EVERYWHERE in (self, other):
@@ -100,7 +102,7 @@ class Vector:
         return cls([((region, 0), 1.0)])
 
     @classmethod
-    def difference(cls, first: Iterable[Stretch], second: Iterable[Stretch]) -> "Vector":
+    def difference(cls, first: Mean, second: Mean) -> "Vector":
         return cls([*_terms(first, 1), *_terms(second, -1)])
 
     def __mul__(self, other: "Vector") -> "Vector":
@@ -123,12 +125,15 @@ class Vector:
 
     def wave_concentration(self) -> Order:
         """The order of Σₗ (v′hₗ)⁴ over waves hₗ: L equal entries spread over p/L of them."""
-        extents = [(0 if r.kind == "axis" else r.extent, power) for r, power in self.terms]
+        whole = {"axis": 0, "pattern": UNIT}
+        extents = [(whole.get(region.kind, region.extent), power) for region, power in self.terms]
         return max((Order(4 * power + 3 * s - UNIT) for s, power in extents), default=ZERO)
 
 
-def _terms(stretches: Iterable[Stretch], sign: int) -> Iterator[tuple[tuple[Region, int], float]]:
-    for size, exponent, support, at in stretches:
+def _terms(mean: Mean, sign: int) -> Iterator[tuple[tuple[Region, int], float]]:
+    for number, size, exponent in mean.patterns():
+        yield (Region("pattern", number), ticks(exponent)), sign * size
+    for size, exponent, support, at in mean.stretches():
         region = Region(at, ticks(support))
         if region.extent == UNIT:
             region = EVERYWHERE

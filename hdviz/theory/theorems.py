@@ -1,7 +1,6 @@
-"""Which of the paper's results apply to a scenario, and where its error is heading."""
+"""Which of the paper's results apply to a scenario."""
 
 from dataclasses import dataclass
-from enum import Enum
 
 from hdviz.theory.assumptions import (
     ESTIMATION_DOMINATES,
@@ -60,25 +59,3 @@ THEOREMS = (CONSISTENCY[0], *NORMALITY[:2], CONSISTENCY[1], *NORMALITY[2:])
 
 def first_that_applies(theorems: tuple[Theorem, ...], limits: Limits) -> Theorem | None:
     return next((theorem for theorem in theorems if theorem.applies(limits)), None)
-
-
-class Trend(Enum):
-    """What Δ/√κ does as p grows."""
-
-    GROWS = 1
-    LEVELS = 0
-    VANISHES = -1
-
-
-def trends(limits: Limits) -> list[Trend]:
-    """For each population, against its nearest rival."""
-
-    def trend(i: int) -> Trend:
-        order = min(
-            limits.separation(i, j).times(limits.separation(i, j)).over(limits.kappa(i, j))
-            for j in limits.populations
-            if j != i
-        )
-        return Trend((order > ONE) - (order < ONE))
-
-    return [trend(i) for i in limits.populations]

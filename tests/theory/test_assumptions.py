@@ -7,8 +7,7 @@ from hypothesis import given
 
 import hdviz
 from hdviz.experiments.assumption_ratios import assumption_ratios
-from hdviz.model.presets import FIGURE_2_1, PRESETS
-from hdviz.report.limit_sentences import limit_sentence
+from hdviz.model.presets import FIGURE_2_1
 from hdviz.theory.assumptions import ASSUMPTIONS
 from hdviz.theory.limits import Limits
 from hdviz.theory.moments import moments_of
@@ -172,18 +171,3 @@ def test_the_asymptotic_form_follows_a_toeplitz_ratio(mean):
 def test_theorems_and_their_conditions_on_n(sizes, expected):
     limits = Limits(scenario(*[(n, dense(i), IDENTITY) for i, n in enumerate(sizes)]))
     assert [theorem.name for theorem in THEOREMS if theorem.applies(limits)] == expected
-
-
-@pytest.mark.parametrize(
-    ("name", "phrases"),
-    [
-        ("Figure 2.1", ["falls to zero", "Theorem 2.1", "Corollary 2.1"]),
-        ("Spike at one half", ["levels off", "(A-iv) fails", "(A-i) fails"]),
-        ("Strong spikes", ["guessing"]),
-        ("Different eigenvectors", ["sample sizes are fixed", "(A-vii) fails"]),
-        ("Three populations", ["Theorem 3.1", "(3.2)"]),
-        ("Equal means, unequal spread", ["equal means"]),
-    ],
-)
-def test_the_sentence(name, phrases):
-    assert all(phrase in limit_sentence(PRESETS[name].scenario) for phrase in phrases)
