@@ -177,11 +177,18 @@ def notice(text: str) -> dict[str, Any]:
 
 
 def with_slider(
-    frames: Mapping[str, Figure], label: str, captions: Sequence[str] = (), start: str | None = None
+    frames: Mapping[str, Figure],
+    label: str,
+    captions: Sequence[str] = (),
+    start: str | None = None,
+    stop: str = "",
 ) -> Figure:
-    """One figure whose slider shows each of the given ones while it is being dragged."""
+    """One figure whose slider shows each of the given ones while it is being dragged.
+
+    Its Play button runs as far as the frame `stop`, or else to the end.
+    """
     start = start if start is not None and start in frames else next(iter(frames))
-    meta = {"slider": label, "start": start, "captions": list(captions)}
+    meta = {"slider": label, "start": start, "stop": stop, "captions": list(captions)}
 
     def own_layout(frame: Figure) -> dict[str, Any]:
         return {name: value for name, value in frame["layout"].items() if name != "template"}

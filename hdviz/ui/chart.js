@@ -9,45 +9,63 @@ function loadPlotly(src) {
   }));
 }
 
+// What is on screen: the slider's frame, with the visitor's zoom and camera.
 function shown(chart) {
-  const { data, layout, frames } = chart.figure;
-  const frame = frames?.find(({ name }) => name === (charts.get(chart.follows) ?? chart).frame);
-  return structuredClone({ data: frame?.data ?? data, layout: { ...layout, ...frame?.layout } });
-}
-
-async function draw(chart) {
-  if (!chart.plot?.isConnected || !chart.figure || chart.waiting) return;
-  chart.waiting = true;
-  const Plotly = await window.hdvizPlotly;
-  chart.waiting = false;
-  const { frames, layout: { meta } } = chart.figure;
-  const part = (name) => chart.root.querySelector(name);
-  part(".slider").hidden = !frames || Boolean(chart.follows);
-  if (frames && !chart.follows) {
-    if (meta.start !== chart.start || !frames.some(({ name }) => name === chart.frame))
-      chart.frame = chart.start = meta.start;
-    const index = frames.findIndex(({ name }) => name === chart.frame);
-    Object.assign(part("input"), { max: frames.length - 1, value: index, ariaLabel: meta.slider, ariaValueText: chart.frame });
-    part("output").textContent = `${meta.slider} = ${chart.frame}`;
-    part(".caption").textContent = meta.captions[index] ?? "";
-    charts.forEach((other) => other.follows === chart.name && draw(other));
-  } else part(".caption").textContent = "";
-  const { data, layout } = shown(chart);
-  const { color, fontFamily } = getComputedStyle(chart.root);
-  layout.font = { color, family: fontFamily };
-  layout.uirevision ??= "kept";
-  // A finger on a flat chart should scroll the page.
-  if (matchMedia("(pointer: coarse)").matches && !layout.scene) layout.dragmode = false;
+  const { figure } = chart;
+  const frame = figure.frames?.find(({ name }) => name === (charts.get(chart.follows) ?? chart).frame);
+  const { template, meta } = figure.layout;
+  const { data, layout } = structuredClone(frame ? { data: frame.data, layout: { template, ...frame.layout } } : { data: figure.data, layout: figure.layout });
   // The visitor's zoom outranks a range that the server has moved.
+  layout.uirevision ??= "kept";
   for (const [name, zoom] of Object.entries(chart.zoom))
-    if (layout[name] && layout[name].uirevision === zoom.revision) layout[name].range = [...zoom.range];
+    if (layout[name] && layout[name].uirevision === zoom.revision) Object.assign(layout[name], { range: [...zoom.range], autorange: false });
   // Plotly notes a 3-D camera at the release, while it is still gliding, and would jump back there.
   const camera = chart.plot._fullLayout?.scene?._scene?.getCamera();
   if (camera && layout.scene) layout.scene.camera = camera;
+  return { data, layout, position: frame && `${meta.slider} = ${frame.name}` };
+}
+
+function showSlider(chart) {
+  const { frames, layout: { meta } } = chart.figure;
+  const part = (name) => chart.root.querySelector(name);
+  const index = frames && !chart.follows ? frames.findIndex(({ name }) => name === chart.frame) : -1;
+  part(".slider").hidden = index < 0;
+  part(".caption").textContent = meta?.captions?.[index] ?? "";
+  if (index < 0) return;
+  Object.assign(part(".slider input"), { max: frames.length - 1, value: index, ariaLabel: meta.slider, ariaValueText: chart.frame });
+  part("output").textContent = `${meta.slider} = ${chart.frame}`;
+}
+
+async function draw(chart) {
+  if (!chart.plot?.isConnected || !chart.figure) return;
+  showSlider(chart);
+  chart.seen = `${chart.digest} ${chart.frame}`;
+  if (chart.waiting) return;
+  chart.waiting = true;
+  const Plotly = await window.hdvizPlotly;
+  chart.waiting = false;
+  charts.forEach((other) => other.follows === chart.name && draw(other));
+  const { data, layout } = shown(chart);
+  const { color, fontFamily } = getComputedStyle(chart.root);
+  layout.font = { color, family: fontFamily };
+  // A finger on a flat chart should scroll the page.
+  if (matchMedia("(pointer: coarse)").matches && !layout.scene) layout.dragmode = false;
   const fresh = !chart.plot.on;
   await Plotly.react(chart.plot, data, layout, { displayModeBar: false, doubleClick: false, showTips: false });
   if (fresh) listen(chart);
   chart.root.dataset.drawn = "";
+  chart.root.querySelector(".tools").disabled = false;
+}
+
+function download(chart, format) {
+  const boxes = [...chart.root.querySelectorAll(".size input")];
+  if (!boxes.every((box) => box.reportValidity())) return;
+  const [width, height] = boxes.map((box) => box.valueAsNumber);
+  const { data, layout, position } = shown(chart);
+  Object.assign(layout, { paper_bgcolor: "#fff", plot_bgcolor: "#fff", font: { color: "#222" } });
+  // The slider is not part of the picture, so its value has to be.
+  if (position && !layout.title) layout.xaxis.title = { ...layout.xaxis.title, text: `${layout.xaxis.title?.text ?? ""}, at ${position}` };
+  window.Plotly.downloadImage({ data, layout }, { format, filename: `hdviz-${chart.name}`, width, height, scale: format === "png" ? 2 : 1 });
 }
 
 function listen(chart) {
@@ -68,31 +86,47 @@ function listen(chart) {
   chart.plot.on("plotly_doubleclick", reset.onclick);
 }
 
-function mount(chart, root) {
-  Object.assign(chart, { root, plot: root.querySelector(".plot"), zoom: {}, figure: null, text: null });
-  const [slider, play] = [root.querySelector("input"), root.querySelector(".play")];
-  const step = (index) => { chart.frame = chart.figure.frames[index].name; draw(chart); };
+function wireSlider(chart, root) {
+  const [slider, play] = [root.querySelector(".slider input"), root.querySelector(".play")];
+  const report = () => chart.linked && root.isConnected && chart.send("frame", { frame: chart.frame, move: chart.unheard, digest: chart.digest });
+  // The server works such a frame out only when it is asked for.
+  const pending = () => chart.figure.layout.meta.pending?.includes(chart.frame);
+  const step = (index) => {
+    // Until the server has heard of this move, whatever position it sends is an older one.
+    Object.assign(chart, { frame: chart.figure.frames[index].name, unheard: `${Math.random()}` });
+    clearTimeout(chart.report);
+    if (pending()) report();
+    draw(chart);
+  };
   const stop = () => {
     clearInterval(chart.timer);
     [chart.timer, play.textContent] = [null, "Play"];
-    if (chart.linked && root.isConnected) chart.send("frame", (chart.start = chart.frame));
+    chart.report = setTimeout(report, 100);
   };
   slider.oninput = () => step(slider.valueAsNumber);
   slider.onchange = stop;
   play.onclick = () => {
     if (chart.timer) return stop();
-    if (slider.value === slider.max) step(0);
+    const { frames, layout: { meta } } = chart.figure;
+    const end = meta.stop ? frames.findIndex(({ name }) => name === meta.stop) : frames.length - 1;
+    step(slider.valueAsNumber < end ? slider.valueAsNumber : 0);
     play.textContent = "Pause";
-    const next = () => (slider.value === slider.max || !root.isConnected ? stop() : step(slider.valueAsNumber + 1));
-    chart.timer = setInterval(next, Math.min(700, 7000 / slider.max));
-  };
-  for (const button of root.querySelectorAll("[data-format]"))
-    button.onclick = () => {
-      const { data, layout } = shown(chart);
-      const paper = { ...layout, paper_bgcolor: "#fff", font: { color: "#222" } };
-      const options = { format: button.dataset.format, filename: `hdviz-${chart.name}`, width: 900, height: 540, scale: 2 };
-      window.Plotly.downloadImage({ data, layout: paper }, options);
+    const next = () => {
+      if (root.isConnected && pending()) return;
+      if (root.isConnected && slider.valueAsNumber < end) step(slider.valueAsNumber + 1);
+      if (slider.valueAsNumber >= end || !root.isConnected) stop();
     };
+    chart.timer = setInterval(next, Math.min(700, 7000 / end));
+  };
+}
+
+function mount(chart, root) {
+  clearInterval(chart.timer);
+  Object.assign(chart, { root, plot: root.querySelector(".plot"), zoom: {}, seen: null, unheard: null, timer: null });
+  wireSlider(chart, root);
+  const size = root.querySelector(".size");
+  root.querySelector(".sizing").onclick = () => (size.hidden = !size.hidden);
+  for (const button of root.querySelectorAll("[data-format]")) button.onclick = () => download(chart, button.dataset.format);
   new ResizeObserver(() => chart.plot.on && chart.plot.offsetWidth && window.Plotly.Plots.resize(chart.plot)).observe(chart.plot);
   // A change of theme reaches us only as a change of the inherited colour.
   root.ontransitionend = ({ target }) => target === root && draw(chart);
@@ -100,9 +134,14 @@ function mount(chart, root) {
 
 // Takes up the figure that the page carries for this chart. Charts out of view wait their turn.
 function update(chart) {
-  const text = document.querySelector(`[data-figure="${chart.name}"]`)?.textContent;
-  if (!text || text === chart.text) return;
-  Object.assign(chart, { text, figure: JSON.parse(text) });
+  const carrier = document.querySelector(`[data-figure="${chart.name}"]`);
+  if (!carrier) return;
+  const { digest, start, heard } = carrier.dataset;
+  // It comes empty when we hold that figure already.
+  if (digest !== chart.digest && carrier.textContent) Object.assign(chart, { digest, figure: JSON.parse(carrier.textContent) });
+  if (heard === chart.unheard) chart.unheard = null;
+  if (!chart.unheard || !chart.figure?.frames?.some(({ name }) => name === chart.frame)) chart.frame = start;
+  if (chart.seen === `${chart.digest} ${chart.frame}`) return;
   clearTimeout(chart.later);
   if (chart.root === document.querySelector(".hdviz-chart")) draw(chart);
   else chart.later = setTimeout(draw, chart.root.getBoundingClientRect().top < innerHeight ? 30 : 400, chart);

@@ -3,6 +3,7 @@
 import html
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +24,14 @@ _SCRIPT = Path(__file__).with_name("chart.js").read_text(encoding="utf-8")
 _HTML = """<div class="hdviz-chart">
 <div class="slider" hidden><button class="play">Play</button><input type="range" min="0">
 <output></output></div><p class="caption" aria-live="polite"></p><div class="plot"></div>
-<div class="tools"><button class="reset" hidden>Reset zoom</button>
+<fieldset class="tools" disabled><button class="reset" hidden>Reset zoom</button>
+<span class="size" hidden>
+<input type="number" value="900" min="200" max="4000" required aria-label="Width in pixels"> ×
+<input type="number" value="540" min="200" max="4000" required aria-label="Height in pixels"> px
+</span><button class="sizing" title="Choose the size of a downloaded figure">Size</button>
 <button data-format="svg" title="Download this figure as SVG">SVG</button>
-<button data-format="png" title="Download this figure as PNG">PNG</button></div></div>"""
+<button data-format="png" title="Download this figure as PNG, at twice the size">PNG</button>
+</fieldset></div>"""
 _components: dict[object, Any] = {}
 _SHOWING_SECONDS = 0.075
 
@@ -38,6 +44,14 @@ def _host() -> Any:
             "chart", html=_HTML, js=_SCRIPT, isolate_styles=False
         )
     return _components[runtime]
+
+
+@dataclass
+class _Browser:
+    """What the browser last told of a chart: its slider's latest move, and the figure it holds."""
+
+    move: str = ""
+    digest: str = ""
 
 
 class Chart:
@@ -58,22 +72,23 @@ class Chart:
         on_click: Callable[[dict[str, Any]], None] | None = None,
     ) -> None:
         self.name, key = name, f"chart-{name}"
+        self._browser = browser = st.session_state.setdefault(f"{key}-browser", _Browser())
 
-        def relay(event: str, listener: Callable[[Any], None] | None) -> Callable[[], None]:
-            def callback() -> None:
-                if listener and (value := st.session_state.get(key, {}).get(event)) is not None:
-                    listener(value)
+        def event(kind: str) -> Any:
+            return st.session_state.get(key, {}).get(kind)
 
-            return callback
+        def moved() -> None:
+            if on_frame and (move := event("frame")):
+                browser.move, browser.digest = str(move["move"]), str(move["digest"])
+                on_frame(move["frame"])
+
+        def clicked() -> None:
+            if on_click and (click := event("click")):
+                on_click(click)
 
         options = {"name": name, "follows": follows, "height": height, "script": PLOTLY_SCRIPT}
         flags = {"downloads": downloads, "linked": bool(on_frame), "clickable": bool(on_click)}
-        _host()(
-            key=key,
-            data=options | flags,
-            on_frame_change=relay("frame", on_frame),
-            on_click_change=relay("click", on_click),
-        )
+        _host()(key=key, data=options | flags, on_frame_change=moved, on_click_change=clicked)
         self._carrier = st.html(self._carried(figure))
         if first_chart_sent():
             # The browser draws sooner when it has the cores, and no other message, for a moment.
@@ -84,8 +99,18 @@ class Chart:
         if PRESENTING.get():
             enlarged = {"template": style.template(PRESENTER_MAGNIFICATION)}
             figure = figure | {"layout": figure["layout"] | enlarged}
-        text = html.escape(style.to_json(figure), quote=False)
-        return f'<div hidden data-figure="{self.name}">{text}</div>'
+        text, meta = style.to_json(figure), figure["layout"].get("meta", {})
+        # Where a slider stands is no part of what the browser has to hold.
+        held = [figure.get("frames"), meta | {"start": ""}, figure["layout"]["template"]]
+        digest = f"{hash(style.to_json(held) if 'frames' in figure else text):x}"
+        if digest == self._browser.digest:
+            text = ""
+        else:
+            self._browser.digest = ""
+        marks = {"digest": digest, "start": meta.get("start", ""), "heard": self._browser.move}
+        attributes = "".join(f' data-{name}="{html.escape(mark)}"' for name, mark in marks.items())
+        body = html.escape(text, quote=False)
+        return f'<div hidden{attributes} data-figure="{self.name}">{body}</div>'
 
     def redraw(self, figure: Figure) -> None:
         self._carrier.html(self._carried(figure))

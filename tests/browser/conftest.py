@@ -19,13 +19,23 @@ def server(browser):
         yield server.url
 
 
+@pytest.fixture(scope="package")
+def context(browser):
+    """Visits share one, because its cache spares each of them compiling all the scripts."""
+    context = browser.new_context()
+    context.add_init_script("if (location.host) localStorage.clear()")
+    return context
+
+
 @pytest.fixture
-def visit(browser, server):
+def visit(browser, context, server):
     """Opens a link as a new visitor. Fails on a script error, a traceback or an outside request."""
     pages, faults = [], []
 
-    def open_link(path="", width=1366, height=768, **options):
-        page = browser.new_page(viewport={"width": width, "height": height}, **options)
+    def open_link(path="", width=1366, height=768, script="", **options):
+        page = browser.new_page(**options) if options else context.new_page()
+        page.set_viewport_size({"width": width, "height": height})
+        page.add_init_script(script)
         page.on("pageerror", lambda error: faults.append(error))
         local = (server, "data:", "blob:")
         page.on("request", lambda sent: sent.url.startswith(local) or faults.append(sent.url))

@@ -4,26 +4,55 @@ import io
 
 import pandas as pd
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 import hdviz
 from benchmarks.pages import drag
+from benchmarks.serving import settle
 from hdviz.model.presets import FIGURE_2_1
 from hdviz.ui.shell import PAGES
 from tests.browser.actions import PLOT, download, plotted, slider
 
+COLLIDING_TICKS = """(plot) => [".xtick text", ".ytick text"].flatMap((axis) => {
+  const ticks = [...plot.querySelectorAll(axis)];
+  const boxes = ticks.map((tick) => tick.getBoundingClientRect());
+  const overlap = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 0
+    && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 0.2 * a.height;
+  return ticks.filter((_, i) => i && overlap(boxes[i - 1], boxes[i])).map((t) => t.textContent);
+})"""
 
-def test_downloads(visit):
+
+def test_downloads_show_what_is_on_screen_at_the_chosen_size(visit):
     page = visit("?p=2,16")
     table = pd.read_csv(io.BytesIO(download(page, page.get_by_role("button", name="Table as CSV"))))
     assert table.error.tolist() == hdviz.simulate_errors(FIGURE_2_1, [2, 4, 8, 16]).error.tolist()
-    assert b"Number of features" in download(page, page.get_by_role("button", name="SVG"))
-    assert download(page, page.get_by_role("button", name="PNG")).startswith(b"\x89PNG")
+    whole = download(page, page.get_by_role("button", name="SVG"))
+    assert b"Number of features" in whole and b">16</text>" in whole
+    page.evaluate(f"Plotly.relayout({PLOT}, {{'xaxis.range': [0.2, 0.7]}}) && 0")
+    page.get_by_role("button", name="Size", exact=True).click()
+    page.get_by_label("Width in pixels").first.fill("400")
+    zoomed = download(page, page.get_by_role("button", name="SVG"))
+    assert b">4</text>" in zoomed and b">16</text>" not in zoomed and b'width="400"' in zoomed
+    picture = Image.open(io.BytesIO(download(page, page.get_by_role("button", name="PNG"))))
+    assert picture.size == (800, 1080) and picture.getpixel((0, 0)) == (255, 255, 255, 255)
+
+
+def test_a_figure_cannot_be_asked_for_before_it_is_drawn(browser, server):
+    page, held = browser.new_page(), []
+    page.route("**/plotly-*.js", lambda route: held.append(route))
+    page.goto(f"{server}/?p=2,4")
+    expect(page.get_by_role("button", name="SVG")).to_be_disabled(timeout=30_000)
+    while not held:
+        page.wait_for_timeout(50)
+    held[0].continue_()
+    expect(page.get_by_role("button", name="SVG")).to_be_enabled(timeout=30_000)
+    page.close()
 
 
 def test_the_slider_over_p_moves_the_picture_while_it_is_dragged(visit):
     page = visit("normality")
-    before, box = plotted(page), page.locator(".hdviz-chart input").first.bounding_box()
+    before, box = plotted(page), page.locator(".hdviz-chart .slider input").first.bounding_box()
     page.mouse.move(box["x"] + 0.75 * box["width"], box["y"] + box["height"] / 2)
     page.mouse.down()
     page.mouse.move(box["x"] + 2, box["y"] + box["height"] / 2, steps=5)
@@ -31,6 +60,7 @@ def test_the_slider_over_p_moves_the_picture_while_it_is_dragged(visit):
     assert plotted(page) != before
     page.mouse.up()
     page.wait_for_url("**at=2*")
+    assert b"at p = 2<" in download(page, page.get_by_role("button", name="SVG").first)
 
 
 def test_a_change_of_controls_abandons_long_work(visit):
@@ -47,18 +77,28 @@ def test_presenter_mode_enlarges_the_chart_and_hides_the_rest(visit):
     size = page.evaluate(f"{PLOT}._fullLayout.font.size")
     page.get_by_text("Present", exact=True).click()
     page.wait_for_url("**present=1*")
-    page = visit(page.url)
-    assert page.evaluate(f"{PLOT}._fullLayout.font.size") > 1.4 * size
+    page.wait_for_function(f"{PLOT}._fullLayout.font.size > {1.4 * size}")
     expect(page.get_by_role("button", name="Table as CSV")).to_be_hidden()
     expect(page.get_by_role("link", name="Assumptions")).to_be_hidden()
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_the_main_chart_fits_a_laptop_and_nothing_overflows_a_phone(visit, name):
-    page = visit("" if name == "curves" else name)
-    if name != "lessons":
+def test_every_main_chart_fits_a_laptop_and_nothing_overflows_a_phone(visit):
+    page, main = visit("?replicates=100"), "document.querySelector('[data-testid=stMain]')"
+    for name, title in PAGES.items():
+        page.set_viewport_size({"width": 1366, "height": 768})
+        page.get_by_role("link", name=title, exact=True).click()
+        expect(page).to_have_title(f"{title} · hdviz")
+        settle(page)
         box = page.locator(".js-plotly-plot").first.bounding_box()
-        assert box["y"] + box["height"] <= 768
-    page.set_viewport_size({"width": 390, "height": 844})
-    main = "document.querySelector('[data-testid=stMain]')"
-    page.wait_for_function(f"{main}.scrollWidth <= {main}.clientWidth + 1")
+        assert box["y"] + box["height"] <= 768, name
+        page.set_viewport_size({"width": 390, "height": 844})
+        page.wait_for_function(f"{main}.scrollWidth <= {main}.clientWidth + 1")
+
+
+@pytest.mark.parametrize("name", [name for name in PAGES if name != "lessons"])
+def test_the_main_chart_fits_a_projector_with_ticks_that_do_not_collide(visit, name):
+    page = visit(f"{'' if name == 'curves' else name}?present=1&replicates=100", 1280, 720)
+    plot = page.locator(".js-plotly-plot").first
+    box = plot.bounding_box()
+    assert box["y"] + box["height"] <= 720
+    assert plot.evaluate(COLLIDING_TICKS) == []
