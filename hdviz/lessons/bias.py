@@ -1,12 +1,13 @@
 """Lesson 3: the bias of the nearest mean, and its correction in (1.2)."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from hdviz.lessons.charts.clouds import training_chart
 from hdviz.lessons.frames import ERRORS, POINTS, statistic_frame
 from hdviz.lessons.lesson import Frame, Lesson, Step
 from hdviz.lessons.numbers.clouds import TrainingSets
-from hdviz.lessons.numbers.decisions import simulated_verdicts
+from hdviz.lessons.numbers.decisions import simulated_decisions
 from hdviz.model.covariances import Identity
 from hdviz.model.means import Dense, Zero
 from hdviz.model.presets import PRESETS
@@ -23,38 +24,46 @@ APART = Scenario(
 SETS = 25
 DIMS = tuple(2**power for power in range(1, 11))
 SHARES = tuple(tenths / 10 for tenths in range(21))
+TALLY = (
+    "So far, the squared distance from the true mean averages {:.2f} for population 1 and {:.2f} "
+    "for population 2."
+)
 
 
 def _means() -> Iterator[Frame]:
     sets = TrainingSets(APART, SETS)
     for index in range(SETS):
-        facts = {"misses": sets.misses(index + 1), "expected": sets.expected_misses}
+        misses = sets.misses(index + 1)
+        tally = TALLY.format(*misses) if index else "This is the first draw of the samples."
+        facts = {"misses": misses, "expected": sets.expected_misses, "tally": tally}
         yield Frame(str(index + 1), training_chart(sets, index), facts, APART)
 
 
 def _drift() -> Iterator[Frame]:
     for p in DIMS:
-        (verdicts,) = simulated_verdicts(UNEQUAL, p, POINTS, corrections=[0])
-        yield statistic_frame(f"{p:,}", UNEQUAL, p, verdicts, reach=3)
+        (decisions,) = simulated_decisions(UNEQUAL, p, POINTS, corrections=[0])
+        yield statistic_frame(f"{p:,}", UNEQUAL, p, decisions, reach=3)
 
 
 def _mend() -> Iterator[Frame]:
-    corrected = simulated_verdicts(UNEQUAL, DIMS[-1], POINTS, SHARES)
-    for share, verdicts in zip(SHARES, corrected, strict=True):
-        yield statistic_frame(f"{share:.1f}", UNEQUAL, DIMS[-1], verdicts, reach=3)
+    corrected = simulated_decisions(UNEQUAL, DIMS[-1], POINTS, SHARES)
+    for share, decisions in zip(SHARES, corrected, strict=True):
+        frame = statistic_frame(f"{share:.1f}", UNEQUAL, DIMS[-1], decisions, reach=3)
+        whole = int(share >= 0.5)  # the explorer's correction is either on or off
+        nearest = "" if share == whole else f"c = {whole}"
+        yield replace(frame, link={"corrected": str(whole)}, nearest=nearest)
 
 
 MEANS = Step(
     key="means",
-    setup="A simpler rule: choose the nearest sample mean ★. Population 1 has 3 samples and "
-    "population 2 has 20. Their spreads are equal.",
+    setup="A simpler rule: choose the nearest sample mean ★, which estimates the true mean ✚. "
+    "Population 1 has 3 samples and population 2 has 20. Their spreads are equal.",
     question="Draw the samples again and again. Which mean strays more?",
     options=("The mean of 3", "The mean of 20", "Both alike"),
     right="The mean of 3",
     slider="Draw",
     draw=_means,
-    caption="The squared distance from the true mean averages {misses[0]:.2f} for population 1 "
-    "and {misses[1]:.2f} for population 2.",
+    caption="{tally}",
     answer="In the long run it is the total variance over *n*: {expected[0]:.2f} against "
     "{expected[1]:.2f}. A stray mean looks too far away. With two features, correcting for "
     "that barely moves the boundary.",
@@ -66,8 +75,6 @@ $$
 where $\operatorname{tr}(\Sigma)$ is the total variance: the sum of the variances of all $p$
 features. On average, that much is added to the squared distance from any new point.
 """,
-    page="compare",
-    link={"rules": "corrected,centroid"},
 )
 DRIFT = Step(
     key="drift",
@@ -85,7 +92,10 @@ DRIFT = Step(
 Population $i$ has true mean $\mu_i$, covariance $\Sigma_i$, and $n_i$ samples with mean $m_i$.
 For a new point $x$ from population 1, with $\Delta=\lVert\mu_1-\mu_2\rVert^2$,
 $$
-w=\frac{\lVert x-m_1\rVert^2-\lVert x-m_2\rVert^2}2,\qquad\mathrm E(w)=-\frac\Delta2
+w=\frac{\lVert x-m_1\rVert^2-\lVert x-m_2\rVert^2}2,
+$$
+$$
+\mathrm E(w)=-\frac\Delta2
 +\frac{\operatorname{tr}(\Sigma_1)}{2n_1}-\frac{\operatorname{tr}(\Sigma_2)}{2n_2}.
 $$
 Here $\Delta=p^{2/3}$, while the bias grows like $p$ and overtakes it. Every dot has a training
@@ -105,8 +115,8 @@ MEND = Step(
     draw=_mend,
     decided_at="1.0",
     caption=ERRORS,
-    answer="tr(*S*)/*n* estimates the stray without bias, and the clouds settle at −½ and +½. "
-    "**This is the paper's rule.** Go past 1, and population 2 pays.",
+    answer="tr(*S*)/*n* estimates the stray without bias, so at *c* = 1 the clouds settle at −½ "
+    "and +½. **The paper's rule is *c* = 1.** Drag past it, and population 2 pays.",
     mathematics=r"""
 Population $i$ has $n_i$ samples, with mean $m_i$ and covariance $S_i$. A new point $x$ goes to the
 population with the smallest

@@ -6,10 +6,10 @@ from hdviz.analysis.estimates import Study
 from hdviz.analysis.samples import Samples
 from hdviz.charts import style
 from hdviz.data.examples import EXAMPLES
-from hdviz.lessons.charts.decisions import verdict_chart
+from hdviz.lessons.charts.decisions import decision_chart
 from hdviz.lessons.charts.terms import sum_chart
 from hdviz.lessons.lesson import Frame, Lesson, Step
-from hdviz.lessons.numbers.decisions import left_out_verdicts
+from hdviz.lessons.numbers.decisions import held_out_decisions
 from hdviz.lessons.numbers.terms import bound_sum
 from hdviz.model.covariances import Identity
 from hdviz.model.means import Dense, Sparse, Zero
@@ -65,10 +65,12 @@ def _genes() -> Iterator[Frame]:
     names = [TYPES[label] for label in study.labels]
     x = style.axis("Lead of the true type over its best rival (scaled)", range=[-3, 3])
     for genes in (*GENES, every_gene):
-        classes, bound = left_out_verdicts(study, genes)
+        classes, bound = held_out_decisions(study, genes)
         wrong = sum(each.wrong.sum() for each in classes)
         facts = {"wrong": wrong, "samples": samples, "error": wrong / samples, "bound": bound}
-        yield Frame(f"{genes:,}", verdict_chart(classes, names, x, ("wrong", "right")), facts)
+        figure = decision_chart(classes, names, x, ("wrong", "right"))
+        nearest = "" if genes == every_gene else f"all {every_gene:,} genes"
+        yield Frame(f"{genes:,}", figure, facts, nearest=nearest)
 
 
 BOUND = Step(
@@ -92,6 +94,7 @@ $$
 $e(i)$ is the error and $\Phi$ the standard normal distribution function. $\Delta_{ij}$ and
 $\kappa_{ij}$ are the signal and the variance of lesson 5, for that pair. The sum can exceed 1.
 """,
+    page="curves",
 )
 TUMOURS = Step(
     key="tumours",

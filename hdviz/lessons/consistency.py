@@ -6,7 +6,7 @@ from hdviz.charts.style import dimension_label
 from hdviz.lessons.charts.unfolding import curves_until
 from hdviz.lessons.frames import ERRORS, POINTS, curves_of, errors_at, statistic_frame
 from hdviz.lessons.lesson import Frame, Lesson, Step
-from hdviz.lessons.numbers.decisions import simulated_verdicts
+from hdviz.lessons.numbers.decisions import simulated_decisions
 from hdviz.model.covariances import Identity
 from hdviz.model.means import Dense, Zero
 from hdviz.model.scenario import Population, Scenario
@@ -30,8 +30,8 @@ def five_samples(growth: float) -> Scenario:
 def _enough() -> Iterator[Frame]:
     scenario = five_samples(2 / 3)
     for p in DIMS:
-        (verdicts,) = simulated_verdicts(scenario, p, POINTS)
-        yield statistic_frame(dimension_label(p), scenario, p, verdicts, reach=2)
+        (decisions,) = simulated_decisions(scenario, p, POINTS)
+        yield statistic_frame(dimension_label(p), scenario, p, decisions, reach=2)
 
 
 def _threshold() -> Iterator[Frame]:
@@ -79,8 +79,8 @@ THRESHOLD = Step(
     decided_at="0.50",
     caption="Population 1's simulated error goes from {start:.0%} at a thousand features to "
     "{simulated:.0%} at a billion.",
-    answer="The noise in the rule grows like √*p*. At √*p* the two keep pace and the error "
-    "stays near {normal:.0%}. Any faster signal wins.",
+    answer="The noise in the rule grows like √*p*. At β = ½ the signal just keeps pace, and the "
+    "error stays near {normal:.0%}. Drag further: any faster signal wins.",
     mathematics=r"""
 With identity covariances and $n$ samples each, the rule's statistic $w$ has mean $\mp\Delta/2$ and
 a variance that tends to $p\left(\frac2n+\frac1{n(n-1)}\right)$. So the error depends on
@@ -90,6 +90,7 @@ $$
 Assumption (A-iv), $\operatorname{tr}(\Sigma^2)/(n\Delta^2)\to0$, says just this: it holds when
 $\beta>\frac12$.
 """,
+    page="curves",
     link={"p": f"{FAR_DIMS[0]},{FAR_DIMS[-1]}"},
 )
 LESSON = Lesson(

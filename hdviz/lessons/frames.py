@@ -26,11 +26,11 @@ TAIL = (
 
 
 def statistic_frame(
-    name: str, scenario: Scenario, p: int, verdicts: Sequence[Decisions], reach: float
+    name: str, scenario: Scenario, p: int, decisions: Sequence[Decisions], reach: float
 ) -> Frame:
-    centres = [each.values.mean() for each in verdicts]
-    facts = {"p": p, "errors": [each.error for each in verdicts], "centres": centres}
-    return Frame(name, statistic_chart(verdicts, -reach, reach), facts, scenario)
+    centres = [each.values.mean() for each in decisions]
+    facts = {"p": p, "errors": [each.error for each in decisions], "centres": centres}
+    return Frame(name, statistic_chart(decisions, -reach, reach), facts, scenario)
 
 
 def law_frame(name: str, scenario: Scenario, p: int, **more: Any) -> Frame:

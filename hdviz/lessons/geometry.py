@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hdviz.lessons.charts.clouds import shell_chart, triangle_chart
 from hdviz.lessons.lesson import Frame, Lesson, Step
-from hdviz.lessons.numbers.clouds import draw_samples, flattened, own_space, radii, sides
+from hdviz.lessons.numbers.clouds import flattened, own_space, radii, sides, training_samples
 from hdviz.model.covariances import Identity
 from hdviz.model.means import Dense, Zero
 from hdviz.model.scenario import Population, Scenario
@@ -20,7 +20,7 @@ SPHERICAL = Scenario(
 
 
 def _shell() -> Iterator[Frame]:
-    samples = draw_samples(SPHERICAL, DIMS[-1], sets=100)[0].reshape(-1, DIMS[-1])
+    samples = training_samples(SPHERICAL, DIMS[-1], sets=100)[0].reshape(-1, DIMS[-1])
     for p in DIMS:
         distances = radii(samples[:, :p])
         facts = {"p": p, "nearest": distances.min(), "farthest": distances.max()}
@@ -28,7 +28,7 @@ def _shell() -> Iterator[Frame]:
 
 
 def _triangle() -> Iterator[Frame]:
-    samples = draw_samples(SPHERICAL, DIMS[-1], sets=60)[0]
+    samples = training_samples(SPHERICAL, DIMS[-1], sets=60)[0]
     # The drawn triangle is the one that starts out thinnest.
     lengths = sides(samples[..., :3])
     samples = samples[(lengths.min(axis=1) / lengths.max(axis=1)).argsort()]

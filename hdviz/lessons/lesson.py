@@ -19,6 +19,8 @@ class Frame:
     figure: Figure
     facts: Mapping[str, Any]
     scenario: Scenario | None = None  # what the explorer opens
+    link: Mapping[str, str] = field(default_factory=dict)  # the explorer's settings for this frame
+    nearest: str = ""  # what the explorer shows instead, if it cannot show this very frame
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,7 +38,7 @@ class Step:
     answer: str
     mathematics: str
     decided_at: str = ""  # the frame that settles the question, if not the last
-    page: str = "curves"  # of the explorer
+    page: str = ""  # of the explorer, if one shows the same thing
     link: Mapping[str, str] = field(default_factory=dict)  # that page's own settings
 
     # There are only so many steps, and a class that arrives together shares one computation.

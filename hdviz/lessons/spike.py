@@ -92,6 +92,7 @@ $$
 which fails for $\alpha=0.8$ and $\Delta=p^{2/3}$. The ridge metric, on the Compare page, divides
 such directions by their variance.
 """,
+    page="curves",
     link={"p": f"{DIMS[0]},{DIMS[-1]}"},
 )
 LESSON = Lesson(6, "spike", "Spike", "What does one strong spike do?", (SHAPE, ERROR))

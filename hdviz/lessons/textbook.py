@@ -6,7 +6,7 @@ from hdviz.experiments.comparison import compare_rules
 from hdviz.lessons.charts.clouds import ellipse_chart
 from hdviz.lessons.charts.unfolding import rules_until
 from hdviz.lessons.lesson import Frame, Lesson, Step
-from hdviz.lessons.numbers.clouds import Ellipse, draw_samples
+from hdviz.lessons.numbers.clouds import Ellipse, training_samples
 from hdviz.model.covariances import CompoundSymmetry, Identity
 from hdviz.model.means import Dense, Zero
 from hdviz.model.scenario import Population, Scenario
@@ -34,7 +34,7 @@ def _correlated(n: int) -> Scenario:
 
 def _ellipse() -> Iterator[Frame]:
     largest = _correlated(SIZES[0])
-    (points,), truth = draw_samples(largest, 2)[0], Ellipse.of_population(largest)
+    (points,), truth = training_samples(largest, 2)[0], Ellipse.of_population(largest)
     for n in SIZES:
         facts = {"n": n, "estimated": Ellipse.fitted(points[:n]).deviations[0]}
         facts["true"] = truth.deviations[0]
@@ -73,8 +73,6 @@ $$
 The $n$ residuals add up to zero, so $S$ has rank at most $n-1$. With $p\ge n$ features it has no
 inverse. The ellipses lie two standard deviations from their centres.
 """,
-    page="compare",
-    link={"rules": ",".join(RULES), "p": "1,64"},
 )
 COLLAPSE = Step(
     key="collapse",

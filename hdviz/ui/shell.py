@@ -22,7 +22,9 @@ PAGES = {
     "lessons": "Lessons",
 }
 _HERE = Path(__file__).parent
-_ICON = (_HERE / "icon.svg").read_text(encoding="utf-8")
+_ICON, _CLICKER = (
+    (_HERE / name).read_text(encoding="utf-8") for name in ("icon.svg", "clicker.js")
+)
 
 
 def page_file(name: str) -> str:
@@ -33,6 +35,15 @@ def page_file(name: str) -> str:
 def _styles(presenting: bool) -> str:
     names = ["page.css", "presenter.css"] if presenting else ["page.css"]
     return f"<style>{''.join((_HERE / name).read_text(encoding='utf-8') for name in names)}</style>"
+
+
+def _clicker(in_lessons: bool) -> None:
+    """Presenter mode hides the menu, so a page that a lesson opened needs its own way back."""
+    st.html(f"<script>{_CLICKER}</script>", unsafe_allow_javascript=True)
+    if not in_lessons and {"lesson", "step"} & set(st.query_params):
+        st.container(key="to-the-lesson", width="content").page_link(
+            page_file("lessons"), label="Back to the lesson", icon=":material/undo:"
+        )
 
 
 def run_shell() -> None:
@@ -52,8 +63,10 @@ def _run_page() -> None:
         f"{page.title} · hdviz", _ICON, "wide", "collapsed" if presenting else "auto"
     )
     st.html(_styles(presenting))
-    with st.container(key="presenter"):
+    with st.container(key="presenter", horizontal=True, vertical_alignment="center"):
         control(st.toggle, "Present", "present", presenting, PRESENTING.set)
+        if presenting:
+            _clicker(in_lessons=page.url_path == "lessons")
     try:
         page.run()
     except InputError as error:

@@ -16,6 +16,28 @@ FLICK = """(canvas) => [["mousemove", 1], ["mouseup", 0]].forEach(([type, button
 """
 
 
+CUT_OFF_ON_A_PHONE = """(box) => {
+  box.style.width = "315px";
+  const parts = [...box.querySelectorAll(".katex-display, .katex-error")];
+  return parts.filter((part) => part.scrollWidth > 320 || part.matches(".katex-error"))
+    .map((part) => part.innerText);
+}"""
+OPTION, QUESTION = (
+    "[data-testid=stRadio] [role=radiogroup] p",
+    "[data-testid=stRadio] [data-testid=stWidgetLabel] p",
+)
+TYPE_SIZE = "(text) => parseFloat(getComputedStyle(text).fontSize)"
+LATE_REPLIES = """
+const listen = WebSocket.prototype.addEventListener;
+WebSocket.prototype.addEventListener = function (type, listener) {
+  const late = (event) => {
+    window.replies?.push(event.data.byteLength);
+    setTimeout(listener, 250, event);
+  };
+  listen.call(this, type, type === "message" ? late : listener);
+};"""
+
+
 def link(page):
     return dict(parse_qsl(urlsplit(page.url).query))
 
@@ -28,19 +50,48 @@ def drawn(page, name):
     page.wait_for_selector(f".st-key-chart-{name} [data-drawn]")
 
 
-def test_every_step_fits_a_laptop_and_its_mathematics_is_typeset(visit):
-    page = visit("lessons")
+def test_every_step_fits_a_projector_and_its_mathematics_is_typeset_whole(visit):
+    page = visit("lessons?present=1", 1280, 720)
     for place, (lesson, step) in enumerate(COURSE):
         if place:
-            page.locator(".st-key-lesson-Next button").first.dispatch_event("click")
+            page.keyboard.press("PageDown")
         drawn(page, f"{lesson.key}-{step.key}")
         page.get_by_text("Show the answer").first.dispatch_event("click")
         expect(page.get_by_test_id("stAlert")).to_contain_text(step.right)
         whole, plot = (page.locator(part).bounding_box() for part in (".st-key-lesson", ".plot"))
-        assert whole["y"] + whole["height"] <= 768 and plot["height"] > 450
-        page.get_by_test_id("stPopoverButton").first.dispatch_event("click")
-        expect(page.locator(".st-key-lesson-mathematics .katex").first).to_be_attached()
-        assert not page.locator(".katex-error").count()
+        assert whole["y"] + whole["height"] <= 720 and plot["height"] > 420, step.key
+        button(page, "Mathematics").dispatch_event("click")
+        mathematics = page.locator(".st-key-lesson-mathematics")
+        expect(mathematics.locator(".katex").first).to_be_attached()
+        assert mathematics.evaluate(CUT_OFF_ON_A_PHONE) == [], step.key
+        page.keyboard.press("Escape")
+        expect(mathematics).to_have_count(0)
+    sizes = [page.locator(part).first.evaluate(TYPE_SIZE) for part in (OPTION, QUESTION)]
+    assert min(sizes) >= 18
+
+
+def test_quick_keys_outrun_late_replies_and_a_move_resends_no_figure(visit):
+    page = visit("lessons?lesson=bias&step=mend&present=1", script=LATE_REPLIES)
+    page.evaluate("window.replies = []")
+    page.get_by_role("slider").focus()
+    for _ in range(10):
+        page.keyboard.press("ArrowRight")
+        page.wait_for_timeout(130)
+    expect(page.get_by_test_id("stAlert")).to_be_visible()
+    settle(page)
+    expect(page.locator("output")).to_have_text("Correction c = 1.0")
+    assert link(page)["frame"] == "1.0"
+    assert page.evaluate("Math.max(...replies)") < 30_000
+
+
+def test_play_stops_where_the_question_is_settled(visit):
+    page = visit("lessons?lesson=bias&step=mend&frame=0.8")
+    button(page, "Play").click()
+    expect(page.get_by_test_id("stAlert")).to_be_visible()
+    expect(button(page, "Play")).to_be_visible()
+    expect(page.locator("output")).to_have_text("Correction c = 1.0")
+    button(page, "Hide the answer").click()
+    expect(page.locator("output")).to_have_text("Correction c = 0.0")
 
 
 def test_the_picture_moves_while_dragged_and_the_release_is_kept_in_the_link(visit):
@@ -83,6 +134,13 @@ def test_a_lecturer_needs_only_the_keyboard(visit):
     drawn(page, "spike-error")
     expect(page.locator("output")).to_have_text("Features p = 10")
     assert link(page)["present"] == "1"
+    page.get_by_role("link", name="Explore this").press("Enter")
+    drawn(page, "curves")
+    for _ in range(8):
+        page.keyboard.press("Tab")
+        assert not page.evaluate("document.activeElement.closest('[data-testid=stSidebar]')")
+    page.keyboard.press("PageUp")
+    drawn(page, "spike-error")
 
 
 def test_leaving_while_it_plays_does_not_give_the_next_step_away(visit):

@@ -10,7 +10,7 @@ from hdviz.data.examples import EXAMPLES
 from hdviz.experiments.comparison import compare_rules
 from hdviz.lessons import bias, classes, geometry, normal, spike, textbook
 from hdviz.lessons.catalog import COURSE
-from hdviz.lessons.numbers.clouds import TrainingSets, draw_samples, flattened, own_space, sides
+from hdviz.lessons.numbers.clouds import TrainingSets, flattened, own_space, sides, training_samples
 from hdviz.lessons.numbers.terms import bound_sum, kappa_sum
 from hdviz.theory.exact import exact_laws
 
@@ -60,7 +60,7 @@ def triangle(frames):
     lengths = column(frames, "sides")
     assert lengths[0].max() > 2 * lengths[0].min()
     assert lengths[-1] == pytest.approx(2**0.5, rel=0.05)
-    triples = own_space(draw_samples(geometry.SPHERICAL, 2048, sets=60)[0])
+    triples = own_space(training_samples(geometry.SPHERICAL, 2048, sets=60)[0])
     assert np.abs(triples - np.eye(3)).max() < 0.06
 
 
@@ -188,7 +188,7 @@ def tumours(frames):
 
 
 def test_the_pictures_keep_true_distances():
-    samples = draw_samples(geometry.SPHERICAL, 50, sets=4)[0]
+    samples = training_samples(geometry.SPHERICAL, 50, sets=4)[0]
     assert sides(own_space(samples)) == pytest.approx(sides(samples) / 50**0.5)
     on_screen = np.linalg.norm(flattened(samples[0]), axis=1)
     assert on_screen == pytest.approx(np.linalg.norm(samples[0], axis=1) / 50**0.5)

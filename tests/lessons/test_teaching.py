@@ -1,10 +1,9 @@
-"""The links and the answers in docs/teaching.md are right."""
+"""The exercises' answers, and the plan and the links in docs/teaching.md, are right."""
 
 import itertools
 import re
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import hdviz
@@ -16,7 +15,8 @@ from hdviz.experiments.assumption_ratios import assumption_ratios
 from hdviz.experiments.normality import theoretical_laws
 from hdviz.lessons.catalog import COURSE, LESSONS
 from hdviz.lessons.consistency import five_samples
-from hdviz.lessons.numbers.clouds import draw_samples, radii
+from hdviz.lessons.exercises import EXERCISES
+from hdviz.lessons.numbers.clouds import radii, training_samples
 from hdviz.model.covariances import Identity
 from hdviz.model.means import Zero
 from hdviz.model.presets import FIGURE_2_1, PRESETS
@@ -37,7 +37,7 @@ def spherical(*sizes, mean=Zero()):  # noqa: B008
 
 
 def scatter():
-    squares = radii(draw_samples(spherical(5, 2), 200, sets=4000)[0]) ** 2
+    squares = radii(training_samples(spherical(5, 2), 200, sets=4000)[0]) ** 2
     return [f"{squares.std():.0%}"]
 
 
@@ -77,14 +77,14 @@ def three_populations():
 
 def coffee():
     data = EXAMPLES["coffee"].read()
-    rules = hdviz.DistanceClassifier(), hdviz.DistanceClassifier("ridge")
-    choices = (hdviz.leave_one_out(rule, data.features, data.labels) for rule in rules)
-    counts = [str((np.asarray(each) != np.asarray(data.labels)).sum()) for each in choices]
-    return [*counts, judge_spikes(Study.of(Samples.of(data.features, data.labels))).verdict]
+    rules = hdviz.DistanceClassifier("ridge"), hdviz.DistanceClassifier()
+    results = (hdviz.cross_validate(rule, data.features, data.labels) for rule in rules)
+    errors = [f"{result.balanced_error:.1%}" for result in results]
+    return [*errors, judge_spikes(Study.of(Samples.of(data.features, data.labels))).verdict]
 
 
 SOLUTIONS = [scatter, bias, samples_needed, figure, spikes, three_populations, coffee]
-ANSWERS = re.split(r"\n\d\. ", GUIDE.split("### Answers")[1].split("\n## ")[0])[1:]
+ANSWERS = [exercise.answer for exercise in EXERCISES]
 
 
 @pytest.mark.parametrize(("solve", "answer"), list(zip(SOLUTIONS, ANSWERS, strict=True)))

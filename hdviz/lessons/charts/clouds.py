@@ -61,15 +61,20 @@ def training_chart(sets: TrainingSets, index: int) -> Figure:
         shade, means = style.colour(population), sets.means[: index + 1, population]
         named = {"name": f"Population {population + 1}", "showlegend": True}
         star = {"marker": {"color": shade, "symbol": "star", "size": 26}}
+        outline = {"color": style.NEUTRAL, "width": 1.5}
+        truth = {"marker": {"color": shade, "symbol": "cross", "size": 19, "line": outline}}
         wash = {"mode": "none", "fill": "toself", "fillcolor": style.colour(population, 0.08)}
         traces += [
             _dots(sets.territory(index, population), shade) | wash,
             _dots(samples[index], style.colour(population, 0.7), style.symbol(population), **named),
             _dots(means[:-1], shade, "star-open"),
             _dots(means[-1:], shade) | star,
+            _dots(sets.true_means[[population]], shade) | truth,
         ]
     traces += [
-        style.key("Sample means", shape="star"),
+        style.key("Sample mean", shape="star"),
+        style.key("Earlier ones", shape="star-open"),
+        style.key("True mean", shape="cross"),
         _path(sets.boundary(index, "centroid"), style.NEUTRAL, "solid", "Nearest mean"),
         _path(sets.boundary(index, "corrected"), style.NEUTRAL, "dash", "Corrected"),
     ]

@@ -11,7 +11,7 @@ from hdviz.lessons.numbers.decisions import Decisions
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples fill a row evenly, and a dot keeps its height
 
 
-def verdict_chart(
+def decision_chart(
     classes: Sequence[Decisions],
     names: Sequence[str],
     x: dict[str, object],
@@ -48,4 +48,6 @@ def verdict_chart(
 def statistic_chart(populations: Sequence[Decisions], low: float, high: float) -> Figure:
     """w/Δ for new points from two populations."""
     x = style.axis("w / Δ", range=[low, high], dtick=0.5)
-    return verdict_chart(populations, ["Population 1", "Population 2"], x, ("put in 1", "put in 2"))
+    return decision_chart(
+        populations, ["Population 1", "Population 2"], x, ("put in 1", "put in 2")
+    )

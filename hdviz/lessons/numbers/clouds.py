@@ -18,7 +18,7 @@ def _populations(scenario: Scenario, p: int) -> Populations:
     return RuleTrials(()).prepare(scenario.at(p))
 
 
-def draw_samples(scenario: Scenario, p: int, sets: int = 1) -> list[Floats]:
+def training_samples(scenario: Scenario, p: int, sets: int = 1) -> list[Floats]:
     """For each population, (sets, n, p)."""
     return _populations(scenario, p).draw(Chunk(0, 0, sets), extra=0)
 
@@ -85,7 +85,7 @@ class TrainingSets:
     def __init__(self, scenario: Scenario, sets: int) -> None:
         populations = _populations(scenario, 2)
         setting = populations.setting
-        self.samples = draw_samples(scenario, 2, sets)
+        self.samples = training_samples(scenario, 2, sets)
         self.true_means = populations.means
         self.means = np.stack([each.mean(axis=1) for each in self.samples], axis=1)
         self.expected_misses = np.array([o.trace() for o in setting.operators]) / setting.sizes

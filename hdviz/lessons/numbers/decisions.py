@@ -1,4 +1,4 @@
-"""The rule's verdicts one point at a time, on simulated populations and on a study."""
+"""The rule's decisions one point at a time, on simulated populations and on a study."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -27,7 +27,7 @@ class Decisions(NamedTuple):
         return float(self.wrong.mean())
 
 
-def simulated_verdicts(
+def simulated_decisions(
     scenario: Scenario, p: int, points: int, corrections: Sequence[float] = (1,)
 ) -> list[list[Decisions]]:
     """w/Δ for both populations, for each multiple of tr(S)/n that is taken off the distances."""
@@ -45,7 +45,7 @@ class HeldOutDecisions(NamedTuple):
     bound: float  # (3.2) from the study's own estimates, averaged over its samples
 
 
-def left_out_verdicts(study: Study, features: int) -> HeldOutDecisions:
+def held_out_decisions(study: Study, features: int) -> HeldOutDecisions:
     """The paper's rule by leave-one-out, on the first features of one random order."""
     chosen = np.random.default_rng(0).permutation(study.values.shape[1])[:features]
     geometry = geometry_of(study.values[:, chosen], study.classes)

@@ -1,70 +1,41 @@
 """One step of a lesson on the page: predict, move the slider, read the answer."""
 
-import functools
-import threading
-from pathlib import Path
+from dataclasses import replace
 
 import streamlit as st
 
 from hdviz.charts.style import with_slider
 from hdviz.lessons.catalog import COURSE, LESSONS
-from hdviz.lessons.lesson import Lesson, Step
 from hdviz.ui.chart import Chart
 from hdviz.ui.explore.settings import SHOWN_P
+from hdviz.ui.lessons.course import CHOSEN, FRAME, current_step, move_button, place_in_link
 from hdviz.ui.shell import PAGES, page_file
-from hdviz.ui.state import PRESENTING, SCENARIO, Linked, linked_choice
-from hdviz.ui.widgets import choose, control
-
-CHOSEN = linked_choice("lesson", LESSONS)
-FRAME = Linked("frame", "", str)
-_STYLES, _PRESENTER_STYLES, _SCRIPT = (
-    Path(__file__).with_name(name).read_text(encoding="utf-8")
-    for name in ("classroom.css", "presenter.css", "classroom.js")
-)
+from hdviz.ui.state import SCENARIO, linked_choice
+from hdviz.ui.widgets import control
 
 
-def _linked_step(lesson: Lesson) -> Linked[str]:
-    return linked_choice("step", [step.key for step in lesson.steps])
-
-
-def _go_to(lesson: Lesson, step: Step) -> None:
-    CHOSEN.set(lesson.key)
-    _linked_step(lesson).set(step.key)
-    FRAME.set("")
-
-
-@functools.cache
-def prepare_every_step() -> None:
-    """Once for the server, while its first student is reading, so that no later step waits."""
-    threading.Thread(target=lambda: [step.frames() for _, step in COURSE], daemon=True).start()
+@st.dialog("Mathematics", width="medium")
+def _show_mathematics(text: str) -> None:
+    st.container(key="lesson-mathematics").markdown(text)
 
 
 class Classroom:
     """The step that the link names. A prediction is the visitor's own, and stays out of it."""
 
     def __init__(self) -> None:
-        self.lesson = lesson = LESSONS[CHOSEN.get()]
-        wanted = _linked_step(lesson).get()
-        self.step = next((step for step in lesson.steps if step.key == wanted), lesson.steps[0])
-        self.name = f"{lesson.key}-{self.step.key}"
+        self.lesson = LESSONS[CHOSEN.get()]
+        self.step = step = current_step(self.lesson)
+        self.name = f"{self.lesson.key}-{step.key}"
         self.guesses: dict[str, str] = st.session_state.setdefault("lesson-guesses", {})
         self.answered: set[str] = st.session_state.setdefault("lesson-answered", set())
-
-    @functools.cached_property
-    def frame(self) -> str:
-        frames = self.step.frames()
-        return FRAME.get() if FRAME.get() in frames else next(iter(frames))
-
-    def heading(self) -> None:
-        def start(key: str) -> None:
-            _go_to(LESSONS[key], LESSONS[key].steps[0])
-
-        st.html(f"<style>{_STYLES}{_PRESENTER_STYLES if PRESENTING.get() else ''}</style>")
-        labels = {key: f"{lesson.number} *· {lesson.label}*" for key, lesson in LESSONS.items()}
-        with st.container(key="detail-lessons"):
-            chosen = self.lesson.key
-            choose("Lesson", "lessons", labels, chosen, start, True, label_visibility="collapsed")
-        st.title(self.lesson.title, anchor=False)
+        asked = replace(linked_choice(FRAME.name, step.frames()), default="").get()
+        # A step that was answered opens on the picture that its answer describes.
+        usual = (
+            step.deciding_frame().name if self.name in self.answered else next(iter(step.frames()))
+        )
+        self.frame = asked if asked in step.frames() else usual
+        if step.is_decided(self.frame):
+            self.answered.add(self.name)
 
     def question(self) -> None:
         steps = self.lesson.steps
@@ -79,20 +50,25 @@ class Classroom:
             self.guesses.get(self.name),
             lambda guess: self.guesses.update({self.name: guess}),
             options=self.step.options,
+            disabled=self.name in self.answered,
         )
 
     def picture(self) -> None:
-        frames = self.step.frames()
+        step, frames = self.step, self.step.frames()
+
+        def moved(frame: str) -> None:
+            # Word of a move can arrive after the visitor has gone on to another step.
+            if CHOSEN.get() == self.lesson.key and current_step(self.lesson) is step:
+                FRAME.set(frame)
+
         figures = {name: frame.figure for name, frame in frames.items()}
-        captions = [self.step.caption.format(**frame.facts) for frame in frames.values()]
-        figure = with_slider(figures, self.step.slider, captions, self.frame)
-        Chart(self.name, figure, "var(--picture)", downloads=False, on_frame=FRAME.set)
+        captions = [step.caption.format(**frame.facts) for frame in frames.values()]
+        figure = with_slider(figures, step.slider, captions, self.frame, step.deciding_frame().name)
+        Chart(self.name, figure, "var(--picture)", downloads=False, on_frame=moved)
 
     def answer(self) -> None:
         step, guess = self.step, self.guesses.get(self.name)
         deciding = step.deciding_frame()
-        if step.is_decided(self.frame):
-            self.answered.add(self.name)
         if self.name not in self.answered:
             st.markdown(f"**{'Now' if guess else 'Then'} see.** Drag the slider, or press Play.")
             st.button("Show the answer", on_click=FRAME.set, args=(deciding.name,))
@@ -100,42 +76,39 @@ class Classroom:
         verdict = "" if guess is None else "Right. " if guess == step.right else "Not quite. "
         box = st.success if guess == step.right else st.info
         box(f"**{verdict}{step.right}.** {step.answer.format(**deciding.facts)}")
+        with st.container(horizontal=True, key="lesson-afterwards"):
+            st.button("Hide the answer", type="tertiary", on_click=self._start_again)
+            if self.frame != deciding.name:
+                label = f"See it at {step.slider.split()[-1]} = {deciding.name}"
+                st.button(label, type="tertiary", on_click=FRAME.set, args=(deciding.name,))
+
+    def _start_again(self) -> None:
+        self.answered.discard(self.name)
+        self.guesses.pop(self.name, None)
+        FRAME.set("")
 
     def navigation(self) -> None:
-        place = COURSE.index((self.lesson, self.step))
+        place, answered = COURSE.index((self.lesson, self.step)), self.name in self.answered
         with st.container(horizontal=True, key="lesson-moves"):
-            for label, target in (("Back", place - 1), ("Next", place + 1)):
-                st.button(
-                    label,
-                    type="primary"
-                    if target > place and self.name in self.answered
-                    else "secondary",
-                    key=f"lesson-{label}",
-                    disabled=target not in range(len(COURSE)),
-                    on_click=_go_to,
-                    args=COURSE[target % len(COURSE)],
-                )
-            with st.popover("Mathematics"), st.container(key="lesson-mathematics"):
-                st.markdown(self.step.mathematics)
-        st.page_link(
-            page_file(self.step.page),
-            label=f"Explore this in “{PAGES[self.step.page]}”",
-            icon=":material/open_in_full:",
-            query_params=self._explorer_link(),
-        )
-
-    def script(self) -> None:
-        """A script runs when its text changes, so it carries the step's name."""
-        st.html(f"<script>{_SCRIPT}// {self.name}</script>", unsafe_allow_javascript=True)
+            move_button("Back", place - 1)
+            move_button("Next", place + 1, primary=answered)
+            if st.button("Mathematics"):
+                _show_mathematics(self.step.mathematics)
+        if self.step.page:
+            nearest = self.step.frames()[self.frame].nearest
+            st.page_link(
+                page_file(self.step.page),
+                label=f"Explore this in “{PAGES[self.step.page]}”{nearest and ', with '}{nearest}",
+                icon=":material/open_in_full:",
+                query_params=self._explorer_link(),
+            )
 
     def _explorer_link(self) -> dict[str, str]:
-        """It keeps the place in the course, so that Lessons comes back to this step."""
         frame = self.step.frames()[self.frame]
-        link = {CHOSEN.name: self.lesson.key, "step": self.step.key, **self.step.link}
+        link = place_in_link() | {"step": self.step.key, FRAME.name: frame.name}
+        link |= {**self.step.link, **frame.link}
         if frame.scenario:
             link[SCENARIO.name] = SCENARIO.write(frame.scenario)
         if "p" in frame.facts:
             link[SHOWN_P.name] = SHOWN_P.write(frame.facts["p"])
-        if PRESENTING.get():
-            link[PRESENTING.name] = PRESENTING.write(True)
         return link

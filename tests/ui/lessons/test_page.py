@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 from hdviz.lessons.catalog import COURSE, LESSONS
+from hdviz.lessons.exercises import EXERCISES
 from hdviz.ui.links import decode_scenario
 
 LINKS = {
@@ -50,8 +51,10 @@ def test_a_step_opens_unanswered_and_then_explains(visit, lesson, step):
     assert not (app.error or app.success or app.info)
     press(app.radio[0].set_value(step.right).run(), "Show the answer")
     assert app.success[0].value.startswith(f"**Right. {step.right}.**")
-    if scenario := step.deciding_frame().scenario:
-        assert decode_scenario(explorer_link(app)["scenario"]) == scenario
+    if step.page:
+        link, scenario = explorer_link(app), step.deciding_frame().scenario
+        assert scenario is None or decode_scenario(link["scenario"]) == scenario
+        assert not visit(step.page, **link, replicates="20").error
     for frame in step.frames().values():
         assert "nan" not in step.caption.format(**frame.facts)
 
@@ -73,7 +76,7 @@ def test_the_answer_waits_for_the_deciding_frame(visit, frame, answered):
     assert bool(visit(lesson="bias", step="mend", frame=frame).info) == answered
 
 
-@pytest.mark.parametrize("link", [{"lesson": "nope"}, {"step": "mend"}])
+@pytest.mark.parametrize("link", [{"lesson": "nope"}, {"step": "mend"}, {"frame": "nope"}])
 def test_a_bad_link_is_named_and_the_first_step_opens(visit, link):
     app = visit(**link)
     assert f"“{next(iter(link))}” was not used" in app.error[0].value
@@ -88,11 +91,44 @@ def test_the_explorer_takes_up_the_step_s_settings(visit):
     assert app.toggle(key="corrected").value is False
 
 
-@every_step
-def test_the_explorer_accepts_every_step_s_link(visit, lesson, step):
-    link = explorer_link(visit(lesson=lesson.key, step=step.key))
-    app = visit(step.page, **link, replicates="20")
-    assert app.title and not app.error
+def test_an_answer_fixes_the_prediction_comes_back_with_its_picture_and_can_be_hidden(
+    visit, figures
+):
+    def position():
+        return figures(app)["bias-mend"]["layout"]["meta"]["start"]
+
+    app = visit(lesson="bias", step="mend").radio[0].set_value("Half go wrong").run()
+    assert press(app, "Show the answer").radio[0].disabled
+    press(press(app, "Next"), "Back")
+    assert app.info and position() == "1.0"
+    press(app, "Hide the answer")
+    assert not (app.info or app.radio[0].disabled or app.radio[0].value)
+    assert position() == "0.0"
+
+
+def test_no_first_caption_of_lesson_3_gives_a_number_that_answers_it():
+    step = LESSONS["bias"].steps[0]
+    first = next(iter(step.frames().values()))
+    assert not any(map(str.isdigit, step.caption.format(**first.facts)))
+    assert "True mean" in [trace.get("name") for trace in first.figure["data"]]
+
+
+@pytest.mark.parametrize(
+    ("frame", "on", "said"), [("0.0", "0", ""), ("0.2", "0", "c = 0"), ("1.0", "1", "")]
+)
+def test_the_explorer_opens_the_correction_on_show_or_says_that_it_cannot(visit, frame, on, said):
+    app = visit(lesson="bias", step="mend", frame=frame)
+    assert explorer_link(app)["corrected"] == on
+    assert app.get("page_link")[0].proto.label.partition(", with ")[2] == said
+
+
+def test_the_last_step_leads_to_the_exercises_and_their_links_open(visit):
+    app = press(visit(lesson="classes", step="tumours"), "Exercises")
+    assert app.title[0].value == "Exercises" and len(app.expander) == len(EXERCISES)
+    links = [dict(parse_qsl(each.proto.query_string)) for each in app.get("page_link")]
+    for exercise, link in zip([each for each in EXERCISES if each.page], links, strict=True):
+        assert not visit(exercise.page, **link, replicates="20").error
+    assert press(app, "Back").title[0].value == LESSONS["classes"].title
 
 
 def test_a_class_that_arrives_together_shares_one_computation():
