@@ -1,17 +1,17 @@
 import streamlit as st
 
 from hdviz.ui.explore.comparison import Comparison
-from hdviz.ui.explore.settings import current_sweep
 from hdviz.ui.explore.sidebar import scenario_sidebar
 from hdviz.ui.state import SCENARIO
 
-comparison = Comparison(SCENARIO.get(), current_sweep())
+comparison = Comparison(SCENARIO.get())
 main, aside = st.container(key="wide").columns([2.7, 1], gap="medium")
 with main:
     comparison.draw()
+    comparison.axis.range_controls()
 with aside, st.container(key="detail-aside"):
     comparison.controls()
-scenario_sidebar()
+scenario_sidebar(sweeps=comparison.design.p is None)
 with st.container(key="detail"):
     comparison.details()
 comparison.complete()

@@ -1,65 +1,87 @@
 """Rules against one another."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from hdviz.charts import style
+from hdviz.charts.axes import design_axis
 from hdviz.charts.style import Figure, Trace
-from hdviz.experiments.comparison import RULE_TITLES
-from hdviz.simulation.trials import BAYES
+from hdviz.experiments.comparison import DIFFERENCES, ERRORS
+from hdviz.experiments.contestants import BAYES, Lineup
+from hdviz.experiments.design import Design
+from hdviz.model.presets import FIGURE_2_1
 
 # After Paul Tol, and in an order of their own: rules must not look like populations.
 _SHADES = ("#7d63d1", "#e0566b", "#2fa89a", "#b39b1e", "#5fb5d6", "#b5569e", "#3f9b4f", "#a0705a")
 
 
-def _look(rule: str, rules: Sequence[str]) -> tuple[str, str]:
-    index = rules.index(rule)
+def _look(rule: str, titles: Mapping[str, str]) -> tuple[str, str]:
+    index = list(titles).index(rule)
     return style.NEUTRAL if rule == BAYES else _SHADES[index % len(_SHADES)], style.symbol(index)
 
 
-def _series(table: pd.DataFrame, rule: str, rules: Sequence[str], *columns: str) -> list[Trace]:
-    """A rule's points with their intervals, and its entry in the legend."""
-    rows, (shade, shape) = table["rule"].to_numpy() == rule, _look(rule, rules)
-    p, value, low, high = (table[name].to_numpy(float)[rows] for name in ("p", *columns))
-    text = f"{RULE_TITLES[rule]}<br>p = %{{x:,}}: %{{y:.1%}}<extra></extra>"
-    joined = {"mode": "lines+markers", "line": {"color": shade, "width": 1, "dash": "dot"}}
-    return [
-        style.markers(p, value, shade, shape, (low, high), hovertemplate=text) | joined,
-        style.key(RULE_TITLES[rule], shade, shape=shape),
-    ]
+def _series(
+    rows: pd.DataFrame, design: Design, titles: Mapping[str, str], columns: tuple[str, ...]
+) -> list[Trace]:
+    """Each rule's points with their intervals, and its entry in the legend."""
+    numbers, rules = rows[[design.column, *columns]].to_numpy(float), rows["rule"].to_numpy()
+    sign, traces = "+" * (columns == DIFFERENCES), []
+    found = "%{y:±.1%} (%{customdata[0]:±.1%} to %{customdata[1]:±.1%})".replace("±", sign)
+    for rule in list(titles)[len(sign) :]:
+        own, (shade, shape) = numbers[rules == rule], _look(rule, titles)
+        x, y, low, high = own[own[:, 0].argsort()].T
+        title = style.plain(titles[rule])
+        joined = {
+            "mode": "lines+markers",
+            "line": {"color": shade, "width": 1, "dash": "dot"},
+            "customdata": np.column_stack([low, high]),
+            "hovertemplate": f"{title}, {design.symbol} = %{{x:,}}<br>{found}<extra></extra>",
+        }
+        points = style.markers(x, y, shade, shape, (low, high)) | joined
+        traces += [points, style.key(title, shade, shape=shape)]
+    return [*traces, style.key("Simulated, 95% interval", shape="line-ns-open")]
 
 
-def comparison_chart(
-    table: pd.DataFrame, dims: Sequence[int], rules: Sequence[str], population: int = 0
+def error_name(population: int) -> str:
+    return f"error of population {population}" if population else "balanced error"
+
+
+def rules_chart(
+    table: pd.DataFrame, design: Design, titles: Mapping[str, str], population: int = 0
 ) -> Figure:
-    """Population 0 is the mean over the populations."""
+    """`titles` names each rule of the table. Population 0 is the mean over the populations."""
     rows = table[table["population"] == population]
-    title = f"Error of population {population}" if population else "Balanced error"
     return style.figure(
-        [trace for rule in rules for trace in _series(rows, rule, rules, "error", "low", "high")],
-        style.p_axis(dims),
-        style.error_axis(title, max([0.55, *rows["error"]])),
+        _series(rows, design, titles, ERRORS),
+        design_axis(design),
+        style.error_axis(error_name(population).capitalize(), max([0.55, *rows["high"]])),
         legend=style.FIXED_LEGEND,
     )
 
 
+def comparison_chart(table: pd.DataFrame, dims: Sequence[int], rules: Sequence[str]) -> Figure:
+    return rules_chart(table, Design(FIGURE_2_1, "p", tuple(dims)), Lineup.read(rules).titles)
+
+
 def difference_chart(
-    table: pd.DataFrame, dims: Sequence[int], rules: Sequence[str], population: int = 0
+    table: pd.DataFrame, design: Design, titles: Mapping[str, str], population: int = 0
 ) -> Figure:
-    rows = table[table["population"] == population]
-    columns = "difference", "difference_low", "difference_high"
-    reach = np.ceil(10 * np.nanmax([0.05, *rows["difference"].abs()]) + 0.2) / 10
+    rows, first = table[table["population"] == population], next(iter(titles))
+    ends = rows[list(DIFFERENCES)].to_numpy(float).ravel()
+    reach = min(np.ceil(10 * np.nanmax([0.05, *abs(ends)]) + 0.1) / 10, 1.05)
+    shade = _look(first, titles)[0]
+    zero = style.key(f"Zero: {style.plain(titles[first])}", shade, "solid")
     return style.figure(
-        [trace for rule in rules[1:] for trace in _series(rows, rule, rules, *columns)],
-        style.p_axis(dims),
+        [zero, *_series(rows, design, titles, DIFFERENCES)],
+        design_axis(design),
         style.axis(
-            "Difference in error",
+            f"Difference in {error_name(population)}",
             range=[-reach, reach],
             tickformat="+.0%",
             zeroline=True,
-            zerolinecolor=_look(rules[0], rules)[0],
+            zerolinecolor=shade,
         ),
         legend=style.FIXED_LEGEND,
     )

@@ -1,4 +1,4 @@
-"""Error against p, and who is mistaken for whom."""
+"""The error of the paper's rule along an axis, and who is mistaken for whom."""
 
 from typing import NamedTuple
 
@@ -6,13 +6,25 @@ import numpy as np
 import pandas as pd
 
 from hdviz.charts import style
+from hdviz.charts.axes import design_axis
 from hdviz.charts.style import Figure, Trace
+from hdviz.experiments.design import Design
 
 LOWEST_SHOWN = 1e-12
+UPPER_LIMIT = "triangle-down-open"
+# At a single value there is no line to dash, so each theory has a mark of its own.
+_LONE_MARKS = {"solid": "line-ew-open", "dash": "x-thin-open"}
+_THEORIES = {
+    False: [("normal", "dash", "Normal approximation (2.3)"), ("exact", "solid", "Exact")],
+    True: [("normal", "dash", "Bound (3.2)"), ("joint", "solid", "Joint normal estimate")],
+}
 
 
 class Curves(NamedTuple):
-    """The tables of `predict_errors` and `simulate_errors`; the second may be partial or absent."""
+    """The tables of `predict_errors` and `simulate_errors`; the second may be partial or absent.
+
+    The first column of each holds the values along the axis.
+    """
 
     theory: pd.DataFrame
     simulated: pd.DataFrame | None = None
@@ -20,87 +32,120 @@ class Curves(NamedTuple):
     def joined(self) -> pd.DataFrame:
         if self.simulated is None:
             return self.theory
-        return self.theory.merge(self.simulated, how="left", on=["p", "population"])
+        return self.theory.merge(self.simulated, how="left")
 
 
 def error_curves(
-    curves: Curves, log: bool = False, pinned: Curves | None = None, exact: bool = True
+    curves: Curves,
+    log: bool = False,
+    pinned: tuple[str, Curves] | None = None,
+    exact: bool = True,
+    design: Design | None = None,
+    marked: int = 0,
 ) -> Figure:
-    """`exact` says whether an exact line is expected, so that the legend never changes."""
+    """`exact` says whether an exact line is expected, so that the legend does not change.
+
+    `pinned` is a name and curves to draw faintly, and `marked` a p to point out. Without a
+    `design`, the axis is p.
+    """
     theory = curves.theory
-    k = int(theory["population"].max())
-    keys = [*style.population_keys(range(1, k + 1)), style.key("Simulated, 95% interval")]
-    if k > 2:
-        keys += [style.key("Joint normal estimate", dash="solid")]
-    elif exact:
-        keys += [style.key("Exact", dash="solid")]
-    keys += [style.key("Bound (3.2)" if k > 2 else "Normal approximation (2.3)", dash="dash")]
-    traces = _traces(curves, log)
+    traces, keys = _traces(curves, design), _keys(curves, exact)
     normal = theory["normal"].to_numpy()
     if pinned:
-        keys += [style.key("Pinned", "rgba(128,133,143,0.4)", "solid")]
-        traces = [trace | {"opacity": 0.3} for trace in _traces(pinned, log, "Pinned: ")] + traces
-        normal = np.append(normal, pinned.theory["normal"])
-    highest = min(max(0.36, normal.max()) + 0.04, 1)
-    if curves.simulated is not None and len(curves.simulated):
-        highest = max(highest, curves.simulated["error"].to_numpy().max())
+        name, behind = pinned
+        faint = _traces(behind, design, "Pinned: ")
+        traces = [trace | {"opacity": 0.3} for trace in faint] + traces
+        named = {key["name"] for key in keys}
+        more = _keys(behind, behind.theory["exact"].notna().any())
+        keys += [key for key in more if key["name"] not in named]
+        keys += [style.key(f"Faint: {style.plain(name)}", "rgba(128,133,143,0.4)", "solid")]
+        normal = np.append(normal, behind.theory["normal"])
+    if marked and (theory["p"] == marked).any():
+        keys += [_mark(theory[theory["p"] == marked], marked)]
+    seen = curves.joined().reindex(columns=["exact", "high"]).fillna(0).to_numpy().max()
+    highest = max(min(max(0.36, normal.max()) + 0.04, 1), seen)
     lowest = np.clip(normal.min() / 2, LOWEST_SHOWN, 1e-3) if log else None
-    dims = np.unique(theory["p"]).tolist()
     return style.figure(
         traces + keys,
-        style.p_axis(dims) | {"uirevision": str(dims)},
+        design_axis(design) if design else style.p_axis(np.unique(theory["p"]).tolist()),
         style.error_axis("Error", highest, lowest, uirevision=str(log)),
         legend=style.FIXED_LEGEND,
     )
 
 
-def _by_population(table: pd.DataFrame | None) -> list[dict[str, np.ndarray]]:
-    if table is None or table.empty:
-        return []
+def _keys(curves: Curves, exact: bool) -> list[Trace]:
+    theory, simulated = curves
+    k = int(theory["population"].max())
+    keys = [*style.population_keys(range(1, k + 1)), style.key("Simulated, 95% interval")]
+    if simulated is not None and (simulated["error"] == 0).any():
+        keys += [style.key("No error seen: upper limit", shape=UPPER_LIMIT)]
+    return keys + [
+        style.key(name, shape=_LONE_MARKS[dash]) if len(theory) == k else style.key(name, dash=dash)
+        for column, dash, name in reversed(_THEORIES[k > 2])
+        if exact or column != "exact"
+    ]
+
+
+def _mark(rows: pd.DataFrame, p: int) -> Trace:
+    """With the mean error, which is what a cell of the phase diagram shows."""
+    exact = rows["exact"].notna().all()
+    what = "exact error" if exact else "of (3.2)" if "joint" in rows else "of (2.3)"
+    mean = _percent(rows["exact" if exact else "normal"].mean())
+    name = f"p = {style.dimension_label(p)}: mean {what} {mean}"
+    ends = [p, p], [LOWEST_SHOWN / 10, 10]
+    return style.line(*ends, style.NEUTRAL, "dot", name=name, showlegend=True, hoverinfo="skip")
+
+
+def _percent(share: float) -> str:
+    return f"{share:.2%}" if share >= 1e-3 else f"{100 * share:.2g}%"
+
+
+def _hover(row: dict[str, float], heading: str) -> str:
+    """Everything known at one point, whichever of its marks is under the pointer."""
+    lines = [heading]
+    if row.get("error") == 0:
+        lines += [f"Simulated: no error seen (below {_percent(row['high'])})"]
+    elif row.get("error", 0) > 0:
+        error, low, high = (_percent(row[name]) for name in ("error", "low", "high"))
+        lines += [f"Simulated: {error} ({low} to {high})"]
+    theories = reversed(_THEORIES["joint" in row])
+    lines += [f"{name}: {_percent(row[key])}" for key, _, name in theories if row[key] >= 0]
+    return "<br>".join(lines)
+
+
+def _traces(curves: Curves, design: Design | None, prefix: str = "") -> list[Trace]:
+    table = curves.joined()
+    along = table.columns[0]
     columns = {name: table[name].to_numpy() for name in table.columns}
-    masks = [columns["population"] == i for i in np.unique(columns["population"])]
-    return [{name: values[mask] for name, values in columns.items()} for mask in masks]
-
-
-def _traces(curves: Curves, log: bool, prefix: str = "") -> list[Trace]:
-    def hover(index: int, what: str) -> str:
-        return f"{prefix}Population {index + 1}, p = %{{x:,}}<br>{what}<extra></extra>"
-
-    traces = []
-    for index, rows in enumerate(_by_population(curves.theory)):
-        many = "joint" in rows
-        for column, dash, name in [
-            ("normal", "dash", "Bound (3.2)" if many else "Normal approximation"),
-            ("joint", "solid", "Joint normal estimate") if many else ("exact", "solid", "Exact"),
-        ]:
-            values = np.maximum(rows[column], 1e-300)
-            text = hover(index, f"{name}: %{{y:.4~g}}")
-            traces.append(
-                style.line(rows["p"], values, style.colour(index), dash, hovertemplate=text)
+    order, lines, points = np.argsort(columns[along], kind="stable"), [], []
+    places = {x: design.name(x) if design else f"p = {x:,}" for x in set(columns[along].tolist())}
+    for index in range(columns["population"].max()):
+        own = order[columns["population"][order] == index + 1]
+        rows, shade = {name: values[own] for name, values in columns.items()}, style.colour(index)
+        x, whose = rows[along], f"{prefix}Population {index + 1}"
+        texts = np.array(
+            [
+                _hover({name: column[i] for name, column in rows.items()}, f"{whose}, {places[at]}")
+                for i, at in enumerate(x)
+            ]
+        )
+        for column, dash, _ in _THEORIES["joint" in rows]:
+            lone = {"marker": {"symbol": _LONE_MARKS[dash], "color": shade, "size": 16}}
+            line = style.line(x, np.maximum(rows[column], 1e-300), shade, dash)
+            lines.append(line | lone | _hovering(texts))
+        if "error" in rows:
+            seen, unseen = rows["error"] > 0, rows["error"] == 0
+            interval = rows["low"][seen], rows["high"][seen]
+            found = style.markers(
+                x[seen], rows["error"][seen], shade, style.symbol(index), interval
             )
-    for index, rows in enumerate(_by_population(curves.simulated)):
-        seen, shade = rows["error"] > 0, style.colour(index)
-        low, high = rows["low"][seen], rows["high"][seen]
-        text = "Simulated: %{y:.4f} (%{customdata[0]:.4f} to %{customdata[1]:.4f})"
-        traces += [
-            style.markers(
-                rows["p"][seen],
-                rows["error"][seen],
-                shade,
-                style.symbol(index),
-                (low, high),
-                customdata=np.column_stack([low, high]),
-                hovertemplate=hover(index, text),
-            ),
-            style.markers(
-                rows["p"][~seen],
-                rows["high"][~seen],
-                shade,
-                "triangle-down-open",
-                hovertemplate=hover(index, "No errors seen: below %{y:.2g}"),
-            ),
-        ]
-    return traces
+            limits = style.markers(x[unseen], rows["high"][unseen], shade, UPPER_LIMIT)
+            points += [found | _hovering(texts[seen]), limits | _hovering(texts[unseen])]
+    return lines + points
+
+
+def _hovering(texts: np.ndarray) -> Trace:
+    return {"hovertext": texts.tolist(), "hoverinfo": "text"}
 
 
 def confusion_grid(
@@ -128,12 +173,12 @@ def confusion_grid(
     )
 
 
-def confusion_by_p(curves: Curves) -> Figure:
+def confusion_slider(curves: Curves, design: Design) -> Figure:
     """The simulated share of each choice, with the joint normal estimate in brackets."""
     table = curves.joined()
     names = [str(i) for i in np.unique(table["population"])]
     frames = {}
-    for p, rows in table.groupby("p"):
+    for value, (_, rows) in zip(sorted(design.values), table.groupby(design.column), strict=True):
         joint = rows[[f"joint_as_{name}" for name in names]].to_numpy()
         seen = rows.reindex(columns=[f"as_{name}" for name in names]).to_numpy()
         cells = [
@@ -141,7 +186,7 @@ def confusion_by_p(curves: Curves) -> Figure:
             for pairs in np.stack([seen, joint], axis=-1)
         ]
         shares = np.where(np.isnan(seen), joint, seen)
-        frames[style.dimension_label(p)] = confusion_grid(
-            shares, names, cells, "True population", "Population chosen"
-        )
-    return style.with_slider(frames, "p", start=list(frames)[len(frames) // 2])
+        chosen = f"Population chosen at {design.place(value)}<br>Simulated (joint normal estimate)"
+        label = f"{value:g}" if design.p else style.dimension_label(int(value))
+        frames[label] = confusion_grid(shares, names, cells, "True population", chosen)
+    return style.with_slider(frames, design.symbol, start=list(frames)[len(frames) // 2])

@@ -1,4 +1,4 @@
-"""Error against p: what the theory predicts, and what simulation finds."""
+"""The error of the paper's rule: what the theory predicts, and what simulation finds."""
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
@@ -8,7 +8,8 @@ import pandas as pd
 
 from hdviz.analysis.evidence.intervals import wilson
 from hdviz.arrays import Floats
-from hdviz.model.scenario import Scenario, read_dims
+from hdviz.experiments.design import Design, by_value
+from hdviz.model.scenario import Scenario
 from hdviz.simulation.experiments import Confusion
 from hdviz.simulation.runner import Batch, run_experiment, single_threaded_blas
 from hdviz.theory.exact import exact_errors
@@ -16,39 +17,49 @@ from hdviz.theory.joint import joint_confusion
 from hdviz.theory.moments import moments_of
 
 
-def population_table(dims: Sequence[int], k: int, **columns: Floats) -> pd.DataFrame:
-    """One row for each p and population, from columns of shape (len(dims), k)."""
-    index = {
-        "p": np.repeat(np.array(dims, dtype=np.int64), k),
-        "population": np.tile(np.arange(1, k + 1), len(dims)),
-    }
-    values = {name: np.ravel(column) for name, column in columns.items()}
-    return pd.DataFrame(index | values, copy=False)
-
-
 def predict_errors(scenario: Scenario, dims: Iterable[int], exact: bool = True) -> pd.DataFrame:
-    """The theory's error for each p and population.
+    """The error of the paper's rule at each p, from theory alone.
 
-    `normal` is (2.3) for two populations and the unclipped bound (3.2) for more. `exact` is the
-    true error of two Gaussian populations, and NaN where there is none or `exact` is false.
-    With more than two populations, `joint` is the joint normal estimate, and `joint_as_j` its
-    chance of the choice j.
+    Parameters
+    ----------
+    scenario : Scenario
+    dims : list of int
+        The values of p.
+    exact : bool
+        False skips the exact error, which can be slow.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `p` and `population`, counted from 1. `normal` is (2.3) for two populations
+        and the unclipped bound (3.2) for more. `exact` is the true error of two Gaussian
+        populations, and NaN where there is none. With more than two populations, `joint` is the
+        joint normal estimate, and `joint_as_j` its chance of the choice j.
+
+    Examples
+    --------
+    >>> table = hdviz.predict_errors(hdviz.PRESETS["Figure 2.1"], [16, 64])
+    >>> list(table.columns), len(table)
+    (['p', 'population', 'normal', 'exact'], 4)
     """
-    dims, k = read_dims(dims), scenario.k
-    settings = [scenario.at(p) for p in dims]
+    return theory_table(Design.over_p(scenario, dims), exact)
+
+
+def theory_table(design: Design, exact: bool = True) -> pd.DataFrame:
+    settings, k = design.settings(), design.scenario.k
     moments = [moments_of(setting) for setting in settings]
     with single_threaded_blas():
         columns = {
             "normal": np.array(
                 [m.normal_errors(s.sizes) for m, s in zip(moments, settings, strict=True)]
             ),
-            "exact": exact_errors(settings) if exact else np.full((len(dims), k), np.nan),
+            "exact": exact_errors(settings) if exact else np.full((len(settings), k), np.nan),
         }
     if k > 2:
         confusion = np.array(list(map(joint_confusion, settings, moments)))
         columns["joint"] = (confusion * (1 - np.eye(k))).sum(axis=-1)
         columns |= {f"joint_as_{j + 1}": confusion[..., j] for j in range(k)}
-    return population_table(dims, k, **columns)
+    return _table(design.column, design.values, columns)
 
 
 def simulate_errors(
@@ -58,27 +69,57 @@ def simulate_errors(
     seed: int = 0,
     executor: Executor | None = None,
 ) -> pd.DataFrame:
-    """The simulated `error` of rule (3.1), with its 95% Wilson interval from `low` to `high`.
+    """The error of the paper's rule at each p, by counting its mistakes on simulated data.
 
-    `as_j` is the share of points that were put in population j. Any executor gives the same
-    table. All p share their standard draws, so the points of a curve are correlated.
+    Parameters
+    ----------
+    scenario : Scenario
+    dims : list of int
+        The values of p. They share their random draws, so the points of a curve are correlated.
+    replicates : int
+        Each draws a training set, and one new point from every population.
+    seed : int
+    executor : concurrent.futures.Executor, optional
+        Where the work runs. Any executor gives the same table.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `p` and `population`: the `error`, its 95% Wilson interval from `low` to
+        `high`, `replicates`, and `as_j`, the share of points that were put in population j.
+
+    Examples
+    --------
+    >>> table = hdviz.simulate_errors(hdviz.PRESETS["Figure 2.1"], [64], replicates=500)
+    >>> bool(table.error.between(table.low, table.high).all())
+    True
     """
-    settings = [scenario.at(p) for p in read_dims(dims)]
-    return tally_errors(
-        run_experiment(Confusion(), settings, replicates, seed, executor), scenario.k
-    )
+    return simulation_table(Design.over_p(scenario, dims), replicates, seed, executor)
 
 
-def tally_errors(batches: Iterable[Batch], k: int) -> pd.DataFrame:
+def simulation_table(
+    design: Design, replicates: int, seed: int, executor: Executor | None = None
+) -> pd.DataFrame:
+    batches = run_experiment(Confusion(), design.settings(), replicates, seed, executor)
+    return tally_errors(batches, design.scenario.k, design)
+
+
+def tally_errors(batches: Iterable[Batch], k: int, design: Design | None = None) -> pd.DataFrame:
     """The table of `simulate_errors`, from the batches that have arrived so far."""
-    totals: dict[int, np.ndarray] = {}
-    for batch in batches:
-        totals[batch.p] = totals.get(batch.p, 0) + batch.result
-    counts = np.array(list(totals.values()), dtype=np.int64).reshape(-1, k, k)
+    batches = list(batches)
+    counts = np.array([sum(results) for results in by_value(batches)], np.int64).reshape(-1, k, k)
     trials = counts.sum(axis=-1)
     errors = trials - np.diagonal(counts, 0, 1, 2)
     low, high = wilson(errors, trials)
-    choices = {f"as_{j + 1}": counts[..., j] / trials for j in range(k)}
-    return population_table(
-        list(totals), k, error=errors / trials, low=low, high=high, replicates=trials, **choices
-    )
+    columns = {"error": errors / trials, "low": low, "high": high, "replicates": trials}
+    columns |= {f"as_{j + 1}": counts[..., j] / trials for j in range(k)}
+    if design:
+        return _table(design.column, design.values[: len(counts)], columns)
+    return _table("p", list({batch.index: batch.p for batch in batches}.values()), columns)
+
+
+def _table(along: str, values: Sequence[float], columns: dict[str, Floats]) -> pd.DataFrame:
+    """One row for each value and population, from columns of shape (values, populations)."""
+    count, k = next(iter(columns.values())).shape
+    index = {along: np.repeat(values, k), "population": np.tile(np.arange(1, k + 1), count)}
+    return pd.DataFrame(index | {name: np.ravel(c) for name, c in columns.items()}, copy=False)

@@ -1,6 +1,6 @@
 """Every rule by its key, with the words and the formula that describe it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -25,7 +25,8 @@ class Rule:
     that reads only inner products may say `from_gram`, and is then given any `Geometry`.
     A rule `from_means` reads only distances to means and traces, so `left_out_scores` applies.
     `defined(p, sizes)` says whether the rule exists at that size, and `system_size(p, n)` is the
-    order of the matrix problem that it solves, which sets its cost.
+    order of the matrix problem that it solves, which sets its cost. `effort` multiplies that
+    cost, and `overhead` adds seconds for each training set.
     """
 
     key: str
@@ -37,6 +38,8 @@ class Rule:
     from_means: bool = False
     defined: Callable[[int, Any], bool] = _always
     system_size: Callable[[int, int], int] = _no_system
+    effort: float = 1
+    overhead: float = 0
 
 
 _DISTANCE = r"\lVert x - m_i \rVert^2"
@@ -162,6 +165,7 @@ _RULES = (
         reference.linear_svm,
         from_gram=True,
         system_size=lambda p, n: n,
+        overhead=5e-4,
     ),
     Rule(
         "dwd",
@@ -171,6 +175,7 @@ _RULES = (
         dwd.dwd,
         from_gram=True,
         system_size=lambda p, n: n,
+        effort=5,
     ),
     Rule(
         "shrunken_centroids",
@@ -178,7 +183,29 @@ _RULES = (
         "Pulls each class mean towards the overall mean, until only the clearest features differ.",
         r"\sum_l \frac{(x_l - \tilde m_{il})^2}{(\sqrt{s_l} + s_0)^2}",
         shrunken.shrunken_centroids,
+        effort=25,
     ),
 )
 
 RULES: dict[str, Rule] = {rule.key: rule for rule in _RULES}
+
+# What a letter means, by a piece of LaTeX that shows it to be in a formula.
+_SYMBOLS = {
+    "m_": "$m_i$ is the mean of class $i$'s $n_i$ training samples.",
+    "S_i": "$S_i$ is their covariance.",
+    "x_{ij}": "$x_{ij}$ are class $i$'s training samples.",
+    "s_{il}": "$s_{il}$ is their variance of feature $l$.",
+    "s_l": "$s_l$ is the pooled variance of feature $l$.",
+    "S^{+}": "$S^{+}$ is the Moore–Penrose inverse of the pooled covariance.",
+    "A(": "$A$ projects out the strong spikes, as estimated by noise reduction.",
+    "s_0": r"$\tilde m_i$ is the shrunken mean, and $s_0$ the median of the $\sqrt{s_l}$.",
+    "w_": "$w$ and $b$ give a separating hyperplane.",
+    r"\omega": r"$\tilde\lambda_j$ and $h_j$ are the pooled noise-reduced eigenvalues and their "
+    r"directions, and $\omega$ is the noise level.",
+}
+
+
+def explain_symbols(keys: Iterable[str]) -> str:
+    """The letters in these rules' formulas, as Markdown."""
+    formulas = "".join(RULES[key].formula for key in keys)
+    return " ".join(meaning for piece, meaning in _SYMBOLS.items() if piece in formulas)

@@ -16,13 +16,19 @@ from hdviz.rules.geometry import (
 
 
 class Split(Geometry):
-    """Training samples (..., n, p) of classes 0 to k − 1, and queries (..., m, p)."""
+    """Training samples (..., n, p) of classes 0 to k − 1, and queries (..., m, p).
 
-    def __init__(self, train: Floats, classes: Integers, queries: Floats) -> None:
+    It measures both from a point inside the data, unless they are already so `centred`.
+    """
+
+    def __init__(
+        self, train: Floats, classes: Integers, queries: Floats, centred: bool = False
+    ) -> None:
         super().__init__(classes, train.shape[-1])
-        origin = central_point(train)
-        self.train = np.subtract(train, origin, dtype=float)
-        self.queries = np.subtract(queries, origin, dtype=float)
+        if not centred:
+            origin = central_point(train)
+            train, queries = (np.subtract(rows, origin, dtype=float) for rows in (train, queries))
+        self.train, self.queries = train, queries
         self.train_norms = squared_norms(self.train)
         self.query_norms = squared_norms(self.queries)
 

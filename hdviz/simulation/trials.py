@@ -1,94 +1,138 @@
 """Several rules on the same simulated training sets and new points, in real coordinates."""
 
 from dataclasses import dataclass
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from hdviz.arrays import Floats
+from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
 from hdviz.model.setting import Setting
 from hdviz.rules.catalog import RULES
 from hdviz.rules.distance import decide
 from hdviz.rules.split import Split
-from hdviz.simulation.cost import Cost, eigen_seconds
-from hdviz.simulation.draws import Chunk, Purpose, whole_samples
-from hdviz.simulation.factors import EIGEN_REACH, EigenFactor, Factor, factor_of, is_embedded
+from hdviz.simulation.cost import CHUNK_SECONDS, Cost, eigen_seconds
+from hdviz.simulation.draws import Chunk
+from hdviz.simulation.factors import EIGEN_REACH, is_embedded
+from hdviz.simulation.populations import Populations
 
-BAYES = "bayes"
 NEW_POINTS = 10  # from each population, for each training set
 LARGEST_TRAINING_SET = 2**26  # samples × features, and samples × samples
+MOST_SETS_AT_ONCE = 100
 
 
-@dataclass(frozen=True, eq=False)
-class Populations:
-    setting: Setting
-    means: Floats
-    factors: tuple[Factor, ...]
+class Draw(NamedTuple):
+    """A batch of training sets, each with new points from every population in turn."""
 
-    def draw(self, chunk: Chunk, extra: int) -> list[Floats]:
-        """For each population, (replicates, n + extra, p)."""
-        drawn = []
-        for j, (factor, n) in enumerate(zip(self.factors, self.setting.sizes, strict=True)):
-            rng = chunk.stream(Purpose.WHOLE_SAMPLES, j)
-            z = whole_samples(self.setting.noise, rng, (chunk.replicates, n + extra, factor.width))
-            drawn.append(self.means[j] + factor(z.astype(float)))
-        return drawn
-
-    def bayes_scores(self, x: Floats) -> Floats:
-        """Minus the true log density of each population, so equal priors."""
-        scores = []
-        for mean, factor in zip(self.means, self.factors, strict=True):
-            assert isinstance(factor, EigenFactor)
-            variances = np.maximum(factor.eigenvalues, 1e-24 * factor.eigenvalues.max())
-            z = factor.operator.project(x - mean) / np.sqrt(variances)
-            scores.append(np.log(variances).sum() / 2 - self.setting.noise.log_density(z))
-        return np.stack(scores, axis=-1)
+    populations: Populations
+    chunk: Chunk
+    split: Split  # measured from `origin`
+    origin: Floats
+    new: list[Floats]  # for each population, x − μ of its new points
 
 
-def is_defined(rule: str, setting: Setting) -> bool:
-    if rule == BAYES:
+class Contestant(Protocol):
+    """A rule as a trial sees it. It is sent to the workers, so it must pickle."""
+
+    def is_defined(self, setting: Setting) -> bool: ...
+
+    def seconds(self, setting: Setting) -> float:
+        """For one training set, roughly."""
+
+    def choose(self, draw: Draw) -> Integers:
+        """The population chosen for each new point, (sets, points). It leaves `draw` unchanged."""
+
+
+@dataclass(frozen=True)
+class CatalogRule:
+    """One of `RULES`, on the whole batch at once."""
+
+    key: str
+
+    def is_defined(self, setting: Setting) -> bool:
+        return RULES[self.key].defined(setting.p, np.array(setting.sizes))
+
+    def seconds(self, setting: Setting) -> float:
+        rule, p, n = RULES[self.key], setting.p, sum(setting.sizes)
+        size = rule.system_size(p, n)
+        solving = 5e-8 * size**2 + 1.5e-10 * size**3 + 3e-11 * _points(setting) * n * p * (size > 0)
+        return rule.effort * (solving + 1e-9 * _points(setting) * (p + 10)) + rule.overhead
+
+    def choose(self, draw: Draw) -> Integers:
+        return decide(RULES[self.key].scores(draw.split))
+
+
+@dataclass(frozen=True)
+class BayesRule:
+    """Knows the true densities, and gives the populations equal priors."""
+
+    def is_defined(self, setting: Setting) -> bool:
         return not any(map(is_embedded, setting.operators))
-    return RULES[rule].defined(setting.p, np.array(setting.sizes))
+
+    def seconds(self, setting: Setting) -> float:
+        bases = {operator.basis for operator in setting.operators if operator.dense_basis}
+        nanoseconds = 1 + (len(bases) > 1) * setting.p / 100
+        return 1e-9 * nanoseconds * NEW_POINTS * len(setting.sizes) ** 2 * setting.p
+
+    def choose(self, draw: Draw) -> Integers:
+        scores = [draw.populations.bayes_scores(draw.chunk, *each) for each in enumerate(draw.new)]
+        return decide(np.concatenate(scores, axis=1))
+
+
+def _points(setting: Setting) -> int:
+    return sum(setting.sizes) + NEW_POINTS * len(setting.sizes)
 
 
 @dataclass(frozen=True)
 class RuleTrials:
     """Each training set's error, indexed [replicate, rule, population]; NaN where undefined."""
 
-    rules: tuple[str, ...]
+    rules: tuple[Contestant, ...]
 
     def cost(self, setting: Setting) -> Cost:
-        p, n = setting.p, sum(setting.sizes)
+        p, n, points = setting.p, sum(setting.sizes), _points(setting)
         if n * max(n, p) > LARGEST_TRAINING_SET:
             raise InputError(
                 f"{n:,} samples at p = {p:,} are too many to compare rules on: whole training "
-                f"sets are drawn, of at most {LARGEST_TRAINING_SET:,} values. Lower p or n."
+                f"sets are drawn, of at most {LARGEST_TRAINING_SET:,} values. Lower p or n.",
+                code="too_large",
             )
-        points = n + NEW_POINTS * len(setting.sizes)
-        rotates = any(o.dense_basis and not is_embedded(o) for o in setting.operators)
-        nanoseconds = setting.noise.nanoseconds + 10 + 6 * len(self.rules) + n / 10
-        nanoseconds += rotates * p / 15
-        systems = [RULES[key].system_size(p, n) for key in self.rules if key != BAYES]
-        solving = sum(1e-4 + 3e-7 * size**2 + 2e-10 * size**3 for size in systems if size)
-        solving += 1e-3 * ("linear_svm" in self.rules)
-        replicate = 1e-9 * nanoseconds * points * p + solving
-        return Cost(eigen_seconds(setting, EIGEN_REACH), replicate, 4 * points * max(p, n))
+        dense = [o for o in setting.operators if o.dense_basis and not is_embedded(o)]
+        nanoseconds = setting.noise.nanoseconds + 6 + bool(dense) * p / 80
+        nanoseconds += 25 * any(map(is_embedded, setting.operators))
+        drawing = 1e-9 * nanoseconds * points * p
+        scoring = [rule.seconds(setting) for rule in self.rules if rule.is_defined(setting)]
+        return Cost(
+            eigen_seconds(setting, EIGEN_REACH),
+            drawing + sum(scoring),
+            2 * points * max(p, n),
+            held=8 * p * (p * len({o.basis for o in dense}) + 6 * len(setting.sizes)),
+            # Chunks name the random streams, so their size must not depend on the rules.
+            paced=max(drawing + 1e-9 * n**3, CHUNK_SECONDS / (MOST_SETS_AT_ONCE + 1)),
+        )
 
     def prepare(self, setting: Setting) -> Populations:
-        frame = setting.whole_space()
-        return Populations(setting, frame.means, tuple(map(factor_of, frame.operators)))
+        return Populations.at(setting)
 
     def run(self, prepared: Populations, chunk: Chunk, keep: int) -> Floats:
-        sizes = prepared.setting.sizes
-        populations = np.arange(len(sizes))
-        drawn = [samples[:keep] for samples in prepared.draw(chunk, NEW_POINTS)]
-        new = np.concatenate([samples[:, :NEW_POINTS] for samples in drawn], axis=1)
-        train = np.concatenate([samples[:, NEW_POINTS:] for samples in drawn], axis=1)
-        split = Split(train, np.repeat(populations, sizes), new)
-        errors = np.full((keep, len(self.rules), len(sizes)), np.nan)
+        draw, k = _draw(prepared, chunk, keep), len(prepared.factors)
+        errors = np.full((keep, len(self.rules), k), np.nan)
         for column, rule in enumerate(self.rules):
-            if is_defined(rule, prepared.setting):
-                scores = prepared.bayes_scores(new) if rule == BAYES else RULES[rule].scores(split)
-                chosen = decide(scores).reshape(keep, len(sizes), NEW_POINTS)
-                errors[:, column] = (chosen != populations[:, None]).mean(axis=-1)
+            if rule.is_defined(prepared.setting):
+                chosen = rule.choose(draw).reshape(keep, k, NEW_POINTS)
+                errors[:, column] = (chosen != np.arange(k)[:, None]).mean(axis=-1)
         return errors
+
+
+def _draw(populations: Populations, chunk: Chunk, keep: int) -> Draw:
+    sizes, p = populations.setting.sizes, populations.setting.p
+    train, queries = np.empty((keep, sum(sizes), p)), np.empty((keep, NEW_POINTS * len(sizes), p))
+    origin, new = populations.means[0], []
+    blocks = np.split(train, np.cumsum(sizes)[:-1], axis=1), np.split(queries, len(sizes), axis=1)
+    for j, (own, fresh) in enumerate(zip(*blocks, strict=True)):
+        mean = populations.means[j] - origin
+        np.add(populations.deviations(chunk, j, sizes[j])[:keep], mean, out=own)
+        new.append(populations.deviations(chunk, j, NEW_POINTS, new=True)[:keep])
+        np.add(new[j], mean, out=fresh)
+    split = Split(train, np.repeat(np.arange(len(sizes)), sizes), queries, centred=True)
+    return Draw(populations, chunk, split, origin, new)

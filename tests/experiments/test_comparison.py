@@ -6,7 +6,7 @@ from scipy import stats
 
 import hdviz
 from hdviz.experiments import normality
-from hdviz.experiments.comparison import RULE_TITLES, describe_comparison
+from hdviz.experiments.contestants import RULE_TITLES
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from tests import twin
 from tests.twin import IDENTITY, ZERO, dense, scenario, toeplitz
@@ -30,7 +30,6 @@ def test_each_preset_shows_its_winner(name, winner, loser):
     table = balanced(name, 512, [loser, winner, "bayes"])
     assert table.difference_high[winner] < -0.1
     assert table.error["bayes"] <= table.error[winner]
-    assert RULE_TITLES[winner] in describe_comparison(table.reset_index())
 
 
 def test_whole_training_sets_give_the_exact_and_the_bayes_error():

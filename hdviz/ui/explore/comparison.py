@@ -1,171 +1,133 @@
-"""The comparison page's charts and its choice of rules."""
+"""The comparison page's charts."""
 
+from functools import partial
+
+import pandas as pd
 import streamlit as st
 
-from hdviz.charts.comparison import comparison_chart, difference_chart
-from hdviz.experiments.comparison import (
-    RULE_TITLES,
-    describe_comparison,
-    tally_comparison,
-    training_sets,
-)
-from hdviz.model.parts import Choice, Number
-from hdviz.model.presets import PRESETS
+from hdviz.charts.comparison import difference_chart, rules_chart
+from hdviz.experiments.comparison import tally_comparison, training_sets
+from hdviz.experiments.contestants import BAYES, Lineup
+from hdviz.model.parts import Number
 from hdviz.model.scenario import MOST_POPULATIONS, Scenario
-from hdviz.rules.catalog import RULES
+from hdviz.report.comparison_sentence import comparison_sentence
+from hdviz.report.downloads import Source, study_latex, what_is_missing
+from hdviz.report.snippets import python_for_comparison
 from hdviz.simulation.runner import Batch
-from hdviz.simulation.trials import BAYES, NEW_POINTS, RuleTrials, is_defined
+from hdviz.simulation.trials import NEW_POINTS, RuleTrials
 from hdviz.ui.chart import Chart
+from hdviz.ui.explore.axis import AxisChoice, can_simulate
 from hdviz.ui.explore.curves import sampler_note
-from hdviz.ui.explore.settings import Sweep
-from hdviz.ui.explore.snippets import python_for, sweep_arguments
+from hdviz.ui.explore.downloads import python_popover, table_downloads
+from hdviz.ui.explore.rule_choice import CHOSEN_RULES, explain_rules, rule_controls
 from hdviz.ui.runtime.work import Progress, recall, remember
-from hdviz.ui.state import SCENARIO, Linked, linked_number
+from hdviz.ui.state import linked_number
 from hdviz.ui.text import heading
-from hdviz.ui.widgets import choose, control
+from hdviz.ui.widgets import choose
 
-CONTESTS = {name: name for name, preset in PRESETS.items() if preset.rules}
-
-
-def _read_rules(text: str) -> tuple[str, ...]:
-    choice = Choice("rule", RULE_TITLES)
-    return tuple(dict.fromkeys(choice.read(key, "A rule") for key in text.split(",")))
-
-
-CHOSEN_RULES = Linked[tuple[str, ...]](
-    "rules", ("corrected", "centroid", "diagonal_linear_corrected", BAYES), _read_rules, ",".join
-)
 WHOSE = linked_number(
     "population", 0, Number("Population", 0, MOST_POPULATIONS, (0, 2), whole=True)
 )
+_WAITING = "Every rule classifies the same simulated points, from the same training sets."
 
 
 class Comparison:
-    def __init__(self, scenario: Scenario, sweep: Sweep) -> None:
-        self.scenario, self.sweep, self.rules = scenario, sweep, CHOSEN_RULES.get()
+    def __init__(self, scenario: Scenario) -> None:
+        self.axis, self.rules = AxisChoice(scenario), CHOSEN_RULES.get()
+        self.design, self.replicates, self.seed = self.axis.study
+        self.lineup, self.settings = Lineup.read(self.rules), self.design.settings()
+        self.trials = RuleTrials(self.lineup.contestants)
         self.population = WHOSE.get() if WHOSE.get() <= scenario.k else 0
-        self._key = ("comparison", scenario, sweep, self.rules)
+        self._key = ("comparison", self.axis.study, self.rules)
         known = recall(self._key)
-        self.finished = known is not None
-        self.table = known if self.finished else tally_comparison([], self.rules)
+        self._simulated = 0 if known is None else len(self.settings)  # values that are done
+        self.table = tally_comparison([], self.design, self.rules) if known is None else known
         self._sentence = heading("Which rule is best here?", self._describe())
         self.differences: Chart | None = None
 
     def _describe(self) -> str:
-        waiting = "Every rule classifies the same simulated points, from the same training sets."
-        return describe_comparison(self.table) if self.finished else waiting
+        return comparison_sentence(*self._plotted) if self._simulated else _WAITING
 
     @property
     def _plotted(self) -> tuple:
-        return self.table, self.sweep.dims, self.rules, self.population
+        return self.table, self.design, self.lineup.titles, self.population
 
     def draw(self) -> None:
-        self.chart = Chart("comparison", comparison_chart(*self._plotted))
+        self.chart = Chart("comparison", rules_chart(*self._plotted))
         self.progress = Progress()
 
     def controls(self) -> None:
-        def load(name: str) -> None:
-            SCENARIO.set(PRESETS[name].scenario)
-            CHOSEN_RULES.set((*PRESETS[name].rules, BAYES))
-
-        def pick(rules: list[str]) -> None:
-            CHOSEN_RULES.set(tuple(rules) or ("corrected",))
-
-        contest = next((name for name in CONTESTS if PRESETS[name].scenario == self.scenario), None)
-        choose("See where each wins", "contest", CONTESTS, contest, load, placeholder="Pick a case")
-        if contest:
-            st.caption(PRESETS[contest].about)
-        control(
-            st.multiselect,
-            "Rules",
-            "rules",
-            list(self.rules),
-            pick,
-            options=list(RULE_TITLES),
-            format_func=RULE_TITLES.get,
-            help="Differences are measured from the first.",
-        )
-        whose = {0: "Balanced: mean of all"} | {
-            i + 1: f"Population {i + 1}" for i in range(self.scenario.k)
-        }
+        scenario = self.design.scenario
+        rule_controls(scenario)
+        whose = {i + 1: f"Population {i + 1}" for i in range(scenario.k)}
+        whose = {0: "Balanced: mean of all"} | whose
         choose("Error shown", "whose", whose, self.population, WHOSE.set)
+        self.axis.control()
 
     def details(self) -> None:
         if len(self.rules) > 1:
-            st.header(f"Paired difference from “{RULE_TITLES[self.rules[0]]}”", anchor=False)
-            st.caption("Below zero is better. An interval clear of zero is a real difference.")
+            first = self.lineup.titles[self.rules[0]]
+            st.header(f"Paired difference from “{first}”", anchor=False)
+            st.caption("Below zero is better. Pairing takes out the luck that the rules share.")
             self.differences = Chart("differences", difference_chart(*self._plotted), "360px")
-        st.header("The rules", anchor=False)
-        rows = [
-            rf"| **{rule.title}.** {rule.summary} | ${{{rule.formula}}}$ |"
-            for rule in (RULES[key] for key in self.rules if key != BAYES)
-        ]
-        if BAYES in self.rules:
-            rows.append(
-                r"| **Bayes rule.** Knows the true densities $f_i$: none does better on balance. "
-                r"| $-\log f_i(x)$ |"
-            )
-        st.markdown("\n".join(["| Rule | Score: the smallest wins |", "|---|---|", *rows]))
-        st.caption(
-            r"$m_i$, $S_i$ and $n_i$ are the mean, covariance and size of class $i$'s samples "
-            r"$x_{ij}$. $s_{il}$ is its variance of feature $l$, and $s_l$ the pooled one. "
-            r"$\tilde\lambda_j$ and $h_j$ are the pooled noise-reduced eigenvalues and their "
-            r"directions, and $\omega$ the noise level."
+        explain_rules(self.rules)
+        latex = partial(
+            study_latex, self.design, titles=self.lineup.titles, population=self.population
         )
         with st.container(horizontal=True):
-            st.download_button(
-                "Table as CSV",
-                lambda: self.table.to_csv(index=False),
-                "comparison.csv",
-                "text/csv",
-                on_click="ignore",
-                icon=":material/download:",
-            )
-            st.popover("Python", icon=":material/code:").code(self._python())
+            table_downloads("comparison", self._results, latex)
+            self._code = python_popover(self._python(self._simulated))
 
-    def _python(self) -> str:
-        return python_for(
-            self.scenario,
-            f"dims, rules = {list(self.sweep.dims)}, {list(self.rules)}",
-            f"print(hdviz.compare_rules(scenario, dims, rules, {sweep_arguments(self.sweep)}))",
-        )
+    def _results(self) -> tuple[pd.DataFrame, Source]:
+        missing = what_is_missing(self.design, self._simulated)
+        scenario = self.design.scenario
+        return self.table, Source(scenario, self.replicates, self.seed, missing, self.design)
+
+    def _python(self, count: int = 0) -> str:
+        """For the first `count` values or, if there are none, for all that Python would accept."""
+        count = count or can_simulate(self.trials, self.settings)
+        if not count:
+            return "# Python refuses these settings too. Lower p or the sample sizes."
+        return python_for_comparison(self.design, self.rules, self.replicates, self.seed, count)
 
     def _update(self, batches: list[Batch]) -> None:
-        self.table = tally_comparison(batches, self.rules)
-        self.chart.redraw(comparison_chart(*self._plotted))
+        self.table = tally_comparison(batches, self.design, self.rules)
+        self._simulated = sum(batch.last for batch in batches)
+        self.chart.redraw(rules_chart(*self._plotted))
         if self.differences:
             self.differences.redraw(difference_chart(*self._plotted))
 
     def complete(self) -> None:
-        settings = [self.scenario.at(p) for p in self.sweep.dims]
-        sets = training_sets(self.sweep.replicates)
-        if not self.finished:
-            batches = self.progress.simulate(
-                RuleTrials(self.rules),
-                settings,
-                sets,
-                self.sweep.seed,
-                self._update,
-                self._python(),
-            )
+        sets = training_sets(self.replicates)
+        if not self._simulated:
+            names = list(map(self.design.name, self.design.values))
+            arguments = self.settings, sets, self.seed, self._update, self._python()
+            batches = self.progress.simulate(self.trials, *arguments, self._key, names)
             if not batches:
-                return
+                return self.progress.finish()
             self._update(batches)
-            self.finished = True
             if self.progress.whole:
                 remember(self._key, self.table)
+            else:
+                self._code.code(self._python(self._simulated))
             self._sentence.markdown(self._describe())
-        stops = {
-            "quadratic": "once p reaches a sample size",
-            BAYES: "where Σ is too large to invert",
-        }
-        self.progress.finish(
+        return self.progress.finish(
             f"Simulated, with 95% intervals: {sets:,} training sets, each tried on {NEW_POINTS} "
-            "new points from every population."
-            + "".join(
-                f" “{RULE_TITLES[rule]}” stops {stops.get(rule, 'where it is undefined')}."
-                for rule in self.rules
-                if not is_defined(rule, settings[-1])
+            f"new points from every population.{self._gaps()}"
+            + self.axis.note
+            + sampler_note(self.settings)
+        )
+
+    def _gaps(self) -> str:
+        return "".join(
+            f" “{title}” is undefined "
+            + (
+                "where Σ is too large to invert."
+                if key == BAYES
+                else "once p reaches a sample size."
             )
-            + sampler_note(settings)
+            for (key, title), rule in zip(
+                self.lineup.titles.items(), self.trials.rules, strict=True
+            )
+            if not all(map(rule.is_defined, self.settings))
         )

@@ -1,25 +1,30 @@
-"""The error curves of the home page: theory at once, then the exact line and the simulation."""
+"""The error curves of the home page: theory at once, then the simulation and the exact line."""
 
 from collections.abc import Sequence
+from functools import partial
 
-import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from hdviz.charts.curves import Curves, confusion_by_p, error_curves
+from hdviz.charts.curves import confusion_slider, error_curves
 from hdviz.charts.style import Figure
-from hdviz.experiments.curves import predict_errors, tally_errors
 from hdviz.model.scenario import Scenario
 from hdviz.model.setting import Setting
-from hdviz.simulation.experiments import Confusion
+from hdviz.report.downloads import study_latex
+from hdviz.report.limit_sentences import limit_sentence
+from hdviz.report.sweep_sentence import sweep_sentence
 from hdviz.simulation.factors import EIGEN_REACH
-from hdviz.simulation.runner import Batch
 from hdviz.simulation.samplers import draws_another_population
-from hdviz.theory.exact import exact_errors, why_no_exact
+from hdviz.theory.exact import why_no_exact
 from hdviz.ui.chart import Chart
-from hdviz.ui.explore.settings import Sweep
-from hdviz.ui.explore.snippets import python_for_curves
-from hdviz.ui.runtime.work import Progress, is_quick, recall, remember
+from hdviz.ui.explore.axis import AxisChoice
+from hdviz.ui.explore.downloads import python_popover, table_downloads
+from hdviz.ui.explore.pin import PINNED
+from hdviz.ui.explore.settings import MARKED_P
+from hdviz.ui.explore.worked import WorkedCurves
+from hdviz.ui.runtime.work import Progress
 from hdviz.ui.state import linked_flag
+from hdviz.ui.text import heading
 from hdviz.ui.widgets import control
 
 LOG_AXIS = linked_flag("log")
@@ -35,109 +40,90 @@ def sampler_note(settings: Sequence[Setting]) -> str:
 
 
 class ErrorCurves:
-    """Making it draws what is known at once; `complete` works out the rest."""
+    """`draw` shows what is known at once; `complete` works out the rest."""
 
-    def __init__(self, scenario: Scenario, sweep: Sweep) -> None:
-        self.scenario, self.sweep = scenario, sweep
-        self.settings = [scenario.at(p) for p in sweep.dims]
-        self.reachable = [s for s in self.settings if scenario.k == 2 and not why_no_exact(s)]
-        self._theory_key, self._key = ("theory", scenario, sweep.dims), ("curves", scenario, sweep)
-        theory = recall(self._theory_key)
-        self._lacks_exact = theory is None and not self.settings[0].compressible
-        if theory is None:
-            theory = predict_errors(scenario, sweep.dims, exact=not self._lacks_exact)
-        self.curves = Curves(theory, recall(self._key))
+    def __init__(self, scenario: Scenario) -> None:
+        self.axis = AxisChoice(scenario)
+        self.design, self.own = self.axis.design, WorkedCurves(self.axis.study)
+        pinned = PINNED.get()
+        self.pinned = None
+        if pinned and pinned.design.over == self.design.over:
+            self.pinned = self.own if pinned == self.axis.study else WorkedCurves(pinned, "pin")
         self.confusion: Chart | None = None
+        self._python: DeltaGenerator | None = None
         self._completed = False
+        self._sentence = heading("How often is the rule wrong?", self._describe())
+
+    def _describe(self) -> str:
+        drawn = self.own.curves.joined()
+        if self.design.p:
+            return sweep_sentence(self.design, drawn)
+        return limit_sentence(self.design.scenario, drawn)
+
+    def draw(self) -> None:
         self.chart = Chart("curves", self._figure())
         self.progress = Progress()
-        if is_quick(self.settings[-1], sweep.replicates):  # no need to wait for the controls
-            self.complete()
+        self._offers = st.container(key="offers")
+        if self.own.is_quick and (not self.pinned or self.pinned.is_whole):
+            self.complete()  # no need to wait for the controls
 
     def _figure(self) -> Figure:
-        pinned = st.session_state.get("pinned")
-        return error_curves(self.curves, LOG_AXIS.get(), pinned, exact=bool(self.reachable))
+        own, pinned = self.own, None
+        if self.pinned:
+            design = self.pinned.study.design
+            at = f" at p = {design.p:,}" if design.p else ""
+            pinned = f"pinned “{design.scenario.name}”{at}", self.pinned.curves
+        marked = 0 if self.design.p else MARKED_P.get()
+        return error_curves(own.curves, LOG_AXIS.get(), pinned, own.has_exact, self.design, marked)
 
     def _redraw(self) -> None:
         self.chart.redraw(self._figure())
         if self.confusion:
-            self.confusion.redraw(confusion_by_p(self.curves))
+            self.confusion.redraw(confusion_slider(self.own.curves, self.design))
 
     def show_confusion(self) -> None:
         st.header("Who is mistaken for whom", anchor=False)
-        st.caption(
-            "The simulated share of each choice, with the joint normal estimate in brackets."
-        )
-        height = f"{160 + 50 * self.scenario.k}px"
-        self.confusion = Chart("confusion", confusion_by_p(self.curves), height)
+        st.caption("The share of each population's new points that is put in each population.")
+        height = f"{180 + 50 * self.design.scenario.k}px"
+        self.confusion = Chart("confusion", confusion_slider(self.own.curves, self.design), height)
 
     def toolbar(self) -> None:
-        def pin(on: bool) -> None:
-            st.session_state["pinned"] = self.curves if on else None
+        study = self.axis.study
 
-        pinned = st.session_state.get("pinned") is not None
+        def pin(on: bool) -> None:
+            PINNED.set(study if on else None)
+
         with st.container(horizontal=True, vertical_alignment="center", key="detail-toolbar"):
+            self.axis.control(compact=True)
             control(st.toggle, "Log axis", "log", LOG_AXIS.get(), LOG_AXIS.set)
             hint = "Keeps these curves, faint, behind the next ones."
-            control(st.toggle, "Pin these curves", "pin", pinned, pin, help=hint)
-            # The table is built on the click, from whatever has been worked out by then.
-            st.download_button(
-                "Table as CSV",
-                lambda: self.curves.joined().to_csv(index=False),
-                "errors.csv",
-                "text/csv",
-                on_click="ignore",
-                icon=":material/download:",
-            )
-            with st.popover("Python", icon=":material/code:"):
-                st.code(python_for_curves(self.scenario, self.sweep))
+            control(st.toggle, "Pin", "pin", bool(self.pinned), pin, help=hint)
+            table_downloads("errors", self.own.results, partial(study_latex, self.design))
+            self._python = python_popover(self.own.python)
+        self.axis.range_controls()
 
     def complete(self) -> None:
         if self._completed:
             return
-        before, self._completed = self.curves, True
-        if self.curves.simulated is None:
-            self._simulate()
-        if self._lacks_exact:
-            self._add_exact()
-        remember(self._theory_key, self.curves.theory)
-        if self.curves is not before:
+        self._completed = True
+        if not self.own.is_whole:
+            self.own.work_out(self.progress, self._offers, self._redraw)
+            self._redraw()
+            self._sentence.markdown(self._describe())
+            if self._python:
+                self._python.code(self.own.python)
+        if self.pinned and self.pinned is not self.own and not self.pinned.is_whole:
+            self.pinned.work_out_pinned(self.progress, self._offers, self._redraw)
             self._redraw()
         self.progress.finish(self._caption())
 
-    def _simulate(self) -> None:
-        def update(batches: list[Batch]) -> None:
-            self.curves = self.curves._replace(simulated=tally_errors(batches, self.scenario.k))
-            self._redraw()
-
-        python = python_for_curves(self.scenario, self.sweep)
-        batches = self.progress.simulate(
-            Confusion(), self.settings, self.sweep.replicates, self.sweep.seed, update, python
-        )
-        if batches:
-            self.curves = self.curves._replace(simulated=tally_errors(batches, self.scenario.k))
-        if self.progress.whole:
-            remember(self._key, self.curves.simulated)
-
-    def _add_exact(self) -> None:
-        exact = np.full((len(self.settings), self.scenario.k), np.nan)
-        for index, setting in enumerate(self.reachable):
-            exact[index] = exact_errors([setting])[0]
-            self.curves = self.curves._replace(
-                theory=self.curves.theory.assign(exact=exact.ravel())
-            )
-            if self.progress.due(index / len(self.reachable), "Working out the exact error."):
-                self._redraw()
-
     def _caption(self) -> str:
-        caption = "The error is the chance of misclassifying a new point."
-        if (simulated := self.curves.simulated) is not None:
-            caption += (
-                f" {self.sweep.replicates:,} replicates each; all p share their random draws,"
-            )
-            caption += " so the points are correlated."
-            if (simulated["error"] == 0).any():
-                caption += " ▽ marks an upper limit where no error was seen."
-        if self.scenario.k == 2 and (reason := why_no_exact(self.settings[-1])):
-            caption += f" The exact line {'ends' if self.reachable else 'is missing'}: {reason}."
-        return caption + sampler_note(self.settings)
+        own, caption = self.own, "The error is the chance of misclassifying a new point."
+        if own.curves.simulated is not None:
+            caption += f" {own.study.replicates:,} replicates each"
+            shared = "; all points share their random draws, so they are correlated."
+            caption += shared if len(self.design.values) > 1 else "."
+        reasons = filter(None, map(why_no_exact, reversed(own.settings)))
+        if self.design.scenario.k == 2 and (reason := next(reasons, None)):
+            caption += f" The exact line {'ends' if own.has_exact else 'is missing'}: {reason}."
+        return caption + self.axis.note + sampler_note(own.settings)

@@ -15,11 +15,11 @@ def test_the_home_page_opens_on_figure_2_1_and_its_python_reproduces_it(open_pag
     assert "Theorem 2.1" in text_of(app)
     exec(app.code[0].value, names)
     assert names["scenario"] == FIGURE_2_1
-    expected = names["simulated"].error.to_numpy().reshape(10, 2).T
+    expected = names["table"].error.to_numpy().reshape(10, 2).T
     np.testing.assert_array_equal(simulated_errors(figures(app)["curves"]), expected)
     lines = [trace["y"] for trace in figures(app)["curves"]["data"][:4]]
-    np.testing.assert_allclose(lines[0], names["theory"].normal[::2])
-    np.testing.assert_allclose(lines[3], names["theory"].exact[1::2])
+    np.testing.assert_allclose(lines[0], names["table"].normal[::2])
+    np.testing.assert_allclose(lines[3], names["table"].exact[1::2])
 
 
 @pytest.mark.parametrize("page", ["compare", "plan"])
@@ -34,10 +34,10 @@ def test_no_errors_are_drawn_as_an_upper_limit(open_page, figures):
     limits = [
         t
         for t in figures(app)["curves"]["data"]
-        if "open" in t["marker"]["symbol"] and t["mode"] == "markers"
+        if "open" in t["marker"]["symbol"] and t["mode"] == "markers" and not t["showlegend"]
     ]
     np.testing.assert_allclose([trace["y"] for trace in limits], 3.8415 / 2003.8415, rtol=1e-4)
-    assert "upper limit" in text_of(app)
+    assert "No error seen: upper limit" in [t.get("name") for t in figures(app)["curves"]["data"]]
 
 
 def test_the_page_says_where_the_exact_line_ends_and_what_is_drawn(open_page):

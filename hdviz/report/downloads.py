@@ -1,0 +1,183 @@
+"""A simulation's table as CSV and as LaTeX. Each says what made it, and whether it is whole."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Real
+
+import pandas as pd
+
+from hdviz.errors import Argument, InputError, quoted, require
+from hdviz.experiments.contestants import RULE_TITLES
+from hdviz.experiments.design import Design
+from hdviz.model.scenario import Scenario
+from hdviz.report.spreadsheets import spreadsheet_csv
+from hdviz.version import __version__
+
+_HEADINGS = {"exact": "Exact", "normal": "Normal (2.3)", "joint": "Joint normal"}
+
+
+@dataclass(frozen=True)
+class Source:
+    """What made a table. `missing` says what it still lacks, and is empty once it is whole."""
+
+    scenario: Scenario
+    replicates: int
+    seed: int
+    missing: str = ""
+    design: Design | None = None  # where the table runs along an axis
+
+    @property
+    def caption(self) -> str:
+        made = f"{self.scenario.name}; {self.replicates:,} replicates, seed {self.seed}."
+        return made + (f" Partial: {self.missing}." if self.missing else "")
+
+
+def what_is_missing(design: Design, simulated: int) -> str:
+    """For a `Source`, when only the first so many values have all their replicates."""
+    if simulated == len(design.values):
+        return ""
+    if not simulated:
+        return "the simulation has not finished for any value"
+    last, end = (design.name(design.values[index]) for index in (simulated - 1, -1))
+    return f"fully simulated up to {last}, but the range runs to {end}"
+
+
+def sourced_csv(table: pd.DataFrame, source: Source) -> bytes:
+    """The source goes in further columns, since plain `read_csv` would trip over a comment.
+
+    `scenario_json`, in the first row alone, is what `Scenario.from_json` reads.
+    """
+    table = table.reset_index(drop=True)
+    table = table if len(table) else table.reindex([0])
+    done = table["replicates"].fillna(0).astype(int) if "replicates" in table else source.replicates
+    if source.design and source.design.p:
+        table = table.assign(over=source.design.over, p=source.design.p)
+    return spreadsheet_csv(
+        table.assign(
+            replicates=done,
+            seed=source.seed,
+            scenario=source.scenario.name,
+            status=f"partial: {source.missing}" if source.missing else "complete",
+            hdviz=__version__,
+            scenario_json=pd.Series({0: json.dumps(source.scenario.to_dict())}),
+        )
+    )
+
+
+def latex_table(table: pd.DataFrame, caption: str = "", population: int = 0) -> str:
+    r"""A table of results as LaTeX, for a document that loads the package booktabs.
+
+    Errors are in percent. A comparison gets a column for each rule, and a table of another kind
+    is set as it is.
+
+    Parameters
+    ----------
+    table : DataFrame
+        Such as that of `simulate_errors`, `predict_errors`, `compare_rules` or `sweep_errors`.
+    caption : str
+        Plain text. It follows a sentence that says what the cells hold.
+    population : int
+        For a comparison, whose error is shown, counted from 1. 0 is the mean of all.
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> table = hdviz.predict_errors(hdviz.PRESETS["Figure 2.1"], [16, 64])
+    >>> print(hdviz.latex_table(table).splitlines()[5])
+    $p$ & Population & Exact & Normal (2.3) \\
+    """
+    require(table, pd.DataFrame, "table", "Give a DataFrame, such as that of compare_rules.")
+    require(caption, str, "caption", "Give text.")
+    if {"rule", "population", "difference"} <= set(table.columns):
+        cells, about = _by_rule(table, population)
+    elif "population" in table and {"error", "normal"} & set(table.columns):
+        cells, about = _by_population(table)
+    else:
+        cells, about = table, ""
+    heading = ["$p$" if name == "p" else _latex(name) for name in cells.columns]
+    rows = [list(map(_latex, row)) for row in cells.itertuples(index=False)]
+    # The braces keep a cell that starts with [ or * from being read as an option of \\.
+    lines = [" & ".join(row) + r" \\" for row in [heading, *rows]]
+    lines = [f"{{}}{line}" if line[0] in "[*" else line for line in lines]
+    return "\n".join(
+        [
+            r"\begin{table} % needs \usepackage{booktabs}",
+            r"\centering",
+            rf"\caption{{{_latex(f'{about} {caption}')}}}",
+            rf"\begin{{tabular}}{{{'r' * len(heading)}}}",
+            r"\toprule",
+            lines[0],
+            r"\midrule",
+            *lines[1:],
+            r"\bottomrule",
+            r"\end{tabular}",
+            r"\end{table}",
+            "",
+        ]
+    )
+
+
+def study_latex(
+    design: Design,
+    table: pd.DataFrame,
+    caption: str,
+    titles: Mapping[str, str] | None = None,
+    population: int = 0,
+) -> str:
+    """`latex_table`, with the axis and the rules called what the chart calls them."""
+    table = table.rename(columns={"value": design.symbol}).replace({"rule": dict(titles or {})})
+    along = f"{design.title}, at p = {design.p:,}. " if design.p else ""
+    return latex_table(table, along + caption, population)
+
+
+def _by_rule(table: pd.DataFrame, population: int) -> tuple[pd.DataFrame, str]:
+    rows, along = table[table["population"] == population], table.columns[0]
+    if rows.empty and not table.empty:
+        raise InputError(
+            Argument("population"),
+            f" is {quoted(population)}. Use 0 to {table['population'].max()}.",
+            code="out_of_range",
+        )
+    wide = rows.assign(cell=_with_intervals(rows)).pivot(index=along, columns="rule")["cell"]
+    wide = wide[rows["rule"].unique()].rename(columns=RULE_TITLES)
+    whose = f"Error of population {population}" if population else "Balanced error"
+    about = f"{whose} in percent, simulated, with its 95% interval."
+    return wide.reset_index(allow_duplicates=True), about
+
+
+def _by_population(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    cells = {table.columns[0]: table.iloc[:, 0], "Population": table["population"]}
+    if "error" in table:
+        cells["Simulated (95% interval)"] = _with_intervals(table)
+    headings = _HEADINGS | ({"normal": "Bound (3.2)"} if table["population"].max() > 2 else {})
+    for name, heading in headings.items():
+        if name in table and table[name].notna().any():
+            cells[heading] = table[name].map(_percent, na_action="ignore")
+    return pd.DataFrame(cells), "Error in percent."
+
+
+def _with_intervals(rows: pd.DataFrame) -> list[str | None]:
+    return [
+        None if pd.isna(error) else f"{_percent(error)} ({_percent(low)}–{_percent(high)})"
+        for error, low, high in rows[["error", "low", "high"]].itertuples(index=False)
+    ]
+
+
+def _percent(share: float) -> str:
+    return "<0.1" if 0 < share < 5e-4 else f"{100 * share:.1f}"
+
+
+def _latex(cell: object) -> str:
+    from pylatexenc.latexencode import unicode_to_latex  # type: ignore[import-untyped]
+
+    if pd.isna(cell):
+        return "--"
+    if isinstance(cell, Real):
+        text = f"{cell:,.0f}" if float(cell).is_integer() else f"{cell:.6g}"
+        return f"${text}$" if cell < 0 else text
+    text = " ".join(str(cell).split()).replace("–", "--")
+    return unicode_to_latex(text, unknown_char_policy="replace", unknown_char_warning=False)

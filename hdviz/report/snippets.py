@@ -1,0 +1,78 @@
+"""The Python that reproduces what a page shows."""
+
+import pprint
+import textwrap
+from collections.abc import Sequence
+
+from hdviz.experiments.design import Design
+from hdviz.model.scenario import Scenario
+
+COLUMNS = 80
+
+
+def python_for(scenario: Scenario, *lines: str) -> str:
+    spec = pprint.pformat(scenario.to_dict(), width=COLUMNS - 4, sort_dicts=False, compact=True)
+    made = f"scenario = hdviz.Scenario.from_dict(\n{textwrap.indent(spec, '    ')}\n)"
+    return "\n".join(["import hdviz", "", made, *lines])
+
+
+def printing(table: str, *index: str) -> list[str]:
+    """Lines that print every row and column, in blocks that fit a terminal."""
+    return [
+        f"shown = {table}.set_index({list(index)})",
+        f'print(shown.to_string(line_width={COLUMNS}, float_format="{{:.4g}}".format))',
+    ]
+
+
+def python_for_errors(design: Design, replicates: int, seed: int, simulated: int) -> str:
+    """Theory at every value, and simulation at the first so many."""
+    name, fixed = _names(design)
+    part = name if simulated == len(design.values) else f"{name}[:{simulated}]"
+    draws = f"replicates={replicates}, seed={seed}"
+    if design.p is None:
+        lines = ["table = hdviz.predict_errors(scenario, dims)"]
+        simulating = f"simulated = hdviz.simulate_errors(scenario, {part}, {draws})"
+        lines += [simulating, 'table = table.merge(simulated, how="left")'] * (simulated > 0)
+    elif part == name:
+        lines = [f"table = hdviz.sweep_errors(scenario, over, values, p, {draws})"]
+    else:
+        lines = ["table = hdviz.sweep_errors(scenario, over, values, p, simulate=False)"]
+        lines += [
+            f"simulated = hdviz.sweep_errors(scenario, over, {part}, p, {draws})",
+            'table = table.dropna(axis=1, how="all").merge(simulated, how="left")',
+        ] * (simulated > 0)
+    lines = [*fixed, _list(name, design.values), *lines]
+    return python_for(design.scenario, *lines, *printing("table", design.column, "population"))
+
+
+def python_for_comparison(
+    design: Design, rules: Sequence[str], replicates: int, seed: int, simulated: int
+) -> str:
+    """At the first so many values."""
+    name, fixed = _names(design)
+    call = (
+        "compare_rules(scenario, dims"
+        if design.p is None
+        else "sweep_errors(scenario, over, values, p"
+    )
+    return python_for(
+        design.scenario,
+        *fixed,
+        _list(name, design.values[:simulated]),
+        _list("rules", rules),
+        f"draws = dict(replicates={replicates}, seed={seed})",
+        f"table = hdviz.{call}, rules=rules, **draws)",
+        *printing("table", design.column, "rule", "population"),
+    )
+
+
+def _names(design: Design) -> tuple[str, list[str]]:
+    if design.p is None:
+        return "dims", []
+    return "values", [f"over, p = {design.over!r}, {design.p}"]
+
+
+def _list(name: str, items: Sequence[object]) -> str:
+    start = f"{name} = ["
+    text = start + ", ".join(map(repr, items)) + "]"
+    return textwrap.fill(text, COLUMNS, subsequent_indent=" " * len(start), break_on_hyphens=False)

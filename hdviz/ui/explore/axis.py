@@ -1,0 +1,121 @@
+"""What Error curves and Compare plot against: p, or any number of the scenario at a fixed p."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import streamlit as st
+
+from hdviz.errors import InputError, quoted
+from hdviz.experiments.design import RATIO, USUAL_P, Design, P, axes, is_logarithmic, ratio_range
+from hdviz.model.parts import LARGEST, Number
+from hdviz.model.scenario import Scenario
+from hdviz.model.setting import Setting
+from hdviz.simulation.runner import Experiment
+from hdviz.ui.explore.settings import PAGE_DIMENSION, current_sweep
+from hdviz.ui.state import Linked, linked_number, linked_numbers
+from hdviz.ui.text import as_text
+from hdviz.ui.widgets import choose, number_control
+
+POINTS = 11
+USUAL_MOST_SAMPLES = 512  # where p/n starts, until a range is chosen
+
+OVER = Linked("over", P, str)
+OVER_RANGE = linked_numbers(
+    "over-range", (), Number("An end", -LARGEST, LARGEST, (0, 1)), range(2, 3)
+)
+OVER_P = linked_number("over-p", USUAL_P, PAGE_DIMENSION)
+
+
+class Study(NamedTuple):
+    """Everything that decides the numbers on a chart of the paper's rule."""
+
+    design: Design
+    replicates: int
+    seed: int
+
+
+def can_simulate(experiment: Experiment, settings: Sequence[Setting]) -> int:
+    """How many of the first settings Python would accept, however long they take."""
+    for count, setting in enumerate(settings):
+        try:
+            experiment.cost(setting)
+        except InputError:
+            return count
+    return len(settings)
+
+
+class AxisChoice:
+    """The link's axis for this scenario. `problem` says why another is drawn in its place."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        sweep, self.problem = current_sweep(), ""
+        design = Design(scenario, P, sweep.dims)
+        if OVER.get() not in axes(scenario):
+            self.problem = f"This scenario has no number {quoted(OVER.get())}, so the axis is p."
+        elif OVER.get() != P:
+            for ends in dict.fromkeys([OVER_RANGE.get(), ()]):
+                try:
+                    design = _design(scenario, OVER.get(), ends, OVER_P.get())
+                    break
+                except InputError as error:
+                    self.problem = self.problem or f"That range was not drawn. {error}"
+        self.design, self.study = design, Study(design, sweep.replicates, sweep.seed)
+
+    @property
+    def note(self) -> str:
+        """What a caption must add about the axis."""
+        ratio = " n counts all training samples, in the scenario's proportions."
+        return ratio * (self.design.over == RATIO)
+
+    def control(self, compact: bool = False) -> None:
+        def pick(over: str) -> None:
+            OVER.set(over)
+            OVER_RANGE.set(())
+
+        titles = {key: title for key, (title, _) in axes(self.design.scenario).items()}
+        titles[P] = "Against p" if compact else titles[P]
+        over = self.design.over
+        look: dict[str, Any] = {"width": 130 if over == P else 320, "label_visibility": "collapsed"}
+        choose("Plot against", "over", titles, over, pick, **look if compact else {})
+
+    def range_controls(self) -> None:
+        """Nothing for p, whose range is in the sidebar."""
+        if self.problem:
+            st.warning(as_text(self.problem))
+        design = self.design
+        if design.p is None:
+            return
+        scenario, over, p = design.scenario, design.over, design.p
+        low, high = design.values[0], design.values[-1]
+
+        def set_ends(*ends: float) -> None:
+            _design(scenario, over, ends, p)  # refuses a range that cannot be drawn
+            OVER_RANGE.set(ends)
+
+        number = axes(scenario)[over][1]
+        with st.container(horizontal=True):
+            number_control(number, f"{over}.from", low, lambda x: set_ends(x, high), True, "From")
+            number_control(number, f"{over}.to", high, lambda x: set_ends(low, x), True, "To")
+            number_control(PAGE_DIMENSION, "over-p", p, OVER_P.set, True, "At p")
+
+
+def _design(scenario: Scenario, over: str, ends: tuple[float, ...], p: int) -> Design:
+    """Evenly spaced values between the `ends` or, if there are none, over the usual range."""
+    number = axes(scenario)[over][1]
+    if over == RATIO and not ends:
+        highest = ratio_range(scenario, p)[1]
+        ends = min(p / USUAL_MOST_SAMPLES, highest / 8), highest
+    low, high = sorted(number.read(end, number.label) for end in ends or number.usual)
+    spaced = (np.geomspace if is_logarithmic(over, low, high) else np.linspace)(low, high, POINTS)
+    if over == RATIO:  # only whole numbers of samples exist
+        spaced = p / np.maximum(np.rint(p / spaced), 1)
+    closeness = max(abs(high), abs(low)) / (high - low) if low < high else 1
+    digits = 4 + max(0, math.floor(math.log10(closeness)))
+    values = [round(x) if number.whole else float(f"{x:.{digits}g}") for x in spaced.tolist()]
+    if ends and over != RATIO:
+        values[0], values[-1] = low, high
+    design = Design.read(scenario, over, values, p)
+    design.settings()  # a value may be valid alone, but not in this scenario
+    return design

@@ -1,0 +1,150 @@
+"""The curves of one study, as far as they have been worked out."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from streamlit.delta_generator import DeltaGenerator
+
+from hdviz.arrays import Floats
+from hdviz.charts.curves import Curves
+from hdviz.experiments.curves import tally_errors, theory_table
+from hdviz.experiments.design import Design
+from hdviz.jobs import Job, Steps
+from hdviz.report.downloads import Source, what_is_missing
+from hdviz.report.snippets import python_for_errors
+from hdviz.simulation.experiments import Confusion
+from hdviz.simulation.runner import CORES, Batch, single_threaded_blas
+from hdviz.theory.exact import exact_errors, why_no_exact
+from hdviz.ui.explore.axis import Study, can_simulate
+from hdviz.ui.runtime.work import Offer, Progress, Simulation, is_quick, kept, recall, remember
+
+
+class WorkedCurves:
+    def __init__(self, study: Study, slot: str = "curves") -> None:
+        self.study, self._slot, design = study, slot, study.design
+        self.settings = design.settings()
+        self.has_exact = design.scenario.k == 2 and not all(map(why_no_exact, self.settings))
+        theory = recall(("theory", design))
+        instant = not self.has_exact or all(setting.compressible for setting in self.settings)
+        self._lacks_exact = theory is None and not instant
+        if theory is None:
+            theory = theory_table(design, exact=instant)
+            if instant:
+                remember(("theory", design), theory)
+        self.curves = Curves(theory, recall(("curves", study)))
+        self._lacks_simulation = self.curves.simulated is None
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self._lacks_exact or self._lacks_simulation)
+
+    @property
+    def is_quick(self) -> bool:
+        largest = 512 if self.study.design.p else 1024
+        return all(is_quick(each, self.study.replicates, largest) for each in self.settings)
+
+    @property
+    def _simulated(self) -> int:
+        """How many values have all their replicates."""
+        table = self.curves.simulated
+        done = 0 if table is None else (table["replicates"] == self.study.replicates).sum()
+        return int(done) // self.study.design.scenario.k
+
+    @property
+    def python(self) -> str:
+        return python_for_errors(*self.study, self._simulated)
+
+    def results(self) -> tuple[pd.DataFrame, Source]:
+        design, replicates, seed = self.study
+        missing = [what_is_missing(design, self._simulated)]
+        missing += ["the exact error is not worked out yet"] * self._lacks_exact
+        source = Source(design.scenario, replicates, seed, "; ".join(filter(None, missing)), design)
+        return self.curves.joined(), source
+
+    def work_out(
+        self, progress: Progress, offers: DeltaGenerator, redraw: Callable[[], None]
+    ) -> None:
+        design, replicates, seed = self.study
+
+        def update(batches: list[Batch]) -> None:
+            self._take(batches)
+            redraw()
+
+        if self._lacks_simulation:
+            python = python_for_errors(*self.study, can_simulate(Confusion(), self.settings))
+            names = list(map(design.name, design.values))
+            arguments = self.settings, replicates, seed, update, python, ("curves", design), names
+            self._take(progress.simulate(Confusion(), *arguments))
+        self._add_exact(progress, offers, redraw, "Work out the exact error")
+
+    def work_out_pinned(
+        self, progress: Progress, offers: DeltaGenerator, redraw: Callable[[], None]
+    ) -> None:
+        """Whole or not at all, and apart from the simulation of the page's own curves."""
+        _, replicates, seed = self.study
+        if self._lacks_simulation and can_simulate(Confusion(), self.settings) == len(
+            self.settings
+        ):
+            job = kept(
+                self._slot,
+                self.study,
+                lambda: Simulation(Confusion(), self.settings, replicates, seed),
+            )
+            offer = Offer(
+                action="Simulate the pinned curves",
+                refused="The pinned curves were not simulated.",
+                cores=CORES,
+                place=offers.empty(),
+            )
+            if progress.run(job, offer):
+                self._take(job.result())
+        self._add_exact(progress, offers, redraw, "Work out the pinned exact error")
+
+    def _take(self, batches: list[Batch]) -> None:
+        if batches:
+            design = self.study.design
+            table = tally_errors(batches, design.scenario.k, design)
+            self.curves = self.curves._replace(simulated=table)
+        if self._simulated == len(self.settings):
+            self._lacks_simulation = False
+            remember(("curves", self.study), self.curves.simulated)
+
+    def _add_exact(
+        self, progress: Progress, offers: DeltaGenerator, redraw: Callable[[], None], action: str
+    ) -> None:
+        if not self._lacks_exact:
+            return
+        design = self.study.design
+        job = kept(f"{self._slot} exact", design, lambda: _ExactErrors(design))
+
+        def take() -> None:
+            theory = self.curves.theory.assign(exact=job.found.ravel().copy())
+            self.curves = self.curves._replace(theory=theory)
+
+        def update() -> None:
+            take()
+            redraw()
+
+        offer = Offer(action=action, refused="The exact line stops.", place=offers.empty())
+        self._lacks_exact = not progress.run(job, offer, update)
+        take()
+        if not self._lacks_exact:
+            remember(("theory", design), self.curves.theory)
+
+
+class _ExactErrors(Job[Floats]):
+    """One value at a time. `found` holds those that are known so far."""
+
+    def __init__(self, design: Design) -> None:
+        self.found = found = np.full((len(design.values), 2), np.nan)
+
+        def steps() -> Steps[Floats]:
+            settings = design.settings()
+            for index in range(len(found)):
+                with single_threaded_blas():
+                    found[index] = exact_errors([settings.pop(0)])[0]
+                yield (index + 1) / len(found)
+            return found
+
+        super().__init__("Working out the exact error.", steps)
