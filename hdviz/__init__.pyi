@@ -14,6 +14,7 @@ from .experiments.curves import simulate_errors as simulate_errors
 from .experiments.pilot import plan_from_pilot as plan_from_pilot
 from .experiments.planning import plan_samples as plan_samples
 from .experiments.planning import simulate_plan as simulate_plan
+from .experiments.sweeps import sweep_errors as sweep_errors
 from .model.covariances import Block as Block
 from .model.covariances import CompoundSymmetry as CompoundSymmetry
 from .model.covariances import Identity as Identity
