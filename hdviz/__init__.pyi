@@ -34,5 +34,8 @@ from .model.presets import PRESETS as PRESETS
 from .model.scenario import Population as Population
 from .model.scenario import Scenario as Scenario
 from .model.sizes import GrowingSize as GrowingSize
+from .report.plots.errors import plot_comparison as plot_comparison
+from .report.plots.errors import plot_errors as plot_errors
+from .report.plots.errors import plot_sweep as plot_sweep
 from .theory.assumptions import check_assumptions as check_assumptions
 from .version import __version__ as __version__
