@@ -4,13 +4,11 @@ from hdviz.ui.explore.phase import PhaseDiagram
 from hdviz.ui.explore.sidebar import scenario_sidebar
 from hdviz.ui.shell import page_file
 from hdviz.ui.state import SCENARIO
-from hdviz.ui.text import heading
 
 if link := st.session_state.pop("clicked cell", None):
     st.switch_page(page_file("curves"), query_params=link)
 
 diagram = PhaseDiagram(SCENARIO.get())
-heading("Where does the rule work?", diagram.sentence())
 main, aside = st.container(key="wide").columns([2.7, 1], gap="medium")
 with main:
     diagram.draw()

@@ -8,7 +8,8 @@ import pandas as pd
 from hdviz.charts import style
 from hdviz.charts.style import Figure
 
-SHADES = ("#8c6bd1", "#2a9d9f")  # ratios belong to no one population
+# Ratios belong to no one population.
+SHADES = ("#8c6bd1", "#2a9d9f", "#e0566b", "#b39b1e", "#5fb5d6", "#b5569e", "#3f9b4f", "#a0705a")
 
 
 def ratio_chart(ratios: pd.DataFrame, names: Mapping[str, str]) -> Figure:
@@ -32,11 +33,13 @@ def ratio_chart(ratios: pd.DataFrame, names: Mapping[str, str]) -> Figure:
         traces.append(style.key("Asymptotic form", dash="dot"))
     shown = ratio[drawable] if drawable.any() else np.ones(1)
     low, high = 10 ** np.floor(np.log10(shown.min() / 1.2)), max(shown.max(), 1) * 2
-    y = style.log_axis("Ratio", low, high, dtick=max(1, int(np.log10(high / low) // 5)))
+    y = style.log_axis("Ratio", low, high, dtick=int(np.ceil(np.log10(high / low) / 4.5)))
     notes = []
     if not drawable.any():
         infinite = np.isinf(ratio[np.isin(condition, list(names))]).any()
         notes = [style.notice("Δ = 0, so the ratio is infinite" if infinite else "Zero at every p")]
         y["visible"] = False
-    x = style.p_axis([10**power for power in range(7)])
+    # Few ticks, so that they stay apart in a narrow card with a presenter's large type.
+    powers = range(int(np.log10(p.min())), int(np.ceil(np.log10(p.max()))) + 1)
+    x = style.p_axis([10**power for power in powers], most=4)
     return style.figure(traces, x, y, annotations=notes, legend=style.FIXED_LEGEND, showlegend=True)

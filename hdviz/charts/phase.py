@@ -7,7 +7,8 @@ import pandas as pd
 
 from hdviz.charts import style
 from hdviz.charts.style import Figure, Trace
-from hdviz.experiments.phase import Boundary, Plane
+from hdviz.experiments.boundaries import Boundary
+from hdviz.experiments.plane import Axis, Plane
 
 EDGES = {
     "consistency": ("Error → 0", "#e8483f", "solid"),
@@ -15,46 +16,70 @@ EDGES = {
 }
 
 
-def _heatmap(table: pd.DataFrame, gap: bool, highest: float) -> Trace:
-    xs, ys = (pd.unique(table[name].to_numpy()) for name in "xy")
-    normal, exact = (table[name].to_numpy().reshape(len(ys), -1) for name in ("normal", "exact"))
+def quantity(table: pd.DataFrame, k: int, gap: bool = False) -> tuple[str, pd.Series]:
+    """What the colour stands for, and its values. One picture never mixes two quantities."""
     if gap:
-        z, title = normal - exact, "(2.3) − exact"
+        return "(2.3) − exact error", table["normal"] - table["exact"]
+    if table["exact"].notna().any():
+        return "Exact error", table["exact"]
+    return "Bound (3.2)" if k > 2 else "Approximation (2.3)", table["normal"]
+
+
+def _heatmap(table: pd.DataFrame, k: int, p: int, gap: bool) -> Trace:
+    xs, ys = (pd.unique(table[name].to_numpy()) for name in "xy")
+    title, values = quantity(table, k, gap)
+    highest = 0.5 if k == 2 else 1
+    scale = {"colorscale": style.SEQUENTIAL, "zmin": 0, "zmax": highest}
+    if gap:
         scale = {"colorscale": style.DIVERGING, "zmin": -0.12, "zmax": 0.12}
-    else:
-        z, title = np.where(np.isnan(exact), normal, exact), "Error"
-        scale = {"colorscale": style.SEQUENTIAL, "zmin": 0, "zmax": highest}
     return scale | {
         "type": "heatmap",
         "x": xs,
         "y": ys,
-        "z": np.round(z, 4),
-        "colorbar": style.colour_bar(title, tickformat=".0%"),
+        "z": np.round(values.to_numpy(), 4).reshape(len(ys), -1),
+        "colorbar": style.colour_bar(
+            f"{title} at p = {style.dimension_label(p)}", tickformat=".0%"
+        ),
+        "hoverongaps": False,
         "hovertemplate": f"Across %{{x}}, up %{{y}}<br>{title}: %{{z:.1%}}<extra></extra>",
     }
 
 
+def _axis(axis: Axis) -> dict:
+    pad = 0.5 * axis.parameter.number.whole  # the cells at the ends may be centred on them
+    ends = [axis.low - pad, axis.high + pad]
+    return style.axis(axis.parameter.label, range=ends, showgrid=False, fixedrange=True)
+
+
 def phase_chart(
-    plane: Plane, table: pd.DataFrame | None, boundaries: Mapping[str, Boundary], gap: bool = False
+    plane: Plane,
+    p: int,
+    table: pd.DataFrame | None,
+    boundaries: Mapping[str, Boundary],
+    gap: bool = False,
 ) -> Figure:
-    """The error (exact where known), or with `gap` the normal approximation less the exact error.
+    """The error or, with `gap`, the normal approximation less the exact error.
 
     Without a table, it is the frame that stands in while that p is being worked out.
     """
-    traces = [] if table is None else [_heatmap(table, gap, 0.5 if plane.scenario.k == 2 else 1)]
+    traces = [] if table is None else [_heatmap(table, plane.scenario.k, p, gap)]
     notes = [style.notice("Working on this p…")] if table is None else []
-    for shift, (region, (name, shade, dash)) in zip((12, -12), EDGES.items(), strict=True):
-        traces.append(style.key(f"Boundary of {region}", shade, dash))
+    for shift, (region, (name, shade, dash)) in zip((14, -14), EDGES.items(), strict=True):
         if boundary := boundaries.get(region):
             points = np.array([(*ends, (np.nan, np.nan)) for ends in boundary.segments])
             x, y = points.reshape(-1, 2).T
             traces.append(style.line(x, y, shade, dash, hoverinfo="skip"))
+            traces += [style.key(f"Edge of the {region} theorems", shade, dash)] * bool(len(x))
             if boundary.inside:
                 look = {"bgcolor": shade, "font": {"color": "#111"}, "borderpad": 3, "opacity": 0.9}
                 place = dict(zip("xy", boundary.inside, strict=True)) | {"yshift": shift}
                 notes.append({"text": name, "showarrow": False} | place | look)
-    x_axis, y_axis = (
-        style.axis(a.parameter.label, range=[a.low, a.high], showgrid=False, fixedrange=True)
-        for a in (plane.x, plane.y)
+    return style.figure(
+        traces,
+        _axis(plane.x),
+        _axis(plane.y),
+        annotations=notes,
+        legend=style.FIXED_LEGEND,
+        showlegend=True,
+        margin={"t": 34},  # room for the legend, which comes after the colours
     )
-    return style.figure(traces, x_axis, y_axis, annotations=notes, legend=style.FIXED_LEGEND)

@@ -1,6 +1,7 @@
 """What a visitor has chosen. It follows them across pages and lives in the link."""
 
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -73,10 +74,10 @@ class Linked(Generic[Value]):
 
 
 def read_number(text: str, number: Number) -> Any:
-    try:
-        return number.read(int(text) if text.isdecimal() else float(text), number.label)
-    except ValueError:
-        return number.read(text, number.label)
+    value: object = text
+    with suppress(ValueError):
+        value = int(text) if text.isdecimal() else float(text)
+    return number.read(value, number.label)
 
 
 def linked_number(name: str, default: Value, number: Number) -> Linked[Value]:

@@ -3,6 +3,8 @@
 So a page can draw its chart first and its controls after, and a preset or a link moves them all.
 """
 
+import dataclasses
+import functools
 import math
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -104,3 +106,19 @@ def number_control(
         format="percent" if number.percent else shape,
         **shared,
     )
+
+
+def span_control(number: Number, key: str, ends: tuple[float, float], change: Change) -> None:
+    """Two boxes for the ends of a range, which take any valid values."""
+    box = dataclasses.replace(number, help="")
+
+    def move(index: int, new: float) -> None:
+        other = ends[1 - index]
+        if new == other:
+            raise InputError(f"Both ends would be {new:g}. Give a range.", code="empty_range")
+        change(tuple(sorted((new, other))))
+
+    for index, (column, label) in enumerate(zip(st.columns(2), ("From", "To"), strict=True)):
+        with column:
+            moved = functools.partial(move, index)
+            number_control(box, f"{key}.{index}", ends[index], moved, typed=True, label=label)

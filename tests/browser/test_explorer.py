@@ -2,6 +2,7 @@
 
 import json
 import re
+from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
@@ -10,6 +11,8 @@ from benchmarks.serving import settle
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.ui.links import encode_scenario
 from tests.browser.actions import PLOT, download, plotted, slider
+
+HALF = PRESETS["Spike at one half"]
 
 
 def test_a_slider_redraws_in_place_and_the_link_gives_the_same_numbers(visit):
@@ -32,12 +35,23 @@ def test_a_slider_redraws_in_place_and_the_link_gives_the_same_numbers(visit):
 
 
 def test_a_cold_link_to_a_sub_page_and_the_scenario_follows(visit):
-    page = visit(f"assumptions?scenario={encode_scenario(PRESETS['Spike at one half'].scenario)}")
+    page = visit(f"assumptions?scenario={encode_scenario(HALF)}")
     expect(page.locator(".st-key-lead")).to_contain_text("(A-i) and (A-iv) fail")
     page.get_by_role("link", name="Error curves").click()
     expect(page.locator(".st-key-lead")).to_contain_text("levels off")
     settle(page)
-    expect(visit(page.url).locator(".st-key-lead")).to_contain_text("levels off")
+    assert parse_qs(urlsplit(page.url).query)["scenario"] == [encode_scenario(HALF)]
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="Assumptions").click(modifiers=["Control"])
+    expect(opened.value.locator(".st-key-lead")).to_contain_text("(A-iv) fail", timeout=30_000)
+    opened.value.close()
+    page.go_back()
+    expect(page.get_by_role("heading", name="Which theorems apply?")).to_be_visible()
+    settle(page)
+    page.get_by_text("n grows with p").click()
+    expect(page.get_by_role("combobox", name="Scenario")).to_have_value(re.compile("edited"))
+    page.go_back()
+    expect(page.get_by_role("combobox", name="Scenario")).to_have_value("Spike at one half")
 
 
 def test_the_controls_show_the_scenario_after_every_page_switch(visit):
@@ -51,10 +65,16 @@ def test_the_controls_show_the_scenario_after_every_page_switch(visit):
 
 
 def test_a_file_is_saved_and_loaded_and_a_damaged_one_changes_nothing(visit):
-    page = visit("?p=2,16")
+    page = visit("?p=2,16&log=1")
     page.get_by_text("Save, load and share").click()
+    page.get_by_role("textbox", name="Name").wait_for()
+    page.get_by_role("spinbutton", name="Seed").fill("7")  # and no Enter
     spec = json.loads(download(page, page.get_by_role("button", name="Save as JSON")))
-    assert spec == FIGURE_2_1.to_dict()
+    settings = {"p": "2,16", "replicates": "2000", "seed": "7", "log": "1"}
+    assert spec == FIGURE_2_1.to_dict() | {"settings": settings}
+    settle(page)
+    numbers, page = plotted(page), visit("?p=4,8&replicates=50")
+    page.get_by_text("Save, load and share").click()
 
     def load():
         file = {
@@ -64,6 +84,11 @@ def test_a_file_is_saved_and_loaded_and_a_damaged_one_changes_nothing(visit):
         }
         page.locator("input[type=file]").set_input_files(file)
 
+    load()
+    page.wait_for_url(re.compile("seed=7"))
+    settle(page)
+    assert plotted(page) == numbers
+    del spec["settings"]  # as in older files
     spec["name"], spec["populations"][1]["mean"] = "<b>x</b> ![a](b)", {"kind": "zero"}
     load()
     expect(page.locator(".st-key-lead")).to_contain_text("equal means")
@@ -77,19 +102,33 @@ def test_a_file_is_saved_and_loaded_and_a_damaged_one_changes_nothing(visit):
     expect(page.locator(".st-key-lead")).to_contain_text("equal means")
 
 
-def test_clicking_a_cell_opens_its_scenario(visit):
+def test_a_cell_opens_its_curves_and_one_back_restores_the_model(visit):
     page = visit("phase")
+    page.locator(".hdviz-chart input").fill("4")
+    page.wait_for_function(f"{PLOT}.data[0].colorbar?.title.text.endsWith('10⁶')")
+    settle(page)
+    before = page.url
     box = page.locator(".nsewdrag").bounding_box()
     page.mouse.move(box["x"] + 0.9 * box["width"], box["y"] + 0.85 * box["height"], steps=3)
     expect(page.locator(".hovertext")).to_contain_text(re.compile(r"Across 0\.[89]"))
     page.mouse.down()
     page.mouse.up()
-    expect(page.get_by_role("heading", name="How often is the rule wrong?")).to_be_visible()
-    expect(page.locator(".st-key-lead")).to_contain_text("drifts towards guessing")
+    expect(page.locator(".st-key-lead")).to_contain_text("stays high")
     settle(page)
-    expect(visit(page.url).locator(".st-key-lead")).to_contain_text("drifts towards guessing")
-    for _ in range(2):  # Streamlit adds the query and the page to the history separately
-        page.go_back()
-        settle(page)
+    assert page.evaluate(f"{PLOT}.data.some(trace => trace.x?.includes(1e6))")
+    page.go_back()
     expect(page.get_by_role("heading", name="Where does the rule work?")).to_be_visible()
     expect(page.get_by_role("combobox", name="Scenario")).to_have_value("Figure 2.1")
+    assert page.url == before
+    page.go_forward()
+    page.reload()
+    expect(page.locator(".st-key-lead")).to_contain_text("stays high", timeout=30_000)
+
+
+def test_a_damaged_link_says_what_is_shown_and_one_back_leaves_it(visit, server):
+    page = visit(f"assumptions?scenario={encode_scenario(HALF)}")
+    page.goto(f"{server}/assumptions?scenario=eNqrVkrLL")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("the default, Figure 2.1, is shown")
+    settle(page)
+    page.go_back()
+    expect(page.locator(".st-key-lead")).to_contain_text("(A-i) and (A-iv) fail")

@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import hdviz
 from hdviz.experiments import normality
+from hdviz.experiments.statistic import check_normality, statistic_density
 from hdviz.model.presets import PRESETS
-from tests.twin import ZERO, dense, scenario, toeplitz
+from hdviz.report.plots.normality import plot_normality
+from tests.twin import IDENTITY, ZERO, dense, scenario, toeplitz
 
 
 @pytest.mark.parametrize("corrected", [True, False])
@@ -35,3 +38,46 @@ def test_only_the_new_points_share_of_kappa_survives_large_samples():
     )
     assert shares.share.sum() == pytest.approx(1)
     assert shares.set_index("term").share["new point"] > 0.9999
+
+
+@pytest.mark.parametrize("noise", ["gaussian", "uniform"])
+def test_without_the_correction_the_distance_ignores_the_slide(noise):
+    model = scenario((2, ZERO, IDENTITY), (20, dense(), IDENTITY), noise=noise)
+    table = check_normality(model, [400], 4000, corrected=False)
+    assert table.slide.tolist() == pytest.approx([90, 90])
+    assert table.distance.max() < 0.03
+
+
+def test_the_table_is_that_of_the_error_curves():
+    model = PRESETS["Strong spikes"]
+    table, theory = check_normality(model, [8, 64]), hdviz.predict_errors(model, [8, 64])
+    np.testing.assert_allclose(table[["exact", "normal"]], theory[["exact", "normal"]])
+    np.testing.assert_allclose(table.error, table.exact, atol=0.04)
+    np.testing.assert_allclose(table.filter(like="kappa_").sum(axis=1), table.kappa)
+
+
+def test_the_density_is_the_same_law_for_either_order_of_the_pair():
+    model = PRESETS["Three populations"]
+    for order in ((2, 3), (3, 2)):
+        own = statistic_density(model, 16, 20_000, populations=order).query("population == 3")
+        assert (own.simulated - own.exact).abs().max() < 0.04
+        exact = check_normality(model, [16], 10, populations=(2, 3)).exact[1]
+        assert own.simulated[own.errs].sum() / 4 == pytest.approx(exact, abs=0.01)
+
+
+@pytest.mark.parametrize("show", ["law", "separation", "quantiles", "distance", "kappa"])
+@pytest.mark.parametrize("dims", [16, [4, 16]])
+def test_every_plot_has_a_legend_and_states_its_p(show, dims):
+    figure = plot_normality(PRESETS["Strong spikes"], dims, 100, show=show)
+    assert sum(bool(trace.showlegend) for trace in figure.data) >= 4
+    assert figure.layout.xaxis.title.text.endswith(("at p = 16", "features p"))
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"scenario": 1}, {"populations": (1, 3)}, {"populations": (2, 2)}, {"corrected": "no"}],
+)
+def test_a_wrong_argument_is_named(wrong):
+    with pytest.raises(hdviz.InputError) as caught:
+        plot_normality(**{"scenario": PRESETS["Strong spikes"]} | wrong)
+    assert [caught.value.argument] == list(wrong)

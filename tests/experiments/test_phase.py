@@ -1,33 +1,39 @@
 """Phase diagrams."""
 
+import dataclasses
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import hdviz
-from hdviz.experiments import phase
+from hdviz.experiments.boundaries import boundary_key, boundary_steps
+from hdviz.experiments.phase import phase_diagram
+from hdviz.experiments.plane import Plane, with_spikes
+from hdviz.jobs import finish
 from hdviz.model.parameters import parameters
-from hdviz.model.presets import FIGURE_2_1
+from hdviz.model.presets import FIGURE_2_1, PRESETS
+from hdviz.report.plots.phase import plot_phase
+from tests import twin
+
+SPIKED = with_spikes(FIGURE_2_1)
 
 
-def spike_plane():
-    model = phase.with_spikes(FIGURE_2_1)
-    offered = parameters(model)
-    spike, signal = offered["all.covariance.spikes.0.exponent"], offered["2.mean.exponent"]
-    return phase.Plane(model, phase.Axis(spike, 0, 1), phase.Axis(signal, -0.5, 0.1))
-
-
-@pytest.mark.parametrize("p", [10, 10**6])
-def test_each_cell_is_its_scenarios_error(p):
-    plane = spike_plane()
-    table = phase.phase_diagram(plane, p, cells=7)
-    assert len(table) == 49
-    for cell in table.itertuples():
+@pytest.mark.parametrize(
+    ("model", "x", "p", "cells"),
+    [(SPIKED, None, 10, 12), (SPIKED, None, 10**6, 5), (FIGURE_2_1, "all.covariance.rho", 32, 3)],
+)
+def test_each_cell_is_its_scenarios_error(model, x, p, cells):
+    table, plane = phase_diagram(model, x, p=p, cells=cells), Plane.named(model, x)
+    assert len(table) == cells**2 and table.notna().all(axis=None)
+    for cell in table.sample(min(len(table), 25), random_state=0).itertuples():
         alone = hdviz.predict_errors(plane.at(cell.x, cell.y), [p])
         assert (cell.normal, cell.exact) == pytest.approx((alone.normal.mean(), alone.exact.mean()))
 
 
 def test_the_boundaries_lie_where_the_paper_puts_them():
-    found = phase.boundaries(spike_plane())
+    found = finish(boundary_steps(Plane.named(SPIKED)))
     alpha, exponent = np.reshape(found["consistency"].segments, (-1, 2)).T
     np.testing.assert_allclose(1 + 2 * exponent, np.maximum(0.5, alpha), atol=2e-3)
     assert np.ptp(alpha) > 0.99
@@ -35,3 +41,69 @@ def test_the_boundaries_lie_where_the_paper_puts_them():
         np.reshape(found["normality"].segments, (-1, 2))[:, 0], 0.5, atol=1e-3
     )
     assert found["normality"].inside[0] < 0.5
+
+
+@settings(max_examples=30)
+@given(twin.scenarios(), st.data())
+def test_a_change_that_reuses_the_boundaries_moves_no_verdict(model, data):
+    plane = Plane.named(with_spikes(model))
+    sizes = [key for key in parameters(plane.scenario) if key.endswith(("n", "scale", "size"))]
+    moved = parameters(plane.scenario)[data.draw(st.sampled_from(sizes))].set(plane.scenario, 3)
+    other = dataclasses.replace(plane, scenario=moved)
+    if boundary_key(other) == boundary_key(plane):
+        point = [axis.at(data.draw(st.floats(0.01, 0.99))) for axis in (plane.x, plane.y)]
+        before, after = (hdviz.check_assumptions(each.at(*point)) for each in (plane, other))
+        assert before.verdict.equals(after.verdict)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "same_cells", "same_boundaries"),
+    [
+        ("2.mean.exponent", -0.3, True, True),
+        ("1.n", 30, False, True),
+        ("2.covariance.scale", 3, False, True),
+        ("2.mean.size", -0.4, False, True),
+        ("2.mean.size", 0, False, False),
+    ],
+)
+def test_only_what_a_change_moves_is_worked_out_again(key, value, same_cells, same_boundaries):
+    before, after = Plane.named(SPIKED), Plane.named(parameters(SPIKED)[key].set(SPIKED, value))
+    assert (before.key == after.key) == same_cells
+    assert (boundary_key(before) == boundary_key(after)) == same_boundaries
+
+
+def test_a_narrow_axis_keeps_its_cells_apart():
+    assert phase_diagram(SPIKED, x_range=(0.4999999, 0.5000001), cells=4).x.nunique() == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [
+        ("Spike at one half", "Exact error at p = 100"),
+        ("Skewed noise", "Approximation (2.3) at p = 100"),
+        ("Three populations", "Bound (3.2) at p = 100"),
+    ],
+)
+def test_the_colour_bar_names_its_quantity_and_its_p(name, title):
+    figure = plot_phase(with_spikes(PRESETS[name]), p=100, cells=2)
+    assert figure.data[0].colorbar.title.text == title
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"scenario": {}},
+        {"x": "rho"},
+        {"y": "1.covariance.spikes.0.exponent"},
+        {"x_range": (1, 1)},
+        {"x_range": 1},
+        {"y_range": (0, 9)},
+        {"p": 0},
+        {"cells": 10**6},
+        {"show": "both"},
+    ],
+)
+def test_a_wrong_argument_is_named(wrong):
+    with pytest.raises(hdviz.InputError) as caught:
+        plot_phase(**{"scenario": SPIKED} | wrong)
+    assert [caught.value.argument] == list(wrong)

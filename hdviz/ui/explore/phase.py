@@ -1,5 +1,8 @@
 """The phase diagram: a coarse picture at once, then the full one, its boundaries and other p."""
 
+import dataclasses
+import functools
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,187 +12,178 @@ import streamlit as st
 from hdviz.charts.phase import phase_chart
 from hdviz.charts.style import Figure, dimension_label, with_slider
 from hdviz.errors import InputError
-from hdviz.experiments import phase
-from hdviz.experiments.phase import Axis, Boundary, Plane
+from hdviz.experiments import plane as planes
+from hdviz.experiments.boundaries import Boundary, boundary_key, boundary_steps
+from hdviz.experiments.phase import CELLS, phase_steps
+from hdviz.experiments.plane import SPIKE, Axis, Plane
+from hdviz.jobs import Job, Steps, finish
 from hdviz.model.parameters import Parameter, parameters
-from hdviz.model.parts import LARGEST, Number
 from hdviz.model.scenario import Scenario
+from hdviz.report.phase_sentences import phase_caption, phase_sentence, spike_note
+from hdviz.theory.exact import why_no_exact
 from hdviz.ui.chart import Chart
-from hdviz.ui.explore.settings import P_RANGE, frame_at, shown_p
-from hdviz.ui.explore.sidebar import renamed
-from hdviz.ui.runtime.work import Progress, checkpoint, recall, remember, shared
-from hdviz.ui.state import SCENARIO, Linked, link_with, linked_choice, linked_numbers
-from hdviz.ui.widgets import choose, control
+from hdviz.ui.explore.editing import renamed
+from hdviz.ui.explore.settings import MARKED_P, P_RANGE, frame_at, shown_p
+from hdviz.ui.runtime.work import Offer, Progress, kept, recall, remember
+from hdviz.ui.state import SCENARIO, Linked, in_link, link_with, linked_choice, linked_numbers
+from hdviz.ui.text import heading
+from hdviz.ui.widgets import choose, span_control
 
-SPIKE = "all.covariance.spikes.0.exponent"
 SHOWS = {"error": "Error", "gap": "Normal − exact"}
 SHOW = linked_choice("show", SHOWS)
-COARSE_CELLS = 8
-_END = Number("An end of the range", -LARGEST, LARGEST, (0, 1))
+DIMS = (10, 100, 1000, 10**4, 10**6, 10**9)
+NEAR_DIMS = (8, 32, 128)
+COARSE_CELLS, COSTLY_CELLS = 7, 15
+_SLID_ON = "plane whose slider was used"
 
 
 @dataclass(frozen=True)
 class _AxisChoice:
+    """One axis, as the link holds it. What no longer fits the scenario leaves the link."""
+
+    name: str
     title: str
-    parameter: Linked[str]
-    span: Linked[tuple]
+    offered: dict[str, Parameter]
+    default: str
 
-    def axis(self, offered: dict[str, Parameter], default: str) -> Axis:
-        parameter = offered.get(self.parameter.get(), offered[default])
+    @property
+    def _chosen(self) -> Linked[str]:
+        return dataclasses.replace(linked_choice(self.name, self.offered), default="")
+
+    def _span(self, parameter: Parameter) -> Linked[tuple]:
+        span = linked_numbers(f"{self.name}-range", (), parameter.number, range(2, 3))
+
+        def read(text: str) -> tuple:
+            axis = Axis.over(parameter, span.read(text), "It")
+            return axis.low, axis.high
+
+        return dataclasses.replace(span, read=read)
+
+    @functools.cached_property
+    def axis(self) -> Axis:
+        named, key = in_link(self.name), self._chosen.get()
+        parameter = self.offered.get(key, self.offered[self.default])
+        span = self._span(parameter)
+        if named and key not in self.offered:
+            self._chosen.drop()
+            span.drop()
         try:
-            low, high = sorted(parameter.number.read(end, "") for end in self.span.get())
-        except (InputError, ValueError):  # there is none, or it was meant for another parameter
-            low = high = 0
-        return (
-            Axis(parameter, low, high) if low < high else Axis(parameter, *parameter.number.usual)
-        )
+            return Axis.over(parameter, span.get() or None, span.name)
+        except InputError:  # it was meant for another parameter
+            span.drop()
+            return Axis.over(parameter, None, span.name)
 
-    def controls(self, offered: dict[str, Parameter], axis: Axis) -> None:
+    def controls(self) -> None:
+        parameter, span = self.axis.parameter, self._span(self.axis.parameter)
+
         def pick(key: str) -> None:
-            self.parameter.set(key)
-            self.span.set(())
+            self._chosen.set(key)
+            span.set(())
 
-        number, name = axis.parameter.number, self.parameter.name
-        labels = {key: parameter.label for key, parameter in offered.items()}
-        choose(self.title, name, labels, axis.parameter.key, pick)
-        low, high = min(number.usual[0], axis.low), max(number.usual[1], axis.high)
-        limits = {"min_value": float(low), "max_value": float(high), "step": float(number.step)}
-        control(
-            st.slider,
-            f"{self.title}: range",
-            f"{name}-range-{axis.parameter.key}",
-            (float(axis.low), float(axis.high)),
-            lambda ends: self.span.set(tuple(ends)),
-            label_visibility="collapsed",
-            format="%g",
-            **limits,
-        )
+        def stretch(ends: tuple) -> None:
+            self._chosen.set(parameter.key)
+            span.set(ends)
 
-
-X, Y = (
-    _AxisChoice(
-        title, Linked(name, "", str), linked_numbers(f"{name}-range", (), _END, range(2, 3))
-    )
-    for name, title in (("x", "Across"), ("y", "Up"))
-)
-
-
-def _signal(offered: dict[str, Parameter]) -> str:
-    """The last population's signal exponent or, failing that, something to plot."""
-    exponents = [key for key in offered if key.endswith(("mean.exponent", "mean.support"))]
-    return exponents[-1] if exponents else next(iter(offered))
+        labels = {key: each.label for key, each in self.offered.items()}
+        choose(self.title, self.name, labels, parameter.key, pick)
+        span_control(parameter.number, span.name, (self.axis.low, self.axis.high), stretch)
 
 
 class PhaseDiagram:
     def __init__(self, scenario: Scenario) -> None:
-        spiked = phase.with_spikes(scenario)
-        self.offered = {SPIKE: parameters(spiked)[SPIKE]} | parameters(scenario)
-        x = X.axis(self.offered, SPIKE)
-        self.adds_spike = spiked != scenario and x.parameter.key == SPIKE
-        base, taken = spiked if self.adds_spike else scenario, set(x.parameter.paths)
-        self.offered_up = {k: p for k, p in parameters(base).items() if not taken & set(p.paths)}
-        self.plane = Plane(base, x, Y.axis(self.offered_up, _signal(self.offered_up)))
-        self.exact = self.plane.has_exact(2)
-        cheap = self.plane.middle.at(2).compressible
-        self.cells = 40 if cheap and scenario.k == 2 else 20
+        self.scenario, spiked = scenario, planes.with_spikes(scenario)
+        offered = {SPIKE: parameters(spiked)[SPIKE]} | parameters(scenario)
+        self.x = _AxisChoice("x", "Across", offered, planes.usual_across(offered))
+        base = spiked if self.x.axis.parameter.key == SPIKE else scenario
+        others = planes.independent_of(self.x.axis.parameter, parameters(base))
+        self.y = _AxisChoice("y", "Up", others, planes.usual_up(others))
+        self.plane = Plane(base, self.x.axis, self.y.axis)
+        self._key, middle = self.plane.key, self.plane.middle
+        self.exact = scenario.k == 2 and why_no_exact(middle.at(2)) is None
+        self.cheap = middle.at(2).compressible
+        self.cells = CELLS if self.cheap else COSTLY_CELLS
         # Hundreds of exact errors that each need eigenvectors are affordable only at small p.
-        self.dims = (
-            (10, 100, 1000, 10**4, 10**6, 10**9) if cheap or not self.exact else (8, 32, 128)
-        )
+        self.dims = DIMS if self.cheap or not self.exact else NEAR_DIMS
+        self.shown = shown_p(self.dims)
         self.gap = SHOW.get() == "gap" and self.exact
+        self.tables: dict[int, pd.DataFrame | None] = {
+            p: recall(self._table_key(p)) for p in self.dims
+        }
+        self._boundary_key = ("boundaries", boundary_key(self.plane))
+        self.boundaries: dict[str, Boundary] = recall(self._boundary_key) or {}
+        self._lead = heading("Where does the rule work?", self._sentence())
 
-    def sentence(self) -> str:
-        if self.gap:
-            return (
-                "Where the map is pale, the normal approximation (2.3) is right. As p grows the "
-                "gap must vanish **only where a normality theorem applies**."
-            )
-        return (
-            "Each cell is one scenario. As p grows, the error **falls to zero wherever the "
-            "consistency theorem applies**. Click a cell to open its error curves."
-        )
+    def _table_key(self, p: int) -> Hashable:
+        return ("phase", self._key, p, self.cells)
+
+    def _sentence(self) -> str:
+        return phase_sentence(self.plane, self.boundaries, self.gap)
 
     def draw(self) -> None:
-        self._start, on_frame = frame_at(self.dims)
-        self.tables = {p: recall(self._key(p)) for p in self.dims}
-        self.boundaries: dict[str, Boundary] = (
-            recall((phase.boundaries, self.plane, checkpoint)) or {}
-        )
-        if self.tables[p := shown_p(self.dims)] is None:
-            cells = COARSE_CELLS if self.cells == 40 else 3
-            self.tables[p] = phase.phase_diagram(self.plane, p, cells)
-        self.chart = Chart(
-            "phase",
-            self._figure(),
-            "clamp(380px, 100vh - 290px, 760px)",
-            on_frame=on_frame,
-            on_click=self._open,
-        )
-        self.progress = Progress()
+        self._start, show_frame = frame_at(self.dims)
 
-    def _key(self, p: int) -> tuple:
-        return ("phase", self.plane, p, self.cells)
+        def on_frame(label: str) -> None:
+            st.session_state[_SLID_ON] = hash(self._key)
+            show_frame(label)
+
+        self._coarse = None
+        if self.tables[self.shown] is None and self.cheap:
+            self._coarse = finish(phase_steps(self.plane, self.shown, COARSE_CELLS))
+        height = "clamp(380px, 100vh - 290px, 760px)"
+        self.chart = Chart("phase", self._figure(), height, on_frame=on_frame, on_click=self._open)
+        self.progress = Progress()
 
     def _open(self, click: dict[str, Any]) -> None:
         scenario = renamed(self.plane.at(click["x"], click["y"]))
-        low, high = sorted(P_RANGE.get())
-        p = next((p for p in self.dims if dimension_label(p) == click["frame"]), high)
-        # Reach the p that was on show, where simulating it is quick.
-        reach = (low, max(high, p) if self.exact else high)
-        st.session_state["clicked cell"] = link_with((SCENARIO, scenario), (P_RANGE, reach))
+        p = next((p for p in self.dims if dimension_label(p) == click["frame"]), self.shown)
+        reach = (min(*P_RANGE.get(), p), max(*P_RANGE.get(), p))
+        st.session_state["clicked cell"] = link_with(
+            (SCENARIO, scenario), (P_RANGE, reach), (MARKED_P, p), without=["over", "over-range"]
+        )
 
     def _figure(self) -> Figure:
+        pending = [p for p, table in self.tables.items() if table is None]
+        tables = self.tables | ({self.shown: self._coarse} if self.shown in pending else {})
         frames = {
-            dimension_label(p): phase_chart(self.plane, table, self.boundaries, self.gap)
-            for p, table in self.tables.items()
+            dimension_label(p): phase_chart(self.plane, p, table, self.boundaries, self.gap)
+            for p, table in tables.items()
         }
-        return with_slider(frames, "p", start=self._start)
+        figure = with_slider(frames, "p", start=self._start)
+        figure["layout"]["meta"]["pending"] = list(map(dimension_label, pending))
+        return figure
 
     def controls(self) -> None:
-        X.controls(self.offered, self.plane.x)
-        Y.controls(self.offered_up, self.plane.y)
+        self.x.controls()
+        self.y.controls()
         shown = "gap" if self.gap else "error"
         choose("Colour", "show", SHOWS, shown, SHOW.set, buttons=True, disabled=not self.exact)
-        if self.adds_spike:
-            st.caption(
-                "Your scenario has no spike, so on this axis each Σ is replaced by "
-                "diag(p^α, 1, …, 1) times its scale. Pick another axis to keep your own Σ."
-            )
+        if self.plane.scenario != self.scenario:
+            st.caption(spike_note(self.scenario))
 
     def complete(self) -> None:
-        shown = shown_p(self.dims)
-        missing = [p for p in self.dims if recall(self._key(p)) is None]
-        missing.sort(key=lambda p: abs(self.dims.index(p) - self.dims.index(shown)))
-        for done, p in enumerate(missing):
-            checkpoint()
-            self.tables[p] = remember(self._key(p), self._table(p, done, len(missing)))
-            self.boundaries = shared(phase.boundaries, self.plane, checkpoint)
+        """The p on show and the boundaries; the other p only once the slider has been used."""
+        self._fill(self.shown)
+        if not self.boundaries:
+            steps = functools.partial(boundary_steps, self.plane)
+            self.boundaries = self._worked(self._boundary_key, "the boundaries", steps) or {}
             self.chart.redraw(self._figure())
-        self.progress.finish(self._caption())
-
-    def _table(self, p: int, done: int, total: int) -> pd.DataFrame:
-        rows, step = [], 4 if self.cells == 40 else 1
-        for block in phase.phase_rows(self.plane, p, self.cells, step):
-            rows.append(block)
-            self.progress.due((done + len(rows) * step / self.cells) / total, "Filling in each p.")
-        return phase.phase_table(self.plane, self.cells, rows)
-
-    def _caption(self) -> str:
-        k = self.plane.scenario.k
-        what = (
-            "exact error"
-            if self.exact
-            else "bound (3.2)"
-            if k > 2
-            else "normal approximation (2.3)"
+            self._lead.markdown(self._sentence())
+        if st.session_state.get(_SLID_ON) == hash(self._key):
+            place = self.dims.index(self.shown)
+            for p in (*self.dims[place + 1 :], *self.dims[:place][::-1]):
+                self._fill(p)
+        table = self.tables[self.shown]
+        self.progress.finish(
+            "" if table is None else phase_caption(self.plane, self.dims, table, self.gap)
         )
-        caption = f"Colour: the {what}, averaged over the populations."
-        if self.gap:
-            caption = "Colour: (2.3) less the exact error, averaged over the populations."
-        if not self.exact:
-            caption += " Exact errors need two Gaussian populations."
-        elif len(self.dims) == 3:
-            caption += " This Σ needs its eigenvectors in every cell, so p stops at 128."
-        nowhere = [name for name, boundary in self.boundaries.items() if not boundary.inside]
-        caption += " The boundaries come from the verdicts on the assumptions."
-        return caption + "".join(f" No theorem gives {name} anywhere here." for name in nowhere)
+
+    def _fill(self, p: int) -> None:
+        if self.tables[p] is None:
+            steps = functools.partial(phase_steps, self.plane, p, self.cells)
+            self.tables[p] = self._worked(self._table_key(p), f"p = {p:,}", steps)
+            self.chart.redraw(self._figure())
+
+    def _worked(self, key: Hashable, what: str, steps: Callable[[], Steps[Any]]) -> Any:
+        job = kept(f"phase: {what}", key, lambda: Job(f"Working out {what}.", steps))
+        offer = Offer(action=f"Work out {what}")
+        return remember(key, job.result()) if self.progress.run(job, offer) else None

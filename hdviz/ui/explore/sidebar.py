@@ -6,54 +6,31 @@ from typing import Any
 
 import streamlit as st
 
-from hdviz.errors import InputError
 from hdviz.model.covariances import Covariance
-from hdviz.model.means import Dense, Mean
+from hdviz.model.means import Mean
 from hdviz.model.noise import Noise
 from hdviz.model.parameters import Path, value_at, with_value
 from hdviz.model.parts import Choice, Kind, Number, Part, Several
 from hdviz.model.presets import PRESETS
-from hdviz.model.scenario import LONGEST_NAME, MOST_POPULATIONS, Scenario
+from hdviz.model.scenario import MOST_POPULATIONS, Scenario
 from hdviz.model.sizes import FIXED_SIZE, GrowingSize
-from hdviz.ui.explore.settings import range_control, replicates_and_seed
+from hdviz.ui.explore.editing import have_one_shape, renamed, with_another_population, with_shape_of
+from hdviz.ui.explore.files import files_panel
+from hdviz.ui.explore.settings import range_control, replicates_and_seed, restore_own_range
 from hdviz.ui.state import SCENARIO
-from hdviz.ui.text import show_problem
 from hdviz.ui.widgets import choose, control, guarded, is_typing, number_control, set_typing
 
-EDITED = " (edited)"
 OWN = "own"  # the entry in the list of presets that stands for any other scenario
-
-
-def renamed(scenario: Scenario) -> Scenario:
-    """A changed preset must not go on bearing the preset's name."""
-    original = PRESETS.get(scenario.name.removesuffix(EDITED))
-    if not original:
-        return scenario
-    name = original.scenario.name
-    unchanged = dataclasses.replace(scenario, name=name) == original.scenario
-    return dataclasses.replace(scenario, name=name if unchanged else name + EDITED)
+_SET_ASIDE = "parts set aside"
 
 
 def set_edited(scenario: Scenario) -> None:
     SCENARIO.set(renamed(scenario))
 
 
-def _shape(covariance: Covariance) -> Covariance:
-    return dataclasses.replace(covariance, scale=1.0)
-
-
 def _tied(scenario: Scenario) -> bool:
     """Whether an edit of one Σ applies to all, each keeping its own scale."""
-    alike = len({_shape(each.covariance) for each in scenario.populations}) == 1
-    return alike and not st.session_state.get("untied", False)
-
-
-def _spread_shape(scenario: Scenario, source: int) -> Scenario:
-    shape = scenario.populations[source].covariance
-    for index, each in enumerate(scenario.populations):
-        covariance = dataclasses.replace(shape, scale=each.covariance.scale)
-        scenario = with_value(scenario, ("populations", index, "covariance"), covariance)
-    return scenario
+    return have_one_shape(scenario) and not st.session_state.get("untied", False)
 
 
 def _editor(path: Path) -> Callable[[Any], None]:
@@ -61,10 +38,20 @@ def _editor(path: Path) -> Callable[[Any], None]:
         before = SCENARIO.get()
         after = with_value(before, path, value)
         if "covariance" in path and _tied(before):
-            after = _spread_shape(after, int(path[1]))
+            after = with_shape_of(after, int(path[1]))
         set_edited(after)
 
     return edit
+
+
+def _switch(path: Path, fresh: Any) -> None:
+    """Give a part another form. A form that it had before comes back with its values."""
+    old, aside = value_at(SCENARIO.get(), path), st.session_state.setdefault(_SET_ASIDE, {})
+    aside[path, type(old)] = old
+    new = aside.get((path, type(fresh)), fresh)
+    if isinstance(old, Covariance):
+        new = dataclasses.replace(new, scale=old.scale)
+    _editor(path)(new)
 
 
 def _key(path: Path) -> str:
@@ -81,7 +68,8 @@ def _fields(part: Part, path: Path, suffix: str = "") -> None:
     for name, declared in sorted(part.declarations().items(), key=lambda item: item[0] == "scale"):
         here, value = (*path, name), getattr(part, name)
         if isinstance(declared, Number):
-            _number(declared, here, declared.label + suffix)
+            whose = f" of population {int(path[1]) + 1}" if name == "scale" else suffix
+            _number(declared, here, declared.label + whose)
         elif isinstance(declared, Choice):
             choose(
                 declared.label,
@@ -109,8 +97,7 @@ def _kind(label: str, family: type[Kind], path: Path, help: str) -> None:
     part, kinds = value_at(SCENARIO.get(), path), family.kinds()
 
     def switch(kind: str) -> None:
-        kept = {"scale": part.scale} if isinstance(part, Covariance) else {}
-        _editor(path)(kinds[kind](**kept))
+        _switch(path, kinds[kind]())
 
     titles = {name: kind.title for name, kind in kinds.items()}
     with st.container():  # so that later controls keep their places as the fields change
@@ -124,7 +111,8 @@ def _presets(scenario: Scenario) -> None:
 
     def load(name: str) -> None:
         if name != OWN:
-            st.session_state["untied"] = False
+            st.session_state.update({"untied": False, _SET_ASIDE: {}})
+            restore_own_range()
             SCENARIO.set(PRESETS[name].scenario)
 
     # The key carries the name, as the browser keeps showing an option's old text otherwise.
@@ -146,21 +134,13 @@ def _pick_population(scenario: Scenario) -> int:
         st.session_state["editing"] = index
 
     def add() -> None:
-        # Alternate sides and step outwards, so that no two means coincide.
-        k, last = scenario.k, scenario.populations[-1]
-        like: Any = last.mean if hasattr(last.mean, "size") else Dense()
-        taken = {getattr(each.mean, "size", 0) for each in scenario.populations}
-        unit = min((abs(size) for size in taken if size), default=1.0)
-        size = next(
-            s for step in range(1, 9) for s in (step * unit, -step * unit) if s not in taken
-        )
-        new = dataclasses.replace(last, mean=dataclasses.replace(like, size=size))
-        set_edited(dataclasses.replace(scenario, populations=(*scenario.populations, new)))
-        edit(k)
+        set_edited(with_another_population(scenario))
+        edit(scenario.k)
 
     def remove() -> None:
         rest = [each for index, each in enumerate(scenario.populations) if index != chosen]
         set_edited(dataclasses.replace(scenario, populations=rest))
+        st.session_state[_SET_ASIDE] = {}  # the populations have new numbers
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
         numbers = {index: str(index + 1) for index in range(scenario.k)}
@@ -182,43 +162,27 @@ def _sample_size(path: Path) -> None:
             _fields(n, path)
 
     def switch(growing: bool) -> None:
-        _editor(path)(GrowingSize() if growing else 10)
+        _switch(path, GrowingSize() if growing else 10)
 
     control(st.checkbox, "n grows with p", _key((*path, "grows")), not isinstance(n, int), switch)
 
 
-def _tie_control(scenario: Scenario, chosen: int) -> None:
+def _covariance(scenario: Scenario, chosen: int) -> None:
+    """Whose Σ the controls change is settled above them, and said again in their label."""
+
     def switch(tied: bool) -> None:
         st.session_state["untied"] = not tied
         if tied:
-            set_edited(_spread_shape(scenario, chosen))
+            set_edited(with_shape_of(scenario, chosen))
 
-    hint = "Each keeps its own scale. Untick to give the populations different eigenvectors."
-    control(st.checkbox, "Same shape of Σ for all", "tied", _tied(scenario), switch, help=hint)
-
-
-def _files(scenario: Scenario) -> None:
-    def rename(name: str) -> None:
-        SCENARIO.set(dataclasses.replace(scenario, name=name))
-
-    def load() -> None:
-        st.session_state["file problem"] = None
-        if file := st.session_state["scenario file"]:
-            try:
-                SCENARIO.set(Scenario.from_json(file.getvalue()))
-            except InputError as error:
-                st.session_state["file problem"] = f"{file.name} was not loaded. {error}"
-
-    st.caption("The address of this page holds the scenario and its settings: copy it to share.")
-    control(st.text_input, "Name", "name", scenario.name, rename, max_chars=LONGEST_NAME)
-    st.download_button(
-        "Save as JSON", scenario.to_json, "scenario.json", "application/json", on_click="ignore"
-    )
-    file = st.file_uploader(
-        "Load a scenario", key="scenario file", on_change=load, max_upload_size=1
-    )
-    if file and (problem := st.session_state.get("file problem")):
-        show_problem(problem)
+    tied, own = _tied(scenario), f"population {chosen + 1}"
+    label = "Same shape of Σ for all"
+    if not have_one_shape(scenario):
+        label = f"Give all the shape of {own}'s Σ"
+    control(st.checkbox, label, "tied", tied, switch, help="Each keeps its own scale.")
+    title = f"Covariance Σ of {'all populations' if tied else own}"
+    path = ("populations", chosen, "covariance")
+    _kind(title, Covariance, path, "How the features vary together.")
 
 
 def scenario_sidebar(
@@ -235,13 +199,9 @@ def scenario_sidebar(
         if sample_sizes:
             _sample_size((*here, "n"))
         _kind("Mean μ", Mean, (*here, "mean"), "Δ is the squared distance between two means.")
-        _kind("Covariance Σ", Covariance, (*here, "covariance"), "How the features vary together.")
-        _tie_control(scenario, chosen)
+        _covariance(scenario, chosen)
         _kind("Noise z", Noise, ("noise",), "x = μ + HΛ^½z, where Σ = HΛH′. One law for all.")
         if simulates:
             replicates_and_seed()
         control(st.toggle, "Type exact values", "typing", is_typing(), set_typing)
-        files = st.expander("Save, load and share", key="files", on_change="rerun")
-        if files.open:
-            with files:
-                _files(scenario)
+        files_panel(scenario)

@@ -97,7 +97,8 @@ def test_populations_can_be_added_up_to_eight_and_removed(open_page, figures):
     app = open_page(**SMALL)
     for _ in range(6):
         app.sidebar.button[0].click().run()
-    assert len({each.mean for each in current(app).populations}) == 8
+    bounds = hdviz.predict_errors(current(app), [16]).normal
+    assert len(bounds) == 8 and np.diff(np.sort(bounds)).min() > 1e-3
     assert app.sidebar.button[0].disabled
     assert "confusion" in figures(app)
     app.sidebar.button[1].click().run()
@@ -126,7 +127,7 @@ def test_an_impossible_value_is_named_and_the_scenario_kept(open_page):
 def test_a_damaged_link_names_the_field(open_page, name, text):
     app = open_page(**SMALL | {name: text})
     assert f"“{name}”" in app.error[0].value
-    assert "![" not in app.error[0].value
+    assert "![" not in app.error[0].value and "default" in app.error[0].value
     assert current(app) == FIGURE_2_1
 
 
@@ -136,4 +137,61 @@ def test_the_phase_diagram_takes_any_two_parameters(open_page, figures):
         open_page("phase", **link(model), x="all.n.exponent", y="2.mean.support", show="gap")
     )["phase"]
     assert figure["layout"]["xaxis"]["title"]["text"].startswith("Sample size exponent")
-    assert [np.shape(frame["data"][0]["z"]) for frame in figure["frames"]] == [(40, 40)] * 6
+    assert np.shape(figure["data"][0]["z"]) == (25, 25)
+    assert figure["layout"]["meta"]["pending"] == ["10", "1,000", "10,000", "10⁶", "10⁹"]
+
+
+def test_a_phase_axis_is_typed_past_its_usual_range(open_page, figures):
+    app = open_page("phase")
+    app.number_input(key="x-range.1.typed").set_value(1.8).run()
+    assert figures(app)["phase"]["layout"]["xaxis"]["range"] == [0, 1.8]
+    app.number_input(key="x-range.1.typed").set_value(7.0).run()
+    assert "Spike exponent α is 7" in app.toast[0].value
+    assert figures(app)["phase"]["layout"]["xaxis"]["range"] == [0, 1.8]
+
+
+@pytest.mark.parametrize(("name", "text"), [("x", "rho"), ("y", "9.n"), ("x-range", "0,7")])
+def test_an_unreadable_phase_axis_is_named(open_page, name, text):
+    assert f"“{name}”" in open_page("phase", **{name: text}).error[0].value.replace("\\", "")
+
+
+def test_phase_names_the_populations_whose_covariance_it_replaces(open_page):
+    model = scenario((5, ZERO, IDENTITY), (5, dense(), spiked(0.3)))
+    assert "the Σ of population 1 is" in text_of(open_page("phase", **link(model)))
+
+
+def test_a_pairwise_error_is_not_called_the_populations_error(open_page, figures):
+    app = open_page("normality", **link(PRESETS["Three populations"]), **SMALL)
+    caption = figures(app)["law"]["layout"]["meta"]["captions"][0]
+    assert caption.startswith("Population 1 against 2 alone") and "Error of" not in caption
+
+
+def test_the_scope_of_a_covariance_is_stated_where_it_is_chosen(open_page):
+    app, key = open_page("assumptions"), "populations.1.covariance.kind"
+    assert app.selectbox(key=key).label == "Covariance Σ of all populations"
+    app.checkbox(key="tied").uncheck().run()
+    assert app.selectbox(key=key).label == "Covariance Σ of population 2"
+    app.selectbox(key=key).set_value("spiked").run()
+    assert current(app).populations[0] == FIGURE_2_1.populations[0]
+    assert app.checkbox(key="tied").label == "Give all the shape of population 2's Σ"
+
+
+def test_trying_another_form_and_going_back_changes_nothing(open_page):
+    model = scenario((5, ZERO, IDENTITY), (17, dense(0.4, -0.3), twin.block(0.2, 5)))
+    app = open_page("assumptions", **link(model))
+    app.checkbox(key="populations.1.n.grows").check().run()
+    app.checkbox(key="populations.1.n.grows").uncheck().run()
+    for part, kinds in (("mean", ("zero", "dense")), ("covariance", ("spiked", "block"))):
+        for kind in kinds:
+            app.selectbox(key=f"populations.1.{part}.kind").set_value(kind).run()
+    assert current(app) == model
+
+
+@pytest.mark.parametrize(
+    ("origin", "ends"),
+    [({}, (4, 16)), ({"lesson": "spike"}, (2, 1024)), ({"mark": "10"}, (2, 1024))],
+)
+def test_a_preset_keeps_a_range_of_p_only_if_it_is_the_visitors_own(open_page, origin, ends):
+    app = open_page(**SMALL | {"p": "4,16"} | origin)
+    app.selectbox(key="preset").set_value("Strong spikes").run()
+    assert app.select_slider(key="p-range").value == ends

@@ -1,0 +1,94 @@
+"""Where in a plane of two parameters the theorems apply."""
+
+import dataclasses
+import functools
+import itertools
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from hdviz.errors import InputError
+from hdviz.experiments.plane import Plane
+from hdviz.jobs import Steps, part
+from hdviz.model.parameters import parameters
+from hdviz.theory.limits import Limits
+from hdviz.theory.theorems import CONSISTENCY, NORMALITY, first_that_applies
+
+REGIONS = {"consistency": CONSISTENCY, "normality": NORMALITY}
+BOUNDARY_CELLS = 12
+BISECTIONS = 7
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """The edge of the part of a plane where one of a group of theorems applies."""
+
+    segments: list[tuple[Point, Point]]
+    inside: Point | None  # a point well within it, or None if it is empty
+
+
+def boundary_key(plane: Plane) -> Hashable:
+    """Equal for planes with the same boundaries.
+
+    A verdict depends on orders in p, and so not on a fixed n, on the scale of a Σ, or on the size
+    of a mean that has no other to cancel against.
+    """
+    scenario = plane.middle
+    shifted = sum(bool(each.mean.stretches()) for each in scenario.populations)
+    for key, parameter in parameters(scenario).items():
+        lone_mean = key.endswith(".mean.size") and shifted == 1 and parameter.value(scenario)
+        if key.endswith((".n", ".covariance.scale")) or lone_mean:
+            scenario = parameter.set(scenario, 2)
+    return dataclasses.replace(plane, scenario=scenario).key
+
+
+def boundary_steps(plane: Plane) -> Steps[dict[str, Boundary]]:
+    """By marching squares over the verdicts, with each crossing found by bisection."""
+
+    def point(fractions: Point) -> Point:
+        return plane.x.at(fractions[0]), plane.y.at(fractions[1])
+
+    limits_at = functools.cache(lambda x, y: Limits(plane.at(x, y)))
+    found = {}
+    for done, (name, theorems) in enumerate(REGIONS.items()):
+
+        @functools.cache
+        def applies(fractions: Point, theorems: tuple = theorems) -> bool:
+            try:
+                return first_that_applies(theorems, limits_at(*point(fractions))) is not None
+            except InputError:  # the two values do not make a scenario
+                return False
+
+        unit = yield from part(_trace(applies), done / len(REGIONS), 1 / len(REGIONS))
+        segments = [(point(a), point(b)) for a, b in unit.segments]
+        found[name] = Boundary(segments, unit.inside and point(unit.inside))
+    return found
+
+
+def _trace(applies: Callable[[Point], bool]) -> Steps[Boundary]:
+    """In the unit square."""
+    # The two grids are off round numbers and off each other, so that no node sits on an edge case.
+    us, vs = (np.linspace(edge, 1 - edge * 1.3, BOUNDARY_CELLS + 1) for edge in (0.002, 0.003))
+
+    def crossing(a: Point, b: Point) -> Point:
+        for _ in range(BISECTIONS):
+            middle = ((a[0] + b[0]) / 2, (a[1] + b[1]) / 2)
+            a, b = (middle, b) if applies(middle) == applies(a) else (a, middle)
+        return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2
+
+    segments: list[tuple[Point, Point]] = []
+    squares = itertools.product(*map(itertools.pairwise, (us, vs)))
+    for done, ((left, right), (low, high)) in enumerate(squares):
+        yield done / BOUNDARY_CELLS**2
+        corners = [(left, low), (right, low), (right, high), (left, high), (left, low)]
+        sides = [sorted(side) for side in itertools.pairwise(corners)]
+        points = [crossing(a, b) for a, b in sides if applies(a) != applies(b)]
+        segments += zip(points[::2], points[1::2], strict=True)
+    nodes = np.array([node for node in itertools.product(us, vs) if applies(node)])
+    if not len(nodes):
+        return Boundary(segments, None)
+    u, v = nodes[((nodes - nodes.mean(axis=0)) ** 2).sum(axis=1).argmin()]
+    return Boundary(segments, (u, v))

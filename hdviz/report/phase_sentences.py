@@ -1,0 +1,67 @@
+"""What a phase diagram shows, in words."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from hdviz.experiments.boundaries import Boundary
+from hdviz.experiments.plane import Plane, without_spikes
+from hdviz.model.scenario import Scenario
+from hdviz.phrases import listed
+from hdviz.theory.exact import why_no_exact
+from hdviz.theory.theorems import CONSISTENCY
+
+
+def phase_sentence(plane: Plane, boundaries: Mapping[str, Boundary], gap: bool) -> str:
+    """`boundaries` is empty until they have been worked out."""
+    region = boundaries.get("normality" if gap else "consistency")
+    nowhere, everywhere = False, False
+    if region and not region.segments:
+        nowhere, everywhere = not region.inside, bool(region.inside)
+    if gap:
+        claim = "As p grows the gap **vanishes wherever a normality theorem applies**."
+        if nowhere:
+            claim = "**No normality theorem applies** here, so the gap need not vanish as p grows."
+        return f"Where the map is pale, the normal approximation (2.3) is right. {claim}"
+    theorem = CONSISTENCY[plane.scenario.k > 2].name
+    claim = f"As p grows, the error **falls to zero wherever {theorem} applies**."
+    if nowhere:
+        claim = (
+            f"**{theorem} applies nowhere** here, so the error need not fall to zero as p grows."
+        )
+    elif everywhere:
+        claim = f"As p grows, the error **falls to zero all over this map** ({theorem})."
+    return f"Each cell is one scenario. {claim} Click a cell to open its error curves."
+
+
+def spike_note(scenario: Scenario) -> str:
+    """Whose Σ the axis of the spike's exponent replaces."""
+    replaced = [index + 1 for index in without_spikes(scenario)]
+    whose = f"population{'s' * (len(replaced) > 1)} {listed(replaced)}"
+    return (
+        f"This axis needs a spiked Σ, so on this map the Σ of {whose} is diag(p^α, 1, …, 1) times "
+        "its scale. Pick another axis to use your own."
+    )
+
+
+def phase_caption(plane: Plane, dims: Sequence[int], table: pd.DataFrame, gap: bool) -> str:
+    k, known = plane.scenario.k, table["exact"].notna()
+    if gap:
+        what = "(2.3) less the exact error"
+    elif known.any():
+        what = "the exact error"
+    else:
+        what = "the upper bound (3.2), not the error" if k > 2 else "the approximation (2.3)"
+    parts = [f"Colour: {what}, averaged over the populations."]
+    if k > 2:
+        parts.append("An exact error needs two populations.")
+    elif reason := why_no_exact(plane.middle.at(2)):
+        parts.append(f"There is no exact error: {reason}.")
+    elif not known[table["normal"].notna()].all():
+        blank = "Blank cells have" if known.any() else "This p has"
+        parts.append(f"{blank} no exact error within reach.")
+    if table["normal"].isna().any():
+        parts.append("A cell is blank where its two values do not make a valid scenario.")
+    if dims[-1] < 1000:
+        parts.append(f"This Σ needs its eigenvectors in every cell, so p stops at {dims[-1]}.")
+    return " ".join([*parts, "The edges come from the verdicts on the assumptions."])

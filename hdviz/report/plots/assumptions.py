@@ -1,0 +1,51 @@
+"""The charts of the Assumptions page."""
+
+from collections.abc import Sequence
+
+from plotly import graph_objects
+
+from hdviz.charts.assumptions import ratio_chart
+from hdviz.charts.standalone import as_plotly
+from hdviz.experiments.assumption_ratios import RATIO_DIMS, assumption_ratios
+from hdviz.model.parts import Choice
+from hdviz.model.scenario import Scenario, read_scenario
+from hdviz.theory.assumptions import ASSUMPTIONS
+from hdviz.theory.limits import Limits
+
+_BY_NAME = {name: assumption for assumption in ASSUMPTIONS for name in assumption.names}
+
+
+def plot_assumptions(
+    scenario: Scenario, dims: Sequence[int] = RATIO_DIMS, assumption: str | None = None
+) -> graph_objects.Figure:
+    """Plot the ratios in the paper's assumptions against p. The legend gives each verdict.
+
+    Parameters
+    ----------
+    scenario, dims
+        As for `assumption_ratios`.
+    assumption : str, optional
+        One assumption, such as "A-i". By default, all of them.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> figure = hdviz.plot_assumptions(hdviz.PRESETS["Spike at one half"], assumption="A-iv")
+    >>> figure.data[0].name
+    '(A-iv) estimation noise: fails'
+    """
+    chosen: Sequence = ASSUMPTIONS
+    if assumption is not None:
+        name = Choice("assumption", dict.fromkeys(_BY_NAME, "")).read(assumption, "assumption")
+        chosen = [_BY_NAME[name]]
+    limits = Limits(read_scenario(scenario))
+    names = {
+        condition.key: f"({each.name(scenario.k)}) {condition.key}: "
+        + ("holds" if condition.met_by(condition.order(limits)) else "fails")
+        for each in chosen
+        for condition in each.conditions
+    }
+    return as_plotly(ratio_chart(assumption_ratios(scenario, dims), names))
