@@ -11,6 +11,7 @@ from .errors import Note as Note
 from .experiments.comparison import compare_rules as compare_rules
 from .experiments.curves import predict_errors as predict_errors
 from .experiments.curves import simulate_errors as simulate_errors
+from .experiments.phase import phase_diagram as phase_diagram
 from .experiments.pilot import plan_from_pilot as plan_from_pilot
 from .experiments.planning import plan_samples as plan_samples
 from .experiments.planning import simulate_plan as simulate_plan
