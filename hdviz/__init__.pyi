@@ -15,6 +15,8 @@ from .experiments.phase import phase_diagram as phase_diagram
 from .experiments.pilot import plan_from_pilot as plan_from_pilot
 from .experiments.planning import plan_samples as plan_samples
 from .experiments.planning import simulate_plan as simulate_plan
+from .experiments.statistic import check_normality as check_normality
+from .experiments.statistic import statistic_density as statistic_density
 from .experiments.sweeps import sweep_errors as sweep_errors
 from .model.covariances import Block as Block
 from .model.covariances import CompoundSymmetry as CompoundSymmetry
