@@ -38,6 +38,7 @@ from .model.scenario import Population as Population
 from .model.scenario import Scenario as Scenario
 from .model.sizes import GrowingSize as GrowingSize
 from .report.downloads import latex_table as latex_table
+from .report.plots.assumptions import plot_assumptions as plot_assumptions
 from .report.plots.errors import plot_comparison as plot_comparison
 from .report.plots.errors import plot_errors as plot_errors
 from .report.plots.errors import plot_sweep as plot_sweep
