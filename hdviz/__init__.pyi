@@ -8,6 +8,7 @@ from .data.examples import load_example as load_example
 from .data.reading import read_dataset as read_dataset
 from .errors import InputError as InputError
 from .errors import Note as Note
+from .experiments.assumption_ratios import assumption_ratios as assumption_ratios
 from .experiments.comparison import compare_rules as compare_rules
 from .experiments.curves import predict_errors as predict_errors
 from .experiments.curves import simulate_errors as simulate_errors
