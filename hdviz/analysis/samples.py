@@ -1,18 +1,21 @@
 """Labelled samples, checked once so that everything downstream can rely on them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from hdviz.analysis.checks.cells import refusal, refuse_uncomputable
+from hdviz.analysis.checks.copies import connected, find_copies
 from hdviz.arrays import Floats, Integers
-from hdviz.data.dataset import Dataset
-from hdviz.errors import InputError
-from hdviz.phrases import named
+from hdviz.data.dataset import Dataset, small_classes
+from hdviz.errors import Argument, InputError, Note
+from hdviz.phrases import counted, named
 
 # Eighth powers of the values have to fit in a float.
 LARGEST_VALUE = 1e30
+_NO_BATCH = "not given"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,30 +29,77 @@ class Samples:
     ids: pd.Index
     feature_names: pd.Index
     missing: int
+    batches: Integers | None = None  # (n,), positions in `batch_names`; None unless two or more
+    batch_names: pd.Index = field(default_factory=lambda: pd.Index([]))
+    copies: pd.DataFrame | None = None  # sample, group, kind; None until `joined`
+    notes: tuple[Note, ...] = ()
 
     @classmethod
-    def of(cls, features: Any, labels: Any, groups: Any = None) -> "Samples":
-        """`labels` and `groups` (each row's subject) go with the rows of `features` in order."""
-        values = numeric_table(features)
-        n, p = values.shape
-        classes, names = _codes(labels, n, "label")
-        subjects = np.arange(n) if groups is None else _codes(groups, n, "subject")[0]
-        labelled = isinstance(features, pd.DataFrame)
-        ids, columns = features.axes if labelled else (pd.RangeIndex(n), pd.RangeIndex(p))
-        samples = cls(values, classes, subjects, names, ids, columns, int(np.isnan(values).sum()))
+    def of(cls, features: Any, labels: Any, groups: Any = None, batches: Any = None) -> "Samples":
+        """`labels`, `groups` (each row's subject) and `batches` go with the rows in order."""
+        samples = cls.unlabelled(features, groups)
+        n = len(samples.values)
+        classes, names = column_codes(labels, n, "label", "y")
+        samples = replace(samples, classes=classes, labels=names)
+        if batches is not None:
+            codes, batch_names = column_codes(batches, n, "batch", "batches", required=False)
+            if (codes < 0).any():
+                codes = np.where(codes < 0, len(batch_names), codes)
+                batch_names = pd.Index([*batch_names, _NO_BATCH])
+            if len(batch_names) > 1:
+                samples = replace(samples, batches=codes, batch_names=batch_names)
         samples._require_two_of_each()
-        require_variation(values)
+        require_variation(samples.values)
         return samples
 
     @classmethod
+    def unlabelled(cls, features: Any, groups: Any = None) -> "Samples":
+        """All in one class without a name: enough to check the data, but not to classify."""
+        values, ids, columns, extent = _read_table(features)
+        refuse_uncomputable(values, ids, columns, extent)
+        n, missing = len(values), np.count_nonzero(np.isnan(values))
+        subjects = (
+            np.arange(n) if groups is None else column_codes(groups, n, "subject", "groups")[0]
+        )
+        return cls(values, np.zeros(n, int), subjects, pd.Index([""]), ids, columns, int(missing))
+
+    @classmethod
     def labelled(cls, data: Dataset) -> "Samples":
-        """The rows of a data set that have a class."""
+        """The rows of a data set that have a class, with copies `joined`."""
         known = data.labels.notna().to_numpy()
         if not known.any():
-            raise InputError("No sample has a class. Set label, or give a label file.")
+            raise InputError(
+                "No sample has a class. Set ",
+                Argument("label"),
+                ", or give a label file.",
+                code="no_labels",
+            )
         rows = slice(None) if known.all() else known  # a slice copies nothing
-        subjects = None if data.subjects is None else data.subjects.iloc[rows]
-        return cls.of(data.features.iloc[rows], data.labels.iloc[rows], subjects)
+        parts = (data.features, data.labels, data.subjects, data.batches)
+        return cls.of(*(None if part is None else part.iloc[rows] for part in parts)).joined()
+
+    def joined(self) -> "Samples":
+        """The same samples, with copies and near-copies counted as one subject."""
+        if self.copies is not None:
+            return self
+        exact, groups = find_copies(self.values, self.classes)
+        rows = np.flatnonzero(np.bincount(groups)[groups] > 1)
+        rows = rows[np.argsort(groups[rows], kind="stable")]
+        copies = pd.DataFrame(
+            {
+                "sample": self.ids.to_flat_index()[rows],
+                "group": np.unique(groups[rows], return_inverse=True)[1] + 1,
+                "kind": np.where(np.bincount(exact)[exact[rows]] > 1, "copy", "near-copy"),
+            }
+        )
+        subjects = connected(self.subjects, groups)
+        if subjects.max() == self.subjects.max():
+            return replace(self, copies=copies)
+        note = _describe_copies(copies, self.classes[rows])
+        joined = replace(self, subjects=subjects, copies=copies, notes=(*self.notes, note))
+        if len(self.labels) > 1:
+            joined._require_two_of_each(" once copied rows count as one")
+        return joined
 
     @property
     def sizes(self) -> Integers:
@@ -65,19 +115,22 @@ class Samples:
         """Whether any subject was measured more than once."""
         return bool(self.subjects.max() + 1 < len(self.subjects))
 
-    def _require_two_of_each(self) -> None:
+    def _require_two_of_each(self, when: str = "") -> None:
         if len(self.labels) < 2:
             raise InputError(
                 f"There is only one class, {named(self.labels)}, and classifying needs two "
-                "or more. Check the choice of label."
+                "or more. Check the choice of label.",
+                code="one_class",
+                argument="label",
             )
-        small = self.labels[self.subject_counts < 2]
-        if len(small):
+        if self.subject_counts.min() < 2:  # quicker than naming them
+            small = self.labels[small_classes(self.classes, self.subjects)]
             unit = "subject" if self.repeated else "sample"
             which = "Class {} has" if len(small) == 1 else "Classes {} each have"
             raise InputError(
-                f"{which.format(named(small))} only 1 {unit}, and a class needs at least 2. "
-                f"Add {unit}s or leave the class out."
+                f"{which.format(named(small))} only 1 {unit}{when}, and a class needs at least 2. "
+                f"Add {unit}s or leave the class out.",
+                code="small_class",
             )
 
 
@@ -90,24 +143,37 @@ def class_table(classes: Integers, subjects: Integers) -> Integers:
 
 def numeric_table(features: Any) -> Floats:
     """Samples × features as floats: missing values pass, infinite ones do not."""
+    return _read_table(features)[0]
+
+
+def _read_table(features: Any) -> tuple[Floats, pd.Index, pd.Index, float]:
+    """The values, the names of the rows and of the columns, and the range of the values."""
+    named_table = isinstance(features, pd.DataFrame)
     try:
-        if isinstance(features, pd.DataFrame):
-            features = features.to_numpy(dtype=float, na_value=np.nan)
-        values = np.ascontiguousarray(features, dtype=float)
+        table = features.to_numpy(dtype=float, na_value=np.nan) if named_table else features
+        values = np.ascontiguousarray(table, dtype=float)
     except (TypeError, ValueError) as error:
-        raise InputError(f"Features must be numbers ({error}). Leave out the others.") from error
+        raise InputError(
+            f"Features must be numbers ({error}). Leave out the others.",
+            code="not_numbers",
+            argument="X",
+        ) from error
     if values.ndim != 2 or not values.size:
         raise InputError(
             f"Features have shape {values.shape}. Give a table with a row for each sample and "
-            "a column for each feature."
+            "a column for each feature.",
+            code="wrong_shape",
+            argument="X",
         )
-    if max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) > LARGEST_VALUE:
-        row, column = np.argwhere(np.abs(values) > LARGEST_VALUE)[0]
-        raise InputError(
-            f"Sample {row + 1:,} has the value {values[row, column]:g} for feature {column + 1:,}, "
-            f"beyond the limit of ±{LARGEST_VALUE:g}. Mark it as missing or rescale the data."
+    ids, columns = features.axes if named_table else map(pd.RangeIndex, values.shape)
+    low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    if max(high, -low) > LARGEST_VALUE:
+        beyond = np.argwhere(np.abs(values) > LARGEST_VALUE)
+        raise refusal(
+            [(ids[row], columns[column], values[row, column]) for row, column in beyond[:1000]],
+            f"Values must be within the limit of ±{LARGEST_VALUE:g}; if all are large, rescale.",
         )
-    return values
+    return values, ids, columns, float(high - low)
 
 
 def require_variation(values: Floats, when: str = "") -> None:
@@ -116,18 +182,44 @@ def require_variation(values: Floats, when: str = "") -> None:
         remedy = "Turn that step off." if when else "Check which columns are features."
         raise InputError(
             f"No feature varies across the {len(values):,} samples{when}, so nothing can tell "
-            f"the classes apart. {remedy}"
+            f"the classes apart. {remedy}",
+            code="no_variation",
         )
 
 
-def _codes(column: Any, n: int, what: str) -> tuple[Integers, pd.Index]:
+def _describe_copies(copies: pd.DataFrame, classes: Integers) -> Note:
+    kinds = " or ".join(sorted({f"{kind[:-1]}ies" for kind in copies["kind"]}))
+    example = named(copies.loc[copies["group"] == 1, "sample"], 3)
+    count = int(copies["group"].max())
+    text = f"Samples {example} are {kinds} of each other, and count as one subject."
+    if count > 1:
+        text = (
+            f"{len(copies):,} samples are {kinds} of each other in {count:,} groups, such as "
+            f"{example}. Each group counts as one subject."
+        )
+    if mixed := int((class_table(classes, copies["group"].to_numpy()).sum(axis=1) > 1).sum()):
+        text += f" Their classes differ in {counted(mixed, 'group')}: check the labels."
+    return Note(text, code="copies", argument="groups")
+
+
+def column_codes(
+    column: Any, n: int, what: str, argument: str, required: bool = True
+) -> tuple[Integers, pd.Index]:
+    """Positions in the sorted names, and those names. A gap is refused, or else −1."""
     # A plain list would otherwise turn a missing label among strings into the text "nan".
     entries = pd.Series(column).to_numpy() if isinstance(column, list) else np.asarray(column)
     if entries.shape not in ((n,), (n, 1)):
-        raise InputError(f"There are {n:,} samples but {entries.size:,} {what}s. Give one each.")
-    codes, names = pd.factorize(entries.ravel(), sort=True)
-    if absent := np.count_nonzero(codes < 0):
+        given = counted(entries.size, what, "batches" if what == "batch" else "")
         raise InputError(
-            f"The {what} is missing for {absent:,} of {n:,} samples. Fill it in or leave them out."
+            f"There are {n:,} samples but {given}. Give one each.",
+            code="wrong_length",
+            argument=argument,
         )
-    return codes, pd.Index(names)
+    codes, names = pd.factorize(entries.ravel(), sort=True)
+    if not (absent := np.count_nonzero(codes < 0)) or not required:
+        return codes, pd.Index(names)
+    raise InputError(
+        f"The {what} is missing for {absent:,} of {n:,} samples. Fill it in or leave them out.",
+        code="missing_entries",
+        argument=argument,
+    )

@@ -1,157 +1,212 @@
-"""Cross-validated errors of a whole procedure, and a permutation test of them."""
+"""Cross-validated errors of a whole procedure, and what may be claimed from them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from textwrap import fill
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.evidence.folds import permute_classes
+from hdviz.analysis.checks.data_check import DataCheck
+from hdviz.analysis.evidence.batches import BatchValidation
+from hdviz.analysis.evidence.headline import headline, p_text
 from hdviz.analysis.evidence.held_out import HeldOut
-from hdviz.analysis.evidence.intervals import wilson
+from hdviz.analysis.evidence.learners import Answers, Foreign, method_of
+from hdviz.analysis.evidence.lone_feature import LoneFeature
+from hdviz.analysis.evidence.performance import Outcomes, Performance, leads
+from hdviz.analysis.evidence.performance import class_errors as class_errors
+from hdviz.analysis.evidence.permutation import PERMUTATIONS as PERMUTATIONS
+from hdviz.analysis.evidence.permutation import PermutationTest as PermutationTest
+from hdviz.analysis.evidence.permutation import full_test
 from hdviz.analysis.procedure import Procedure
 from hdviz.analysis.samples import Samples
 from hdviz.arrays import Floats, Integers
-from hdviz.rules.distance import decide
+from hdviz.errors import Note
+from hdviz.jobs import finish, part
 
-# A permutation test stops once this many permutations have done as well as the real labels.
-_ENOUGH_AS_GOOD = 10
-PERMUTATIONS = 199
-
-
-@dataclass(frozen=True, eq=False)
-class Validation:
-    """How a procedure does on samples that it was not trained on."""
-
-    procedure: Procedure
-    scheme: str  # such as "stratified 10-fold cross-validation"
-    balanced_error: float  # the mean of the class errors
-    classes: pd.DataFrame  # class, samples, errors, error, low, high
-    confusion: pd.DataFrame  # true class × predicted class
-    samples: pd.DataFrame  # sample, class, predicted, correct, margin, missing, fold
-    missing: int  # values imputed
-
-    @cached_property
-    def balanced_interval(self) -> tuple[float, float]:
-        """A 95% interval: the classes' Wilson intervals, combined by squaring and adding."""
-        error, low, high = self.classes[["error", "low", "high"]].to_numpy().T
-        below, above = (float(np.linalg.norm(end - error)) / len(error) for end in (low, high))
-        return max(self.balanced_error - below, 0), min(self.balanced_error + above, 1)
+SIGNIFICANCE = 0.05
+# A batch effect alone can bring the error below chance, and then the test is the only guard.
+SIGNIFICANCE_WITH_BATCHES = 0.025
 
 
-@dataclass(frozen=True)
-class PermutationTest:
-    """The state of a permutation test. Only the p-value of a finished one should be reported."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Validation(Performance):
+    """How a classifier does on samples that it was not trained on.
 
-    permutations: int
-    as_good: int  # those with a balanced error no higher than the real one
-    finished: bool
+    Attributes
+    ----------
+    headline : str
+        The result in plain words, as at the top of the Classify page.
+    separates : bool
+        Whether the headline says that the classes separate. That takes an interval wholly below
+        the error of guessing, and a permutation test with p ≤ 0.05 (0.025 with batches).
+    verdict : str
+        "separates", "no_sign", "confounded" (with batch) or, without a test, "pending".
+    balanced_error, chance : float
+        The mean of the classes' errors, and the same for guessing.
+    balanced_interval : (float, float)
+        A 95% interval for the balanced error of the rule trained on all these samples.
+    p_value : float or None
+        Of the permutation test, whose details are in `test`.
+    auc, auc_interval : float, (float, float)
+        The area under the ROC curve. For more than two classes it is the mean of their areas
+        against the rest, which are in `aucs`. The curves are in `roc`, and `at_threshold` gives
+        sensitivity and specificity.
+    classes, confusion, samples : DataFrame
+        Each class's error with its interval; true against predicted class; and each sample's
+        result. Counts are means over the repeats.
+    batches : BatchValidation or None
+        Class against batch (`counts`, `confounded`), and the result of leaving out whole batches
+        (`errors`, `balanced_error`, `balanced_interval`, `worse`).
+    lone_feature : str or None
+        The feature that gives the result by itself, if one does.
+    notes : tuple of Note
+        What needs attention. `check` has the tables behind those on the data.
+    scheme, repeats, seed : str, int, int
+        How the folds were made.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(40, 500))
+    >>> result = hdviz.cross_validate(hdviz.DistanceClassifier(), X, ["a", "b"] * 20)
+    >>> result.verdict, result.scheme
+    ('no_sign', 'leave-one-out cross-validation')
+    """
+
+    procedure: Procedure | Foreign
+    scheme: str
+    seed: int
+    rows: pd.DataFrame  # sample, missing, fold (of the first draw)
+    notes: tuple[Note, ...]
+    test: PermutationTest | None = None
+    check: DataCheck | None = None
+    batches: BatchValidation | None = None
+    lone: LoneFeature | None = None
 
     @property
-    def p_value(self) -> float:
-        """Besag and Clifford's sequential p-value, which stays valid when the test stops early."""
-        if self.as_good >= _ENOUGH_AS_GOOD:
-            return self.as_good / self.permutations
-        return (self.as_good + 1) / (self.permutations + 1)
+    def repeats(self) -> int:
+        return len(self.outcomes.scores)
 
+    @property
+    def missing(self) -> int:
+        """The number of missing values."""
+        return int(self.rows["missing"].sum())
 
-def class_errors(classes: Integers, predicted: Integers) -> Floats:
-    return np.bincount(classes, predicted != classes) / np.bincount(classes)
+    @cached_property
+    def samples(self) -> pd.DataFrame:
+        """sample, class, predicted (most often), correct, margin, missing, fold, wrong (share)."""
+        outcomes = self.outcomes
+        labels, classes = outcomes.labels, outcomes.classes
+        lead = leads(outcomes.scores).mean(axis=0)
+        votes = (outcomes.predicted[..., None] == np.arange(len(labels))).sum(axis=0)
+        predicted = np.where(votes == votes.max(axis=1, keepdims=True), lead, -np.inf).argmax(1)
+        table = self.rows.assign(wrong=outcomes.losses)
+        table.insert(1, "margin", lead[np.arange(len(classes)), classes])
+        table.insert(1, "correct", predicted == classes)
+        table.insert(1, "predicted", labels[predicted])
+        table.insert(1, "class", labels[classes])
+        return table
+
+    @property
+    def p_value(self) -> float | None:
+        return None if self.test is None else self.test.p_value
+
+    @property
+    def verdict(self) -> str:
+        if self.test is None:
+            return "pending"
+        if self.balanced_interval[1] >= self.chance:
+            return "no_sign"
+        if self.test.p_value <= (SIGNIFICANCE_WITH_BATCHES if self.batches else SIGNIFICANCE):
+            return "separates"
+        return "confounded" if self.batches and self.batches.confounded else "no_sign"
+
+    @property
+    def separates(self) -> bool:
+        return self.verdict == "separates"
+
+    @property
+    def lone_feature(self) -> Any:
+        return None if self.lone is None else self.lone.name
+
+    @property
+    def headline(self) -> str:
+        return headline(self)
+
+    def __repr__(self) -> str:
+        test = "" if self.test is None else f"; permutation test {p_text(self.test.p_value)}"
+        how = f"By {self.scheme} (seed {self.seed}){test}"
+        notes = (fill(f"Note: {note}", 100) for note in self.notes)
+        return "\n".join([fill(self.headline, 100), *self._figures(), how, *notes])
 
 
 def margins(scores: Floats, classes: Integers) -> Floats:
     """Half the lead of the given class over its best rival: ±w of (1.2) for the paper's rule."""
-    own = np.arange(scores.shape[1]) == classes[:, None]
-    return (np.where(own, np.inf, scores).min(axis=1) - scores[own]) / 2
+    return leads(scores)[np.arange(len(classes)), classes]
 
 
 class CrossValidation:
-    """A validation that runs in short steps, and can be abandoned and resumed between them."""
+    """A validation that runs in short steps, and can be abandoned and resumed between them.
+
+    With `repeats=None` the folds are drawn as often as the size of the study allows.
+    """
 
     def __init__(
-        self, samples: Samples, procedure: Procedure, folds: int | None = None, seed: int = 0
+        self,
+        samples: Samples,
+        procedure: Any,
+        folds: int | None = None,
+        seed: int = 0,
+        repeats: int | None = 1,
     ) -> None:
-        self._samples, self._procedure, self._seed = samples, procedure, seed
-        self._held_out = HeldOut(samples, procedure, folds, seed)
-        self._pending = self._held_out.batches(samples.classes)
-        self._scores = np.full((len(samples.classes), len(samples.labels)), np.nan)
+        self.held_out = HeldOut(samples.joined(), method_of(procedure), folds, seed, repeats)
+        self._seed = seed
+        self._answers: list[Answers] = []
 
     def steps(self) -> Iterator[float]:
-        """Run the remaining folds, yielding the share of samples done after each."""
-        try:
-            for rows, scores in self._pending:
-                self._scores[rows] = scores
-                yield float(np.isfinite(self._scores[:, 0]).mean())
-        except Exception:
-            # A failed generator is spent: start again, so that no result has gaps.
-            self._pending = self._held_out.batches(self._samples.classes)
-            raise
+        """Run the remaining draws of folds, yielding the share that is done."""
+        held_out, count = self.held_out, len(self.held_out.draws)
+        while (done := len(self._answers)) < count:
+            steps = held_out.steps(held_out.learner.samples.classes, done)
+            answers = yield from part(steps, done / count, 1 / count)
+            self._answers[done : done + 1] = [answers]
 
     def result(self) -> Validation:
-        """Finish any remaining folds."""
+        """Finish any remaining folds. The verdict is pending: `cross_validate` adds the tests."""
         list(self.steps())
-        samples, predicted = self._samples, decide(self._scores)
-        labels, k = samples.labels, len(samples.labels)
-        counts = np.bincount(samples.classes * k + predicted, minlength=k * k).reshape(k, k)
-        errors = class_errors(samples.classes, predicted)
-        # Repeated measurements are not independent trials, so each subject counts once.
-        low, high = wilson(errors * samples.subject_counts, samples.subject_counts)
-        by_class = {
-            "class": labels,
-            "samples": samples.sizes,
-            "errors": samples.sizes - counts.diagonal(),
-            "error": errors,
-            "low": low,
-            "high": high,
-        }
-        by_sample = {
-            "sample": samples.ids.to_flat_index(),
-            "class": labels[samples.classes],
-            "predicted": labels[predicted],
-            "correct": predicted == samples.classes,
-            "margin": margins(self._scores, samples.classes),
-            "missing": np.isnan(samples.values).sum(axis=1),
-            "fold": self._held_out.folds + 1,
-        }
-        return Validation(
-            self._procedure,
-            self._scheme(),
-            float(errors.mean()),
-            pd.DataFrame(by_class),
-            pd.DataFrame(counts, labels.rename("class"), labels.rename("predicted")),
-            pd.DataFrame(by_sample),
-            samples.missing,
+        samples, method = self.held_out.learner.samples, self.held_out.learner.method
+        scores, predicted = map(np.array, zip(*self._answers, strict=True))
+        threshold = method.threshold if isinstance(method, Procedure) else 0.0
+        outcomes = Outcomes(
+            samples.labels, samples.classes, samples.subjects, scores, predicted, threshold
         )
+        rows = {
+            "sample": samples.ids.to_flat_index(),
+            "missing": np.isnan(samples.values).sum(axis=1) if samples.missing else 0,
+            "fold": self.held_out.folds + 1,
+        }
+        scheme = self.held_out.scheme
+        return Validation(outcomes, method, scheme, self._seed, pd.DataFrame(rows), samples.notes)
 
     def permutation_steps(self, permutations: int = PERMUTATIONS) -> Iterator[PermutationTest]:
-        """Repeat the whole validation on permuted labels, yielding after every fold."""
-        samples, observed = self._samples, self.result().balanced_error
-        rng = np.random.default_rng([self._seed, 1])
-        done = as_good = 0
-        while done < permutations and as_good < _ENOUGH_AS_GOOD:
-            classes = permute_classes(samples.classes, samples.subjects, self._held_out.folds, rng)
-            predicted = np.empty_like(classes)
-            for rows, scores in self._held_out.batches(classes):
-                predicted[rows] = decide(scores)
-                yield PermutationTest(done, as_good, finished=False)
-            done += 1
-            as_good += bool(class_errors(classes, predicted).mean() <= observed + 1e-12)
-        yield PermutationTest(done, as_good, finished=True)
+        steps = full_test(self.held_out, self._seed, permutations, enough=10)
+        while True:
+            try:
+                next(steps)
+            except StopIteration as end:
+                yield end.value
+                return
+            yield PermutationTest(0, 0, finished=False)
 
     def permutation_test(self, permutations: int = PERMUTATIONS) -> PermutationTest:
-        *_, last = self.permutation_steps(permutations)
-        return last
-
-    def _scheme(self) -> str:
-        count, repeated = self._held_out.folds.max() + 1, self._samples.repeated
-        if count > self._samples.subjects.max():
-            return f"leave-one-{'subject-' if repeated else ''}out cross-validation"
-        return f"stratified {count}-fold cross-validation{' by subject' if repeated else ''}"
+        """Repeat the whole validation on permuted labels, however long that takes."""
+        return finish(full_test(self.held_out, self._seed, permutations, enough=10))
 
 
 def validate(
-    samples: Samples, procedure: Procedure, folds: int | None = None, seed: int = 0
+    samples: Samples, procedure: Any, folds: int | None = None, seed: int = 0
 ) -> Validation:
-    """Cross-validate in one call."""
+    """Cross-validate once, without the tests."""
     return CrossValidation(samples, procedure, folds, seed).result()

@@ -1,41 +1,95 @@
-"""A methods paragraph, in plain text, for what was actually run."""
+"""A methods paragraph and its references, in plain text, for what was actually run."""
 
-from hdviz.analysis import auto
+import numpy as np
+
+from hdviz.analysis.evidence.external import ExternalValidation
+from hdviz.analysis.evidence.headline import p_text
+from hdviz.analysis.evidence.learners import Foreign
+from hdviz.analysis.evidence.performance import Performance, percent, span
 from hdviz.analysis.preprocessing import NORMALISATIONS, Preprocessing
-from hdviz.analysis.procedure import AUTO
+from hdviz.analysis.procedure import AUTO, Procedure
 from hdviz.analysis.samples import Samples
-from hdviz.analysis.validation import PermutationTest, Validation
+from hdviz.analysis.validation import Validation
+from hdviz.phrases import counted, named
+from hdviz.report import citations
+from hdviz.report.citations import Citation
 from hdviz.rules.catalog import RULES
+from hdviz.version import __version__
 
 
 def methods_paragraph(
-    samples: Samples, validation: Validation, test: PermutationTest | None = None
+    samples: Samples, validation: Validation, external: ExternalValidation | None = None
 ) -> str:
-    n, p = samples.values.shape
-    table, (low, high) = validation.classes, validation.balanced_interval
-    subjects = f" from {samples.subjects.max() + 1:,} subjects" if samples.repeated else ""
-    counts = "; ".join(f"{row['class']}, {row['samples']:,}" for _, row in table.iterrows())
-    errors = "; ".join(
-        f"{row['class']}, {row['error']:.1%} ({row['low']:.1%} to {row['high']:.1%})"
-        for _, row in table.iterrows()
-    )
+    """Works are cited by author and year; `references` gives them in full."""
     sentences = [
-        f"We analysed {n:,} samples{subjects} with {p:,} features in {len(table)} classes "
-        f"({counts}), using hdviz.",
-        *_preprocessing(validation.procedure.preprocessing, p, samples.missing),
-        _rule(validation.procedure.rule),
-        f"Errors were estimated by {validation.scheme}; every step that learns from data was "
-        "repeated on the training part of each fold.",
-        f"The balanced error was {validation.balanced_error:.1%} (95% interval {low:.1%} to "
-        f"{high:.1%}, combined from those of the classes). Class errors, with 95% Wilson "
-        f"intervals{' that count each subject once' if samples.repeated else ''}, were: {errors}.",
+        *_data(samples.joined()),
+        *_classifier(validation.procedure, samples),
+        f"Errors were estimated by {validation.scheme} (seed {validation.seed}); every step that "
+        "learns from data was repeated on the training part of each fold.",
+        *_figures(validation),
+        f"Intervals for errors are score intervals {_cited(citations.WILSON)}, and that for the "
+        f"AUC is after {_cited(citations.AUC_SHAPE, citations.AUC_VARIANCE)[1:-1]}; in "
+        "cross-validation they were widened for the dependence between held-out results"
+        f"{', and allow for repeated measurements' if samples.joined().repeated else ''}.",
+        *_test(validation),
+        *_batches(validation),
     ]
-    if test is not None and test.finished:
-        sentences.append(
-            f"Repeating the whole validation on {test.permutations:,} permutations of the labels "
-            f"gave p = {test.p_value:.3g} (Besag and Clifford's sequential test)."
-        )
+    if validation.lone is not None:
+        sentences.append(validation.lone.finding)
+    if isinstance(external, ExternalValidation):
+        count = counted(int(external.classes["samples"].sum()), "new sample")
+        sentences += [
+            f"The classifier trained on all these samples was then tested on {count}.",
+            *_figures(external),
+            *external.notes,
+        ]
     return " ".join(sentences)
+
+
+def references(validation: Validation) -> list[str]:
+    """Every work that the methods paragraph cites, in alphabetical order."""
+    works = [citations.WILSON, citations.AUC_SHAPE, citations.AUC_VARIANCE]
+    if isinstance(validation.procedure, Procedure):
+        works += citations.RULE_SOURCES.get(validation.procedure.rule, ())
+    if validation.test is not None and not validation.test.forward:
+        works.append(citations.SEQUENTIAL_TEST)
+    return sorted(work.full for work in works)
+
+
+def _cited(*works: Citation) -> str:
+    return f"({'; '.join(work.short for work in works)})"
+
+
+def _data(samples: Samples) -> list[str]:
+    n, p = samples.values.shape
+    subjects = f" from {samples.subjects.max() + 1:,} subjects" if samples.repeated else ""
+    counts = "; ".join(map("{}, {:,}".format, samples.labels, samples.sizes))
+    sentences = [
+        f"We analysed {n:,} samples{subjects} with {counted(p, 'feature')} in "
+        f"{len(samples.labels)} classes ({counts}), using hdviz {__version__}."
+    ]
+    if samples.copies is not None and len(samples.copies):
+        sentences.append(
+            f"Samples that were copies or near-copies of each other ({len(samples.copies):,}) "
+            "were counted as repeated measurements of one subject."
+        )
+    return sentences
+
+
+def _classifier(procedure: Procedure | Foreign, samples: Samples) -> list[str]:
+    if isinstance(procedure, Foreign):
+        return [f"Samples were classified by {procedure!r}."]
+    sources = citations.RULE_SOURCES.get(procedure.rule)
+    after = f" {_cited(*sources)}" if sources else ""
+    if procedure.rule == AUTO:
+        rule = f"Samples were classified by an average of distance rules{after}."
+    elif procedure.rule == "corrected":
+        rule = f"Samples were classified by the bias-corrected distance rule{after}."
+    else:
+        chosen = RULES[procedure.rule]
+        rule = f"Samples were classified by the rule “{chosen.title}”{after}. {chosen.summary}"
+    p = samples.values.shape[1]
+    return [*_preprocessing(procedure.preprocessing, p, samples.missing), rule]
 
 
 def _preprocessing(steps: Preprocessing, p: int, missing: int) -> list[str]:
@@ -52,15 +106,49 @@ def _preprocessing(steps: Preprocessing, p: int, missing: int) -> list[str]:
     return [sentence for applies, sentence in sentences if applies]
 
 
-def _rule(key: str) -> str:
-    if key == "corrected":
-        return "Samples were classified by Yata and Aoshima's bias-corrected distance rule."
-    if key != AUTO:
-        return f"Samples were classified by the rule “{RULES[key].title}”. {RULES[key].summary}"
-    return (
-        "Samples were classified by an average of distance rules, drawn from Yata and Aoshima's "
-        "bias-corrected rule, the geometric rule, and the bias-corrected rule in ridge-regularised "
-        "Mahalanobis metrics on unscaled, scaled and within-sample ranked features. A rule was "
-        "included if its balanced error in an inner cross-validation was within "
-        f"{auto.STANDARD_ERRORS:g} paired standard errors of the best."
+def _figures(result: Performance) -> list[str]:
+    errors = "; ".join(
+        f"{name}, {percent(error, 1)} ({span(low, high)})"
+        for name, error, low, high in result.classes[["class", "error", "low", "high"]].to_numpy()
     )
+    if len(result.classes) < 2:
+        return [f"The error, with its 95% interval, was: {errors}."]
+    low, high = result.auc_interval
+    area = "The AUC" if len(result.aucs) == 1 else "The mean AUC of each class against the rest"
+    return [
+        f"The balanced error was {percent(result.balanced_error, 1)} (95% interval "
+        f"{span(*result.balanced_interval)}), and the classes' errors were: {errors}.",
+        f"{area} was {result.auc:.2f} ({low:.2f} to {high:.2f}).",
+    ]
+
+
+def _test(validation: Validation) -> list[str]:
+    test = validation.test
+    if test is None:
+        return []
+    where = {"": "", "within": " within batches", "between": " between whole batches"}[test.batches]
+    count = counted(test.permutations, "permutation")
+    if test.forward:
+        return [
+            "To test against chance, the samples were dealt into blocks and each block was scored "
+            "by the classifier trained on the earlier ones; comparing the ranks of those scores "
+            f"with {count} of the labels{where} inside each block gave {p_text(test.p_value)}."
+        ]
+    draw = "one repeat of the" if validation.repeats > 1 else "the whole"
+    what = "a validation that leaves out batches" if test.batches == "between" else ""
+    return [
+        f"Repeating {what or f'{draw} validation'} on {count} of the labels{where} gave "
+        f"{p_text(test.p_value)} {_cited(citations.SEQUENTIAL_TEST)}."
+    ]
+
+
+def _batches(validation: Validation) -> list[str]:
+    batches = validation.batches
+    if batches is None:
+        return []
+    came = f"The samples came from {len(batches.counts):,} batches ({named(batches.counts.index)})"
+    together = batches.folds < len(batches.counts) and not np.isnan(batches.balanced_error)
+    return [
+        f"{came}{f', which were left out in {batches.folds} groups' if together else ''}.",
+        batches.summary,
+    ]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -31,7 +33,8 @@ def test_results_match_scikit_learn_on_the_same_folds(draw):
     assert_allclose(result.samples.margin, np.where(y == 1, w, -w))
     assert_array_equal(result.confusion, confusion_matrix(y, w >= 0))
     assert result.balanced_error == pytest.approx(1 - balanced_accuracy_score(y, w >= 0))
-    assert_allclose(result.classes[["low", "high"]].T, wilson(result.classes.errors, [14, 21]))
+    low, high = wilson(result.classes.errors, [14, 21])
+    assert (result.classes.low < low).all() and (result.classes.high > high).all()
     assert result.missing == result.samples.missing.sum() == 7
     assert result.scheme == "stratified 10-fold cross-validation"
 
@@ -48,10 +51,11 @@ def test_repeated_measurements_do_not_leak(draw):
     X, y = draw((20, 20), 200)
     X, y, groups = X.repeat(3, axis=0), y.repeat(3), np.arange(40).repeat(3)
     procedure = Procedure("nearest_neighbour")
-    assert validate(Samples.of(X, y), procedure).balanced_error < 0.05
+    assert validate(Samples.of(X, y), procedure).balanced_error > 0.3
     result = validate(Samples.of(X, y, groups), procedure)
     assert result.balanced_error > 0.3
-    assert_allclose(result.classes.low, wilson(result.classes.errors / 3, 20)[0])
+    single = validate(Samples.of(X[::3], y[::3]), procedure)
+    assert_allclose(result.classes[["low", "high"]], single.classes[["low", "high"]])
 
 
 @given(st.integers(0, 999), st.integers(2, 12))
@@ -96,11 +100,11 @@ def test_p_values_are_calibrated_on_noise(procedure, repeats, draw):
 def test_a_real_difference_gets_the_smallest_p_value_and_a_paragraph(draw):
     samples = Samples.of(*draw((12, 13), 60, shift=2))
     job = CrossValidation(samples, SELECTING, folds=4)
-    assert 0 < next(job.steps()) < 1
+    assert 0 <= next(job.steps()) < 1
     assert_allclose(job.result().samples.margin, validate(samples, SELECTING, 4).samples.margin)
     test = job.permutation_test(99)
     assert test.p_value == 0.01
-    text = methods_paragraph(samples, job.result(), test)
+    text = methods_paragraph(samples, replace(job.result(), test=test))
     for fact in ("25 samples", "top 10", "4-fold", "error was 0.0%", "99 permutations", "p = 0.01"):
         assert fact in text
 

@@ -1,0 +1,1 @@
+"""What could mislead in a table: copies, wild cells, outlying samples and missing values."""

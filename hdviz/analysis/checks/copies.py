@@ -1,0 +1,139 @@
+"""Rows that are copies or near-copies of each other, as technical replicates are.
+
+Ordinary neighbours must stay apart, so closeness alone is not enough: it has to be closeness that
+chance would not produce in a table of this kind.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hdviz.arrays import Floats, Integers
+from hdviz.rules.geometry import inner, reciprocal, squared_norms
+
+_LARGEST_GROUP = 6  # more close rows than this are a cluster, not replicates
+_CLOSENESS = 0.75  # a group's width, at most, as a share of its distance from any other row
+# Minus the log of the chance of a group, and of all groups together. Real studies have relatives
+# and outliers that the formula does not know, so these are far beyond the usual levels.
+_GROUP_SURPRISE, _TABLE_SURPRISE = 15.0, 80.0
+_CHANCE_OF_EQUAL_ROWS = 1e-3
+_PRODUCTS, _FEWEST_COLUMNS, _MOST_COLUMNS = 1e9, 32, 2000
+_ROWS_AT_ONCE = 500
+
+
+def connected(*groupings: Integers) -> Integers:
+    """Codes from 0 that join rows which share a code in any of the groupings."""
+    codes, before = groupings[0], groupings[0] - 1
+    while not np.array_equal(codes, before):
+        before = codes
+        for grouping in groupings:
+            lowest = np.full(grouping.max() + 1, codes.max())
+            np.minimum.at(lowest, grouping, codes)
+            codes = lowest[grouping]
+    return np.unique(codes, return_inverse=True)[1]
+
+
+def find_copies(values: Floats, classes: Integers) -> tuple[Integers, Integers]:
+    """Each row's group of exact copies, and its group once near-copies are counted too."""
+    n, p = values.shape
+    width = int(np.clip(_PRODUCTS / n**2, _FEWEST_COLUMNS, _MOST_COLUMNS))
+    # At random, since a table's columns may repeat a pattern.
+    part = values[:, np.sort(np.random.default_rng(0).permutation(p)[:width])]
+    exact = _equal_rows(values, part)
+    first = np.unique(exact, return_index=True)[1]
+    # Rows that are mostly gaps look alike once these are filled.
+    gaps = np.isnan(part[first]).mean(axis=1)
+    rows = first[gaps <= (1 + np.median(gaps)) / 2]
+    groupings = [exact]
+    if len(rows) > _LARGEST_GROUP:
+        for view in _views(part[rows]):
+            codes = np.arange(n)
+            codes[rows] = rows[_close_rows(view, classes[rows])]
+            groupings.append(codes)
+    return exact, connected(*groupings)
+
+
+def _equal_rows(values: Floats, part: Floats) -> Integers:
+    """Equal rows, but for those that few features or few levels would make equal by chance."""
+    n = len(values)
+    codes = np.arange(n)
+    seen: dict[bytes, int] = {}
+    for row in range(n):
+        earlier = seen.setdefault(part[row].tobytes(), row)
+        if earlier < row and np.array_equal(values[earlier], values[row], equal_nan=True):
+            codes[row] = earlier
+    distinct = np.flatnonzero(codes == np.arange(n))
+    if len(distinct) < n:
+        chance = np.zeros(n)
+        chance[distinct] = n**2 * _chance_of_recurring(part[distinct])
+        codes = np.where(chance[codes] < _CHANCE_OF_EQUAL_ROWS, codes, np.arange(n))
+    return connected(codes)
+
+
+def _chance_of_recurring(rows: Floats) -> Floats:
+    """For each row, the chance that a new one has all its values, if features were unrelated."""
+    m, log_chance = len(rows), np.zeros(len(rows))
+    for column in rows.T:
+        _, codes, counts = np.unique(column, return_inverse=True, return_counts=True)
+        any_tie = (counts @ (counts - 1) + 1) / m**2
+        log_chance += np.log(np.maximum((counts[codes] - 1) / m, any_tie))
+    return np.exp(log_chance)
+
+
+def _views(rows: Floats) -> Iterator[Floats]:
+    """As measured; each feature on one scale; and each sample first, for replicates with a gain."""
+    yield _centred(rows)
+    yield _scaled(rows)
+    yield _scaled(np.where(np.isnan(rows), np.nan, _scaled(rows.T).T))
+
+
+def _centred(rows: Floats) -> Floats:
+    present = ~np.isnan(rows)
+    means = np.nansum(rows, axis=0) * reciprocal(present.sum(axis=0))
+    return np.where(present, rows - means, 0)
+
+
+def _scaled(rows: Floats) -> Floats:
+    centred = _centred(rows)
+    return centred * reciprocal(np.sqrt(squared_norms(centred.T)))
+
+
+def _close_rows(rows: Floats, classes: Integers) -> Integers:
+    """The first row of each row's group.
+
+    Among points that fill d dimensions, one neighbour is r times as far as the next with chance
+    r^d. So a close pair means little among spectra, where d is small, and much among genes.
+    """
+    m = len(rows)
+    neighbours, distances = _nearest(rows, min(2 * _LARGEST_GROUP, m - 1))
+    near = min(_LARGEST_GROUP, m // 2)
+    growth = np.median(distances[:, -1] * reciprocal(distances[:, near - 1]))
+    dimension = np.log(distances.shape[1] / near) / np.log(max(growth, 1 + 1e-9))
+    ratios = 1 - (np.diff(distances) * reciprocal(distances[:, 1:]))[:, : _LARGEST_GROUP - 1]
+    others, ratio = ratios.argmin(axis=1) + 1, ratios.min(axis=1)
+    proposed: dict[tuple[int, ...], list[int]] = {}
+    for row in np.flatnonzero(ratio <= _CLOSENESS).tolist():
+        proposed.setdefault(tuple(sorted([row, *neighbours[row, : others[row]]])), []).append(row)
+
+    first, total, sizes = np.arange(m), 0.0, np.bincount(classes)
+    for group, members in proposed.items():
+        whole_class = (np.bincount(classes[members], minlength=len(sizes)) == sizes)[sizes > 0]
+        surprise = -min(dimension, rows.shape[1]) * np.log(max(ratio[members].max(), 1e-8))
+        if len(members) == len(group) and surprise > _GROUP_SURPRISE and not whole_class.any():
+            first[members], total = group[0], total + surprise
+    return first if total > _TABLE_SURPRISE else np.arange(m)
+
+
+def _nearest(rows: Floats, count: int) -> tuple[Integers, Floats]:
+    """Each row's `count` nearest others and their distances, the nearest first."""
+    norms, found, lengths = squared_norms(rows), [], []
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        block = slice(start, start + _ROWS_AT_ONCE)
+        squared = inner(-2 * rows[block], rows)
+        squared += norms
+        np.fill_diagonal(squared[:, start:], np.inf)
+        nearest = np.argpartition(squared, count - 1)[:, :count]
+        squared = np.take_along_axis(squared, nearest, axis=1) + norms[block, None]
+        found.append(np.take_along_axis(nearest, squared.argsort(axis=1), axis=1))
+        lengths.append(np.sqrt(np.maximum(np.sort(squared, axis=1), 0)))
+    return np.vstack(found), np.vstack(lengths)
