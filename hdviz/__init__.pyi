@@ -2,6 +2,7 @@ from .analysis.estimators import AutoClassifier as AutoClassifier
 from .analysis.estimators import DistanceClassifier as DistanceClassifier
 from .analysis.estimators import leave_one_out as leave_one_out
 from .analysis.evidence.assessment import cross_validate as cross_validate
+from .analysis.validation import Validation as Validation
 from .data.dataset import Dataset as Dataset
 from .data.dataset import match_features as match_features
 from .data.examples import EXAMPLES as EXAMPLES
