@@ -1,3 +1,5 @@
+from .analysis.checks.data_check import DataCheck as DataCheck
+from .analysis.checks.data_check import check_data as check_data
 from .analysis.estimators import AutoClassifier as AutoClassifier
 from .analysis.estimators import DistanceClassifier as DistanceClassifier
 from .analysis.estimators import leave_one_out as leave_one_out
