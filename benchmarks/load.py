@@ -65,7 +65,7 @@ class Visitor:
                 self.see(name, getattr(message.delta.new_element, name))
 
     def see(self, name: str, element) -> None:
-        if name == "html" and "data-figure=" in element.body[:30] and self.started.is_set():
+        if name == "html" and "data-figure=" in element.body[:200] and self.started.is_set():
             self.drawn.set()
         elif name == "exception" or (name == "alert" and element.format == element.ERROR):
             self.errors.append(f"{self.page}: {element}")

@@ -27,7 +27,7 @@ STOPWATCH = """() => {
   };
   const restart = () => Object.assign(watch, { released: performance.now(), redraws: [] });
   // A chart's own slider acts on the press, and Streamlit's controls on the release.
-  const own = ({ target }) => target.matches(".hdviz-chart input");
+  const own = ({ target }) => target.matches(".hdviz-chart .slider input");
   addEventListener("pointerdown", (event) => own(event) && restart(), true);
   addEventListener("pointerup", (event) => own(event) || restart(), true);
   new MutationObserver((all) => all.some(({ target }) => plot()?.contains(target)) && look())
@@ -68,7 +68,7 @@ def moving(label: str, positions: range) -> Action:
 
 
 def press_chart_slider(page: Page) -> None:
-    slider = page.locator(".hdviz-chart input").first
+    slider = page.locator(".hdviz-chart .slider input").first
     box = slider.bounding_box()
     assert box
     far_half = random.uniform(0.05, 0.3) + 0.65 * (int(slider.input_value()) < 4)

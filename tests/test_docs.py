@@ -19,18 +19,25 @@ def blocks(page, language="python"):
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
-def test_the_api_examples_run():
-    exec("\n".join(blocks("docs/api.md")), {})
+EXAMPLE_PAGES = [page for page in PAGES if blocks(page) and page.name != "extending.md"]
 
 
-def test_the_api_page_lists_every_public_name():
-    text = (ROOT / "docs/api.md").read_text(encoding="utf-8")
-    assert [name for name in hdviz.__all__ if not re.search(rf"\b{name}\b", text)] == []
+@pytest.mark.parametrize("page", EXAMPLE_PAGES, ids=lambda page: page.name)
+def test_the_examples_run_on_public_names_alone(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    code = "\n".join(blocks(page))
+    assert not re.search(r"^(from|import) hdviz\.", code, re.MULTILINE)
+    exec(code, {"hdviz": hdviz})
 
 
 def test_the_readme_example_prints_theory_and_simulation(capsys):
     exec(blocks("README.md")[0], {})
     assert {"exact", "error"} <= set(capsys.readouterr().out.split())
+
+
+def test_the_api_page_lists_every_public_name():
+    text = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    assert [name for name in hdviz.__all__ if not re.search(rf"\b{name}\b", text)] == []
 
 
 def test_the_scenario_file_is_figure_2_1():

@@ -25,8 +25,10 @@ COLLIDING_TICKS = """(plot) => [".xtick text", ".ytick text"].flatMap((axis) => 
 
 def test_downloads_show_what_is_on_screen_at_the_chosen_size(visit):
     page = visit("?p=2,16")
+    page.get_by_role("button", name="Table").click()
     table = pd.read_csv(io.BytesIO(download(page, page.get_by_role("button", name="Table as CSV"))))
     assert table.error.tolist() == hdviz.simulate_errors(FIGURE_2_1, [2, 4, 8, 16]).error.tolist()
+    page.keyboard.press("Escape")
     whole = download(page, page.get_by_role("button", name="SVG"))
     assert b"Number of features" in whole and b">16</text>" in whole
     page.evaluate(f"Plotly.relayout({PLOT}, {{'xaxis.range': [0.2, 0.7]}}) && 0")
@@ -78,7 +80,7 @@ def test_presenter_mode_enlarges_the_chart_and_hides_the_rest(visit):
     page.get_by_text("Present", exact=True).click()
     page.wait_for_url("**present=1*")
     page.wait_for_function(f"{PLOT}._fullLayout.font.size > {1.4 * size}")
-    expect(page.get_by_role("button", name="Table as CSV")).to_be_hidden()
+    expect(page.get_by_role("button", name="Table")).to_be_hidden()
     expect(page.get_by_role("link", name="Assumptions")).to_be_hidden()
 
 
