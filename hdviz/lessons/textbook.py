@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from hdviz.experiments.comparison import compare_rules
+from hdviz.experiments.design import Design
 from hdviz.lessons.charts.clouds import ellipse_chart
 from hdviz.lessons.charts.unfolding import rules_until
 from hdviz.lessons.lesson import Frame, Lesson, Step
@@ -49,7 +50,9 @@ def _collapse() -> Iterator[Frame]:
     for p in DIMS:
         fate = f"is wrong {classical[p]:.0%} of the time" if p in classical else "does not exist"
         facts = extremes | {"p": p, "fate": fate, "paper": errors["corrected", p]}
-        yield Frame(str(p), rules_until(p, table, DIMS, RULES), facts, TWENTY)
+        yield Frame(
+            str(p), rules_until(p, table, Design.over_p(TWENTY, DIMS), RULES), facts, TWENTY
+        )
 
 
 ELLIPSE = Step(

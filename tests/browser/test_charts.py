@@ -1,6 +1,7 @@
 """What every chart does: downloads, its slider, presenter mode and small screens."""
 
 import io
+from urllib.parse import urlencode
 
 import pandas as pd
 import pytest
@@ -10,9 +11,10 @@ from playwright.sync_api import expect
 import hdviz
 from benchmarks.pages import drag
 from benchmarks.serving import settle
-from hdviz.model.presets import FIGURE_2_1
+from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.ui.shell import PAGES
 from tests.browser.actions import PLOT, download, plotted, slider
+from tests.ui.pages import link
 
 COLLIDING_TICKS = """(plot) => [".xtick text", ".ytick text"].flatMap((axis) => {
   const ticks = [...plot.querySelectorAll(axis)];
@@ -66,7 +68,7 @@ def test_the_slider_over_p_moves_the_picture_while_it_is_dragged(visit):
 
 
 def test_a_change_of_controls_abandons_long_work(visit):
-    page = visit("?p=32768,65536")
+    page = visit("?" + urlencode(link(PRESETS["Skewed noise"].scenario) | {"p": "32768,65536"}))
     page.get_by_role("button", name="Simulate").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
     drag(page, slider(page, "Mean size"), 0.9)

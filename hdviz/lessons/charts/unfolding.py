@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from hdviz.charts import style
-from hdviz.charts.comparison import comparison_chart
+from hdviz.charts.comparison import rules_chart
 from hdviz.charts.curves import Curves, error_curves
 from hdviz.charts.style import Figure
+from hdviz.experiments.contestants import Lineup
+from hdviz.experiments.design import Design
 
 
 def curves_until(
@@ -26,10 +28,10 @@ def curves_until(
     return figure
 
 
-def rules_until(p: int, table: pd.DataFrame, dims: Sequence[int], rules: Sequence[str]) -> Figure:
+def rules_until(p: int, table: pd.DataFrame, design: Design, rules: Sequence[str]) -> Figure:
     """On a linear axis, shaded from the first p at which a rule has no rows."""
-    figure = comparison_chart(table[table["p"] <= p], dims, rules)
-    end = dims[-1] + 0.5
+    figure = rules_chart(table[table["p"] <= p], design, Lineup.read(rules).titles)
+    end = design.values[-1] + 0.5
     figure["layout"]["xaxis"] = style.axis("Number of features p", range=[0, end])
     last = table.groupby("rule")["p"].max().min()
     if p > last:

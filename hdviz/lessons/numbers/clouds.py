@@ -9,18 +9,14 @@ from hdviz.model.scenario import Scenario
 from hdviz.rules.catalog import RULES
 from hdviz.rules.split import Split
 from hdviz.simulation.draws import Chunk
-from hdviz.simulation.trials import Populations, RuleTrials
+from hdviz.simulation.populations import Populations
 
 _FAR = 50  # beyond the edge of any picture
 
 
-def _populations(scenario: Scenario, p: int) -> Populations:
-    return RuleTrials(()).prepare(scenario.at(p))
-
-
 def training_samples(scenario: Scenario, p: int, sets: int = 1) -> list[Floats]:
     """For each population, (sets, n, p)."""
-    return _populations(scenario, p).draw(Chunk(0, 0, sets), extra=0)
+    return Populations.at(scenario.at(p)).draw(Chunk(0, 0, sets))
 
 
 def radii(samples: Floats) -> Floats:
@@ -83,7 +79,7 @@ class TrainingSets:
     """Repeated training sets of two populations in the plane."""
 
     def __init__(self, scenario: Scenario, sets: int) -> None:
-        populations = _populations(scenario, 2)
+        populations = Populations.at(scenario.at(2))
         setting = populations.setting
         self.samples = training_samples(scenario, 2, sets)
         self.true_means = populations.means

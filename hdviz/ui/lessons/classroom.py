@@ -7,7 +7,7 @@ import streamlit as st
 from hdviz.charts.style import with_slider
 from hdviz.lessons.catalog import COURSE, LESSONS
 from hdviz.ui.chart import Chart
-from hdviz.ui.explore.settings import SHOWN_P
+from hdviz.ui.explore.settings import MARKED_P, SHOWN_P
 from hdviz.ui.lessons.course import CHOSEN, FRAME, current_step, move_button, place_in_link
 from hdviz.ui.shell import PAGES, page_file
 from hdviz.ui.state import SCENARIO, linked_choice
@@ -110,5 +110,6 @@ class Classroom:
         if frame.scenario:
             link[SCENARIO.name] = SCENARIO.write(frame.scenario)
         if "p" in frame.facts:
-            link[SHOWN_P.name] = SHOWN_P.write(frame.facts["p"])
+            setting = SHOWN_P if self.step.page == "normality" else MARKED_P
+            link[setting.name] = setting.write(frame.facts["p"])
         return link
