@@ -1,13 +1,13 @@
 """Steps before a rule: those that look at one sample, and those learned from a training set."""
 
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
 
 import numpy as np
 
 from hdviz.analysis.samples import require_variation
-from hdviz.arrays import Floats, Integers
-from hdviz.errors import InputError
+from hdviz.arrays import Flags, Floats, Integers
+from hdviz.errors import Argument, InputError, quoted
 from hdviz.rules.geometry import Geometry, central_point, reciprocal, squared_norms
 
 NORMALISATIONS = {
@@ -19,21 +19,43 @@ NORMALISATIONS = {
 
 @dataclass(frozen=True)
 class Preprocessing:
-    """In order: log, per-sample normalisation, imputation, feature scaling, feature selection."""
+    """In order: log, per-sample normalisation, missing values, feature scaling and selection."""
 
     log: bool = False  # sign(x)·log₂(1 + |x|), which is defined for any value
     normalise: str | None = None  # a key of NORMALISATIONS
     scale: bool = False  # each feature to unit variance
     select: int | None = None  # keep this many features, by the F statistic
+    max_missing: float = 0.5  # drop a feature that is missing in a larger share of the samples
 
     def __post_init__(self) -> None:
-        if self.normalise not in list(NORMALISATIONS):
-            raise InputError(
-                f"normalise is {self.normalise!r}. Choose one of {list(NORMALISATIONS)}."
-            )
-        count = self.select
-        if count is not None and (count is True or not isinstance(count, Integral) or count < 1):
-            raise InputError(f"select is {count!r}. Give a number of features from 1 up, or None.")
+        count, share = self.select, self.max_missing
+        whole = isinstance(count, Integral) and count is not True
+        for name, valid, remedy in [
+            ("log", self.log in (True, False), "Give True or False."),
+            ("scale", self.scale in (True, False), "Give True or False."),
+            (
+                "normalise",
+                self.normalise in list(NORMALISATIONS),
+                f"Choose one of {list(NORMALISATIONS)}.",
+            ),
+            (
+                "select",
+                count is None or (whole and count >= 1),
+                "Give a number of features from 1 up, or None.",
+            ),
+            (
+                "max_missing",
+                isinstance(share, Real) and 0 <= share <= 1,
+                "Give a share from 0 to 1.",
+            ),
+        ]:
+            if not valid:
+                value = quoted(getattr(self, name))
+                raise InputError(Argument(name), f" is {value}. {remedy}", code="out_of_range")
+
+    def complete_enough(self, counts: Integers, n: int) -> Flags:
+        """Which features to keep, from their counts of values in n samples. Never none."""
+        return counts >= min((1 - self.max_missing) * n - 1e-9, counts.max())
 
     def width(self, p: int) -> int:
         """How many of p features reach the rule."""
@@ -42,20 +64,23 @@ class Preprocessing:
     def per_sample(self, values: Floats) -> Floats:
         """The steps that learn nothing, and so may run before the folds are made."""
         if self.normalise == "rank":  # a log would not change the ranks
-            return _ranks(values)
+            return ranks(values)
         if self.log:
             values = np.sign(values) * np.log1p(np.abs(values)) / np.log(2)
         if self.normalise == "standard" and len(values):
-            _, columns = Preprocessing(scale=True).learn(values.T)
+            _, columns = Preprocessing(scale=True, max_missing=1).learn(values.T)
             values = np.where(np.isnan(values), np.nan, columns.T)
         return values
 
     def checked_per_sample(self, values: Floats) -> Floats:
         """`per_sample` for a whole study, which must still vary afterwards."""
-        values = self.per_sample(values)
+        return self.checked(self.per_sample(values))
+
+    def checked(self, table: Floats) -> Floats:
+        """A whole study after `per_sample`, if it still varies."""
         if self.normalise:
-            require_variation(values, " once each sample is normalised")
-        return values
+            require_variation(table, " once each sample is normalised")
+        return table
 
     def learn(self, train: Floats, classes: Integers | None = None) -> tuple["Transform", Floats]:
         """Fit the other steps to the output of `per_sample`, and apply them to it.
@@ -63,18 +88,19 @@ class Preprocessing:
         Only selection needs `classes`.
         """
         rows, origin, means, counts = _imputed(train)
-        weights = (counts > 0).astype(float)
-        kept: Integers | slice = slice(None)
+        weights, usable = (counts > 0).astype(float), self.complete_enough(counts, len(rows))
+        kept: Integers | slice = slice(None) if usable.all() else np.flatnonzero(usable)
         if self.scale or self.select:
             rows -= means
             origin, means = origin + means, np.zeros_like(means)
             scatter = squared_norms(rows.T)
             if self.select and classes is not None:
-                kept = _most_separating(rows, scatter, classes, self.select)
-                rows = rows[:, kept]
+                kept = _most_separating(rows, scatter, classes, usable, self.select)
             if self.scale:
                 weights = np.sqrt(counts * reciprocal(scatter))
-                rows *= weights[kept]
+        rows = rows[:, kept]
+        if self.scale:
+            rows *= weights[kept]
         return Transform(kept, origin[kept], means[kept], weights[kept]), rows
 
 
@@ -101,7 +127,7 @@ def _imputed(train: Floats) -> tuple[Floats, Floats, Floats, Integers]:
     """
     origin = central_point(train)[0]
     if np.isnan(origin).any():
-        origin = np.where(np.isnan(origin), np.fmax.reduce(train), origin)
+        origin = np.nan_to_num(np.where(np.isnan(origin), np.fmax.reduce(train), origin))
     rows = train - origin
     means, counts = rows.mean(axis=0), np.full(len(origin), len(rows))
     if np.isnan(means).any():
@@ -112,22 +138,34 @@ def _imputed(train: Floats) -> tuple[Floats, Floats, Floats, Integers]:
     return rows, origin, means, counts
 
 
-def _most_separating(centred: Floats, scatter: Floats, classes: Integers, count: int) -> Integers:
+def _most_separating(
+    centred: Floats, scatter: Floats, classes: Integers, usable: Flags, count: int
+) -> Integers:
     """The share of variance that lies between classes orders features as F does."""
     layout = Geometry(classes, centred.shape[1])
     share = layout.sizes @ layout.class_means(centred) ** 2 * reciprocal(scatter)
-    count = min(count, len(share))
-    return np.sort(np.argpartition(-share, count - 1)[:count])
+    # Rounded, so that features that tie do so in any unit.
+    return best(np.where(usable, share.round(12), -1), min(count, int(usable.sum())))
 
 
-def _ranks(values: Floats) -> Floats:
+def best(statistics: Floats, count: int) -> Integers:
+    """The positions of the `count` largest, in order of position. Ties go to the earlier."""
+    if count >= len(statistics):
+        return np.arange(len(statistics))
+    least = np.partition(statistics, -count)[-count]
+    chosen = statistics > least
+    chosen[np.flatnonzero(statistics == least)[: count - np.count_nonzero(chosen)]] = True
+    return np.flatnonzero(chosen)
+
+
+def ranks(values: Floats) -> Floats:
     """Mid-ranks among a row's values, as fractions, so that gaps do not shift the scale."""
-    ranks = np.full(values.shape, np.nan)
-    for row, ranked, absent in zip(values, ranks, np.isnan(values), strict=True):
+    result = np.full(values.shape, np.nan)
+    for row, ranked, absent in zip(values, result, np.isnan(values), strict=True):
         present = ~absent if absent.any() else slice(None)
         if not absent.all():
             ranked[present] = _row_ranks(row[present])
-    return ranks
+    return result
 
 
 def _row_ranks(row: Floats) -> Floats:
@@ -139,6 +177,6 @@ def _row_ranks(row: Floats) -> Floats:
     order = np.argsort(row)
     ordered = row.take(order)
     edges = np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]).nonzero()[0]
-    ranks = np.empty(n)
-    ranks[order] = ((edges[:-1] + edges[1:]) / (2 * n)).repeat(np.diff(edges))
-    return ranks
+    ranked = np.empty(n)
+    ranked[order] = ((edges[:-1] + edges[1:]) / (2 * n)).repeat(np.diff(edges))
+    return ranked

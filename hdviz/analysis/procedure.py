@@ -1,26 +1,34 @@
 """A rule with its preprocessing, and the same once fitted to a study."""
 
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+import copy
+import math
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
-from typing import Any
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
-from hdviz.analysis import auto
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.samples import Samples
-from hdviz.arrays import Floats, Integers
-from hdviz.errors import InputError
+from hdviz.analysis.training.auto import AutoTrainer, Average, describe_auto
+from hdviz.analysis.training.calibration import Calibration, calibrate
+from hdviz.analysis.training.choice import Choice
+from hdviz.analysis.training.likeness import Likeness
+from hdviz.analysis.training.single import LARGEST_SYSTEM, SingleTrainer
+from hdviz.analysis.training.thresholds import adjusted_threshold, shifted
+from hdviz.analysis.training.trainer import InnerScores, Model, Trainer
+from hdviz.arrays import Flags, Floats, Integers
+from hdviz.errors import Argument, InputError, Note, quoted, require
+from hdviz.jobs import Steps, finish
 from hdviz.rules.catalog import RULES
-from hdviz.rules.geometry import Geometry, GramSplit, MeansSplit, inner, squared_norms
-from hdviz.rules.split import Split
 
 AUTO = "auto"
 TITLES = {AUTO: "Automatic choice"} | {key: rule.title for key, rule in RULES.items()}
-# The largest matrix problem that is solved, once for each fold, in a few seconds.
-LARGEST_SYSTEM = 2000
-_QUERY_BATCH = 2000
+# A sample whose scores lie this many times as far apart as any held-out sample's has a wild value.
+_BEYOND_REACH = 10
 
 
 @dataclass(frozen=True)
@@ -33,8 +41,33 @@ class Procedure:
     targets: tuple[float, float] | None = None  # two class errors, from which to set the threshold
 
     def __post_init__(self) -> None:
-        if self.rule not in list(TITLES):
-            raise InputError(f"There is no rule {self.rule!r}. Choose one of {', '.join(TITLES)}.")
+        if self.rule not in [AUTO, *RULES]:
+            raise InputError(
+                f"There is no rule {quoted(self.rule)}. Choose one of {', '.join(TITLES)}.",
+                code="unknown_rule",
+                argument="rule",
+            )
+        require(self.preprocessing, Preprocessing, "preprocessing", "Give a Preprocessing.")
+        if not isinstance(self.threshold, Real) or not math.isfinite(self.threshold):
+            remedy = f" is {quoted(self.threshold)}. Give a number on the scale of w, such as 0."
+            raise InputError(Argument("threshold"), remedy, code="out_of_range")
+        object.__setattr__(self, "threshold", float(self.threshold))
+        if self.targets is not None:
+            object.__setattr__(self, "targets", self._two_targets())
+
+    def _two_targets(self) -> tuple[float, ...]:
+        given = list(self.targets) if isinstance(self.targets, Iterable) else []
+        if len(given) != 2 or not all(isinstance(x, Real) and 0 < x < 0.5 for x in given):
+            raise InputError(
+                Argument("targets"),
+                f" is {quoted(self.targets)}. Give an error between 0 and 0.5 for each of two "
+                "classes, such as (0.02, 0.10).",
+                code="out_of_range",
+            )
+        if self.threshold:
+            parts = Argument("targets"), " sets the ", Argument("threshold"), ". Give only one."
+            raise InputError(*parts, code="conflict")
+        return tuple(map(float, given))
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -43,7 +76,16 @@ class Procedure:
             asdict(each.preprocessing) | {"threshold": each.threshold, "targets": each.targets}
             for each in (self, Procedure())
         )
-        return {name: value for name, value in given.items() if value != default[name]}
+        return {
+            name: value.item() if isinstance(value, np.generic) else value
+            for name, value in given.items()
+            if value != default[name]
+        }
+
+    @classmethod
+    def of(cls, rule: str, threshold: float = 0.0, targets: Any = None, **steps: Any) -> Self:
+        """From an estimator's keywords."""
+        return cls(rule, Preprocessing(**steps), threshold, targets)
 
     @property
     def source(self) -> str:
@@ -55,50 +97,74 @@ class Procedure:
         return f"hdviz.DistanceClassifier({', '.join(rule + parts)})"
 
     @property
-    def forms(self) -> dict[Preprocessing, str]:
-        """The forms of the data that the rule reads, with their names."""
-        forms = auto.forms_of(self.preprocessing)
-        return forms if self.rule == AUTO else {self.preprocessing: forms[self.preprocessing]}
+    def description(self) -> str:
+        """The classifier and its threshold, for the methods of a paper."""
+        text = (
+            describe_auto(self.preprocessing.select)
+            if self.rule == AUTO
+            else f"The classifier was the rule “{TITLES[self.rule]}”."
+        )
+        if self.targets:
+            first, second = (f"{100 * target:g}%" for target in self.targets)
+            return (
+                f"{text} The threshold between the classes was set in each training set by the "
+                f"adjusted rule of Yata and Aoshima, for target errors of {first} and {second}."
+            )
+        moved = f" The first class was chosen when w was below {self.threshold:.4g}."
+        return text + moved * bool(self.threshold)
 
     @property
     def from_means(self) -> bool:
         """Whether class means and traces are all that the rule reads."""
         return self.rule != AUTO and RULES[self.rule].from_means
 
-    def from_gram(self, n: int, p: int) -> bool:
-        """Whether a Gram matrix both serves the rule and is a small form of an n × p table."""
-        return (self.rule == AUTO or RULES[self.rule].from_gram) and n <= min(p, LARGEST_SYSTEM)
-
-    def obstacle(self, samples: Samples) -> str | None:
+    def obstacle(self, samples: Samples) -> Note | None:
         """Why this cannot run on these samples, in plain text; None if it can."""
+        if (self.threshold or self.targets) and len(samples.labels) != 2:
+            return self._needs_two(len(samples.labels))
+        if self.rule == AUTO:
+            return None
         n, p = len(samples.values), self.preprocessing.width(samples.values.shape[1])
-        rule = RULES["ridge" if self.rule == AUTO else self.rule]
+        rule = RULES[self.rule]
         if rule.system_size(p, n) > LARGEST_SYSTEM:
             fewer = rule.system_size(LARGEST_SYSTEM, n) <= LARGEST_SYSTEM
-            return (
-                f"“{TITLES[self.rule]}” would take too long on {n:,} samples of {p:,} features. "
+            return Note(
+                f"“{rule.title}” would take too long on {n:,} samples of {p:,} features. "
                 f"Use at most {LARGEST_SYSTEM:,} samples{' or features' if fewer else ''}, or "
-                "choose the bias-corrected distance."
+                "choose the automatic rule or the bias-corrected distance.",
+                code="too_large",
+                argument="rule",
             )
         if not rule.defined(p, samples.sizes):
             smallest = samples.sizes.argmin()
-            return (
+            return Note(
                 f"“{rule.title}” is not defined for {p:,} features when class "
                 f"“{samples.labels[smallest]}” has {samples.sizes[smallest]:,} samples. "
-                "Select fewer features or choose another rule."
+                "Select fewer features or choose another rule.",
+                code="undefined_rule",
+                argument="rule",
             )
         return None
 
-    def per_sample(self, samples: Samples) -> dict[Preprocessing, Floats]:
-        """The study in each form, after the steps that learn nothing. Refuses what cannot run."""
+    def _needs_two(self, count: int) -> Note:
+        name = Argument("targets" if self.targets else "threshold")
+        return Note(
+            name, f" is for two classes, and there are {count}. Leave it out.", code="not_two"
+        )
+
+    def trainer(self, samples: Samples) -> Trainer:
+        """Refuses what cannot run."""
         if obstacle := self.obstacle(samples):
-            raise InputError(obstacle)
-        given, *others = self.forms
-        tables = {given: given.checked_per_sample(samples.values)}
-        for form in others:
-            same = form.normalise == given.normalise
-            tables[form] = tables[given] if same else form.per_sample(samples.values)
-        return tables
+            raise InputError(obstacle, code=obstacle.code, argument=obstacle.argument)
+        if self.rule == AUTO:
+            return AutoTrainer(samples, self.preprocessing)
+        return SingleTrainer(samples, self.preprocessing, self.rule)
+
+    def threshold_from(self, inner_scores: InnerScores) -> float:
+        """The threshold for one training set."""
+        if self.targets is None:
+            return self.threshold
+        return adjusted_threshold(self.targets, *inner_scores()[:2])
 
 
 def procedure_of(classifier: object) -> Procedure | None:
@@ -112,53 +178,139 @@ def procedure_of(classifier: object) -> Procedure | None:
     return classifier.procedure() if ours else None  # type: ignore[attr-defined]
 
 
-class _Learned:
-    """One form of a whole study, ready for new samples."""
-
-    def __init__(
-        self, steps: Preprocessing, table: Floats, classes: Integers, procedure: Procedure
-    ) -> None:
-        self._steps = steps
-        self._transform, rows = steps.learn(table, classes)
-        self._split: Callable[[Floats], Geometry]
-        if procedure.from_means:
-            means = Geometry(classes, rows.shape[1]).class_means(rows)
-            self._split = partial(MeansSplit, means, squared_norms(rows), classes)
-        elif procedure.from_gram(*rows.shape):
-            self._split = partial(_gram_split, rows, inner(rows, rows), classes)
-        else:
-            self._split = partial(Split, rows, classes)
-
-    def split(self, values: Floats) -> Geometry:
-        return self._split(self._transform(self._steps.per_sample(values)))
+def own_procedure(classifier: object) -> Procedure:
+    """`procedure_of`, where no other classifier will do."""
+    remedy = "Give a DistanceClassifier, an AutoClassifier or the key of a rule, such as 'auto'."
+    return require(procedure_of(classifier) or classifier, Procedure, "classifier", remedy)
 
 
-def _gram_split(rows: Floats, gram: Floats, classes: Integers, queries: Floats) -> GramSplit:
-    return GramSplit(gram, classes, inner(queries, rows), squared_norms(queries), rows.shape[1])
+def with_copies_joined(samples: Samples) -> Samples:
+    """A copy of a held-out row would flatter its score. A class of only copies still fits."""
+    try:
+        return samples.joined()
+    except InputError:
+        return samples
+
+
+def _inner_scores(samples: Samples, procedure: Procedure) -> tuple[Floats, Integers, Integers]:
+    return finish(procedure.trainer(with_copies_joined(samples)).whole_steps()).inner_scores()
 
 
 class Fitted:
-    """A procedure trained on a whole study. `choice` is set for the automatic rule."""
+    """A procedure trained on a whole study. `missing` holds the marks of a missing value.
 
-    def __init__(self, samples: Samples, procedure: Procedure) -> None:
-        self.procedure = procedure
+    Its methods take rows with all the training features, or only those `needed`, in that order.
+    """
+
+    procedure: Procedure
+    labels: pd.Index
+    feature_names: pd.Index
+    missing: tuple[str, ...]
+    threshold: float
+    model: Model
+    likeness: Likeness
+    # Inner scores cost more than some fits do, so they wait until a probability is asked for.
+    _calibration: Calibration | InnerScores
+
+    def __init__(self, samples: Samples, procedure: Procedure, missing: Iterable[str] = ()) -> None:
+        finish(self._fit(samples, procedure, missing))
+
+    @classmethod
+    def steps(
+        cls, samples: Samples, procedure: Procedure, missing: Iterable[str] = ()
+    ) -> Steps[Self]:
+        fitted = cls.__new__(cls)
+        yield from fitted._fit(samples, procedure, missing)
+        return fitted
+
+    @classmethod
+    def restored(cls, calibration: Calibration, **parts: Any) -> Self:
+        """From the attributes of a model that was saved."""
+        fitted = cls.__new__(cls)
+        vars(fitted).update(parts, _calibration=calibration)
+        return fitted
+
+    def _fit(self, samples: Samples, procedure: Procedure, missing: Iterable[str]) -> Steps[None]:
+        self.procedure, self.missing = procedure, tuple(map(str, missing))
         self.labels, self.feature_names = samples.labels, samples.feature_names
-        self._learned = [
-            _Learned(form, table, samples.classes, procedure)
-            for form, table in procedure.per_sample(samples).items()
-        ]
-        self.choice: auto.Ensemble | None = None
-        if procedure.rule == AUTO:
-            splits = [learned.split(samples.values[:0]) for learned in self._learned]
-            self.choice = auto.choose(splits, list(procedure.forms.values()), samples.subjects)[0]
+        chooses = procedure.rule == AUTO
+        trainer = procedure.trainer(with_copies_joined(samples) if chooses else samples)
+        self.model, inner_scores, _ = yield from trainer.whole_steps()
+        self._calibration = inner_scores if chooses else partial(_inner_scores, samples, procedure)
+        self.threshold = procedure.threshold_from(self._calibration)
+        columns, table = self.model.columns, (yield from trainer.table_steps())
+        columns = np.arange(table.shape[1]) if columns is None else columns
+        self.likeness = Likeness.of(table, samples.classes, columns)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_calibration": self.calibration}  # so as not to pickle the study
+
+    @property
+    def calibration(self) -> Calibration:
+        if not isinstance(self._calibration, Calibration):
+            self._calibration = calibrate(*self._calibration())
+        return self._calibration
+
+    @property
+    def choice(self) -> Choice | None:
+        """What the automatic rule chose."""
+        return self.model.choice if isinstance(self.model, Average) else None
+
+    @property
+    def needed(self) -> pd.Index:
+        """The features that new samples must have."""
+        return self.feature_names[self.needed_positions]
+
+    @property
+    def needed_positions(self) -> Any:
+        columns = None if self.procedure.preprocessing.normalise else self.model.columns
+        return slice(None) if columns is None else columns
+
+    @property
+    def holds_samples(self) -> bool:
+        """Whether the rule needs the training rows themselves, as the nearest neighbour does."""
+        return self.procedure.rule != AUTO and not self.procedure.from_means
+
+    @property
+    def frequencies(self) -> pd.Series:
+        """The class frequencies that the probabilities assume: equal, but for a threshold."""
+        neutral = shifted(np.zeros(len(self.labels)), self.threshold)
+        return pd.Series(self.calibration.probabilities(neutral).round(10), self.labels)
+
+    def with_threshold(self, threshold: float) -> Self:
+        """The same model with another threshold. Nothing is fitted again."""
+        moved = copy.copy(self)
+        moved.procedure = replace(self.procedure, threshold=threshold, targets=None)
+        moved.threshold = moved.procedure.threshold
+        if moved.threshold and len(self.labels) != 2:
+            raise InputError(moved.procedure._needs_two(len(self.labels)), code="not_two")
+        return moved
 
     def scores(self, values: Floats) -> Floats:
-        """(m, k) for rows with the training features in the same order. The smallest wins."""
-        batches = np.split(values, range(_QUERY_BATCH, len(values), _QUERY_BATCH))
-        return np.vstack([self._score(batch) for batch in batches])
+        """(m, k), with the threshold applied. The smallest wins."""
+        return shifted(self.model.scores(self.table(values)), self.threshold)
 
-    def _score(self, values: Floats) -> Floats:
-        splits = [learned.split(values) for learned in self._learned]
-        if self.choice:
-            return self.choice.scores(splits)
-        return RULES[self.procedure.rule].scores(splits[0])
+    def probabilities(self, values: Floats) -> Floats:
+        """(m, k). They are equal for a sample that is unlike the training data."""
+        return self.assess(values)[1]
+
+    def unlike(self, values: Floats) -> Flags:
+        return self.assess(values)[2]
+
+    def assess(self, values: Floats) -> tuple[Floats, Floats, Flags]:
+        """`scores`, `probabilities` and `unlike` together."""
+        table, calibration = self.table(values), self.calibration
+        scores = self.model.scores(table)
+        wild = np.ptp(scores, axis=1) > _BEYOND_REACH * (calibration.reach or np.inf)
+        unlike = self.likeness.unlike(table) | wild
+        scores = shifted(scores, self.threshold)
+        probabilities = calibration.probabilities(scores)
+        probabilities[unlike] = replace(calibration, slope=0).probabilities(scores[unlike])
+        return scores, probabilities, unlike
+
+    def table(self, values: Floats) -> Floats:
+        """Rows as the model reads them: full width, and after the per-sample steps."""
+        if values.shape[1] != len(self.feature_names):
+            given, values = values, np.full((len(values), len(self.feature_names)), np.nan)
+            values[:, self.needed_positions] = given
+        return self.procedure.preprocessing.per_sample(values)

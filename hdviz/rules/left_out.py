@@ -5,8 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.rules.distance import corrected_scores
-from hdviz.rules.geometry import Geometry, reciprocal, weighted_distances
+from hdviz.rules.geometry import Geometry
 
 
 class _WithoutOne(Geometry):
@@ -35,36 +34,3 @@ def left_out_scores(rule: Callable[[Geometry], Floats], split: Geometry) -> Floa
         rows = split.classes == index
         scores[rows] = rule(_WithoutOne(split, int(index), distances[rows]))[:, 0]
     return scores
-
-
-def whitened_scores(split: Geometry, ridge: float) -> tuple[Floats, Floats]:
-    """Rule (3.1) in the metric M = (W + λI)⁻¹: scores of the queries, and leave-one-out scores.
-
-    W is the within-class scatter and λ = ridge·tr(S). M shrinks the residuals that it was fitted
-    to, so the bias tr(MΣᵢ) is estimated from left-out residuals, by Sherman and Morrison's formula.
-    """
-    eigenvalues, queries, means, residuals = split.principal
-    floor = ridge * split.pooled_trace.item() or 1.0
-    weights = 1 / (floor + eigenvalues * split.pooled_df)
-    discounts = (1 / floor - weights)[None]
-    distances = split.squared_distances / floor - weighted_distances(queries, means, discounts)
-    gaps = split.distances_to_means(split.mean_norms, split.mean_products) / floor
-    gaps -= weighted_distances(means, means, discounts)
-
-    own = split.members.T > 0
-    remaining = np.maximum(split.sizes - own, 1)
-    stretch = (split.sizes / remaining)[own][:, None]
-    leverage = residuals**2 @ weights[:, None]  # r′Mr
-    along = (residuals * weights) @ means.T
-    towards = along[own][:, None] - along  # r′M(m_own − mᵢ)
-    gain = stretch / (1 - stretch * leverage)
-    to_others = leverage + 2 * towards + gaps[split.classes] + gain * (leverage + towards) ** 2
-    left_out = np.where(own, stretch * gain * leverage, to_others)
-
-    spread = (gain * leverage)[:, 0]
-    shared = spread.sum() * reciprocal(split.sizes[split.sizes > 1].sum())
-    traces = np.where(split.sizes > 1, split.members @ spread / split.sizes, shared)
-    return (
-        corrected_scores(distances, traces, split.sizes),
-        corrected_scores(left_out, traces, remaining),
-    )

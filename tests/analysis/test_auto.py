@@ -38,6 +38,6 @@ def test_a_small_class_is_not_swamped(draw):
 def test_inner_folds_keep_subjects_together(draw):
     X, y = draw((15, 15), 300)
     X, y, groups = X.repeat(3, axis=0), y.repeat(3), np.arange(30).repeat(3)
-    X += 0.1 * np.random.default_rng(1).normal(size=X.shape)
-    assert AutoClassifier().fit(X, y).candidates_.inner_error.min() < 0.05
+    X += 1.5 * np.random.default_rng(1).normal(size=X.shape)
+    assert AutoClassifier().fit(X, y).candidates_.inner_error.min() < 0.1
     assert AutoClassifier().fit(X, y, groups).candidates_.inner_error.min() > 0.25

@@ -127,7 +127,7 @@ FOUR = [[1.0, 2], [2, 4], [3, 6], [4, 8]]
         ({}, FOUR, list("AAB"), "4 samples but 3 labels"),
         ({}, FOUR, ["A", "A", "B", np.nan], "label is missing for 1 of 4"),
         ({}, np.ones((4, 2)), list("AABB"), "No feature varies"),
-        ({}, [[1.0], [np.inf], [2], [3]], list("AABB"), "Sample 2 has the value inf"),
+        ({}, [[1.0], [np.inf], [2], [3]], list("AABB"), "has inf for"),
         ({}, [["x"], ["y"], ["z"], ["w"]], list("AABB"), "must be numbers"),
         ({"normalise": "rank"}, FOUR, list("AABB"), "No feature varies.*normalised"),
         ({"rule": "quadratic"}, FOUR, list("AABB"), "2 features when class “A” has 2"),

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from hdviz.rules.catalog import RULES
-from hdviz.rules.left_out import left_out_scores, whitened_scores
+from hdviz.rules.left_out import left_out_scores
 from hdviz.rules.split import Split
 
 
@@ -30,23 +30,3 @@ def test_left_out_scores_equal_refitting(key, split):
     rule = RULES[key].scores
     refitted = [rule(Split(*without(split, i), x[None]))[0] for i, x in enumerate(split.train)]
     assert_allclose(left_out_scores(rule, split), refitted, rtol=1e-6, atol=1e-8)
-
-
-@given(splits(), st.sampled_from([0.03, 3.0]))
-def test_whitened_scores_equal_explicit_inverses(split, ridge):
-    floor, k = ridge * split.pooled_trace.item(), len(split.sizes)
-
-    def distances(train, classes, x):
-        means = np.array([train[classes == i].mean(axis=0) for i in range(k)])
-        residuals = train - means[classes]
-        metric = np.linalg.inv(residuals.T @ residuals + floor * np.eye(split.p))
-        return np.array([(x - mean) @ metric @ (x - mean) for mean in means])
-
-    left_out = np.array([distances(*without(split, i), x) for i, x in enumerate(split.train)])
-    traces = np.array(
-        [left_out[split.classes == i, i].mean() * (n - 1) / n for i, n in enumerate(split.sizes)]
-    )
-    queries = np.array([distances(split.train, split.classes, x) for x in split.queries])
-    scores, held_out = whitened_scores(split, ridge)
-    assert_allclose(scores, queries - traces / split.sizes, atol=1e-7)
-    assert_allclose(held_out, left_out - traces / (split.sizes - split.members.T), atol=1e-7)

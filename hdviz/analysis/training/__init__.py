@@ -1,0 +1,1 @@
+"""How a model is learned from training samples, calibrated and kept."""

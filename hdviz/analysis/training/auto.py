@@ -1,0 +1,202 @@
+"""The automatic rule: try many distance rules on the training data, and average the good ones.
+
+The average is itself a short formula in each form of the data, so it needs no training sample.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from hdviz.analysis.preprocessing import Preprocessing, best, ranks
+from hdviz.analysis.samples import Samples
+from hdviz.analysis.training.blocks import blocks, by_rows
+from hdviz.analysis.training.candidates import (
+    INNER_FOLDS,
+    Candidate,
+    FormTable,
+    InnerFolds,
+    candidate_steps,
+    separation_steps,
+)
+from hdviz.analysis.training.choice import STANDARD_ERRORS, Choice, Contest, contrasts
+from hdviz.analysis.training.forms import FORM_NAMES, GIVEN, RANKED, TAMED, Form, form_steps
+from hdviz.analysis.training.trainer import Trained, Trainer
+from hdviz.arrays import Floats, Integers
+from hdviz.jobs import Steps, part
+from hdviz.rules.catalog import RULES
+from hdviz.rules.geometry import squared_norms
+
+# Folds that are visited again, as in a permutation test, keep their forms up to this many numbers.
+_CACHED_NUMBERS = 32_000_000
+
+
+def describe_auto(select: int | None) -> str:
+    """The method, for a paper."""
+    ranked = "" if select else ", and to ranks within each sample"
+    return (
+        "The classifier was a weighted average of candidate rules: the bias-corrected distance "
+        "rule, the geometric rule, and the bias-corrected rule in two ridge-regularised "
+        "Mahalanobis metrics, applied to the values as given, to scaled values compressed by an "
+        f"inverse hyperbolic sine{ranked}, with the features weighted equally or chosen and "
+        "weighted by a moderated F statistic. Each candidate was judged by its balanced error in "
+        f"an inner {INNER_FOLDS}-fold cross-validation that repeated the choice of features. One "
+        "that was t paired standard errors behind the best had the weight exp(−t²), or none past "
+        f"t = {STANDARD_ERRORS:g}."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """What one form adds to the scores: z·coefficients + ‖z‖²·curvature."""
+
+    form: Form
+    coefficients: Floats  # (features, k)
+    curvature: Floats  # (k,)
+
+
+@dataclass(frozen=True, eq=False)
+class Average:
+    """The fitted automatic rule. Its scores are in units of the spread of held-out scores."""
+
+    terms: tuple[Term, ...]
+    offsets: Floats
+    choice: Choice
+
+    @property
+    def columns(self) -> Integers | None:
+        """The features that it reads; None if it needs whole rows."""
+        if any(term.form.kind == RANKED for term in self.terms):
+            return None
+        return np.unique(np.concatenate([term.form.columns for term in self.terms]))
+
+    def scores(self, table: Floats) -> Floats:
+        """(m, k) for rows after the per-sample steps."""
+        scores = np.tile(self.offsets, (len(table), 1))
+        for rows in blocks(*table.shape):
+            for term in self.terms:
+                z = term.form(self._read(term, table[rows]))
+                scores[rows] += z @ term.coefficients + squared_norms(z)[:, None] * term.curvature
+        return scores
+
+    @staticmethod
+    def _read(term: Term, rows: Floats) -> Floats:
+        return ranks(rows).astype(np.float32) if term.form.kind == RANKED else rows
+
+
+class _Tried(NamedTuple):
+    form: Form
+    candidates: list[Candidate]
+    means: Floats  # (k, features)
+
+
+class AutoTrainer(Trainer):
+    """Work that does not depend on the classes is shared between calls."""
+
+    def __init__(self, samples: Samples, preprocessing: Preprocessing) -> None:
+        super().__init__(samples, preprocessing)
+        # Ranks need whole rows, which would defeat the purpose of a small panel.
+        self._kinds = [GIVEN, TAMED] if preprocessing.select else [GIVEN, TAMED, RANKED]
+        self._ranks: Floats | None = None
+        self._seen: set[tuple[str, int]] = set()
+        self._cache: dict[tuple[str, bytes], tuple[Form, FormTable]] = {}
+
+    def fit_steps(self, classes: Integers, train: Integers) -> Steps[Trained]:
+        table = yield from part(self.table_steps(), 0, 0.05)
+        if self._ranks is None and RANKED in self._kinds:
+            self._ranks = yield from part(by_rows(ranks, table, np.float32), 0.05, 0.15)
+        inner = InnerFolds(classes[train], self.samples.subjects[train])
+        columns, panels = self._usable(table, train), None
+        if self.preprocessing.select:
+            columns, panels = yield from part(self._panels(train, columns, inner), 0.05, 0.15)
+        tried, share = [], 0.8 / len(self._kinds)
+        for number, kind in enumerate(self._kinds):
+            steps = self._try(kind, train, columns, inner, panels)
+            tried.append((yield from part(steps, 0.2 + number * share, share)))
+        return _combine(tried, inner, table.shape[1])
+
+    def _usable(self, table: Floats, train: Integers) -> Integers:
+        if not self.samples.missing:
+            return np.arange(table.shape[1])
+        counts = len(train) - np.isnan(table)[train].sum(axis=0)
+        return np.flatnonzero(self.preprocessing.complete_enough(counts, len(train)))
+
+    def _panels(
+        self, train: Integers, columns: Integers, inner: InnerFolds
+    ) -> Steps[tuple[Integers, list[Integers]]]:
+        """The features that any training set selects, and each one's positions among those."""
+        _, scaled = yield from part(self._form("scaled", train, columns), 0, 0.8)
+        statistics, _ = yield from part(separation_steps(scaled.values, inner.members), 0.8, 0.2)
+        panels = [best(f, self.preprocessing.width(len(f))) for f in statistics]
+        union = np.unique(panels)
+        return columns[union], [np.searchsorted(union, panel) for panel in panels]
+
+    def _try(
+        self,
+        kind: str,
+        train: Integers,
+        columns: Integers,
+        inner: InnerFolds,
+        panels: list[Integers] | None,
+    ) -> Steps[_Tried]:
+        form, table = yield from part(self._form(kind, train, columns), 0, 0.5)
+        found = yield from part(candidate_steps(table, inner, panels, kind == GIVEN), 0.5, 0.5)
+        return _Tried(form, *found)
+
+    def _form(self, kind: str, train: Integers, columns: Integers) -> Steps[tuple[Form, FormTable]]:
+        key = kind, train.tobytes()
+        if key in self._cache:
+            return self._cache[key]
+        source = self._ranks if kind == RANKED else self.table
+        assert source is not None
+        form, values = yield from form_steps(kind, source, train, columns, self.preprocessing.scale)
+        found = form, FormTable(values)
+        # A panel depends on the classes, and so do its forms.
+        shared = kind == "scaled" or not self.preprocessing.select
+        room = (len(self._cache) + 1) * values.size <= _CACHED_NUMBERS
+        if shared and room and (kind, hash(key)) in self._seen:
+            self._cache[key] = found
+        self._seen.add((kind, hash(key)))
+        return found
+
+
+def _combine(tried: list[_Tried], inner: InnerFolds, p: int) -> Trained:
+    pairs = [(each.form.kind, candidate) for each in tried for candidate in each.candidates]
+    held_out = np.array([candidate.held_out for _, candidate in pairs])
+    contest = Contest(held_out, inner.classes, inner.subjects, inner.held)
+    multipliers = contest.multipliers()
+    by_form = np.split(multipliers, np.cumsum([len(each.candidates) for each in tried])[:-1])
+    terms, separation = [], np.zeros(p)
+    for each, shares in zip(tried, by_form, strict=True):
+        if shares.any():
+            term, used = _term(each, shares)
+            terms.append(term)
+            gaps = contrasts(each.means.T[used])
+            separation[term.form.columns] -= np.einsum("jk,jk->j", term.coefficients, gaps)
+    offsets = contrasts(multipliers @ np.array([candidate.offsets for _, candidate in pairs]))
+    names = tuple(_name(kind, candidate.name) for kind, candidate in pairs)
+    model = Average(tuple(terms), offsets, Choice(names, contest.errors, contest.weights))
+    return Trained(model, partial(_held_out, contest, inner), separation)
+
+
+def _term(tried: _Tried, multipliers: Floats) -> tuple[Term, Integers]:
+    """The weighted sum of one form's candidates, on the features that they use."""
+    k, p = tried.means.shape
+    coefficients, curvature, used = np.zeros((p, k)), np.zeros(k), np.zeros(p, bool)
+    for candidate, multiplier in zip(tried.candidates, multipliers, strict=True):
+        if multiplier:
+            coefficients[candidate.positions] += multiplier * candidate.coefficients
+            curvature += multiplier * candidate.curvature
+            used[candidate.positions] = True
+    at = np.flatnonzero(used)
+    form = tried.form if used.all() else tried.form.only(at)
+    return Term(form, contrasts(coefficients[at]), contrasts(curvature)), at
+
+
+def _name(kind: str, name: str) -> str:
+    return RULES[name].title if name in RULES else f"Distance on {FORM_NAMES[kind]}: {name}"
+
+
+def _held_out(contest: Contest, inner: InnerFolds) -> tuple[Floats, Integers, Integers]:
+    return contest.held_out(), inner.classes, inner.subjects

@@ -1,0 +1,83 @@
+"""Whether new samples resemble the training data enough for their scores to mean anything."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from hdviz.arrays import Flags, Floats, Integers
+from hdviz.rules.geometry import reciprocal
+
+_MOST_FEATURES = 400
+_MOST_SAMPLES = 300
+# How far past the training samples one new sample may lie, and the middle one of a file.
+_FARTHER = 3.0, 2.0
+_FLATTER = 5.0, 3.0
+_FILE = 5  # fewer samples than this are judged one by one
+
+
+@dataclass(frozen=True, eq=False)
+class Likeness:
+    """Two measures of a sample, on features spread evenly through the table.
+
+    Its distance is how many standard deviations its values typically lie from the training means,
+    which shows a larger unit or another origin. Its spread is how much its values differ from one
+    another, which shows a smaller unit or a logarithm. Nine in ten training samples of each class
+    have a distance below `farthest` and a spread above `flattest`.
+    """
+
+    columns: Integers
+    means: Floats
+    units: Floats
+    farthest: float
+    flattest: float
+
+    @classmethod
+    def of(cls, table: Floats, classes: Integers, columns: Integers) -> Self:
+        columns = _evenly(columns, _MOST_FEATURES)
+        most = max(_MOST_SAMPLES // (classes.max() + 1), 20)
+        groups = [_evenly(np.flatnonzero(classes == i), most) for i in range(classes.max() + 1)]
+        rows = table.take(columns, axis=1)[np.concatenate(groups)]
+        means = np.nan_to_num(_mean(rows, axis=0))
+        scales = np.sqrt(_mean((rows - means) ** 2, axis=0))
+        units = reciprocal(np.where(scales > 1e-12 * np.abs(means), scales, 0))
+        ends = np.cumsum([len(group) for group in groups])[:-1]
+        distances, spreads = (np.split(x, ends) for x in _measures(rows, means, units))
+        # Few samples understate how far the next may lie, and so do few features.
+        slack = (1 + 4 / len(rows)) * (1 + 1 / max(int(np.count_nonzero(units)), 1))
+        flatter = (1 + 4 / len(rows)) * 10 ** (3 / max(len(columns) - 1, 1) ** 1.5)
+        farthest = max(_decile(each, 9) for each in distances) * slack
+        flattest = min(_decile(each, 1) for each in spreads) / flatter
+        return cls(columns, means, units, farthest, flattest)
+
+    def unlike(self, table: Floats) -> Flags:
+        """For each row. If the file as a whole is unlike the training data, so is every row."""
+        distances, spreads = _measures(table.take(self.columns, axis=1), self.means, self.units)
+        alone, together = (
+            (distances > farther * self.farthest) | (spreads * flatter < self.flattest)
+            for farther, flatter in zip(_FARTHER, _FLATTER, strict=True)
+        )
+        return alone | (len(table) >= _FILE and together.mean() > 0.5)
+
+
+def _measures(rows: Floats, means: Floats, units: Floats) -> tuple[Floats, Floats]:
+    """Distance and spread. Square roots keep a few extreme features from deciding the first."""
+    distances = _mean(np.sqrt(np.abs(rows - means) * units), axis=1) ** 2
+    filled = np.where(np.isnan(rows), means, rows)
+    return distances, np.abs(filled - filled.mean(axis=1, keepdims=True)).mean(axis=1)
+
+
+def _mean(values: Floats, axis: int) -> Floats:
+    """Of the values present, or 0."""
+    means = values.mean(axis=axis)
+    if np.isnan(means).any():
+        return np.nansum(values, axis=axis) * reciprocal((~np.isnan(values)).sum(axis=axis))
+    return means
+
+
+def _decile(values: Floats, tenths: int) -> float:
+    return float(np.sort(values)[round((len(values) - 1) * tenths / 10)])
+
+
+def _evenly(items: Integers, most: int) -> Integers:
+    return items if len(items) <= most else items[np.arange(most) * len(items) // most]
