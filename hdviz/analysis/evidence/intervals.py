@@ -6,12 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hdviz.arrays import Floats, Integers
+from hdviz.arrays import Flags, Floats, Integers
+from hdviz.rules.geometry import reciprocal
 
 Z_95 = 1.959963984540054
 # A class without errors does not show a variance of zero: it is given that of this many errors.
 _PRIOR = 1.0
 _NOTICEABLE = 0.05
+# The shape of cross-validation's excess variance, fitted to simulations such as benchmarks.claims.
+_FADING, _LOPSIDED, _TOWARDS_ESTIMATE = 0.6, 1.3, 0.2
 
 
 def wilson(errors: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
@@ -28,30 +31,25 @@ def error_interval(
     """The mean of the classes' mean losses, and a 95% interval for it.
 
     It is Wilson's interval for an effective number of samples, and exactly his for one class of
-    independent samples. `dependence` is the share by which the variance at an error of one half
-    exceeds theirs. The excess fades as errors become rare, since few samples are then near the
-    boundary, where another sample's label can tip them.
+    independent samples. `dependence` is the share by which the variance at chance exceeds theirs.
     """
     spread = _Spread.of(losses, classes, subjects)
     error = float(spread.means.mean())
     independent = float((1 / spread.sizes).sum()) / len(spread.sizes) ** 2
     scale = independent * spread.ratio(error * (1 - error) * independent)
 
-    def variance(truth: float) -> float:
-        return scale * truth * (1 - truth) * _inflation(truth, dependence)
-
-    return error, *_score_interval(error, variance)
+    return error, *_score_interval(error, lambda truth: scale * truth * (1 - truth), dependence)
 
 
 def auc_interval(
-    placements: Floats, positive: Integers, subjects: Integers, dependence: float = 0
+    placements: Floats, positive: Flags, subjects: Integers, dependence: float = 0
 ) -> tuple[float, float, float]:
     """The AUC and a 95% interval, from each sample's share of well ordered pairs.
 
     The variance has the shape that Hanley and McNeil give it, and the size that DeLong's estimate
     finds in these scores.
     """
-    spread = _Spread.of(placements, positive, subjects)
+    spread = _Spread.of(placements, positive.astype(int), subjects)
     area, pairs = float(spread.means[0]), float(spread.sizes.prod())
     half = float(spread.sizes.mean()) - 1
 
@@ -61,10 +59,24 @@ def auc_interval(
 
     scale = spread.ratio(shape(area) / 4)  # the AUC varies as the sum of the two means does
 
-    def variance(truth: float) -> float:
-        return scale * shape(truth) * _inflation(truth, dependence)
+    low, high = _score_interval(1 - area, lambda truth: scale * shape(truth), dependence)
+    return area, 1 - high, 1 - low
 
-    return area, *_score_interval(area, variance)
+
+def auc_correlation(curves: list[tuple[Flags, Floats]], subjects: Integers) -> Floats:
+    """Between the areas under curves that share their samples, from positives and placements."""
+    influences = np.array(
+        [
+            np.bincount(
+                subjects, (shares - shares.mean()) / np.where(rows, rows.sum(), (~rows).sum())
+            )
+            for rows, shares in curves
+        ]
+    )
+    scales = reciprocal(np.linalg.norm(influences, axis=1))
+    correlation = np.maximum(influences @ influences.T * np.outer(scales, scales), 0)
+    np.fill_diagonal(correlation, 1)
+    return correlation
 
 
 def clearly_larger(losses: Floats, others: Floats, classes: Integers, subjects: Integers) -> bool:
@@ -97,20 +109,29 @@ class _Spread(NamedTuple):
         return (self.variance + _PRIOR * self.one_subject) / (expected + _PRIOR * self.its_samples)
 
 
-def _inflation(truth: float, dependence: float) -> float:
-    return 1 + dependence * (4 * truth * (1 - truth)) ** 0.6
+def _score_interval(
+    error: float, variance: Callable[[float], float], dependence: float
+) -> tuple[float, float]:
+    """The true errors from which this one is within 1.96 of their standard errors.
 
+    The excess variance from dependence fades as errors become rare: few samples are then near the
+    boundary, where another's label can tip them. It is also lopsided. Classes that happen to lie
+    close together spoil every fold's rule at once, so an estimate can be far too high.
+    """
 
-def _score_interval(estimate: float, variance: Callable[[float], float]) -> tuple[float, float]:
-    """The values in [0, 1] from which the estimate is within 1.96 of their standard errors."""
+    def plausible(truth: float) -> bool:
+        excess, level = dependence, truth
+        if dependence and truth < error:
+            excess, level = dependence * _LOPSIDED, truth + _TOWARDS_ESTIMATE * (error - truth)
+        near = min(level, 0.5)
+        inflation = 1 + excess * (4 * near * (1 - near)) ** _FADING
+        return (truth - error) ** 2 <= Z_95**2 * variance(level) * inflation
+
     ends = []
     for outside in (0.0, 1.0):
-        inside = estimate
-        for _ in range(40):
+        inside = outside if plausible(outside) else error
+        while abs(inside - outside) > 1e-10:
             middle = (inside + outside) / 2
-            if (middle - estimate) ** 2 <= Z_95**2 * variance(middle):
-                inside = middle
-            else:
-                outside = middle
+            inside, outside = (middle, outside) if plausible(middle) else (inside, middle)
         ends.append(inside)
     return ends[0], ends[1]

@@ -7,13 +7,13 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.evidence.intervals import auc_interval, error_interval
-from hdviz.arrays import Floats, Integers
+from hdviz.analysis.evidence.intervals import auc_correlation, auc_interval, error_interval
+from hdviz.arrays import Flags, Floats, Integers
 from hdviz.errors import InputError, quoted
 
 # In cross-validation each sample trains the others' rule, so their errors go together. These are
 # the shares by which that raises the variance at chance level; see benchmarks/claims.py.
-BALANCED_DEPENDENCE, CLASS_DEPENDENCE, AUC_DEPENDENCE = 0.6, 0.3, 0.9
+BALANCED_DEPENDENCE, CLASS_DEPENDENCE, AUC_DEPENDENCE = 0.65, 0.35, 0.85
 
 
 def leads(scores: Floats) -> Floats:
@@ -127,32 +127,43 @@ class Performance:
         return self._present[-1:] if len(self.outcomes.labels) == 2 else self._present
 
     @cached_property
+    def _placements(self) -> list[tuple[Flags, Floats]]:
+        """For each curve, its positives and every sample's placement. Each draw is ranked alone."""
+        groups = [(self.outcomes.classes == index, index) for index in self._positives]
+        return [
+            (rows, np.mean([_placements(w, rows) for w in self.outcomes.leanings[..., index]], 0))
+            for rows, index in groups
+        ]
+
+    @cached_property
     def aucs(self) -> pd.DataFrame:
         """class, auc, low, high: the last of two classes, or each of more against the rest."""
-        outcomes, rows = self.outcomes, []
-        for index in self._positives:
-            positive = outcomes.classes == index
-            # Each draw of folds is ranked by itself.
-            shares = np.mean([_placements(w, positive) for w in outcomes.leanings[..., index]], 0)
-            dependence = AUC_DEPENDENCE * outcomes.cross_validated
-            area = auc_interval(shares, positive.astype(int), outcomes.subjects, dependence)
-            rows.append((outcomes.labels[index], *area))
-        return pd.DataFrame(rows, columns=["class", "auc", "low", "high"])
+        subjects, dependence = (
+            self.outcomes.subjects,
+            AUC_DEPENDENCE * self.outcomes.cross_validated,
+        )
+        areas = [
+            auc_interval(shares, rows, subjects, dependence) for rows, shares in self._placements
+        ]
+        table = pd.DataFrame(areas, columns=["auc", "low", "high"], dtype=float)
+        table.insert(0, "class", self.outcomes.labels[self._positives])
+        return table
 
     @property
     def auc(self) -> float:
         """The area under the ROC curve; for more than two classes, the mean of their areas."""
-        return float(self.aucs["auc"].astype(float).mean())
+        return float(self.aucs["auc"].mean())
 
     @property
     def auc_interval(self) -> tuple[float, float]:
         """A 95% interval for `auc`."""
-        table, k = self.aucs[["auc", "low", "high"]].to_numpy(dtype=float), len(self.aucs)
-        if not k:
+        if self.aucs.empty:
             return np.nan, np.nan
-        # The classes' areas share their samples, as if any two had a correlation of 1/(k − 1).
-        below, above = np.linalg.norm(table[:, 1:] - table[:, :1], axis=0) * np.sqrt(min(k, 2)) / k
-        return max(self.auc - float(below), 0), min(self.auc + float(above), 1)
+        correlation = auc_correlation(self._placements, self.outcomes.subjects)
+        table = self.aucs[["auc", "low", "high"]].to_numpy()
+        arms = (table[:, 1:] - table[:, :1]).T / len(table)
+        below, above = (float(np.sqrt(arm @ correlation @ arm)) for arm in arms)
+        return max(self.auc - below, 0), min(self.auc + above, 1)
 
     @cached_property
     def roc(self) -> pd.DataFrame:
@@ -212,7 +223,7 @@ class Performance:
         return lines
 
 
-def _placements(values: Floats, positive: np.ndarray) -> Floats:
+def _placements(values: Floats, positive: Flags) -> Floats:
     """For each sample, the share of the other group that it is well ordered with; ties count ½."""
     shares = np.empty(len(values))
     for rows, sign in ((positive, 1), (~positive, -1)):
