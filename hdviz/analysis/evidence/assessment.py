@@ -13,15 +13,10 @@ from hdviz.jobs import Steps, finish, part
 
 
 class Assessment:
-    """The two stages of `cross_validate`, each in short steps. Building one computes nothing.
+    """The two stages of `cross_validate`, each in short steps. Building one computes nothing."""
 
-    `check` saves checking the same samples again for each classifier.
-    """
-
-    def __init__(
-        self, samples: Samples, procedure: Any, seed: int = 0, check: DataCheck | None = None
-    ) -> None:
-        self._samples, self._procedure, self._seed, self._check = samples, procedure, seed, check
+    def __init__(self, samples: Samples, procedure: Any, seed: int = 0) -> None:
+        self._samples, self._procedure, self._seed = samples, procedure, seed
         self._job: CrossValidation | None = None
 
     def validation_steps(self) -> Steps[Validation]:
@@ -32,13 +27,13 @@ class Assessment:
         yield from self._job.steps()
         return self._job.result()
 
-    def verdict_steps(self) -> Steps[Validation]:
-        """The final result. It reuses whatever `validation_steps` has done."""
+    def verdict_steps(self, check: DataCheck | None = None) -> Steps[Validation]:
+        """The final result. It reuses what `validation_steps` has done, and a `check` if given."""
         result = yield from part(self.validation_steps(), 0, 0)
         assert self._job is not None
         held_out, seed = self._job.held_out, self._seed
         samples = held_out.learner.samples
-        check = self._check or (yield from part(check_steps(samples), 0, 0.05))
+        check = check or (yield from part(check_steps(samples), 0, 0.05))
         test = yield from part(chosen_test(held_out, seed), 0.05, 0.65)
         batches = None
         if samples.batches is not None:

@@ -88,8 +88,7 @@ def batch_steps(learner: Learner, ordinary: Outcomes, seed: int) -> Steps[BatchV
     samples = learner.samples
     classes, subjects, batches = samples.classes, samples.subjects, samples.batches
     assert batches is not None
-    folds = deal_folds(classes, batches, _MOST_FOLDS, seed)
-    answers = yield from split_steps(learner, classes, _splits(samples, folds))
+    answers = yield from split_steps(learner, classes, batch_splits(samples, seed))
     tested, losses = answers.predicted >= 0, (answers.predicted != classes).astype(float)
     by_class = pd.Series(losses[tested]).groupby([batches[tested], classes[tested]]).mean()
     errors = {
@@ -109,13 +108,23 @@ def batch_steps(learner: Learner, ordinary: Outcomes, seed: int) -> Steps[BatchV
     )
     once = np.unique(np.column_stack([subjects, batches, classes]), axis=0)
     confounded = _associated(_counts(once[:, 1], once[:, 2]))
+    folds = int(_batch_folds(samples, seed).max()) + 1
     return BatchValidation(
-        counts, confounded, pd.DataFrame(errors), error, (low, high), worse, int(folds.max()) + 1
+        counts, confounded, pd.DataFrame(errors), error, (low, high), worse, folds
     )
 
 
-def _splits(samples: Samples, folds: Integers) -> list[tuple[Integers, Integers]]:
-    """A subject that was also measured in the left-out batch does not train."""
+def _batch_folds(samples: Samples, seed: int) -> Integers:
+    assert samples.batches is not None
+    return deal_folds(samples.classes, samples.batches, _MOST_FOLDS, seed)
+
+
+def batch_splits(samples: Samples, seed: int = 0) -> list[tuple[Integers, Integers]]:
+    """Training and test rows for each batch that leaves enough of every class to train on.
+
+    A subject that was also measured in the left-out batch does not train.
+    """
+    folds = _batch_folds(samples, seed)
     splits: list[tuple[Integers, Integers]] = []
     for fold in range(folds.max() + 1):
         test = np.flatnonzero(folds == fold)

@@ -13,8 +13,9 @@ Z_95 = 1.959963984540054
 # A class without errors does not show a variance of zero: it is given that of this many errors.
 _PRIOR = 1.0
 _NOTICEABLE = 0.05
+_LEAST_CORRELATION = 0.25  # the curves also share their training, which placements do not show
 # The shape of cross-validation's excess variance, fitted to simulations such as benchmarks.claims.
-_FADING, _LOPSIDED, _TOWARDS_ESTIMATE = 0.6, 1.3, 0.2
+_FADING, _LOPSIDED, _TOWARDS_ESTIMATE = 1.0, 1.6, 0.15
 
 
 def wilson(errors: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
@@ -74,7 +75,9 @@ def auc_correlation(curves: list[tuple[Flags, Floats]], subjects: Integers) -> F
         ]
     )
     scales = reciprocal(np.linalg.norm(influences, axis=1))
-    correlation = np.maximum(influences @ influences.T * np.outer(scales, scales), 0)
+    correlation = np.maximum(
+        influences @ influences.T * np.outer(scales, scales), _LEAST_CORRELATION
+    )
     np.fill_diagonal(correlation, 1)
     return correlation
 

@@ -13,7 +13,7 @@ from hdviz.errors import InputError, quoted
 
 # In cross-validation each sample trains the others' rule, so their errors go together. These are
 # the shares by which that raises the variance at chance level; see benchmarks/claims.py.
-BALANCED_DEPENDENCE, CLASS_DEPENDENCE, AUC_DEPENDENCE = 0.65, 0.35, 0.85
+BALANCED_DEPENDENCE, CLASS_DEPENDENCE, AUC_DEPENDENCE = 0.65, 0.4, 0.95
 
 
 def leads(scores: Floats) -> Floats:
