@@ -6,6 +6,8 @@ from .analysis.estimators import leave_one_out as leave_one_out
 from .analysis.evidence.assessment import cross_validate as cross_validate
 from .analysis.evidence.external import ExternalValidation as ExternalValidation
 from .analysis.evidence.external import validate_external as validate_external
+from .analysis.prediction import Predictions as Predictions
+from .analysis.prediction import predict as predict
 from .analysis.validation import Validation as Validation
 from .data.dataset import Dataset as Dataset
 from .data.dataset import match_features as match_features
