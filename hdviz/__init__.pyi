@@ -8,6 +8,7 @@ from .analysis.evidence.external import ExternalValidation as ExternalValidation
 from .analysis.evidence.external import validate_external as validate_external
 from .analysis.prediction import Predictions as Predictions
 from .analysis.prediction import predict as predict
+from .analysis.training.storage import save_model as save_model
 from .analysis.validation import Validation as Validation
 from .data.dataset import Dataset as Dataset
 from .data.dataset import match_features as match_features
