@@ -3,6 +3,7 @@ from .analysis.checks.data_check import check_data as check_data
 from .analysis.estimators import AutoClassifier as AutoClassifier
 from .analysis.estimators import DistanceClassifier as DistanceClassifier
 from .analysis.estimators import leave_one_out as leave_one_out
+from .analysis.estimators import load_model as load_model
 from .analysis.evidence.assessment import cross_validate as cross_validate
 from .analysis.evidence.external import ExternalValidation as ExternalValidation
 from .analysis.evidence.external import validate_external as validate_external
