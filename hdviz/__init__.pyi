@@ -7,6 +7,7 @@ from .analysis.estimators import load_model as load_model
 from .analysis.evidence.assessment import cross_validate as cross_validate
 from .analysis.evidence.external import ExternalValidation as ExternalValidation
 from .analysis.evidence.external import validate_external as validate_external
+from .analysis.inspection.features import rank_features as rank_features
 from .analysis.prediction import Predictions as Predictions
 from .analysis.prediction import predict as predict
 from .analysis.training.storage import save_model as save_model
