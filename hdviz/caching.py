@@ -1,5 +1,6 @@
-"""Process-wide caches, bounded by the memory that their values hold."""
+"""Process-wide caches, each bounded, that can all be emptied at once."""
 
+import functools
 import threading
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
@@ -21,6 +22,17 @@ def cache_arrays(megabytes: int) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         cache: LRUCache[Any, Any] = LRUCache(megabytes * 2**20, getsizeof=size)
         memoised = cached(cache, condition=threading.Condition())(function)
+        _clearers.append(memoised.cache_clear)
+        return cast(Function, memoised)
+
+    return decorate
+
+
+def cache_results(count: int) -> Callable[[Function], Function]:
+    """Memoise a function whose results are small."""
+
+    def decorate(function: Function) -> Function:
+        memoised = functools.lru_cache(count)(function)
         _clearers.append(memoised.cache_clear)
         return cast(Function, memoised)
 

@@ -21,14 +21,23 @@ def scenario(*populations, noise="gaussian", **noise_fields):
 
 
 ZERO, IDENTITY = {"kind": "zero"}, {"kind": "identity", "scale": 1}
+ROOT_P, LOG_P = {"size": 1, "exponent": 0.5}, {"size": 1, "exponent": 0, "logs": 1}
 
 
 def dense(size=1, exponent=-1 / 6):
     return {"kind": "dense", "size": size, "exponent": exponent}
 
 
-def sparse(size=1, support=0.5, at="last"):
-    return {"kind": "sparse", "size": size, "support": support, "at": at}
+def sparse(size=1, support=0.5, at="last", exponent=0):
+    return {"kind": "sparse", "size": size, "support": support, "at": at, "exponent": exponent}
+
+
+def fixed_count(size=1, count=10, at="last", exponent=0):
+    return {"kind": "fixed_count", "size": size, "count": count, "at": at, "exponent": exponent}
+
+
+def spread(spec, amount=0.5):
+    return spec | {"spread": amount}
 
 
 def toeplitz(rho=0.3, q=1, scale=1):
@@ -54,11 +63,14 @@ def spiked(*exponents, size=1, scale=1, **more):
 
 def mean_vector(spec, p):
     vector = np.zeros(p)
+    if spec["kind"] == "given":
+        return spec["size"] * np.array(spec["values"])
     if spec["kind"] == "dense":
         vector[:] = spec["size"] * p ** spec["exponent"]
-    elif spec["kind"] == "sparse":
-        count = math.floor(p ** spec["support"] + 0.5)
-        vector[slice(count) if spec["at"] == "first" else slice(p - count, p)] = spec["size"]
+    elif spec["kind"] != "zero":
+        count = min(p, spec.get("count") or math.floor(p ** spec["support"] + 0.5))
+        shifted = slice(count) if spec["at"] == "first" else slice(p - count, p)
+        vector[shifted] = spec["size"] * p ** spec.get("exponent", 0)
     return vector
 
 
@@ -76,15 +88,19 @@ _scale = st.sampled_from([0.5, 1, 1.7])
 COVARIANCES = {
     "identity": (st.just(IDENTITY), lambda c, i, j: 1.0 * (i == j)),
     "power_toeplitz": (
-        st.builds(toeplitz, _rho, st.sampled_from([0.2, 1 / 3, 1, 1.5, 2])),
-        lambda c, i, j: c["rho"] ** (abs(i - j) ** float(c["q"])),
+        st.builds(
+            toeplitz, _rho | st.sampled_from([-0.3, -0.9]), st.sampled_from([0.2, 1 / 3, 1, 1.5, 2])
+        ),
+        lambda c, i, j: (
+            (-1 if c["rho"] < 0 else 1) ** abs(i - j) * abs(c["rho"]) ** (abs(i - j) ** c["q"])
+        ),
     ),
     "compound_symmetry": (
         st.builds(equal_correlation, _rho),
         lambda c, i, j: np.where(i == j, 1.0, c["rho"]),
     ),
     "block": (
-        st.builds(block, _rho, st.integers(2, 9)),
+        st.builds(block, _rho | st.just(-0.12), st.integers(2, 9)),
         lambda c, i, j: np.where(i == j, 1.0, c["rho"] * (i // c["size"] == j // c["size"])),
     ),
     "power_law": (
@@ -103,8 +119,14 @@ def matrices(model, p):
         means.append(mean_vector(spec["mean"], p))
         if "direction" in c or "angle" in c:
             covariances.append(operator.dense())
+        elif c["kind"] == "given":
+            values = np.array(c["values"])
+            covariances.append(c["scale"] * (np.diag(values) if values.ndim == 1 else values))
         else:
-            covariances.append(c["scale"] * COVARIANCES[c["kind"]][1](c, *np.indices((p, p))))
+            amount = c.get("spread", 0)
+            b = np.sqrt(1 - amount + 2 * amount * np.arange(1, p + 1) / (p + 1))
+            matrix = COVARIANCES[c["kind"]][1](c, *np.indices((p, p)))
+            covariances.append(c["scale"] * b[:, None] * matrix * b)
     return np.array(means), np.array(covariances)
 
 
@@ -114,20 +136,25 @@ turned_spikes = st.builds(
     st.sampled_from(["axes", "along", "away"]),
     st.sampled_from([0, 30, 90]),
 )
+rescaled = st.builds(
+    spread,
+    st.one_of(*(COVARIANCES[kind][0] for kind in list(COVARIANCES)[:4])),
+    st.sampled_from([0.5, 0.9]),
+)
 covariances = st.builds(
     lambda spec, scale: spec | {"scale": scale},
-    st.one_of(*(examples for examples, _ in COVARIANCES.values()), turned_spikes),
+    st.one_of(*(examples for examples, _ in COVARIANCES.values()), turned_spikes, rescaled),
     _scale,
 )
 _size = st.sampled_from([-1, 0.4, 1, 1.5])
+_end = st.sampled_from(["first", "last"])
 means = st.one_of(
     st.just(ZERO),
     st.builds(dense, _size, st.sampled_from([-0.5, -0.25, -1 / 6, 0])),
-    st.builds(
-        sparse, _size, st.sampled_from([0, 0.5, 0.75, 1]), st.sampled_from(["first", "last"])
-    ),
+    st.builds(sparse, _size, st.sampled_from([0, 0.5, 0.75, 1]), _end, st.sampled_from([0, -0.1])),
+    st.builds(fixed_count, _size, st.sampled_from([1, 2, 10]), _end, st.sampled_from([0, 0.2])),
 )
-sizes = st.one_of(st.integers(2, 8), st.just({"size": 1, "exponent": 0.5}))
+sizes = st.one_of(st.integers(2, 8), st.sampled_from([ROOT_P, LOG_P]))
 
 
 def scenarios(most=3, **noise):

@@ -44,18 +44,26 @@ class Noise(Kind):
         return 0.0
 
     def log_density(self, z: Floats) -> Floats:
-        """Of vectors along the last axis, up to a constant that depends only on p."""
+        """Of vectors along the last axis. Populations may differ in noise, so constants count."""
         raise NotImplementedError
 
 
 @dataclass(frozen=True, kw_only=True)
 class Gaussian(Noise):
+    """Standard normal noise, the only kind with an exact error. It takes no parameters.
+
+    Examples
+    --------
+    >>> hdviz.Gaussian()
+    Gaussian()
+    """
+
     kind = "gaussian"
     title = "Gaussian"
     spherical = True
 
     def log_density(self, z: Floats) -> Floats:
-        return -0.5 * (z**2).sum(axis=-1)
+        return -0.5 * ((z**2).sum(axis=-1) + z.shape[-1] * math.log(2 * math.pi))
 
     def latex(self) -> str:
         return r"N(0, 1)"
@@ -63,6 +71,19 @@ class Gaussian(Noise):
 
 @dataclass(frozen=True, kw_only=True)
 class StudentT(Noise):
+    """Independent heavy-tailed coordinates, scaled to variance 1.
+
+    Parameters
+    ----------
+    df : float, default 6
+        Degrees of freedom, above 4 so that there is a fourth moment.
+
+    Examples
+    --------
+    >>> hdviz.StudentT(df=5)
+    StudentT(df=5.0)
+    """
+
     kind = "student_t"
     title = "Student t: heavy tails"
     nanoseconds = 20
@@ -73,7 +94,7 @@ class StudentT(Noise):
         return super().coordinates(rng, shape) * _inverse_chi(rng, self.df, shape)
 
     def log_density(self, z: Floats) -> Floats:
-        return -(self.df + 1) / 2 * np.log1p(z**2 / (self.df - 2)).sum(axis=-1)
+        return _log_t(z**2, self.df, 1).sum(axis=-1)
 
     def latex(self) -> str:
         return rf"t_{{{numeral(self.df)}}}\text{{, standardised}}"
@@ -81,6 +102,19 @@ class StudentT(Noise):
 
 @dataclass(frozen=True, kw_only=True)
 class ChiSquare(Noise):
+    """Independent skewed coordinates, shifted and scaled to mean 0 and variance 1.
+
+    Parameters
+    ----------
+    df : float, default 2
+        Degrees of freedom, from 0.1. Fewer give more skew.
+
+    Examples
+    --------
+    >>> hdviz.ChiSquare(df=1)
+    ChiSquare(df=1.0)
+    """
+
     kind = "chi_square"
     title = "Chi-square: skewed"
     nanoseconds = 14
@@ -101,7 +135,8 @@ class ChiSquare(Noise):
         gamma = half + math.sqrt(half) * z
         # Rounding can put a draw from the very edge of the support just outside it.
         inside = (half - 1) * np.log(np.maximum(gamma, 1e-7)) - gamma
-        return np.where(gamma > -1e-4, inside, -np.inf).sum(axis=-1)
+        constant = math.log(half) / 2 - math.lgamma(half)
+        return np.where(gamma > -1e-4, inside + constant, -np.inf).sum(axis=-1)
 
     def latex(self) -> str:
         return rf"\chi^2_{{{numeral(self.df)}}}\text{{, standardised}}"
@@ -109,6 +144,14 @@ class ChiSquare(Noise):
 
 @dataclass(frozen=True, kw_only=True)
 class Uniform(Noise):
+    """Independent coordinates, uniform between −√3 and √3. It takes no parameters.
+
+    Examples
+    --------
+    >>> hdviz.Uniform()
+    Uniform()
+    """
+
     kind = "uniform"
     title = "Uniform: no tails"
     nanoseconds = 3
@@ -117,7 +160,8 @@ class Uniform(Noise):
         return (rng.random(shape, dtype=np.float32) - 0.5) * math.sqrt(12)
 
     def log_density(self, z: Floats) -> Floats:
-        return np.where(np.abs(z).max(axis=-1) <= math.sqrt(3) + 1e-4, 0.0, -np.inf)
+        inside = np.abs(z).max(axis=-1) <= math.sqrt(3) + 1e-4
+        return np.where(inside, -z.shape[-1] * math.log(12) / 2, -np.inf)
 
     def latex(self) -> str:
         return r"U(-\sqrt 3, \sqrt 3)"
@@ -125,6 +169,19 @@ class Uniform(Noise):
 
 @dataclass(frozen=True, kw_only=True)
 class MultivariateT(Noise):
+    """Normal noise times one random scale for each sample, which breaks (A-ii).
+
+    Parameters
+    ----------
+    df : float, default 6
+        Degrees of freedom, above 4 so that there is a fourth moment.
+
+    Examples
+    --------
+    >>> hdviz.MultivariateT(df=8)
+    MultivariateT(df=8.0)
+    """
+
     kind = "multivariate_t"
     title = "Multivariate t: dependent"
     spherical = True
@@ -138,10 +195,18 @@ class MultivariateT(Noise):
         return 2 / (self.df - 4)
 
     def log_density(self, z: Floats) -> Floats:
-        return -(self.df + z.shape[-1]) / 2 * np.log1p((z**2).sum(axis=-1) / (self.df - 2))
+        return _log_t((z**2).sum(axis=-1), self.df, z.shape[-1])
 
     def latex(self) -> str:
         return rf"t_{{{numeral(self.df)}}}\text{{, one shared scale}}"
+
+
+def _log_t(squares: Floats, df: float, dimensions: int) -> Floats:
+    """The log density of a standardised t vector, from its squared length."""
+    power = (df + dimensions) / 2
+    constant = math.lgamma(power) - math.lgamma(df / 2)
+    constant -= dimensions / 2 * math.log(math.pi * (df - 2))
+    return constant - power * np.log1p(squares / (df - 2))
 
 
 def _inverse_chi(rng: Generator, df: float, shape: tuple[int, ...]) -> Floats:

@@ -49,30 +49,34 @@ class Parameter:
 
 def parameters(scenario: Scenario) -> dict[str, Parameter]:
     """By key: `2.mean.size` is population 2's, and `all.n` is that of every population."""
-    shared: dict[tuple[Path, Number], list[int]] = {}
+    shared: dict[tuple[Path, str], dict[int, Number]] = {}
     for index, population in enumerate(scenario.populations):
-        for name in ("n", "mean", "covariance"):
-            for entry in _numbers(getattr(population, name), (name,)):
-                shared.setdefault(entry, []).append(index)
+        for name in ("n", "mean", "covariance", "noise"):
+            for path, number in _numbers(getattr(population, name), (name,)):
+                shared.setdefault((path, number.label), {})[index] = number
     found = []
-    for (path, number), owners in shared.items():
+    for (path, label), owners in shared.items():
         key = ".".join(map(str, path))
-        label = number.label + "".join(f" {s + 1}" for s in path if isinstance(s, int) and s)
+        label += "".join(f" {s + 1}" for s in path if isinstance(s, int) and s)
         paths = tuple(("populations", index, *path) for index in owners)
         if len(owners) == scenario.k:
-            found.append(Parameter(f"all.{key}", f"{label}, all populations", number, paths))
+            narrowest = max(owners.values(), key=lambda number: number.low)
+            found.append(Parameter(f"all.{key}", f"{label}, all populations", narrowest, paths))
         found += [
-            Parameter(f"{i + 1}.{key}", f"{label}, population {i + 1}", number, (own,))
+            Parameter(f"{i + 1}.{key}", f"{label}, population {i + 1}", owners[i], (own,))
             for i, own in zip(owners, paths, strict=True)
         ]
-    found += [
-        Parameter(".".join(map(str, path)), number.label, number, (path,))
-        for path, number in _numbers(scenario.noise, ("noise",))
-    ]
+    if any(population.noise is None for population in scenario.populations):
+        found += [
+            Parameter(".".join(map(str, path)), number.label, number, (path,))
+            for path, number in _numbers(scenario.noise, ("noise",))
+        ]
     return {parameter.key: parameter for parameter in found}
 
 
-def _numbers(part: Part | int, path: Path) -> Iterator[tuple[Path, Number]]:
+def _numbers(part: Part | int | None, path: Path) -> Iterator[tuple[Path, Number]]:
+    if part is None:
+        return
     if isinstance(part, int):
         yield path, FIXED_SIZE
         return

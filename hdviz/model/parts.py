@@ -5,19 +5,22 @@ A part declares its fields once. Its validation, its JSON and its controls follo
 
 import dataclasses
 import functools
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, ClassVar, Self
 
-from hdviz.errors import InputError, quoted
+from hdviz.errors import InputError, quoted, require
 
 SMALLEST, LARGEST = 1e-12, 1e12
+LARGEST_SAVED = 100_000_000  # bytes
+MOST_JSON_VALUES = 2_200_000  # each takes many times its bytes to read
 
 
 @dataclass(frozen=True)
 class Number:
-    """A numeric field: `low` and `high` bound what is valid, `usual` what a slider offers."""
+    """A numeric field: `low` and `high` bound what is valid, `usual` what a picture shows."""
 
     label: str
     low: float
@@ -29,9 +32,15 @@ class Number:
     above_low: bool = False
     whole: bool = False
     percent: bool = False
+    slides_from: float | None = None  # where a slider starts, if that is below the usual range
 
-    def read(self, value: object, where: str) -> float:
-        if isinstance(value, Real) and not isinstance(value, bool):
+    @property
+    def slider(self) -> tuple[float, float]:
+        return self.usual[0] if self.slides_from is None else self.slides_from, self.usual[1]
+
+    def read(self, value: object, where: str, argument: str = "") -> float:
+        # The first test is only a short cut: a phase diagram builds thousands of parts.
+        if type(value) is float or (isinstance(value, Real) and not isinstance(value, bool)):
             number: Any = value
             clears_low = number > self.low if self.above_low else number >= self.low
             if clears_low and number <= self.high and not (self.whole and number % 1):
@@ -42,7 +51,7 @@ class Number:
         raise InputError(
             f"{where} is {quoted(value)}. Use {noun} {span} {self.high:g}.{because}",
             code="out_of_range",
-            argument=where,
+            argument=argument or where,
         )
 
 
@@ -87,6 +96,24 @@ def declare(default: Any, declaration: Declaration, *, optional: bool = False) -
     """A part's field. An optional one may be left out of a file."""
     metadata = {"is": declaration, "optional": optional}
     return dataclasses.field(default=default, metadata=metadata, kw_only=True)
+
+
+def read_json(text: str | bytes) -> object:
+    require(text, str | bytes, "text", "Give the contents of a scenario file.")  # type: ignore[arg-type]
+    values = text.count(",") if isinstance(text, str) else text.count(b",")
+    if len(text) > LARGEST_SAVED or values > MOST_JSON_VALUES:
+        raise InputError(
+            f"A JSON file holds at most {LARGEST_SAVED:,} bytes and {MOST_JSON_VALUES:,} values. "
+            "Use a file that hdviz saved, or give large matrices in a .npz file.",
+            code="too_large",
+        )
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"The scenario is not valid JSON ({error}). Mend it there, or save it again.",
+            code="unreadable",
+        ) from error
 
 
 def read_list(value: object, where: str, fewest: int, most: int) -> list[Any]:
@@ -143,14 +170,23 @@ class Part:
     @classmethod
     @functools.cache
     def declarations(cls) -> dict[str, Declaration]:
-        return {field.name: field.metadata["is"] for field in dataclasses.fields(cls)}
+        return {f.name: f.metadata["is"] for f in dataclasses.fields(cls) if f.metadata}
 
     @classmethod
     def from_dict(cls, spec: object, where: str) -> Self:
+        fields = cls.read_fields(spec, where)
+        try:
+            return cls(**fields)
+        except InputError as error:  # fields that do not go together
+            place = f"{where}.{error.argument}"
+            raise InputError(f"{where}.", error.note, code=error.code, argument=place) from error
+
+    @classmethod
+    def read_fields(cls, spec: object, where: str) -> dict[str, Any]:
         declared = cls.declarations()
-        required = [f.name for f in dataclasses.fields(cls) if not f.metadata["optional"]]
+        required = [f.name for f in dataclasses.fields(cls) if f.metadata.get("optional") is False]
         given = read_object(spec, where, required, declared)
-        return cls(**{name: declared[name].read(given[name], f"{where}.{name}") for name in given})
+        return {name: declared[name].read(given[name], f"{where}.{name}") for name in given}
 
     def to_dict(self) -> dict[str, Any]:
         spec = {}

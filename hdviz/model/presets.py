@@ -11,13 +11,13 @@ from hdviz.model.covariances import (
     Spike,
     Spiked,
 )
-from hdviz.model.means import Dense, Sparse, Zero
-from hdviz.model.noise import ChiSquare, Gaussian, MultivariateT, Noise
+from hdviz.model.means import Dense, FixedCount, Sparse, Zero
+from hdviz.model.noise import ChiSquare, Gaussian, MultivariateT, Noise, StudentT
 from hdviz.model.scenario import Population, Scenario
 from hdviz.model.sizes import GrowingSize
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Preset(Scenario):
     """A scenario, with a sentence on what it shows and the rules that it is meant to compare."""
 
@@ -174,4 +174,42 @@ _add(
         n=10, mean=Sparse(size=0.6, support=0.6, at="last"), covariance=CompoundSymmetry(rho=0.5)
     ),
     rules=("corrected", "ridge", "diagonal_linear_corrected", "linear_svm"),
+)
+_add(
+    "Rising variances",
+    "The paper's correlation between features whose variances rise from 0.5 to 1.5: B·R·B.",
+    Population(n=5, mean=Zero(), covariance=PowerToeplitz(rho=0.3, q=1 / 3, spread=0.5)),
+    Population(
+        n=10, mean=_FADING, covariance=PowerToeplitz(scale=1.2, rho=0.3, q=1 / 3, spread=0.5)
+    ),
+)
+_add(
+    "Negative correlation",
+    "Neighbours move in opposite ways, so little noise lies along a dense signal.",
+    Population(n=5, mean=Zero(), covariance=PowerToeplitz(rho=-0.5)),
+    Population(n=10, mean=_FADING, covariance=PowerToeplitz(rho=-0.5)),
+)
+_add(
+    "Samples that grow like log p",
+    "With Δ = √p fixed samples are not enough, and the slowest growth is.",
+    Population(n=GrowingSize(size=1.0, exponent=0, logs=1), mean=Zero(), covariance=Identity()),
+    Population(n=GrowingSize(size=2.0, exponent=0, logs=1), mean=_ROOT_P, covariance=Identity()),
+)
+_add(
+    "Ten informative features",
+    "Every further feature adds noise and no signal, so the error climbs towards one half.",
+    Population(n=10, mean=Zero(), covariance=Identity()),
+    Population(n=10, mean=FixedCount(size=1.0, count=10), covariance=Identity()),
+)
+_add(
+    "Sparse and shrinking signal",
+    "p^0.8 features shift by p^−0.1 each. That is just enough: Δ = p^0.6.",
+    Population(n=5, mean=Zero(), covariance=Identity()),
+    Population(n=10, mean=Sparse(size=1.0, support=0.8, exponent=-0.1), covariance=Identity()),
+)
+_add(
+    "A noise for each population",
+    "One is skewed and one has heavy tails. κ and the limits are those of Gaussian noise.",
+    Population(n=5, mean=Zero(), covariance=Identity(), noise=ChiSquare(df=2.0)),
+    Population(n=10, mean=_FADING, covariance=Identity(), noise=StudentT(df=5.0)),
 )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.model.noise import Noise
+from hdviz.model.noise import Gaussian, Noise
 from hdviz.model.operators.base import Operator
 from hdviz.model.operators.low_rank import LowRank
 from hdviz.model.runs import Runs
@@ -29,7 +29,7 @@ class Subspace:
         operators = tuple(self.operators[row] for row in rows)
         return Subspace(self.means[rows], operators, self.floors[rows], self.bulk)
 
-    def shared_basis(self, spherical: bool = True) -> Operator | None:
+    def shared_basis(self, spherical: bool | Sequence[bool] = True) -> Operator | None:
         """An operator whose H serves every population, if there is one."""
         return shared_basis(self.operators, spherical)
 
@@ -42,12 +42,18 @@ class Subspace:
                 return np.full(len(values), operator.trace() / operator.p)
             return values if operator is basis else operator.decompose(self.means)[0]
 
-        return means, np.array([eigenvalues(operator) for operator in self.operators])
+        spectra = np.empty(means.shape)
+        for row, operator in zip(spectra, self.operators, strict=True):
+            row[:] = eigenvalues(operator)
+        return means, spectra
 
 
-def shared_basis(operators: Sequence[Operator], spherical: bool) -> Operator | None:
-    # Under spherical noise a multiple of the identity can take any basis.
-    bound = [operator for operator in operators if not (spherical and operator.scalar)]
+def shared_basis(
+    operators: Sequence[Operator], spherical: bool | Sequence[bool]
+) -> Operator | None:
+    """Under spherical noise, in all populations or in its own, a multiple of I takes any basis."""
+    free = [spherical] * len(operators) if isinstance(spherical, bool) else spherical
+    bound = [each for each, own in zip(operators, free, strict=True) if not (own and each.scalar)]
     if len({operator.basis for operator in bound}) > 1:
         return None
     return bound[0] if bound else operators[0]
@@ -57,9 +63,26 @@ def shared_basis(operators: Sequence[Operator], spherical: bool) -> Operator | N
 class Setting:
     p: int
     sizes: tuple[int, ...]
-    noise: Noise
+    noises: tuple[Noise, ...]
     runs: Runs
     operators: tuple[Operator, ...]
+
+    def __post_init__(self) -> None:
+        if isinstance(self.noises, Noise):  # TRANSITION
+            object.__setattr__(self, "noises", (self.noises,) * len(self.sizes))
+
+    @property
+    def noise(self) -> Noise:  # TRANSITION
+        return next((each for each in self.noises if not isinstance(each, Gaussian)), Gaussian())
+
+    @property
+    def gaussian(self) -> bool:
+        return all(isinstance(noise, Gaussian) for noise in self.noises)
+
+    @property
+    def spherical(self) -> list[bool]:
+        """For each population, whether its noise is the same in every basis."""
+        return [noise.spherical for noise in self.noises]
 
     @property
     def compressible(self) -> bool:

@@ -6,14 +6,18 @@ from typing import NamedTuple
 
 from hdviz.errors import InputError
 from hdviz.model.noise import Gaussian
+from hdviz.model.operators.toeplitz import Toeplitz
 from hdviz.model.setting import Setting, shared_basis
+from hdviz.simulation.draws import tiles
 from hdviz.simulation.factors import is_embedded
 from hdviz.simulation.samplers import eigen_reach, is_compressed
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 LARGEST_DRAWN_P = 2**22
 BYTES_A_CELL = 32  # with the temporary arrays that arithmetic on it makes
+MOST_BYTES = 2 * 10**9
 CHUNK_SECONDS = 0.08
+LONG_SECONDS = 0.3
 CHUNK_CELLS = 2**21
 CHUNK_SIZES = (500, 100, 20, 4, 1)
 
@@ -39,41 +43,64 @@ class Cost(NamedTuple):
         return next((size for size in CHUNK_SIZES if size <= most), 1)
 
     @property
+    def stepped(self) -> bool:
+        """Whether a chunk is too long for the shared workers, and can be run in steps instead."""
+        return self.replicate > LONG_SECONDS and self.stretch < math.inf
+
+    @property
     def peak_bytes(self) -> int:
         """The most memory in use at once with every core at work, the shared caches aside."""
-        return self.held + CORES * BYTES_A_CELL * self.cells * self.chunk_size
+        workers = 1 if self.stepped else CORES
+        return self.held + workers * BYTES_A_CELL * self.cells * self.chunk_size
 
     @property
     def longest_step(self) -> float:
         """Seconds of the longest piece of work that cannot be abandoned."""
-        return max(self.setup, min(self.stretch, self.chunk_size * self.replicate))
+        return max(self.setup, self.stretch if self.stepped else self.chunk_size * self.replicate)
 
 
 def eigen_seconds(setting: Setting, reach: int) -> float:
-    bases = {o.basis for o in setting.operators if o.dense_basis and not is_embedded(o, reach)}
-    return len(bases) * 4e-11 * setting.p**3
+    """A Toeplitz eigenproblem splits into halves, for a quarter of the work."""
+    solved = {o.basis: o for o in setting.operators if o.dense_basis and not is_embedded(o, reach)}
+    return sum(4e-11 if isinstance(o, Toeplitz) else 16e-11 for o in solved.values()) * setting.p**3
 
 
 def distance_cost(setting: Setting) -> Cost:
-    k, p, noise = len(setting.sizes), setting.p, setting.noise
+    k, p = len(setting.sizes), setting.p
     if is_compressed(setting):
         return Cost(0, 4e-7 * k, 64 * k)
     if p > LARGEST_DRAWN_P:
         raise InputError(
             f"This model is drawn coordinate by coordinate, up to p = {LARGEST_DRAWN_P:,}, so "
             f"p = {p:,} is too large. Lower p, or use a Gaussian identity, spiked or "
-            "equal-correlation model: those reach any p."
+            "equal-correlation model: those reach any p.",
+            code="too_large",
+            argument="p",
         )
     reach = eigen_reach(setting)
-    shared = shared_basis(setting.operators, noise.spherical) is not None
-    nanoseconds = noise.nanoseconds + k * k * (0.2 if shared else 2)
-    for operator, n in zip(setting.operators, setting.sizes, strict=True):
-        if is_embedded(operator, reach):
+    embedded = [is_embedded(operator, reach) for operator in setting.operators]
+    shared = shared_basis(setting.operators, setting.spherical) is not None and not any(embedded)
+    # Weights are worked out for each chunk, which tells when a chunk is a single replicate.
+    nanoseconds = k * k * (min(3, 0.2 + p / 2**17) if shared else 2)
+    nanoseconds += sum(noise.nanoseconds for noise in set(setting.noises))
+    for operator, noise, n, whole in zip(
+        setting.operators, setting.noises, setting.sizes, embedded, strict=True
+    ):
+        if whole:
             nanoseconds += 1.6 * (n + 1) * (noise.nanoseconds + 4)
-            shared = False
         else:
             nanoseconds += 20 if isinstance(noise, Gaussian) else n * (noise.nanoseconds + 1)
             nanoseconds += p / 50 if operator.dense_basis and not shared else 0
-    cells = min(p, max(1024, p // 4)) if shared else p * k
-    held = p * (12 * k * k + 36 * k if shared else 24 * k)
-    return Cost(eigen_seconds(setting, reach), 1e-9 * nanoseconds * max(p, 16), cells, held)
+    setup = eigen_seconds(setting, reach)
+    held = p * (16 * k + 32) + (8 * p**2 * (4 + k) if setup else 0)
+    cells = max(rows for _, rows in tiles(p)) if shared else p * (k // 4 + 3)
+    stretch = CHUNK_SECONDS if shared else CHUNK_SECONDS + 1e-7 * p
+    cost = Cost(setup, 1e-9 * nanoseconds * max(p, 16), cells, held, stretch)
+    if cost.peak_bytes > MOST_BYTES:
+        raise InputError(
+            f"Simulating this model at p = {p:,} would take about {cost.peak_bytes / 1e9:.1f} GB "
+            f"of memory, and the limit is {MOST_BYTES / 1e9:g} GB. Lower p.",
+            code="too_large",
+            argument="p",
+        )
+    return cost

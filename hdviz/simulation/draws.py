@@ -13,11 +13,14 @@ from numpy.random import SFC64, Generator
 
 from hdviz.arrays import Floats
 from hdviz.caching import cache_arrays
+from hdviz.jobs import Steps, finish
 from hdviz.model.noise import Gaussian, Noise
 from hdviz.model.variates import sample_variances
 
 NEW_POINT = 99  # stands in for a population's number
 CELLS_AT_ONCE = 2**19
+CELLS_IN_A_STEP = 2**22
+LONGEST_TILE = 2**14
 
 
 class Purpose(IntEnum):
@@ -43,24 +46,39 @@ def tiles(dimensions: int) -> Iterator[tuple[int, int]]:
     start = 0
     while start < dimensions:
         # Later tiles are long, since the chunks that reach them hold few replicates.
-        rows = {0: 16, 16: 112}.get(start, min(start, max(1024, start // 4)))
+        rows = {0: 16, 16: 112}.get(start, min(start, max(1024, start // 4), LONGEST_TILE))
         yield start, rows
         start += rows
 
 
-@cache_arrays(megabytes=192)
 def sample_summary(
     chunk: Chunk, noise: Noise, population: int, n: int, tile: int, rows: int
-) -> tuple[Floats, ...]:
+) -> Steps[tuple[Floats, ...]]:
     """For n standardised samples: √n · mean and, if n > 1, the variance of each coordinate.
 
     Each is (rows, replicates). They are all that the distance rules see of a training set.
     """
+    arguments = chunk, noise, population, n, tile, rows
+    if isinstance(noise, Gaussian) or n * rows * chunk.replicates <= CELLS_IN_A_STEP:
+        yield 0.0
+        return _cached_summary(*arguments)
+    # Not cached: others would wait for a result that may be abandoned.
+    return (yield from _summary(*arguments))
+
+
+@cache_arrays(megabytes=192)
+def _cached_summary(*arguments: Any) -> tuple[Floats, ...]:
+    return finish(_summary(*arguments))
+
+
+def _summary(
+    chunk: Chunk, noise: Noise, population: int, n: int, tile: int, rows: int
+) -> Steps[tuple[Floats, ...]]:
     rng, shape = chunk.stream(Purpose.COORDINATES, population, tile), (rows, chunk.replicates)
     if isinstance(noise, Gaussian) and n > 1:
         # The mean is normal and the variance chi-square, so the cost does not grow with n.
         spread = chunk.stream(Purpose.SPREAD, population, tile)
-        (means,) = sample_summary(chunk, noise, population, 1, tile, rows)
+        (means,) = _cached_summary(chunk, noise, population, 1, tile, rows)
         return means, sample_variances(spread, shape, n)
     radii = chunk.stream(Purpose.RADII, population)  # no tile: all coordinates share a radius
     total: Any = 0
@@ -74,6 +92,7 @@ def sample_summary(
             return (z[0],)
         total += z.sum(axis=0)
         squares += np.einsum("src,src->rc", z, z)
+        yield start / n
     means = total / np.float32(n**0.5)
     return means, np.maximum(squares - means**2, 0) / np.float32(n - 1)
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.model.operators.base import Operator
+from hdviz.model.operators.base import LARGEST_MATRIX, Operator
+from hdviz.model.operators.rescaled import Rescaled
 from hdviz.model.operators.toeplitz import Toeplitz
 
 # The largest p at which a Toeplitz matrix's eigenvectors are found.
@@ -42,10 +43,10 @@ class CirculantFactor:
     def of(cls, operator: Toeplitz) -> "CirculantFactor":
         from scipy import fft
 
-        row = operator.correlation(np.arange(float(operator.p)))
+        row = np.abs(operator.row(operator.p))
         half = fft.next_fast_len((operator.p + np.count_nonzero(row > 1e-12) + 1) // 2, real=True)
         while True:
-            spectrum = fft.dct(operator.correlation(np.arange(half + 1.0)), type=1)
+            spectrum = fft.dct(operator.row(half + 1), type=1)
             if spectrum.min() > -1e-9 * spectrum.max():
                 break
             half *= 2  # the correlations have not died out by the far side of the circle
@@ -64,14 +65,38 @@ class CirculantFactor:
         return fft.irfft(waves, overwrite_x=True)[..., : self.p]
 
 
-Factor = EigenFactor | CirculantFactor
+@dataclass(frozen=True, eq=False)
+class RescaledFactor:
+    """B times a factor of R. Like the circulant one, it keeps Σ but not its eigenvectors."""
+
+    deviations: Floats
+    correlated: "Factor"
+
+    @property
+    def p(self) -> int:
+        return len(self.deviations)
+
+    @property
+    def width(self) -> int:
+        return self.correlated.width
+
+    def __call__(self, z: Floats) -> Floats:
+        return self.correlated(z) * self.deviations.astype(z.dtype)
+
+
+Factor = EigenFactor | CirculantFactor | RescaledFactor
 
 
 def is_embedded(operator: Operator, reach: int = EIGEN_REACH) -> bool:
+    """Whether it is drawn without its eigenvectors."""
+    if isinstance(operator, Rescaled):
+        return operator.p > min(reach, LARGEST_MATRIX)
     return isinstance(operator, Toeplitz) and operator.p > reach
 
 
 def factor_of(operator: Operator, reach: int = EIGEN_REACH) -> Factor:
     if isinstance(operator, Toeplitz) and is_embedded(operator, reach):
         return CirculantFactor.of(operator)
+    if isinstance(operator, Rescaled) and is_embedded(operator, reach):
+        return RescaledFactor(np.sqrt(operator.diagonal()), factor_of(operator.correlations, 0))
     return EigenFactor(operator, operator.eigenvalues())

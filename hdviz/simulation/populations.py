@@ -67,7 +67,7 @@ class Populations:
     def deviations(self, chunk: Chunk, j: int, count: int, new: bool = False) -> Floats:
         """x − μⱼ for training samples or `new` points, (replicates, count, p)."""
         stream, operator = (
-            _Stream(chunk, self.setting.noise, j, new, count),
+            _Stream(chunk, self.setting.noises[j], j, new, count),
             self.setting.operators[j],
         )
         small = operator.p <= LARGEST_KEPT_P and self._precision is np.float32
@@ -82,7 +82,7 @@ class Populations:
     def bayes_scores(self, chunk: Chunk, i: int, deviations: Floats) -> Floats:
         """Minus the log density of each population, at population i's new points."""
         sets, count, _ = deviations.shape
-        z = self._z(_Stream(chunk, self.setting.noise, i, True, count))[:sets]
+        z = self._z(_Stream(chunk, self.setting.noises[i], i, True, count))[:sets]
         scores = []
         for j, factor in enumerate(self._eigen):
             spread = self._spreads[j]
@@ -91,7 +91,7 @@ class Populations:
             else:
                 standardised = factor.operator.project(deviations) / spread.astype(z.dtype)
             standardised += self._gaps[j][i]
-            scores.append(np.log(spread).sum() - self.setting.noise.log_density(standardised))
+            scores.append(np.log(spread).sum() - self.setting.noises[j].log_density(standardised))
         return np.stack(scores, axis=-1)
 
     @cached_property

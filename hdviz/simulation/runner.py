@@ -5,21 +5,23 @@ a caller can show progress, and abandons the work just by no longer asking for m
 """
 
 import functools
-import math
+import itertools
 import threading
+import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from hdviz.arrays import Floats
+from hdviz.jobs import Steps
 from hdviz.model.parts import Number
 from hdviz.model.setting import Setting
-from hdviz.simulation.cost import CORES, Cost
+from hdviz.simulation.cost import CHUNK_SECONDS, CORES, Cost
 from hdviz.simulation.draws import Chunk
 
 Result = TypeVar("Result")
@@ -45,6 +47,13 @@ class Experiment(Protocol):
         """The result of the first `keep` replicates of a chunk."""
 
 
+class Stepped(Experiment, Protocol):
+    """An experiment whose cost has a `stretch`."""
+
+    def steps(self, prepared: Any, chunk: Chunk, keep: int) -> Steps[Any]:
+        """`run`, with chances to stop."""
+
+
 class Batch(NamedTuple):
     p: int
     result: Any
@@ -61,24 +70,23 @@ def run_experiment(
     seed: int,
     executor: Executor | None = None,
 ) -> Generator[Batch, None, None]:
+    with closing(run_in_steps(experiment, settings, replicates, seed, executor)) as steps:
+        yield from (step for step in steps if isinstance(step, Batch))
+
+
+def run_in_steps(
+    experiment: Experiment,
+    settings: Sequence[Setting],
+    replicates: int,
+    seed: int,
+    executor: Executor | None = None,
+) -> Generator[Batch | float, None, None]:
+    """The batches and, while a long replicate is under way, the share of all work that is done."""
     replicates = int(REPLICATES.read(replicates, "replicates"))
     seed = int(SEED.read(seed, "seed"))
     costs = [experiment.cost(setting) for setting in settings]
-    total = sum(cost.replicate for cost in costs) * replicates
-    plan: deque[Batch] = deque()
-
-    def tasks(prepared: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
-        done = 0.0
-        for index, (cost, sampler) in enumerate(zip(costs, prepared, strict=True)):
-            size = cost.chunk_size
-            chunks = math.ceil(replicates / size)
-            for number in range(chunks):
-                keep = min(size, replicates - number * size)
-                done += keep * cost.replicate
-                last, progress = number == chunks - 1, min(1, done / total)
-                plan.append(Batch(settings[index].p, None, keep, last, progress, index))
-                yield experiment.run, sampler, Chunk(seed, number, size), keep
-
+    starts = [0.0, *itertools.accumulate(cost.replicate * replicates for cost in costs)]
+    total = starts[-1]
     # Quick preparations all start now, to overlap the first chunks. A slow one cannot be abandoned,
     # so it waits its turn. So do all before another executor, which may fork at any submission.
     early = {
@@ -86,17 +94,50 @@ def run_experiment(
         for index, cost in reversed(list(enumerate(costs)))
         if not executor and EARLY_SECONDS[0] < cost.setup < EARLY_SECONDS[1]
     }
-    prepared = (
-        early.pop(index).result() if index in early else _call(experiment.prepare, setting)
-        for index, setting in enumerate(settings)
-    )
-    if executor or total > INLINE_SECONDS:
-        running = _in_order(executor or _THREADS, tasks(prepared), 128 if executor else CORES + 1)
-    else:
-        running = (_call(*task) for task in tasks(prepared))
-    with closing(running):
-        for result in running:
-            yield plan.popleft()._replace(result=result)
+    plan: deque[Batch] = deque()
+
+    def tasks(indices: Iterable[int]) -> Iterator[tuple[Any, ...]]:
+        for index in indices:
+            setting, size, ready = settings[index], costs[index].chunk_size, early.pop(index, None)
+            prepared = ready.result() if ready else _call(experiment.prepare, setting)
+            for first in range(0, replicates, size):
+                done = min(first + size, replicates)
+                progress = min(1, (starts[index] + done * costs[index].replicate) / total)
+                plan.append(
+                    Batch(setting.p, None, done - first, done == replicates, progress, index)
+                )
+                yield experiment.run, prepared, Chunk(seed, first // size, size), done - first
+
+    def stepped(task: tuple[Any, ...]) -> Generator[float, None, Any]:
+        """In the caller's own thread, so that it takes no worker and stops when the caller does."""
+        steps, spent = cast(Stepped, experiment).steps(*task[1:]), 0.0
+        whole = costs[plan[0].index].replicate
+        while True:
+            began = time.perf_counter()
+            try:
+                with single_threaded_blas():
+                    while time.perf_counter() - began < CHUNK_SECONDS:
+                        next(steps)
+            except StopIteration as end:
+                return end.value
+            spent += time.perf_counter() - began
+            yield max(0.0, plan[0].progress - max(0, whole - spent) / total)
+
+    for long, indices in itertools.groupby(range(len(costs)), lambda index: costs[index].stepped):
+        if long and not executor:
+            for task in tasks(indices):
+                result = yield from stepped(task)
+                yield plan.popleft()._replace(result=result)
+            continue
+        if executor or total > INLINE_SECONDS:
+            running = _in_order(
+                executor or _THREADS, tasks(indices), 128 if executor else CORES + 1
+            )
+        else:
+            running = (_call(*task) for task in tasks(indices))
+        with closing(running):
+            for result in running:
+                yield plan.popleft()._replace(result=result)
 
 
 def _in_order(

@@ -98,7 +98,7 @@ class RuleTrials:
                 code="too_large",
             )
         dense = [o for o in setting.operators if o.dense_basis and not is_embedded(o)]
-        nanoseconds = setting.noise.nanoseconds + 6 + bool(dense) * p / 80
+        nanoseconds = max(noise.nanoseconds for noise in setting.noises) + 6 + bool(dense) * p / 80
         nanoseconds += 25 * any(map(is_embedded, setting.operators))
         drawing = 1e-9 * nanoseconds * points * p
         scoring = [rule.seconds(setting) for rule in self.rules if rule.is_defined(setting)]

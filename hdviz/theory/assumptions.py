@@ -6,22 +6,31 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from hdviz.model.scenario import Scenario
-from hdviz.theory.eigenvectors import share_eigenvectors
+from hdviz.model.scenario import Scenario, read_scenario
+from hdviz.theory.eigenvectors import mismatch_order, share_eigenvectors
 from hdviz.theory.limits import Limits
 from hdviz.theory.orders import ONE, ZERO, Order
+from hdviz.theory.ratios import ratios
+
+NEEDS_SEQUENCE = "needs a sequence in p"
 
 
 @dataclass(frozen=True)
 class Condition:
-    """A ratio that must tend to zero or, if `bounded`, stay bounded, for the worst pair."""
+    """A ratio that must tend to zero or, if `bounded`, stay bounded, for the worst pair.
+
+    One that is no limit must be exactly zero, and `is_zero` can tell that at a single p too.
+    """
 
     key: str
     formula: str
     order: Callable[[Limits], Order]
     bounded: bool = False
+    is_zero: Callable[[Scenario], bool] | None = None
 
     def met_by(self, order: Order) -> bool:
+        if self.is_zero:
+            return order == ZERO
         return order <= ONE if self.bounded else order < ONE
 
 
@@ -38,7 +47,15 @@ class Assumption:
         return self.names[k > 2]
 
     def holds(self, limits: Limits) -> bool:
-        return all(condition.met_by(condition.order(limits)) for condition in self.conditions)
+        return all(
+            each.is_zero(limits.scenario) if each.is_zero else each.met_by(each.order(limits))
+            for each in self.conditions
+        )
+
+    def verdict_at_one_p(self, scenario: Scenario) -> str:
+        """For a scenario that has a `fixed_p`: "holds", "fails" or `NEEDS_SEQUENCE`."""
+        is_zero = self.conditions[0].is_zero
+        return NEEDS_SEQUENCE if not is_zero else "holds" if is_zero(scenario) else "fails"
 
 
 def _worst_pair(ratio: Callable[[Limits, int, int], Order]) -> Callable[[Limits], Order]:
@@ -57,6 +74,10 @@ def _imbalance(limits: Limits) -> Order:
     pairs = itertools.combinations_with_replacement(limits.populations, 2)
     traces = [limits.cross_trace(i, j) for i, j in pairs]
     return max(traces).over(min(traces))
+
+
+def _independent(scenario: Scenario) -> bool:
+    return not any(noise.dependence() for noise in scenario.noises)
 
 
 def _noise_along_signal(limits: Limits, i: int, j: int) -> Order:
@@ -104,7 +125,8 @@ INDEPENDENT_NOISE = Assumption(
         Condition(
             "dependence",
             r"z_1, \dots, z_p \text{ independent in } x = \mu + H\Lambda^{1/2}z",
-            lambda limits: ONE if limits.scenario.noise.dependence() else ZERO,
+            lambda limits: ZERO if _independent(limits.scenario) else ONE,
+            is_zero=_independent,
         ),
     ),
 )
@@ -164,7 +186,8 @@ SHARED_EIGENVECTORS = Assumption(
         Condition(
             "eigenvector mismatch",
             r"|h_{il}'h_{j\psi(l)}| = 1 \text{ for a permutation } \psi",
-            lambda limits: ZERO if share_eigenvectors(limits.scenario) else ONE,
+            mismatch_order,
+            is_zero=share_eigenvectors,
         ),
     ),
 )
@@ -180,14 +203,39 @@ ASSUMPTIONS = (
 
 
 def check_assumptions(scenario: Scenario) -> pd.DataFrame:
-    """One row an assumption: its `verdict`, the `order` in p of its ratio, and its `meaning`."""
-    limits = Limits(scenario)
-    return pd.DataFrame(
-        {
-            "assumption": assumption.name(scenario.k),
-            "verdict": "holds" if assumption.holds(limits) else "fails",
-            "order": ", ".join(each.order(limits).latex() for each in assumption.conditions),
-            "meaning": assumption.meaning,
-        }
-        for assumption in ASSUMPTIONS
-    )
+    """Whether each of the paper's assumptions holds as p grows.
+
+    A verdict comes from the exact order in p of the assumption's ratio, not from its size at any
+    one p. A scenario from `Scenario.from_moments` has only one p, so it gets the ratios there.
+
+    Parameters
+    ----------
+    scenario : Scenario
+
+    Returns
+    -------
+    DataFrame
+        One row for each `assumption`, with its `verdict`, the `order` of its ratio in LaTeX, and
+        its `meaning`. The verdict is "holds" or "fails". At one p it is "needs a sequence in p"
+        for the assumptions that are limits, `order` is empty, and a column `ratio` is added.
+
+    Examples
+    --------
+    >>> table = hdviz.check_assumptions(hdviz.PRESETS["Spike at one half"])
+    >>> table[table.verdict == "fails"].assumption.tolist()
+    ['A-i', 'A-iv']
+    """
+    table = pd.DataFrame({"assumption": [a.name(read_scenario(scenario).k) for a in ASSUMPTIONS]})
+    if scenario.fixed_p:
+        values = {each.condition: each.ratio for each in ratios(scenario, [scenario.fixed_p])}
+        table["verdict"] = [each.verdict_at_one_p(scenario) for each in ASSUMPTIONS]
+        table["order"] = ""
+        table["ratio"] = [values[each.conditions[0].key] for each in ASSUMPTIONS]
+    else:
+        limits = Limits(scenario)
+        table["verdict"] = ["holds" if each.holds(limits) else "fails" for each in ASSUMPTIONS]
+        table["order"] = [
+            ", ".join(condition.order(limits).latex() for condition in each.conditions)
+            for each in ASSUMPTIONS
+        ]
+    return table.assign(meaning=[each.meaning for each in ASSUMPTIONS])

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.model.noise import Gaussian
 from hdviz.model.operators.mirror import fold, fold_matrix
 from hdviz.model.setting import Setting, shared_basis
 from hdviz.theory.quadratic import QuadraticLaw
@@ -34,7 +33,7 @@ class Pair(NamedTuple):
 
 def why_no_exact(setting: Setting) -> str | None:
     """The reason that there is no exact law here, as the end of a sentence."""
-    if not isinstance(setting.noise, Gaussian):
+    if not setting.gaussian:
         return "it is known only for Gaussian noise"
     if setting.compressible or setting.p <= DENSE_REACH:
         return None

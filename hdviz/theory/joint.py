@@ -26,6 +26,8 @@ def normal_confusion(sizes: ArrayLike, moments: Moments, signals: Floats) -> Flo
         + np.diag(moments.cross_traces) / (2 * n * (n - 1))
         + moments.signal_variance.T / n
     )
+    # The floor stands in for noise that rounding would lose beside a far larger signal.
+    own_noise = np.maximum(own_noise, 1e-12 * moments.signal_variance + 1e-200)
     covariances = signals + own_noise[..., None] * np.eye(k)
     truth, winner = np.nonzero(1 - np.eye(k))
     # Each row of a contrast is the winner's score less one rival's; all must be negative.

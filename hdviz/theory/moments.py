@@ -64,9 +64,8 @@ class Moments:
 def signal_covariances(setting: Setting) -> Floats:
     """δᵢⱼ′Σᵢδᵢₗ, indexed [i, j, l]."""
     means = setting.runs.means
-    differences = means[:, None] - means[None, :]
-    forms = np.array([operator.form(setting.runs) for operator in setting.operators])
-    return differences @ forms @ differences.transpose(0, 2, 1)
+    populations = zip(setting.operators, means, strict=True)
+    return np.array([each.between(setting.runs, mean - means) for each, mean in populations])
 
 
 def moments_of(setting: Setting) -> Moments:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from scipy.special import zeta
 
 from hdviz.model.means import Mean
-from hdviz.model.notation import numeral
+from hdviz.model.notation import power_of_p
+from hdviz.model.operators.summation import summation_rule
 
 # Exponents are whole multiples of 1/UNIT, so that 1 + 2·(−1/6) is exactly 2/3.
 UNIT = 27720 * 10**7
@@ -23,6 +24,10 @@ class Order(NamedTuple):
 
     power: float = 0
     logs: int = 0
+
+    @property
+    def known(self) -> bool:
+        return not math.isnan(self.power)
 
     def times(self, *others: "Order") -> "Order":
         power, logs = self
@@ -44,12 +49,11 @@ class Order(NamedTuple):
     def latex(self) -> str:
         if math.isinf(self.power):
             return r"\infty" if self.power > 0 else "0"
-        power = {0: "", UNIT: "p"}.get(int(self.power), f"p^{{{numeral(self.power / UNIT)}}}")
-        logs = {0: "", 1: r"\log p"}.get(self.logs, rf"(\log p)^{{{self.logs}}}")
-        return power + logs or "1"
+        return power_of_p(1, round(self.power / UNIT, 11), self.logs) if self.known else r"\neq 0"
 
 
 ONE, ZERO, INFINITE = Order(), Order(-math.inf), Order(math.inf)
+UNKNOWN = Order(math.nan)  # of something that is not zero
 
 
 def power_of(exponent: float) -> Order:
@@ -57,10 +61,14 @@ def power_of(exponent: float) -> Order:
 
 
 class Region(NamedTuple):
-    """Coordinates: the `first` or `last` p^extent, one `axis`, `contrast` or `pattern`."""
+    """The `first` or `last` length · p^extent coordinates, or an `axis`, `contrast` or `pattern`.
+
+    For those three, `extent` is its number.
+    """
 
     kind: str
     extent: int
+    length: int = 1
 
     def meet(self, other: "Region") -> "Region | None":
         """The intersection for all large p. A contrast is orthogonal to everything else."""
@@ -73,7 +81,10 @@ class Region(NamedTuple):
             return None
         if EVERYWHERE in (self, other):
             return other if self == EVERYWHERE else self
-        return small if large.kind == ("first" if small.kind == "axis" else small.kind) else None
+        if small.kind == "axis":
+            inside = large.kind == "first" and (large.extent or small.extent < large.length)
+            return small if inside else None
+        return small if small.kind == large.kind else None
 
     def total(self, decay: int) -> list[tuple[Order, float]]:
         """The leading terms of Σ j^−decay over the region."""
@@ -81,7 +92,10 @@ class Region(NamedTuple):
         if self.kind == "axis":
             return [(ONE, (self.extent + 1) ** -gamma)]
         if self.kind != "first":
-            return [(Order((self.extent if self.kind == "last" else UNIT) - decay), 1)]
+            return [(Order((self.extent if self.kind == "last" else UNIT) - decay), self.length)]
+        if not self.extent:
+            positions, weights = summation_rule(1, self.length + 1)
+            return [(ONE, float(weights @ positions**-gamma))]
         if decay == UNIT:
             return [(Order(0, 1), self.extent / UNIT)]
         growing = (Order(self.extent * (UNIT - decay) // UNIT), 1 / (1 - gamma))
@@ -114,27 +128,55 @@ class Vector:
             if (region := own.meet(others))
         )
 
-    def total(self, decay: int = 0) -> Order:
-        """The order of Σⱼ vⱼ · j^−decay, after any cancellation."""
-        series = _collect(
+    def __sub__(self, other: "Vector") -> "Vector":
+        return Vector([*self.terms.items(), *((key, -size) for key, size in other.terms.items())])
+
+    def series(self, decay: int = 0) -> dict[Order, float]:
+        """The terms of Σⱼ vⱼ · j^−decay that do not cancel."""
+        return _collect(
             (order.times(Order(power)), size * coefficient)
             for (region, power), size in self.terms.items()
             for order, coefficient in region.total(decay)
         )
-        return max(series, default=ZERO)
 
-    def wave_concentration(self) -> Order:
-        """The order of Σₗ (v′hₗ)⁴ over waves hₗ: L equal entries spread over p/L of them."""
-        whole = {"axis": 0, "pattern": UNIT}
-        extents = [(whole.get(region.kind, region.extent), power) for region, power in self.terms]
-        return max((Order(4 * power + 3 * s - UNIT) for s, power in extents), default=ZERO)
+    def total(self, decay: int = 0) -> Order:
+        return max(self.series(decay), default=ZERO)
+
+    def squared_sine(self, other: "Vector") -> Order:
+        """Of the angle between two vectors."""
+        own, others, both = (a * b for a, b in [(self, self), (other, other), (self, other)])
+        area = _collect(
+            (first.times(second), sign * a * b)
+            for left, right, sign in [(own, others, 1), (both, both, -1)]
+            for first, a in left.series().items()
+            for second, b in right.series().items()
+        )
+        return max(area, default=ZERO).over(own.total(), others.total())
+
+    def wave_concentration(self, extreme_end: str) -> Order:
+        """The order of Σₗ (v′hₗ)⁴ over waves hₗ: a mass L shared among N of them gives L²/N.
+
+        L equal entries hold frequencies up to 1/L, so with equal variances N = p/L. With rising
+        variances their eigenvalues span the larger of L/p and 1/L². A span w holds p·w of them
+        inside the spectrum, and p·w^(3/2) at its edge.
+        """
+
+        def concentration(region: Region) -> int:
+            s = {"axis": 0, "pattern": UNIT}.get(region.kind, region.extent)
+            if not extreme_end:
+                return 3 * s - UNIT
+            span = max(s - UNIT, -2 * s)
+            return 2 * s - UNIT - (3 * span // 2 if region.kind == extreme_end else span)
+
+        orders = (Order(4 * power + concentration(region)) for region, power in self.terms)
+        return max(orders, default=ZERO)
 
 
 def _terms(mean: Mean, sign: int) -> Iterator[tuple[tuple[Region, int], float]]:
     for number, size, exponent in mean.patterns():
         yield (Region("pattern", number), ticks(exponent)), sign * size
-    for size, exponent, support, at in mean.stretches():
-        region = Region(at, ticks(support))
+    for size, exponent, support, at, count in mean.stretches():
+        region = Region(at, ticks(support), count)
         if region.extent == UNIT:
             region = EVERYWHERE
         elif region == Region("first", 0):

@@ -1,19 +1,21 @@
 """The ratios in the assumptions as numbers, for the worst pair of populations."""
 
+import functools
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
+from types import EllipsisType
 from typing import NamedTuple
 
 import numpy as np
 
-from hdviz.arrays import Floats
+from hdviz.arrays import Flags, Floats
 from hdviz.model.scenario import Scenario
 from hdviz.model.setting import Setting, Subspace
-from hdviz.theory.eigenvectors import eigenvector_mismatch
+from hdviz.theory.eigenvectors import eigenvector_mismatch, share_eigenvectors
 from hdviz.theory.limits import Limits
 from hdviz.theory.moments import moments_of
-from hdviz.theory.orders import ONE, Order
+from hdviz.theory.orders import Order
 
 # Past these, a quantity that needs eigenvectors or whole matrices is not computed.
 DENSE_RATIO_REACH = 256
@@ -30,9 +32,14 @@ class Ratio(NamedTuple):
 class _Costly:
     """A numerator that is computed while it can be, and then carried on at its order in p."""
 
-    def __init__(self, limits: Limits, order: Callable[[int, int], Order]) -> None:
-        self._orders = [[order(i, j) for j in limits.populations] for i in limits.populations]
+    def __init__(self, scenario: Scenario, order: Callable[[Limits, int, int], Order]) -> None:
+        self._scenario, self._order = scenario, order
         self._last: tuple[int, Floats] | None = None
+
+    @functools.cached_property
+    def _orders(self) -> list[list[Order]]:
+        limits = Limits(self._scenario)
+        return [[self._order(limits, i, j) for j in limits.populations] for i in limits.populations]
 
     def at(self, p: int, computed: Floats | None) -> Floats:
         if computed is not None:
@@ -48,27 +55,34 @@ class _Costly:
 
 
 def ratios(scenario: Scenario, dims: Sequence[int]) -> Iterator[Ratio]:
-    """For each condition and each of the increasing `dims`, which start at a small p."""
-    limits, others = Limits(scenario), ~np.eye(scenario.k, dtype=bool)
-    squared_traces = _Costly(limits, lambda i, j: limits.cross_trace(i, j, 2))
-    fourth_powers = _Costly(limits, limits.fourth_powers)
-    mismatch = _Costly(limits, lambda i, j: ONE)
+    """For each condition and each of the increasing `dims`.
 
-    def worst(top: Floats, bottom: Floats) -> float:
-        if not bottom[others].all():
-            return np.inf
+    The mismatch of eigenvectors has no rows where it is neither computed nor known to be zero.
+    """
+    others = ~np.eye(scenario.k, dtype=bool)
+    squared_traces = _Costly(scenario, lambda limits, i, j: limits.cross_trace(i, j, 2))
+    fourth_powers = _Costly(scenario, Limits.fourth_powers)
+    shared = functools.cache(lambda: share_eigenvectors(scenario))
+
+    def worst(top: Floats, bottom: Floats, among: Flags | EllipsisType = others) -> float:
+        top, bottom = (array[among] for array in np.broadcast_arrays(top, bottom))
         with np.errstate(over="ignore"):
-            return (top / np.where(others, bottom, np.inf)).max()
+            return float((top / bottom).max()) if bottom.all() else math.inf
 
+    if dims[0] > DENSE_RATIO_REACH and not scenario.fixed_p:  # something to carry on from
+        squares, fourths = _costly_parts(scenario.at(DENSE_RATIO_REACH), small=True)
+        squared_traces.at(DENSE_RATIO_REACH, squares)
+        fourth_powers.at(DENSE_RATIO_REACH, fourths)
     for p in dims:
         setting = scenario.at(p)
-        moments, (squares, fourths, apart) = moments_of(setting), _costly_parts(setting)
+        small = bool(setting.compressible or scenario.fixed_p or p <= DENSE_RATIO_REACH)
+        moments, (squares, fourths) = moments_of(setting), _costly_parts(setting, small)
         kappa, traces = moments.kappa(setting.sizes), moments.cross_traces
         sizes = np.array(setting.sizes, dtype=float)[:, None]
         for condition, value, carried in [
-            ("spikiness", (squared_traces.at(p, squares) / traces**2).max(), squares is None),
-            ("imbalance", traces.max() / traces.min(), False),
-            ("dependence", setting.noise.dependence(), False),
+            ("spikiness", worst(squared_traces.at(p, squares), traces**2, ...), squares is None),
+            ("imbalance", worst(traces.max(), traces, ...), False),
+            ("dependence", max(noise.dependence() for noise in setting.noises), False),
             ("noise along signal", worst(moments.signal_variance, moments.separation**2), False),
             ("estimation noise", worst(traces.max() / sizes, moments.separation**2), False),
             ("signal share", worst(moments.signal_variance, kappa), False),
@@ -77,22 +91,23 @@ def ratios(scenario: Scenario, dims: Sequence[int]) -> Iterator[Ratio]:
                 worst(fourth_powers.at(p, fourths), kappa**2),
                 fourths is None,
             ),
-            ("eigenvector mismatch", mismatch.at(p, apart).max(), apart is None),
         ]:
-            yield Ratio(condition, p, float(value), carried)
+            yield Ratio(condition, p, value, carried)
+        if small or shared():
+            mismatch = eigenvector_mismatch(setting) if small else 0.0
+            yield Ratio("eigenvector mismatch", p, mismatch, False)
 
 
-def _costly_parts(setting: Setting) -> tuple[Floats | None, Floats | None, Floats | None]:
-    small = setting.compressible or setting.p <= DENSE_RATIO_REACH
+def _costly_parts(setting: Setting, small: bool) -> tuple[Floats | None, Floats | None]:
+    """tr(Σᵢ²Σⱼ²) and the numerator of (A-vi), each if it is within reach."""
     fast = setting.p <= FAST_BASIS_REACH and not any(o.dense_basis for o in setting.operators)
     if not (small or fast):
-        return None, None, None
+        return None, None
     frame = setting.smallest_subspace()
     lengths = setting.runs.lengths if setting.compressible else np.ones(setting.p)
     return (
         _squared_cross_traces(frame) if small or frame.shared_basis() else None,
         _fourth_powers(frame, lengths),
-        np.array(eigenvector_mismatch(setting)) if small else None,
     )
 
 

@@ -36,7 +36,11 @@ def specs(part, **fixed):
 
 
 def any_kind(family):
-    return st.one_of(*(specs(part, kind=kind) for kind, part in family.kinds().items()))
+    kinds = [specs(part, kind=kind) for kind, part in family.kinds().items() if part.in_menu]
+    # Only some blocks can have a negative correlation.
+    return st.one_of(*kinds).filter(
+        lambda s: s["kind"] != "block" or s["rho"] * (s["size"] - 1) > -1
+    )
 
 
 def extreme(sizes, noise, most=3):

@@ -18,7 +18,7 @@ from tests.twin import IDENTITY, ZERO, dense, scenario, sparse, spiked
 
 
 def test_every_covariance_has_a_dense_twin():
-    assert set(twin.COVARIANCES) == set(Covariance.kinds())
+    assert {*twin.COVARIANCES, "given"} == set(Covariance.kinds())
 
 
 @given(twin.scenarios(), st.integers(1, 40))

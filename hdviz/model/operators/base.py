@@ -1,15 +1,20 @@
-"""What every covariance operator offers, and the one that stores its eigenvectors outright."""
+"""What every covariance operator offers, and those that store all their numbers."""
 
+import functools
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 
 from hdviz.arrays import Floats
+from hdviz.caching import cache_arrays
+from hdviz.model.operators.entries import Entries
 from hdviz.model.runs import Runs
 
 AXES = "axes"
+LARGEST_MATRIX = 2048
+LONGEST_VECTOR = 2**18
 
 
 class Operator:
@@ -34,6 +39,11 @@ class Operator:
         """Whether H is a full matrix, which costs p² to apply and p³ to find."""
         return False
 
+    @property
+    def largest_p(self) -> int | None:
+        """How far an operator of this sort can go, if it stores numbers for every coordinate."""
+        return None
+
     def eigenvalues(self) -> Floats:
         """In the order of the columns of H."""
         raise NotImplementedError
@@ -56,9 +66,17 @@ class Operator:
     def trace(self) -> float:
         return float(self.eigenvalues().sum())
 
+    def diagonal(self) -> Floats:
+        """By default it is constant."""
+        return np.full(self.p, self.trace() / self.p)
+
     def form(self, runs: Runs) -> Floats:
         """Σ as a quadratic form on the runs."""
         return runs.compress(runs.compress(self.dense()).T)
+
+    def between(self, runs: Runs, vectors: Floats) -> Floats:
+        """u′Σv for each two rows of `vectors`, which are short vectors on the runs."""
+        return vectors @ self.form(runs) @ vectors.T
 
     def inner(self, other: "Operator") -> float:
         return float(np.vdot(self.dense(), other.dense()))
@@ -77,10 +95,9 @@ class Eigensystem(Operator):
     values: Floats
     vectors: Floats | None = None
 
-    @classmethod
-    def of(cls, matrix: Floats) -> Self:
-        values, vectors = np.linalg.eigh(matrix)
-        return cls(np.maximum(values[::-1], 0), vectors[:, ::-1].copy())
+    @staticmethod
+    def of(matrix: Floats) -> "Matrix":
+        return Matrix(Entries(matrix))
 
     @property
     def p(self) -> int:  # type: ignore[override]
@@ -98,11 +115,103 @@ class Eigensystem(Operator):
     def dense_basis(self) -> bool:
         return self.vectors is not None
 
+    @property
+    def largest_p(self) -> int:
+        return LONGEST_VECTOR if self.vectors is None else LARGEST_MATRIX
+
     def eigenvalues(self) -> Floats:
         return self.values
+
+    def dense(self) -> Floats:
+        if self.vectors is None:
+            return np.diag(self.values)
+        return self.vectors * self.values @ self.vectors.T
+
+    def form(self, runs: Runs) -> Floats:
+        if self.vectors is not None:
+            return super().form(runs)
+        return np.diag(runs.compress(self.values) / np.sqrt(runs.lengths))
+
+    def between(self, runs: Runs, vectors: Floats) -> Floats:
+        projections = self.project(runs.expand(vectors))
+        return projections * self.values @ projections.T
+
+    def inner(self, other: Operator) -> float:
+        if self.basis == other.basis:
+            return float(self.values @ other.eigenvalues())
+        if self.vectors is None and other.largest_p is None:  # which may be too large to form
+            return float(self.values @ other.diagonal())
+        return super().inner(other)
 
     def rotate(self, z: Floats) -> Floats:
         return z if self.vectors is None else z @ self.vectors.T.astype(z.dtype, copy=False)
 
     def project(self, x: Floats) -> Floats:
         return x if self.vectors is None else x @ self.vectors.astype(x.dtype, copy=False)
+
+
+@dataclass(frozen=True)
+class Matrix(Operator):
+    """Any covariance, given by its entries. Its eigenvectors are found only if they are needed."""
+
+    precedence = 1
+    entries: Entries
+    scale: float = 1.0
+
+    @property
+    def p(self) -> int:  # type: ignore[override]
+        return len(self.entries.array)
+
+    @property
+    def basis(self) -> Hashable:
+        return self.entries.proportions if self.dense_basis else AXES
+
+    @property
+    def scalar(self) -> bool:
+        return not self.dense_basis and self._system.scalar
+
+    @functools.cached_property
+    def dense_basis(self) -> bool:
+        matrix = self.entries.array
+        return bool(np.count_nonzero(matrix) > np.count_nonzero(matrix.diagonal()))
+
+    @property
+    def largest_p(self) -> int:
+        return LARGEST_MATRIX
+
+    @functools.cached_property
+    def _system(self) -> Eigensystem:
+        if not self.dense_basis:
+            return Eigensystem(self.scale * self.entries.array.diagonal())
+        values, vectors = _decomposed(self.entries)
+        return Eigensystem(self.scale * values, vectors)
+
+    def eigenvalues(self) -> Floats:
+        return self._system.values
+
+    values = property(eigenvalues)  # TRANSITION
+
+    def rotate(self, z: Floats) -> Floats:
+        return self._system.rotate(z.reshape(-1, self.p)).reshape(z.shape)
+
+    def project(self, x: Floats) -> Floats:
+        return self._system.project(x.reshape(-1, self.p)).reshape(x.shape)
+
+    def dense(self) -> Floats:
+        return self.scale * self.entries.array
+
+    def trace(self) -> float:
+        return self.scale * float(self.entries.array.trace())
+
+    def between(self, runs: Runs, vectors: Floats) -> Floats:
+        whole = runs.expand(vectors)
+        return self.scale * whole @ self.entries.array @ whole.T
+
+
+@cache_arrays(megabytes=96)
+def _decomposed(entries: Entries) -> tuple[Floats, Floats]:
+    """Largest first. Skewed noise feels an eigenvector's sign, so its first large entry is > 0."""
+    values, vectors = np.linalg.eigh(entries.array)
+    vectors = vectors[:, ::-1]
+    first = (np.abs(vectors) > 1e-6).argmax(axis=0)
+    return np.maximum(values[::-1], 0), vectors * np.sign(vectors[first, np.arange(len(first))])

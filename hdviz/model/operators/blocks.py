@@ -15,11 +15,15 @@ from hdviz.model.runs import Runs
 class Blocks(Operator):
     """The last block is cut short where p ends. H reflects each block's first axis onto 𝟏."""
 
-    precedence = 4
+    precedence = 5
     p: int
     scale: float
     rho: float
     size: int
+
+    @property
+    def unit(self) -> "Blocks":
+        return Blocks(self.p, 1.0, self.rho, self.size)
 
     @property
     def basis(self) -> Hashable:
@@ -37,6 +41,10 @@ class Blocks(Operator):
 
     def project(self, x: Floats) -> Floats:
         return self.rotate(x)  # H is symmetric
+
+    def dense(self) -> Floats:
+        block = np.arange(self.p) // self.size
+        return self.scale * (self.rho * (block[:, None] == block) + (1 - self.rho) * np.eye(self.p))
 
     def trace(self) -> float:
         return self.scale * self.p

@@ -13,7 +13,7 @@ from hdviz.model.runs import Runs
 
 @dataclass(frozen=True)
 class Diagonal(Operator):
-    precedence = 2
+    precedence = 3
     p: int
     variance: Callable[[Floats], Floats]  # of positions counted from 1
 
@@ -28,7 +28,7 @@ class Diagonal(Operator):
         return z
 
     def project(self, x: Floats) -> Floats:
-        return self.rotate(x)  # H is symmetric
+        return x
 
     def _sum(self, start: int, stop: int) -> float:
         positions, weights = summation_rule(start + 1, stop + 1)

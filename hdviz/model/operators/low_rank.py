@@ -44,6 +44,11 @@ class LowRank(Operator):
     def scalar(self) -> bool:
         return bool((self.core.values == self.floor).all())
 
+    @property
+    def excess(self) -> Floats:
+        """Σ − floor · I, on the runs."""
+        return Eigensystem(self.core.values - self.floor, self.core.vectors).dense()
+
     def eigenvalues(self) -> Floats:
         return np.repeat(self.core.values, np.diff(self.runs.edges))
 

@@ -2,14 +2,14 @@
 
 import functools
 import itertools
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.caching import cache_arrays
+from hdviz.caching import cache_arrays, cache_results
 from hdviz.model.operators.base import Operator
 from hdviz.model.operators.blocks import Blocks
 from hdviz.model.operators.mirror import fold, fold_matrix, unfold
@@ -25,14 +25,26 @@ class Correlation(Hashable, Protocol):
 class Toeplitz(Operator):
     """H holds the even eigenvectors, then the odd ones, each with a positive first entry."""
 
-    precedence = 3
+    precedence = 4
     p: int
     scale: float
     correlation: Correlation
+    alternating: bool = False  # whether odd lags take a minus sign
+
+    @functools.cached_property
+    def unit(self) -> "Toeplitz":
+        """At scale 1, so that populations can share what is worked out."""
+        return Toeplitz(self.p, 1.0, self.correlation, self.alternating)
+
+    def row(self, length: int) -> Floats:
+        """The correlations at lags 0 to length − 1."""
+        row = np.array(self.correlation(np.arange(float(length))), dtype=float)
+        row[1::2] *= -1 if self.alternating else 1
+        return row
 
     @property
     def basis(self) -> Hashable:
-        return self.correlation
+        return self.correlation, self.alternating
 
     @property
     def dense_basis(self) -> bool:
@@ -40,7 +52,7 @@ class Toeplitz(Operator):
 
     @functools.cached_property
     def _halves(self) -> list[tuple[Floats, Floats]]:
-        return [_eigensystem(self.correlation, self.p, odd) for odd in (False, True)]
+        return [_eigensystem(self.unit, odd) for odd in (False, True)]
 
     def eigenvalues(self) -> Floats:
         return self.scale * np.concatenate([values for values, _ in self._halves])
@@ -60,67 +72,75 @@ class Toeplitz(Operator):
         for odd in (False, True):
             folded = fold(x, odd)
             if folded.any():
-                half, vectors = _eigensystem(self.correlation, self.p, odd)
+                half, vectors = _eigensystem(self.unit, odd)
                 folded = folded @ vectors
             else:
-                (half,) = _spectrum(self.correlation, self.p, odd)
+                (half,) = _eigenvalues(self.unit, odd)
             values.append(half)
             projections.append(folded)
         return self.scale * np.concatenate(values), np.concatenate(projections, axis=-1)
 
     def dense(self) -> Floats:
-        return self.scale * _correlation_matrix(self.correlation, self.p)
+        return self.scale * _correlation_matrix(self)
 
     def trace(self) -> float:
         return self.scale * self.p
 
     def lag_sums(self, lags: Floats) -> Floats:
-        """The sum of each diagonal above the main one."""
+        """The sum of each diagonal above the main one, without any alternating sign."""
         return self.scale * (self.p - lags) * self.correlation(lags)
 
     def form(self, runs: Runs) -> Floats:
         spans = runs.spans()
-        sums = [[_block_sum(self.correlation, *sorted((a, b))) for a in spans] for b in spans]
+        sums = [[_block_sum(self.unit, *sorted((a, b))) for a in spans] for b in spans]
         return self.scale * np.array(sums) / np.sqrt(np.outer(runs.lengths, runs.lengths))
 
     def inner(self, other: Operator) -> float:
         assert isinstance(other, Toeplitz | Blocks)
-        return self.scale * other.scale * _unit_inner(self.correlation, replace(other, scale=1.0))
+        return self.scale * other.scale * _unit_inner(self.unit, other.unit)
 
 
-@functools.lru_cache(maxsize=4096)
-def _unit_inner(correlation: Correlation, other: Toeplitz | Blocks) -> float:
-    lags, weights = summation_rule(1, other.p)
-    return other.p + 2 * float(weights @ (correlation(lags) * other.lag_sums(lags)))
+@cache_results(4096)
+def _unit_inner(own: Toeplitz, other: Toeplitz | Blocks) -> float:
+    alternating = own.alternating != (isinstance(other, Toeplitz) and other.alternating)
+    lags, weights = summation_rule(1, own.p, alternating)
+    return own.p + 2 * float(weights @ (own.correlation(lags) * other.lag_sums(lags)))
 
 
-def _correlation_matrix(correlation: Correlation, p: int) -> Floats:
-    row = correlation(np.arange(float(p)))
-    return np.lib.stride_tricks.sliding_window_view(np.concatenate([row[:0:-1], row]), p)[::-1]
+def _correlation_matrix(operator: Toeplitz) -> Floats:
+    row = operator.row(operator.p)
+    both_ways = np.concatenate([row[:0:-1], row])
+    return np.lib.stride_tricks.sliding_window_view(both_ways, operator.p)[::-1]
 
 
 @cache_arrays(megabytes=160)
-def _eigensystem(correlation: Correlation, p: int, odd: bool) -> tuple[Floats, Floats]:
-    values, vectors = np.linalg.eigh(fold_matrix(_correlation_matrix(correlation, p), odd))
+def _eigensystem(operator: Toeplitz, odd: bool) -> tuple[Floats, Floats]:
+    values, vectors = np.linalg.eigh(fold_matrix(_correlation_matrix(operator), odd))
     vectors = vectors[:, ::-1]
     # Near q = 2 the matrix is numerically singular, and rounding leaves tiny negative values.
     return np.maximum(values[::-1], 0), vectors * np.where(vectors[:1] < 0, -1.0, 1.0)
 
 
 @cache_arrays(megabytes=8)
-def _spectrum(correlation: Correlation, p: int, odd: bool) -> tuple[Floats]:
-    values = np.linalg.eigvalsh(fold_matrix(_correlation_matrix(correlation, p), odd))
+def _eigenvalues(operator: Toeplitz, odd: bool) -> tuple[Floats]:
+    values = np.linalg.eigvalsh(fold_matrix(_correlation_matrix(operator), odd))
     return (np.maximum(values[::-1], 0),)
 
 
-@functools.lru_cache(maxsize=8192)
-def _block_sum(correlation: Correlation, rows: tuple[int, int], columns: tuple[int, int]) -> float:
-    """The sum of the correlations between a run and itself or a later one, taken lag by lag."""
+def lag_rules(
+    rows: tuple[int, int], columns: tuple[int, int], alternating: bool
+) -> Iterator[tuple[Floats, Floats]]:
+    """Summation rules over the positive lags from a run to itself or to a later one."""
     (a, b), (c, d) = rows, columns
     kinks = sorted({max(1, lag) for lag in (c - b, c - a, d - b, d - a)})
-    total = 0.0
-    for start, stop in itertools.pairwise(kinks):
-        lags, weights = summation_rule(start, stop)
+    return (summation_rule(*piece, alternating) for piece in itertools.pairwise(kinks))
+
+
+@cache_results(8192)
+def _block_sum(operator: Toeplitz, rows: tuple[int, int], columns: tuple[int, int]) -> float:
+    """The sum of the correlations between a run and itself or a later one, taken lag by lag."""
+    (a, b), (c, d), total = rows, columns, 0.0
+    for lags, weights in lag_rules(rows, columns, operator.alternating):
         pairs = np.minimum(b, d - lags) - np.maximum(a, c - lags)
-        total += float(weights @ (pairs * correlation(lags)))
+        total += float(weights @ (pairs * operator.correlation(lags)))
     return b - a + 2 * total if rows == columns else total

@@ -1,0 +1,165 @@
+"""B·R·B: a correlation matrix R between features whose variances rise steadily."""
+
+import functools
+import itertools
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hdviz.arrays import Floats
+from hdviz.caching import cache_results
+from hdviz.model.operators.base import Matrix, Operator
+from hdviz.model.operators.blocks import Blocks
+from hdviz.model.operators.diagonal import Diagonal
+from hdviz.model.operators.entries import Entries
+from hdviz.model.operators.summation import slow_summation_rule, summation_rule
+from hdviz.model.operators.toeplitz import Toeplitz, lag_rules
+from hdviz.model.runs import Runs
+
+# Up to here the variances may change too fast for `slow_summation_rule`.
+SUMMED_DIRECTLY = 256
+
+Span = tuple[int, int]
+
+
+class Ramp(NamedTuple):
+    """Variances that run from 1 − spread to 1 + spread, at positions counted from 1."""
+
+    p: int
+    spread: float
+    scale: float = 1.0
+
+    def __call__(self, positions: Floats) -> Floats:
+        return self.scale * (1 + self.spread * (2 * positions / (self.p + 1) - 1))
+
+
+@dataclass(frozen=True)
+class Rescaled(Operator):
+    precedence = 2
+    p: int
+    scale: float
+    spread: float
+    correlations: Toeplitz | Blocks  # R, of scale 1
+
+    @property
+    def basis(self) -> Hashable:
+        return self.spread, self.correlations
+
+    @property
+    def dense_basis(self) -> bool:
+        return True
+
+    def diagonal(self) -> Floats:
+        return Ramp(self.p, self.spread, self.scale)(np.arange(1.0, self.p + 1))
+
+    @functools.cached_property
+    def _matrix(self) -> Matrix:
+        return Matrix(Entries(replace(self, scale=1.0).dense()), self.scale)
+
+    def eigenvalues(self) -> Floats:
+        return self._matrix.eigenvalues()
+
+    def rotate(self, z: Floats) -> Floats:
+        return self._matrix.rotate(z)
+
+    def project(self, x: Floats) -> Floats:
+        return self._matrix.project(x)
+
+    def dense(self) -> Floats:
+        deviations = np.sqrt(self.diagonal())
+        return self.correlations.dense() * np.outer(deviations, deviations)
+
+    def trace(self) -> float:
+        return self.scale * self.p
+
+    def form(self, runs: Runs) -> Floats:
+        if self.p <= SUMMED_DIRECTLY:
+            return super().form(runs)
+        spans, factors = runs.spans(), ((self.correlations, self.spread),)
+        sums = [[_entry_sum(factors, *sorted((a, b))) for a in spans] for b in spans]
+        return self.scale * np.array(sums) / np.sqrt(np.outer(runs.lengths, runs.lengths))
+
+    def inner(self, other: Operator) -> float:
+        if self.p <= SUMMED_DIRECTLY:
+            return super().inner(other)
+        if isinstance(other, Diagonal):
+            return other.inner(Diagonal(self.p, Ramp(self.p, self.spread, self.scale)))
+        if isinstance(other, Rescaled):
+            second = other.correlations, other.spread
+        else:
+            assert isinstance(other, Toeplitz | Blocks)
+            second = other.unit, 0.0
+        factors, whole = ((self.correlations, self.spread), second), (0, self.p)
+        return self.scale * other.scale * _entry_sum(factors, whole, whole)
+
+
+class _Product:
+    """The entrywise product of some B·R·B. Entry (i, j) is weight(i) · weight(j) · c(|i − j|)."""
+
+    def __init__(self, factors: tuple[tuple[Toeplitz | Blocks, float], ...]) -> None:
+        self.ramps = [Ramp(operator.p, spread) for operator, spread in factors]
+        self.fading = [operator for operator, _ in factors if isinstance(operator, Toeplitz)]
+        self.blocks = [operator for operator, _ in factors if isinstance(operator, Blocks)]
+        self.alternating = sum(operator.alternating for operator in self.fading) % 2 == 1
+
+    def weight(self, index: Floats) -> Floats:
+        return np.sqrt(np.prod([ramp(index + 1) for ramp in self.ramps], axis=0))
+
+    def size(self, lags: Floats) -> Floats:
+        """c within a block, without its alternating sign."""
+        parts = [operator.correlation(lags) for operator in self.fading]
+        parts += [np.where(lags, operator.rho, 1.0) for operator in self.blocks]
+        return np.prod(parts, axis=0)
+
+    def sum_by_lags(self, rows: Span, columns: Span) -> float:
+        (a, b), (c, d), total = rows, columns, 0.0
+        for lags, weights in lag_rules(rows, columns, self.alternating):
+            index, shares = slow_summation_rule(np.maximum(a, c - lags), np.minimum(b, d - lags))
+            pairs = (shares * self.weight(index) * self.weight(index + lags[:, None])).sum(axis=1)
+            total += float(weights @ (pairs * self.size(lags)))
+        if rows != columns:
+            return total
+        index, shares = summation_rule(a, b)
+        return 2 * total + float(shares @ self.weight(index) ** 2)
+
+    def sum_by_blocks(self, rows: Span, columns: Span) -> float:
+        (a, b), (c, d), sizes = rows, columns, [operator.size for operator in self.blocks]
+        if rows != columns:  # only one block can reach from the first run into the second
+            start = max(c - c % size for size in sizes)
+            stop = min(c - c % size + size for size in sizes)
+            return float(self._cell((max(a, start), b), (c, min(d, stop)), np.zeros(1))[0])
+        period = math.lcm(*sizes)
+        first = min(b, a + -a % period)
+        last = max(first, b - b % period)
+        numbers, weights = summation_rule(0, (last - first) // period)
+        once = np.zeros(1), np.ones(1)
+        total = 0.0
+        for start, stop, offsets, counts in [
+            (a, first, *once),
+            (first, first + period, numbers * period, weights),
+            (last, b, *once),
+        ]:
+            cuts = {cut for size in sizes for cut in range(start + -start % size, stop, size)}
+            for cell in itertools.pairwise(sorted({start, stop, *cuts})):
+                total += float(counts @ self._cell(cell, cell, offsets))
+        return total
+
+    def _cell(self, rows: Span, columns: Span, offsets: Floats) -> Floats:
+        """The sum over a rectangle inside one block, when it is moved along by each offset."""
+        i, j = np.arange(*rows), np.arange(*columns)
+        lags = np.abs(i[:, None] - j)
+        entries = self.size(lags.astype(float)) * (-1) ** (lags * self.alternating)
+        left, right = (self.weight(offsets[:, None] + index) for index in (i, j))
+        return (left @ entries * right).sum(axis=1)
+
+
+@cache_results(8192)
+def _entry_sum(
+    factors: tuple[tuple[Toeplitz | Blocks, float], ...], rows: Span, columns: Span
+) -> float:
+    """The sum of a product's entries between a run and itself or a later one."""
+    product = _Product(factors)
+    return (product.sum_by_blocks if product.blocks else product.sum_by_lags)(rows, columns)
