@@ -39,6 +39,7 @@ from .model.covariances import PowerToeplitz as PowerToeplitz
 from .model.covariances import Spike as Spike
 from .model.covariances import Spiked as Spiked
 from .model.means import Dense as Dense
+from .model.means import FixedCount as FixedCount
 from .model.means import Sparse as Sparse
 from .model.means import Zero as Zero
 from .model.noise import ChiSquare as ChiSquare
