@@ -58,5 +58,6 @@ from .report.plots.errors import plot_errors as plot_errors
 from .report.plots.errors import plot_sweep as plot_sweep
 from .report.plots.normality import plot_normality as plot_normality
 from .report.plots.phase import plot_phase as plot_phase
+from .report.writing import write_report as write_report
 from .theory.assumptions import check_assumptions as check_assumptions
 from .version import __version__ as __version__
