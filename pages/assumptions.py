@@ -7,6 +7,7 @@ from hdviz.ui.explore.assumptions import (
     OTHERS,
     SYMBOLS,
     assumption_card,
+    ratio_downloads,
     summary,
     theorem_map,
 )
@@ -24,6 +25,7 @@ for column, assumption in zip(st.container(key="leading").columns(2), LEADING, s
 scenario_sidebar(sweeps=False, simulates=False)
 st.caption(SYMBOLS)
 with st.container(key="detail"):
+    ratio_downloads(scenario, ratios)
     st.header("From assumptions to theorems", anchor=False)
     theorem_map(limits)
     st.header("The other assumptions", anchor=False)

@@ -12,7 +12,7 @@ from hdviz.charts.style import Figure
 SHADES = ("#8c6bd1", "#2a9d9f", "#e0566b", "#b39b1e", "#5fb5d6", "#b5569e", "#3f9b4f", "#a0705a")
 
 
-def ratio_chart(ratios: pd.DataFrame, names: Mapping[str, str]) -> Figure:
+def ratio_chart(ratios: pd.DataFrame, names: Mapping[str, str], title: str = "Ratio") -> Figure:
     """`names` gives the legend's text for each condition to draw."""
     condition, p, ratio, asymptotic = (ratios[name].to_numpy() for name in ratios.columns)
     drawable = np.isin(condition, list(names)) & np.isfinite(ratio) & (ratio > 0)
@@ -33,7 +33,7 @@ def ratio_chart(ratios: pd.DataFrame, names: Mapping[str, str]) -> Figure:
         traces.append(style.key("Asymptotic form", dash="dot"))
     shown = ratio[drawable] if drawable.any() else np.ones(1)
     low, high = 10 ** np.floor(np.log10(shown.min() / 1.2)), max(shown.max(), 1) * 2
-    y = style.log_axis("Ratio", low, high, dtick=int(np.ceil(np.log10(high / low) / 4.5)))
+    y = style.log_axis(title, low, high, dtick=int(np.ceil(np.log10(high / low) / 3.5)))
     notes = []
     if not drawable.any():
         infinite = np.isinf(ratio[np.isin(condition, list(names))]).any()

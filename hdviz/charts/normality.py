@@ -148,13 +148,13 @@ def kappa_chart(shares: pd.DataFrame, population: int) -> Figure:
         rows = shares[shares["term"] == term]
         text = f"{name}<br>p = %{{x:,}}: %{{customdata:.4g}}, %{{y:.0%}} of κ<extra></extra>"
         area = {"stackgroup": "kappa", "fillcolor": shade, "mode": "lines"}
-        named = {"name": name, "showlegend": True, "hovertemplate": text}
         x, values = rows["p"].to_numpy(), rows["value"].to_numpy()
         if len(dims) == 1:  # one p makes no area, so it is drawn as a band
             x, values = x * [0.9, 1.1], values.repeat(2)
-            named["hovertemplate"] = text.replace("%{x:,}", f"{dims[0]:,}")
+            text = text.replace("%{x:,}", f"{dims[0]:,}")
         y = np.resize(rows["share"], len(x))
-        traces.append(style.line(x, y, shade, customdata=values, **area, **named))
+        named = {"name": name, "showlegend": True, "hovertemplate": text, "customdata": values}
+        traces.append(style.line(x, y, shade) | area | named)
     return style.figure(
         traces,
         style.p_axis(dims, most=6),

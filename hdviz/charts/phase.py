@@ -64,7 +64,7 @@ def phase_chart(
     """
     traces = [] if table is None else [_heatmap(table, plane.scenario.k, p, gap)]
     notes = [style.notice("Working on this p…")] if table is None else []
-    for shift, (region, (name, shade, dash)) in zip((14, -14), EDGES.items(), strict=True):
+    for region, (name, shade, dash) in EDGES.items():
         if boundary := boundaries.get(region):
             points = np.array([(*ends, (np.nan, np.nan)) for ends in boundary.segments])
             x, y = points.reshape(-1, 2).T
@@ -72,7 +72,7 @@ def phase_chart(
             traces += [style.key(f"Edge of the {region} theorems", shade, dash)] * bool(len(x))
             if boundary.inside:
                 look = {"bgcolor": shade, "font": {"color": "#111"}, "borderpad": 3, "opacity": 0.9}
-                place = dict(zip("xy", boundary.inside, strict=True)) | {"yshift": shift}
+                place = dict(zip("xy", boundary.inside, strict=True))
                 notes.append({"text": name, "showarrow": False} | place | look)
     return style.figure(
         traces,

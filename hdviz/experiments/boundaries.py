@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
@@ -52,7 +53,7 @@ def boundary_steps(plane: Plane) -> Steps[dict[str, Boundary]]:
         return plane.x.at(fractions[0]), plane.y.at(fractions[1])
 
     limits_at = functools.cache(lambda x, y: Limits(plane.at(x, y)))
-    found = {}
+    traced = {}
     for done, (name, theorems) in enumerate(REGIONS.items()):
 
         @functools.cache
@@ -62,14 +63,27 @@ def boundary_steps(plane: Plane) -> Steps[dict[str, Boundary]]:
             except InputError:  # the two values do not make a scenario
                 return False
 
-        unit = yield from part(_trace(applies), done / len(REGIONS), 1 / len(REGIONS))
-        segments = [(point(a), point(b)) for a, b in unit.segments]
-        found[name] = Boundary(segments, unit.inside and point(unit.inside))
+        traced[name] = yield from part(_trace(applies), done / len(REGIONS), 1 / len(REGIONS))
+    taken = [end for segments, _ in traced.values() for segment in segments for end in segment]
+    found = {}
+    for name, (segments, nodes) in traced.items():
+        inside = max(nodes, key=lambda node: _clearance(node, taken), default=None)
+        taken += [inside] if inside else []
+        found[name] = Boundary(
+            [(point(a), point(b)) for a, b in segments], inside and point(inside)
+        )
     return found
 
 
-def _trace(applies: Callable[[Point], bool]) -> Steps[Boundary]:
-    """In the unit square."""
+def _clearance(node: Point, taken: list[Point]) -> float:
+    """How far a label there would be from the frame, the lines and the other label."""
+    return min(*node, 1 - max(node), *(math.dist(node, other) for other in taken))
+
+
+def _trace(
+    applies: Callable[[Point], bool],
+) -> Steps[tuple[list[tuple[Point, Point]], list[Point]]]:
+    """The edge of a region in the unit square, and the grid's nodes within it."""
     # The two grids are off round numbers and off each other, so that no node sits on an edge case.
     us, vs = (np.linspace(edge, 1 - edge * 1.3, BOUNDARY_CELLS + 1) for edge in (0.002, 0.003))
 
@@ -87,8 +101,4 @@ def _trace(applies: Callable[[Point], bool]) -> Steps[Boundary]:
         sides = [sorted(side) for side in itertools.pairwise(corners)]
         points = [crossing(a, b) for a, b in sides if applies(a) != applies(b)]
         segments += zip(points[::2], points[1::2], strict=True)
-    nodes = np.array([node for node in itertools.product(us, vs) if applies(node)])
-    if not len(nodes):
-        return Boundary(segments, None)
-    u, v = nodes[((nodes - nodes.mean(axis=0)) ** 2).sum(axis=1).argmin()]
-    return Boundary(segments, (u, v))
+    return segments, [node for node in itertools.product(us, vs) if applies(node)]

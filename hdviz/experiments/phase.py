@@ -106,6 +106,6 @@ def _errors(settings: Sequence[Setting]) -> np.ndarray:
         # A law's mean and variance are −Δ/2 and κ, so (2.3) costs nothing more.
         normal[indices] = normal_error(-2 * laws.mean, laws.variance).reshape(-1, 2).mean(axis=1)
         exact[indices] = laws.exceeds().reshape(-1, 2).mean(axis=1)
-    for index in np.flatnonzero(np.isnan(normal)):
+    for index in np.flatnonzero(np.isnan(normal)).tolist():
         normal[index] = moments_of(settings[index]).normal_errors(settings[index].sizes).mean()
     return errors

@@ -80,8 +80,9 @@ def check_normality(
         One row for each `p` and `population` of the new point.
 
         - `separation` is Δ, `kappa` is κ, and `slide` is how far the mean of w lies from ∓Δ/2.
-        - `error` (simulated), `exact` and `normal` (2.3) are the chance that the `rival` scores
-          better. With two populations that is the error. `normal` assumes the correction.
+        - `error_simulated`, `error_exact` and `error_normal` are the chance that the `rival` scores
+          better, which with more than two populations is only a part of the error. The last is
+          (2.3), and assumes the correction.
         - `distance` is Kolmogorov's, from the normal law with the same mean and variance, with a
           95% interval from `distance_low` to `distance_high`. `distance_exact` is the true one.
         - The four `kappa_…` columns are the terms whose sum is κ.
@@ -89,12 +90,12 @@ def check_normality(
     Examples
     --------
     >>> table = hdviz.check_normality(hdviz.PRESETS["Strong spikes"], [16, 1024], replicates=500)
-    >>> table[["p", "population", "exact", "normal", "distance_exact"]].round(2)
-          p  population  exact  normal  distance_exact
-    0    16           1   0.27    0.31            0.05
-    1    16           2   0.31    0.34            0.05
-    2  1024           1   0.25    0.35            0.10
-    3  1024           2   0.29    0.37            0.10
+    >>> table[["p", "population", "error_exact", "distance_exact"]].round(2)
+          p  population  error_exact  distance_exact
+    0    16           1         0.27            0.05
+    1    16           2         0.31            0.05
+    2  1024           1         0.25            0.10
+    3  1024           2         0.29            0.10
     """
     laws = laws_by_p(scenario, dims, replicates, seed, populations, corrected)
     return normality_table(scenario, [law for pair in laws.values() for law in pair])
@@ -113,9 +114,9 @@ def normality_table(scenario: Scenario, laws: Sequence[Law]) -> pd.DataFrame:
                 "separation": law.separation,
                 "kappa": law.spread**2,
                 "slide": law.shift * law.spread,
-                "error": law.simulated_error,
-                "exact": law.exact_error,
-                "normal": law.normal_error,
+                "error_simulated": law.simulated_error,
+                "error_exact": law.exact_error,
+                "error_normal": law.normal_error,
                 "distance": distance.simulated,
                 "distance_low": distance.low,
                 "distance_high": distance.high,

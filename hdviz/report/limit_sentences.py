@@ -171,7 +171,9 @@ def slide_sentence(laws: Sequence[Law]) -> str:
             "correction the laws **do not slide**."
         )
     side, favoured = ("right", second) if first.shift > 0 else ("left", first)
-    deviations = listed(f"{abs(law.shift):,.3g}" for law in laws)
+    deviations = listed(
+        f"{abs(law.shift):{',.1f' if abs(law.shift) >= 1 else '.2g'}}" for law in laws
+    )
     return (
         f"Without the correction, at p = {first.p:,} both laws **slide {side} by "
         f"{abs(first.shift) * first.spread:,.4g}**, half the difference in tr(Σ)/n. That is "

@@ -51,8 +51,8 @@ def test_without_the_correction_the_distance_ignores_the_slide(noise):
 def test_the_table_is_that_of_the_error_curves():
     model = PRESETS["Strong spikes"]
     table, theory = check_normality(model, [8, 64]), hdviz.predict_errors(model, [8, 64])
-    np.testing.assert_allclose(table[["exact", "normal"]], theory[["exact", "normal"]])
-    np.testing.assert_allclose(table.error, table.exact, atol=0.04)
+    np.testing.assert_allclose(table[["error_exact", "error_normal"]], theory[["exact", "normal"]])
+    np.testing.assert_allclose(table.error_simulated, table.error_exact, atol=0.04)
     np.testing.assert_allclose(table.filter(like="kappa_").sum(axis=1), table.kappa)
 
 
@@ -61,7 +61,7 @@ def test_the_density_is_the_same_law_for_either_order_of_the_pair():
     for order in ((2, 3), (3, 2)):
         own = statistic_density(model, 16, 20_000, populations=order).query("population == 3")
         assert (own.simulated - own.exact).abs().max() < 0.04
-        exact = check_normality(model, [16], 10, populations=(2, 3)).exact[1]
+        exact = check_normality(model, [16], 10, populations=(2, 3)).error_exact[1]
         assert own.simulated[own.errs].sum() / 4 == pytest.approx(exact, abs=0.01)
 
 

@@ -4,8 +4,11 @@ import pandas as pd
 import streamlit as st
 
 from hdviz.charts.assumptions import ratio_chart
+from hdviz.model.scenario import Scenario
 from hdviz.phrases import listed
+from hdviz.report.downloads import Source
 from hdviz.report.limit_sentences import obstacles
+from hdviz.report.theory_tables import named_ratios, python_for_assumptions, ratios_latex
 from hdviz.theory.assumptions import (
     ASSUMPTIONS,
     ESTIMATION_DOMINATES,
@@ -16,12 +19,13 @@ from hdviz.theory.limits import Limits
 from hdviz.theory.orders import INFINITE, ONE, ZERO
 from hdviz.theory.theorems import THEOREMS, Theorem
 from hdviz.ui.chart import Chart
+from hdviz.ui.explore.downloads import python_popover, table_downloads
 
 LEADING = (NO_STRONG_SPIKE, ESTIMATION_DOMINATES)
 OTHERS = tuple(assumption for assumption in ASSUMPTIONS if assumption not in LEADING)
 CURVE_NAMES = {
-    "spikiness": "First half: must fall to 0",
-    "imbalance": "Second half: must stay bounded",
+    "spikiness": "First: must → 0",
+    "imbalance": "Second: bounded",
     "dependence": "Cov(z₁², z₂²): must be 0",
     "eigenvector mismatch": "Mismatch of the eigenvectors: must be 0",
 }
@@ -54,7 +58,7 @@ def _order(assumption: Assumption, limits: Limits) -> str:
         return "Two means are equal, so the ratio is infinite."
     growth = ["constant" if order == ONE else f"${order.latex()}$" for order in orders]
     if len(growth) == 2:
-        return f"Order in p: {growth[0]} for the first half, {growth[1]} for the second."
+        return f"Order in p: {growth[0]} for the first ratio, {growth[1]} for the second."
     return f"Order in p: {growth[0]}."
 
 
@@ -74,7 +78,7 @@ def assumption_card(
         st.markdown(f"**({name}) {assumption.title}** &nbsp;{badge}")
         st.container(key=f"statement-{assumption.names[0]}").markdown(formulas)
         names = {c.key: CURVE_NAMES.get(c.key, "Must fall to 0") for c in assumption.conditions}
-        Chart(assumption.names[0], ratio_chart(ratios, names), f"{height}px", downloads=False)
+        Chart(assumption.names[0], ratio_chart(ratios, names, f"({name}) ratio"), f"{height}px")
         st.markdown(f"{assumption.meaning} {_order(assumption, limits)} :gray[{alias or ' '}]")
 
 
@@ -104,3 +108,12 @@ def theorem_map(limits: Limits) -> None:
     first = sorted(THEOREMS, key=lambda theorem: theorem.multiclass != (limits.scenario.k > 2))
     rows = [_row(theorem, limits) for theorem in first]
     st.markdown("\n".join(["| Result | Needs | Here |", "|---|---|---|", *rows]))
+
+
+def ratio_downloads(scenario: Scenario, ratios: pd.DataFrame) -> None:
+    def results() -> tuple[pd.DataFrame, Source]:
+        return named_ratios(ratios, scenario.k), Source(scenario, 0, 0)
+
+    with st.container(horizontal=True):
+        table_downloads("assumptions", results, ratios_latex)
+        python_popover(python_for_assumptions(scenario))

@@ -1,6 +1,7 @@
 """The sidebar's panel that saves a scenario with its settings, and loads one."""
 
 import dataclasses
+from typing import Any
 
 import streamlit as st
 
@@ -11,6 +12,7 @@ from hdviz.ui.links import read_saved_file, saved_file
 from hdviz.ui.state import (
     PRESENTING,
     SCENARIO,
+    Linked,
     is_shareable,
     linked_settings,
     replace_settings,
@@ -21,8 +23,8 @@ from hdviz.ui.widgets import control
 
 def _settings() -> dict[str, str]:
     """Those that decide the simulated numbers are spelt out even at their defaults."""
-    deciding = {each.name: each.write(each.get()) for each in (P_RANGE, REPLICATES, SEED)}
-    settings = deciding | linked_settings()
+    deciding: list[Linked[Any]] = [P_RANGE, REPLICATES, SEED]
+    settings = {each.name: each.write(each.get()) for each in deciding} | linked_settings()
     settings.pop(PRESENTING.name, None)  # it belongs to the screen, not to the study
     return settings
 

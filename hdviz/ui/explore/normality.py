@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,15 +19,19 @@ from hdviz.experiments.normality import (
     theoretical_laws,
     with_draws,
 )
+from hdviz.experiments.statistic import normality_table
 from hdviz.model.scenario import MOST_POPULATIONS, Scenario
+from hdviz.phrases import listed
+from hdviz.report.downloads import Source
 from hdviz.report.limit_sentences import collapse_sentence, normality_sentence, slide_sentence
+from hdviz.report.theory_tables import normality_latex, python_for_normality
 from hdviz.simulation.experiments import Statistic
 from hdviz.simulation.runner import Batch, gather
 from hdviz.theory.exact import why_no_exact
 from hdviz.ui.chart import Chart
 from hdviz.ui.explore.curves import sampler_note
+from hdviz.ui.explore.downloads import python_popover, table_downloads
 from hdviz.ui.explore.settings import Sweep, frame_at, shown_p
-from hdviz.ui.explore.snippets import python_for_curves
 from hdviz.ui.runtime.work import Progress, is_quick, recall, remember
 from hdviz.ui.state import linked_choice, linked_flag
 from hdviz.ui.text import heading
@@ -61,7 +65,9 @@ class Normality:
         self.pair_name = PAIR.get() if PAIR.get() in self.pairs else PAIR.default
         self.pair, self.corrected = PAIRS[self.pair_name], CORRECTED.get()
         self._key = ("laws", scenario, self.sweep, self.pair, self.corrected)
-        self.laws: dict[int, list[Law]] = recall(self._key) or {
+        known = recall(self._key)
+        self._finished = known is not None
+        self.laws: dict[int, list[Law]] = known or {
             p: theoretical_laws(scenario, p, self.pair, self.corrected, exact=False)
             for p in sweep.dims
         }
@@ -130,6 +136,29 @@ class Normality:
                     label_visibility="collapsed",
                     width=200,
                 )
+            with st.container(horizontal=True, key="detail-toolbar", width="content"):
+                table_downloads("normality", self._results, normality_latex)
+                self._code = python_popover(self._python())
+
+    def _python(self, dims: Sequence[int] = ()) -> str:
+        sweep, populations = self.sweep, (self.pair[0] + 1, self.pair[1] + 1)
+        return python_for_normality(
+            self.scenario,
+            dims or sweep.dims,
+            sweep.replicates,
+            sweep.seed,
+            populations,
+            self.corrected,
+        )
+
+    def _results(self) -> tuple[pd.DataFrame, Source]:
+        laws, replicates = self._every_law, self.sweep.replicates
+        counts = [0 if law.draws is None else len(law.draws) for law in laws]
+        short = sorted({law.p for law, n in zip(laws, counts, strict=True) if n < replicates})
+        missing = f"not fully simulated at p = {listed(short)}" if short else ""
+        missing = missing or ("" if self._finished else "the exact laws are not all worked out")
+        table = normality_table(self.scenario, laws).assign(replicates=counts)
+        return table, Source(self.scenario, replicates, self.sweep.seed, missing)
 
     def details(self) -> None:
         left, right = st.columns(2, gap="medium")
@@ -164,23 +193,25 @@ class Normality:
 
     def complete(self) -> None:
         settings = [self.scenario.at(p) for p in self.sweep.dims]
-        if recall(self._key) is None:
+        if not self._finished:
             experiment = Statistic(self.pair, self.corrected)
-            python = python_for_curves(self.scenario, self.sweep)
             batches = self.progress.simulate(
                 experiment,
                 settings,
                 self.sweep.replicates,
                 self.sweep.seed,
                 self._show_draws,
-                python,
+                self._python(),
                 key=self._key,
             )
             self._take_draws(batches)
             self._add_exact()
             self._redraw()
+            self._finished = True
             if self.progress.whole:
                 remember(self._key, self.laws)
+            elif batches:
+                self._code.code(self._python(list(gather(batches))))
         self._lead.markdown(self._sentence(distances_from_normal(self._every_law)))
         reason = why_no_exact(settings[-1])
         self.progress.finish(

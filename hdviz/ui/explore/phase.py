@@ -19,9 +19,12 @@ from hdviz.experiments.plane import SPIKE, Axis, Plane
 from hdviz.jobs import Job, Steps, finish
 from hdviz.model.parameters import Parameter, parameters
 from hdviz.model.scenario import Scenario
+from hdviz.report.downloads import Source
 from hdviz.report.phase_sentences import phase_caption, phase_sentence, spike_note
+from hdviz.report.theory_tables import phase_latex, python_for_phase
 from hdviz.theory.exact import why_no_exact
 from hdviz.ui.chart import Chart
+from hdviz.ui.explore.downloads import python_popover, table_downloads
 from hdviz.ui.explore.editing import renamed
 from hdviz.ui.explore.settings import MARKED_P, P_RANGE, frame_at, shown_p
 from hdviz.ui.runtime.work import Offer, Progress, kept, recall, remember
@@ -159,6 +162,17 @@ class PhaseDiagram:
         choose("Colour", "show", SHOWS, shown, SHOW.set, buttons=True, disabled=not self.exact)
         if self.plane.scenario != self.scenario:
             st.caption(spike_note(self.scenario))
+        with st.container(horizontal=True):
+            table_downloads("phase", self._results, functools.partial(phase_latex, self.plane))
+            python_popover(python_for_phase(self.plane, self.shown, self.cells, self.gap))
+
+    def _results(self) -> tuple[pd.DataFrame, Source]:
+        table, missing = self.tables[self.shown], ""
+        if table is None:
+            table = pd.DataFrame(columns=["x", "y", "normal", "exact"], dtype=float)
+            missing = "the diagram has not been worked out yet"
+        names = {"x_name": self.plane.x.parameter.key, "y_name": self.plane.y.parameter.key}
+        return table.assign(p=self.shown, **names), Source(self.plane.scenario, 0, 0, missing)
 
     def complete(self) -> None:
         """The p on show and the boundaries; the other p only once the slider has been used."""

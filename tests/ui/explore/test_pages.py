@@ -195,3 +195,15 @@ def test_a_preset_keeps_a_range_of_p_only_if_it_is_the_visitors_own(open_page, o
     app = open_page(**SMALL | {"p": "4,16"} | origin)
     app.selectbox(key="preset").set_value("Strong spikes").run()
     assert app.select_slider(key="p-range").value == ends
+
+
+@pytest.mark.parametrize("page", ["assumptions", "normality", "phase"])
+def test_the_python_shown_draws_the_pages_chart(open_page, figures, capsys, page):
+    app = open_page(page, **link(PRESETS["Strong spikes"]), **SMALL, corrected="0", show="gap")
+    names = {}
+    exec(app.code[0].value, names)
+    assert max(map(len, capsys.readouterr().out.splitlines())) <= 80
+    shown, made = next(iter(figures(app).values()))["data"], names["figure"].data
+    field = "z" if page == "phase" else "y"
+    index = next(i for i, trace in enumerate(shown) if trace.get(field, [None])[0] is not None)
+    np.testing.assert_allclose(made[index][field], shown[index][field])
