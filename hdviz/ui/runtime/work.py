@@ -15,13 +15,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 from hdviz.errors import InputError
 from hdviz.jobs import Job, Steps
-from hdviz.model.noise import Gaussian
 from hdviz.model.setting import Setting, shared_basis
-from hdviz.simulation.runner import CORES, Batch, Experiment, run_experiment
+from hdviz.simulation.runner import CORES, Batch, Experiment, run_in_steps
 from hdviz.ui.runtime.scheduler import take_turn
+from hdviz.ui.state import SCENARIO
 from hdviz.ui.text import as_text, duration
-
-Result = TypeVar("Result")
 
 # Seconds of one core's time.
 QUICK_SECONDS = 3
@@ -32,20 +30,35 @@ MOST_MEMORY = 10**9
 MOST_REPLICATES = 1_000_000
 REDRAW_SECONDS = 0.25
 
-# Results that follow from a scenario alone, shared by all visitors. Never anything uploaded.
-_results: LRUCache[Hashable, Any] = LRUCache(96 * 2**20, lambda value: len(pickle.dumps(value)))
-_lock = threading.Lock()
+
+Result = TypeVar("Result")
+
+
+def _new_store(megabytes: int) -> LRUCache[Hashable, Any]:
+    return LRUCache(megabytes * 2**20, lambda value: len(pickle.dumps(value)))
+
+
+_everyones, _lock = _new_store(64), threading.Lock()
+
+
+def _store() -> LRUCache[Hashable, Any]:
+    """Moments at one p come from an upload, so what follows from them stays in that session."""
+    moments = SCENARIO.get() if SCENARIO.get().fixed_p else None
+    own = kept("results", moments, lambda: _new_store(16))
+    return own if moments else _everyones
 
 
 def recall(key: Hashable) -> Any:
+    store = _store()
     with _lock:
-        return _results.get(key)
+        return store.get(key)
 
 
 def remember(key: Hashable, result: Result) -> Result:
+    store = _store()
     with _lock:
-        if _results.getsizeof(result) <= _results.maxsize / 4:
-            _results[key] = result
+        if store.getsizeof(result) <= store.maxsize / 4:
+            store[key] = result
     return result
 
 
@@ -56,18 +69,6 @@ def shared(function: Callable[..., Result], *arguments: Hashable) -> Result:
     return remember(key, function(*arguments)) if known is None else known
 
 
-def is_quick(setting: Setting, replicates: int, largest_p: int = 1024) -> bool:
-    """Whether its simulation and its exact law take a tenth of a second or so."""
-    simple = setting.p <= largest_p and shared_basis(setting.operators, spherical=True) is not None
-    cheap = isinstance(setting.noise, Gaussian) and replicates * len(setting.sizes) <= 10_000
-    return cheap and (simple or setting.compressible)
-
-
-def checkpoint() -> None:
-    """Gives way to other visitors, and ends this run if its own has changed a control or left."""
-    take_turn(lambda: st.session_state.get("link"))  # Streamlit checks whenever state is touched
-
-
 def kept(slot: str, key: Hashable, make: Callable[[], Result]) -> Result:
     """This visitor's work in `slot`. It lasts from run to run for as long as `key` stays equal."""
     slots = st.session_state.setdefault("kept work", {})
@@ -75,6 +76,18 @@ def kept(slot: str, key: Hashable, make: Callable[[], Result]) -> Result:
         slots.pop(slot, None)  # so that the old work and the new are not in memory together
         slots[slot] = key, make()
     return slots[slot][1]
+
+
+def is_quick(setting: Setting, replicates: int, largest_p: int = 1024) -> bool:
+    """Whether its simulation and its exact law take a tenth of a second or so."""
+    simple = setting.p <= largest_p and shared_basis(setting.operators, spherical=True) is not None
+    cheap = setting.gaussian and replicates * len(setting.sizes) <= 10_000
+    return cheap and (simple or setting.compressible)
+
+
+def checkpoint() -> None:
+    """Gives way to other visitors, and ends this run if its own has changed a control or left."""
+    take_turn(lambda: st.session_state.get("link"))  # Streamlit checks whenever state is touched
 
 
 class Simulation(Job[list[Batch]]):
@@ -87,9 +100,10 @@ class Simulation(Job[list[Batch]]):
 
         def steps() -> Steps[list[Batch]]:
             batches.clear()
-            for batch in run_experiment(experiment, settings, replicates, seed):
-                batches.append(batch)
-                yield batch.progress
+            for step in run_in_steps(experiment, settings, replicates, seed):
+                if isinstance(step, Batch):
+                    batches.append(step)
+                yield step.progress if isinstance(step, Batch) else step
             return batches
 
         costs = [experiment.cost(setting) for setting in settings]

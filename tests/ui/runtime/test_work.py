@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from hdviz.model.presets import PRESETS
+from hdviz.model.scenario import Scenario
 from hdviz.ui.runtime import work
 from tests.ui.pages import link, simulated_errors, text_of
 
@@ -50,7 +51,7 @@ def test_memory_and_long_steps_count_as_well_as_time(open_page, monkeypatch, lim
 
 
 def test_a_simulation_goes_on_where_it_stopped_unless_its_numbers_change(open_page, monkeypatch):
-    run, starts, checks = work.run_experiment, [], iter(range(10**6))
+    run, starts, checks = work.run_in_steps, [], iter(range(10**6))
 
     def counted(*arguments):
         starts.append(arguments)
@@ -62,7 +63,7 @@ def test_a_simulation_goes_on_where_it_stopped_unless_its_numbers_change(open_pa
 
     monkeypatch.setattr(work, "ASK_PAST_SECONDS", 0)
     monkeypatch.setattr(work, "QUICK_SECONDS", 0)
-    monkeypatch.setattr(work, "run_experiment", counted)
+    monkeypatch.setattr(work, "run_in_steps", counted)
     monkeypatch.setattr(work, "checkpoint", interrupted_once)
     app = press(open_page(**SKEWED, p="8,64", seed="41"), "Simulate")
     assert "replicates each" not in text_of(app)
@@ -70,3 +71,10 @@ def test_a_simulation_goes_on_where_it_stopped_unless_its_numbers_change(open_pa
     assert "replicates each" in text_of(app) and len(starts) == 1
     app.slider(key="populations.1.mean.size").set_value(0.5).run()
     assert "will take about" in text_of(app) and len(starts) == 1
+
+
+def test_results_from_a_visitor_s_own_moments_are_not_shared(open_page):
+    own = Scenario.from_moments([[0, 0], [1, 2]], [[1, 2], [2, 1]], [4, 5])
+    before = set(work._everyones)
+    assert "replicates each" in text_of(open_page(**link(own)))
+    assert set(work._everyones) == before
