@@ -1,9 +1,8 @@
 from hdviz.ui.classify.page import ClassifyPage
-from hdviz.ui.classify.session import current_reading
 from hdviz.ui.classify.sidebar import classify_sidebar
 from hdviz.ui.classify.uploads import take_uploads
 
 take_uploads()
-page = ClassifyPage(current_reading())
+page = ClassifyPage()
 classify_sidebar()
 page.complete()

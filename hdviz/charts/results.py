@@ -1,12 +1,11 @@
-"""A data set's classes: their sizes, errors and margins, a map of them and what drives them."""
+"""A data set's classes: their sizes, margins, errors, confusion and ROC curves."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from hdviz.analysis.inspection.projection import Projection
+from hdviz.analysis.evidence.performance import Performance
 from hdviz.analysis.validation import Validation
 from hdviz.arrays import Floats, Integers
 from hdviz.charts import style
@@ -26,6 +25,11 @@ def short_names(names: Any) -> list[str]:
     return [style.plain(t if len(t) <= _LONGEST_NAME else f"{t[:14]}…{t[-7:]}") for t in texts]
 
 
+def count_text(count: float) -> str:
+    """A count of samples, which has a decimal if it is the mean over repeated folds."""
+    return f"{count:,.1f}".removesuffix(".0")
+
+
 def row_axis(names: Any) -> dict[str, Any]:
     """A row for each name, from the top down. Rows are numbered, so that "1" stays a name."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": short_names(names)}
@@ -37,12 +41,12 @@ def row_axis(names: Any) -> dict[str, Any]:
     }
 
 
-def _bands(count: int) -> list[dict[str, Any]]:
+def bands(count: int) -> list[dict[str, Any]]:
     band = _SHADING | {"xref": "paper", "x0": 0, "x1": 1, "fillcolor": "rgba(128,133,143,0.07)"}
     return [band | {"y0": row - 0.5, "y1": row + 0.5} for row in range(0, count, 2)]
 
 
-def _bars(values: Any, shades: list[str], texts: Sequence[str]) -> Trace:
+def bars_of(values: Any, shades: list[str], texts: Sequence[str]) -> Trace:
     trace = {"type": "bar", "orientation": "h", "x": values, "y": list(range(len(shades)))}
     labels = {"text": list(texts), "textposition": "outside", "cliponaxis": False}
     return trace | labels | {"marker": {"color": shades}, "hoverinfo": "skip", "showlegend": False}
@@ -57,26 +61,30 @@ def waiting(text: str, rows: Any = ()) -> Figure:
     """Stands in for a chart, with the rows that it will have."""
     x = style.axis(" ", tickvals=[0], ticktext=[" "], showgrid=False, showline=bool(len(rows)))
     y = row_axis(rows) if len(rows) else {"visible": False}
-    return style.figure([], x, y, shapes=_bands(len(rows)), annotations=[style.notice(text)])
+    return style.figure([], x, y, shapes=bands(len(rows)), annotations=[style.notice(text)])
 
 
 def class_sizes(counts: Mapping[str, int]) -> Figure:
     sizes = list(counts.values())
-    bars = _bars(sizes, [style.colour(i) for i in range(len(sizes))], [f"{n:,}" for n in sizes])
+    bars = bars_of(sizes, [style.colour(i) for i in range(len(sizes))], [f"{n:,}" for n in sizes])
     return style.figure(
         [bars], style.axis("Samples", range=[0, 1.15 * max(sizes)]), row_axis(counts)
     )
 
 
-def _heights(count: int, named: Integers) -> Floats:
+def spread(count: int, named: Integers | None = None) -> Floats:
     """Spreads points over a row, with the named ones evenly apart."""
     heights = 0.7 * ((np.arange(count) * _GOLDEN + 0.5) % 1 - 0.5)
-    heights[named] = 0.9 * ((np.arange(len(named)) + 0.5) / max(len(named), 1) - 0.5)
+    if named is not None:
+        heights[named] = 0.9 * ((np.arange(len(named)) + 0.5) / max(len(named), 1) - 0.5)
     return heights
 
 
-def margin_chart(validation: Validation) -> Figure:
-    """One row for each class. The worst of the misclassified are named."""
+def margin_chart(validation: Validation, stand_in: str = "") -> Figure:
+    """One row for each class. The worst of the misclassified are named.
+
+    `stand_in` says whose margins these are, while those that were asked for are still to come.
+    """
     table, labels = validation.samples, validation.confusion.index
     margins, classes = table["margin"].to_numpy(), labels.get_indexer(table["class"])
     names, choices = (np.array(short_names(table[c].tolist())) for c in ("sample", "predicted"))
@@ -85,7 +93,7 @@ def margin_chart(validation: Validation) -> Figure:
         rows = np.flatnonzero(classes == index)
         x = margins[rows]
         named = np.argsort(x)[: min(MOST_NAMED // len(labels), np.count_nonzero(x < 0))]
-        y = index + _heights(len(rows), named)
+        y = index + spread(len(rows), named)
         hover = {
             "text": [f"{names[row]}, classified as {choices[row]}" for row in rows],
             "hovertemplate": "%{text}<br>margin %{x:.3g}<extra></extra>",
@@ -100,11 +108,14 @@ def margin_chart(validation: Validation) -> Figure:
     axis = style.axis("Margin: below 0 is misclassified", range=ends, uirevision=str(ends))
     axis |= {"zeroline": True, "zerolinecolor": style.NEUTRAL, "exponentformat": "power"}
     wrong = _SHADING | {"yref": "paper", "y0": 0, "y1": 1, "x0": low - 10 * span, "x1": 0}
-    shapes = [*_bands(len(labels)), wrong | {"fillcolor": "rgba(214,69,65,0.10)"}]
+    shapes = [*bands(len(labels)), wrong | {"fillcolor": "rgba(214,69,65,0.10)"}]
+    if stand_in:
+        traces = [trace | {"opacity": 0.35} for trace in traces]
+        notes = [style.notice(stand_in) | {"y": 1, "yanchor": "top"}]
     return style.figure(traces, axis, row_axis(labels), shapes=shapes, annotations=notes)
 
 
-def class_error_chart(results: Mapping[str, Validation | None], predicted: Any = None) -> Figure:
+def class_error_chart(results: Mapping[str, Performance | None], predicted: Any = None) -> Figure:
     """Each class's error under one or two titled rules, and any that theory predicts.
 
     A rule whose result is still to come keeps its place.
@@ -119,7 +130,8 @@ def class_error_chart(results: Mapping[str, Validation | None], predicted: Any =
         shift = 0.34 * (order - (len(results) - 1) / 2)
         highest = max(highest, table["high"].max())
         for index, row in enumerate(table.itertuples()):
-            shade, shape = style.colour(index), style.symbol(index) + ending
+            own = result.outcomes.labels.get_loc(table["class"][index])
+            shade, shape = style.colour(own), style.symbol(own) + ending
             text = f"{title}: {row.error:.1%} ({row.low:.1%} to {row.high:.1%})"
             trace = style.markers(
                 [index + shift], [row.error], shade, shape, ([row.low], [row.high]), hovertext=text
@@ -133,51 +145,37 @@ def class_error_chart(results: Mapping[str, Validation | None], predicted: Any =
         traces.append(style.key("Predicted", dash="solid"))
     x, rows = style.error_axis("Error, with 95% interval", highest), row_axis(table["class"])
     x["range"][0] *= 2
-    return style.figure(traces, x, rows, shapes=_bands(len(table)), legend=style.FIXED_LEGEND)
+    return style.figure(traces, x, rows, shapes=bands(len(table)), legend=style.FIXED_LEGEND)
 
 
-def confusion_chart(validation: Validation) -> Figure:
-    counts = validation.confusion.to_numpy()
-    cells = [[f"{count:,}" for count in row] for row in counts]
-    shares, names = counts / counts.sum(axis=1, keepdims=True), validation.confusion.index
+def confusion_chart(validation: Performance) -> Figure:
+    table = validation.confusion  # new samples may lack a class
+    counts = table.reindex(table.columns, fill_value=0).to_numpy()
+    cells = [[count_text(count) for count in row] for row in counts]
+    shares, names = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), table.columns
     return confusion_grid(shares, short_names(names), cells, "True class", "Classified as")
 
 
-def map_chart(projection: Projection, labels: pd.Index, predicted: Any = None) -> Figure:
-    """New samples come last in the projection. They are hollow, in their `predicted` class."""
-    points = projection.points
-    is_new = points["class"].isna().to_numpy()
-    classes = points["class"].to_numpy(dtype=object, copy=True)
-    classes[is_new] = predicted
-    traces = class_keys(labels) + ([style.key("New", shape="circle-open")] if is_new.any() else [])
-    for index, label in enumerate(labels):
-        for new in (False, True):
-            rows = points[(classes == label) & (is_new == new)]
-            trace = style.markers(
-                rows["x"],
-                rows["y"],
-                style.colour(index),
-                style.symbol(index) + "-open" * new,
-                text=short_names(rows["sample"]),
-                hovertemplate="%{text}<extra></extra>",
-                opacity=0.35 if is_new.any() and not new else 0.9,
-            )
-            trace["marker"] |= {"size": 11, "line": {"width": 2}} if new else {}
-            traces.append(trace)
-    bare = {"showticklabels": False, "uirevision": str(projection.shares)}
-    x, y = (
-        style.axis(f"Component {number}: {share:.0%} of the variance", **bare)
-        for number, share in enumerate(projection.shares, start=1)
-    )
-    return style.figure(traces, x, y, legend=style.FIXED_LEGEND)
-
-
-def driver_chart(drivers: pd.DataFrame, labels: pd.Index) -> Figure:
-    if drivers.empty:
-        return waiting("No feature differs by more than its noise")
-    shades = [style.colour(index) for index in labels.get_indexer(drivers["highest"])]
-    bars = _bars(drivers["share"], shades, [f"{gap:.1f} SD" for gap in drivers["effect"]])
-    ends = [0, 1.2 * drivers["share"].max()]
-    x = style.axis("Share of the squared distance", tickformat=".1~%", range=ends)
-    rows = row_axis(drivers["feature"]) | {"tickfont": {"size": 11}}
-    return style.figure([bars, *class_keys(labels)], x, rows, legend=style.FIXED_LEGEND)
+def roc_chart(result: Performance, point: tuple[float, float] | None = None) -> Figure:
+    """A curve for each class against the rest. `point` is a sensitivity and a specificity."""
+    traces = [style.line([0, 1], [0, 1], style.NEUTRAL, "dot", hoverinfo="skip")]
+    hover = "sensitivity %{y:.1%}, specificity %{customdata:.1%}<extra></extra>"
+    for label, name, auc in zip(
+        result.aucs["class"], short_names(result.aucs["class"]), result.aucs["auc"], strict=True
+    ):
+        curve = result.roc[result.roc["class"] == label]
+        trace = style.line(
+            1 - curve["specificity"],
+            curve["sensitivity"],
+            style.colour(result.outcomes.labels.get_loc(label)),
+            customdata=curve["specificity"],
+            hovertemplate=hover,
+        )
+        traces.append(trace | {"name": f"{name}: AUC {auc:.2f}", "showlegend": True})
+    if point:
+        marker = {"color": style.NEUTRAL, "size": 13, "symbol": "circle-open", "line": {"width": 3}}
+        here = style.markers([1 - point[1]], [point[0]], "", customdata=[point[1]], marker=marker)
+        traces.append(here | {"name": "Threshold", "showlegend": True, "hovertemplate": hover})
+    share = {"range": [-0.02, 1.03], "tickformat": ".0%"}
+    x, y = style.axis("1 − specificity", **share), style.axis("Sensitivity", **share)
+    return style.figure(traces, x, y)

@@ -6,154 +6,120 @@ No job refers back to its holder, so the copies of the data go as soon as the ho
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
 
-from hdviz.analysis.inspection.features import driving_features
+from hdviz.analysis.checks.data_check import DataCheck, check_steps
+from hdviz.analysis.evidence.assessment import Assessment
+from hdviz.analysis.inspection.features import ranking_steps
+from hdviz.analysis.inspection.panels import panel_steps
 from hdviz.analysis.inspection.projection import Projection, project
-from hdviz.analysis.prediction import predict
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import TITLES, Fitted, Procedure
 from hdviz.analysis.samples import Samples
-from hdviz.analysis.validation import (
-    PERMUTATIONS,
-    CrossValidation,
-    PermutationTest,
-    Validation,
-)
+from hdviz.analysis.validation import Validation
 from hdviz.data.dataset import Dataset
 from hdviz.jobs import Job, Steps
-from hdviz.rules.catalog import RULES
 
 Value = TypeVar("Value")
 PAPER = "corrected"
-# Trials and surveys hold copies of the data, so fewer are remembered for a larger table.
+# Trials hold copies of the data, so fewer are remembered for a larger table.
 _REMEMBERED_BYTES, _FEWEST_REMEMBERED, _MOST_REMEMBERED = 64 * 2**20, 2, 48
 
 
-def _remembering(make: Callable[[Any], Any], count: int) -> Callable[[Any], Any]:
-    return cached(LRUCache(count), lock=threading.Lock())(make)
+def too_small(data: Dataset) -> tuple[str, ...]:
+    return data.small_classes
 
 
-def too_small(data: Dataset) -> list[str]:
-    """The classes with fewer than two subjects."""
-    subjects = data.labels.index.to_series() if data.subjects is None else data.subjects
-    counts = subjects.groupby(data.labels).nunique()
-    return list(counts.index[counts < 2])
+class Memory:
+    """The latest few things that were asked for. Threads may share one."""
+
+    def __init__(self, count: int) -> None:
+        self._known: LRUCache[Hashable, Any] = LRUCache(count)
+        self._lock = threading.RLock()
+
+    def __call__(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        """`make` should be quick: have it return a Job for long work."""
+        with self._lock:
+            if key not in self._known:
+                self._known[key] = make()
+            return self._known[key]
 
 
-class _Validating:
-    """The permutation test reuses what the validation has prepared."""
-
-    def __init__(self, samples: Samples, procedure: Procedure) -> None:
-        self._samples, self._procedure = samples, procedure
-
-    def validate(self) -> Steps[Validation]:
-        self._folds, self._steps_each = CrossValidation(self._samples, self._procedure), 0
-        yield 0.0
-        for share in self._folds.steps():
-            self._steps_each += 1
-            yield share
-        return self._folds.result()
-
-    def permute(self, validation: Job[Validation]) -> Steps[PermutationTest]:
-        yield from validation.steps()
-        for step, test in enumerate(self._folds.permutation_steps(), start=1):
-            if not test.finished:
-                yield step / (PERMUTATIONS * self._steps_each)
-        return test
-
-
-def _explain(samples: Samples, procedure: Procedure) -> str:
-    if rule := RULES.get(procedure.rule):
-        return rule.summary
-    choice = Fitted(samples, procedure).choice
-    assert choice is not None
-    return choice.explanation
+def _verdict(
+    work: Assessment, validation: Job[Validation], check: Job[DataCheck]
+) -> Steps[Validation]:
+    yield from validation.steps()
+    return (yield from work.verdict_steps((yield from check.steps())))
 
 
 class Trial:
-    """One procedure on the labelled samples."""
+    """One procedure on the labelled samples.
 
-    def __init__(self, samples: Samples, procedure: Procedure) -> None:
+    `validation` has every figure but claims nothing; `verdict` adds the evidence for a claim.
+    """
+
+    def __init__(
+        self,
+        samples: Samples,
+        procedure: Procedure,
+        seed: int,
+        marks: tuple[str, ...],
+        check: Job[DataCheck],
+    ) -> None:
         self.samples, self.procedure = samples, procedure
-        self.title = "The paper's rule" if procedure.rule == PAPER else TITLES[procedure.rule]
-        work, steps = _Validating(samples, procedure), procedure.preprocessing
-        self.validation = Job(f"{self.title}: cross-validating.", work.validate)
-        self.permutation = Job(
-            f"{self.title}: shuffling the labels.", partial(work.permute, self.validation)
+        self.title = title = (
+            "The paper's rule" if procedure.rule == PAPER else TITLES[procedure.rule]
         )
-        self.explanation = Job.of("Comparing the rules.", partial(_explain, samples, procedure))
-        self.drivers = Job.of("Ranking the features.", partial(driving_features, samples, steps))
+        work = Assessment(samples, procedure, seed)
+        self.validation = Job(f"{title}: cross-validating.", work.validation_steps)
+        self.verdict = Job(
+            f"{title}: shuffling the labels.", partial(_verdict, work, self.validation, check)
+        )
+        self.model = Job(
+            "Training on all samples.", partial(Fitted.steps, samples, procedure, marks)
+        )
+        ranking = partial(ranking_steps, samples, procedure, seed=seed)
+        self.weights = Job("Ranking the features.", partial(ranking, resamples=0))
+        self.ranking = Job("Ranking the features in resamples.", ranking)
+        self.panels = Job(
+            "Trying fewer features.", partial(panel_steps, samples, procedure, seed=seed)
+        )
+
+    @property
+    def result(self) -> Validation | None:
+        """As far as it has come."""
+        return self.verdict.value or self.validation.value
 
 
 class Analyses:
-    """Raises InputError if the data cannot be classified. Threads may share one."""
+    """Raises InputError if the data cannot be classified. Threads may share one.
+
+    `remembered(key, make)` holds anything else that follows from the data, to go when they do.
+    """
 
     def __init__(self, data: Dataset) -> None:
         self.data = data
         self.samples = samples = Samples.labelled(data)
+        self.check: Job[DataCheck] = Job("Checking the data.", partial(check_steps, samples))
         fitting = _REMEMBERED_BYTES // samples.values.nbytes
         count = int(np.clip(fitting, _FEWEST_REMEMBERED, _MOST_REMEMBERED))
-        self._trials = _remembering(lambda procedure: Trial(samples, procedure), count)
-        self._others: LRUCache[Hashable, Any] = LRUCache(2 * count)
-        self._lock = threading.RLock()
+        self._trials, self.remembered = Memory(count), Memory(3 * count)
 
-    def trials(self, procedure: Procedure) -> list[Trial]:
+    def trials(self, procedure: Procedure, seed: int = 0) -> list[Trial]:
         """Of the procedure and then, unless that is the same, of the paper's rule."""
-        rules = dict.fromkeys([PAPER, procedure.rule])
-        return [self._trials(replace(procedure, rule=rule)) for rule in rules][::-1]
-
-    def remembered(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        """Anything else that follows from these data, so that it goes when they do.
-
-        `make` should be quick: have it return a Job for long work.
-        """
-        with self._lock:
-            if key not in self._others:
-                self._others[key] = make()
-            return self._others[key]
+        paper = procedure if procedure.rule == PAPER else Procedure(PAPER, procedure.preprocessing)
+        marks = tuple(self.data.layout.missing)
+        return [
+            self._trials((each, seed), partial(Trial, self.samples, each, seed, marks, self.check))
+            for each in dict.fromkeys([procedure, paper])
+        ]
 
     def projection(self, steps: Preprocessing) -> Job[Projection]:
         work = partial(project, self.samples, steps := replace(steps, select=None))
         return self.remembered(
             (project, steps), lambda: Job.of("Finding the main directions.", work)
-        )
-
-    @cached_property
-    def unlabelled(self) -> "NewSamples | None":
-        rows = self.data.labels.isna()
-        if not rows.any():
-            return None
-        return NewSamples(self.samples, Dataset(self.data.features[rows], self.data.labels[rows]))
-
-
-class NewSamples:
-    """Samples to classify, which have the features of the training samples."""
-
-    def __init__(self, training: Samples, data: Dataset) -> None:
-        self.data = data
-
-        def classified(procedure: Procedure) -> pd.DataFrame:
-            return predict(Fitted(training, procedure), data.features).table
-
-        def predictions(procedure: Procedure) -> pd.DataFrame:
-            table = classified(procedure)
-            if procedure.rule != PAPER:
-                paper = classified(replace(procedure, rule=PAPER))
-                table.insert(2, "paper's rule", paper["predicted"])
-            if data.labels.notna().any():
-                table.insert(2, "given class", data.labels.to_numpy())
-            return table
-
-        def lazily(label: str, work: Callable[[Any], Any]) -> Callable[[Any], Job[Any]]:
-            return _remembering(lambda key: Job.of(label, lambda: work(key)), _MOST_REMEMBERED)
-
-        self.predictions = lazily("Classifying the new samples.", predictions)
-        self.projection = lazily(
-            "Placing the new samples.", lambda steps: project(training, steps, data.features)
         )

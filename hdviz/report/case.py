@@ -7,18 +7,21 @@ from hdviz.analysis.procedure import Procedure
 from hdviz.analysis.samples import Samples
 from hdviz.data.dataset import Dataset
 from hdviz.report.analyses import Analyses, Trial
-from hdviz.report.script import opening_lines
 
 
 @dataclass(frozen=True)
 class Case:
-    """`title` is plain text, and `reading` the Python expression that gives the data set."""
+    """`title` is plain text, and `reading` the Python expression that gives the data set, if any.
+
+    `threshold` moves the choice between two classes, once the procedure has been validated.
+    """
 
     title: str
     analyses: Analyses
     procedure: Procedure
     seed: int
     reading: str
+    threshold: float = 0
 
     @property
     def data(self) -> Dataset:
@@ -28,12 +31,31 @@ class Case:
     def samples(self) -> Samples:
         return self.analyses.samples
 
+    @property
+    def in_force(self) -> float:
+        """The threshold that applies: the moved one, or else the procedure's own."""
+        return self.threshold or self.procedure.threshold
+
     @cached_property
     def trials(self) -> list[Trial]:
         """Of the procedure and then, unless that is the same, of the paper's rule."""
-        return self.analyses.trials(self.procedure)
+        return self.analyses.trials(self.procedure, self.seed)
 
     @property
     def python(self) -> str:
         """The lines that define data, X, y, groups, batches and classifier."""
-        return opening_lines(self.reading, self.data, self.procedure)
+        data, classifier = self.data, f"classifier = {self.procedure.source}"
+        if not self.reading:
+            given = "# Run this where X, y, groups, batches and any new samples are defined."
+            return f"{given}\nimport hdviz\n\n{classifier}"
+        rows = "[known]" if data.labels.isna().any() else ""
+        lines = [
+            "import hdviz\n",
+            f"data = {self.reading}",
+            "known = data.labels.notna()" if rows else "",
+            f"X, y = data.features{rows}, data.labels{rows}",
+            f"groups = {'None' if data.subjects is None else f'data.subjects{rows}'}",
+            f"batches = {'None' if data.batches is None else f'data.batches{rows}'}",
+            classifier,
+        ]
+        return "\n".join(filter(None, lines))

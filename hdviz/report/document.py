@@ -13,15 +13,22 @@ from hdviz.charts.plotly_js import plotly_script_path
 from hdviz.data.limits import MAX_SAMPLES
 from hdviz.jobs import Job
 from hdviz.report import tables
-from hdviz.report.analyses import NewSamples
 from hdviz.report.case import Case
-from hdviz.report.data_sentences import describe_data, describe_separation
-from hdviz.report.methods import methods_paragraph
+from hdviz.report.data_sentences import describe_data
+from hdviz.report.methods import methods_paragraph, references
+from hdviz.report.new_samples import NewSamples
+from hdviz.report.panels.checks import batch_panels, check_panels
 from hdviz.report.panels.features import feature_panels
-from hdviz.report.panels.panel import Panel
-from hdviz.report.panels.predictions import prediction_panels
+from hdviz.report.panels.panel import Panel, is_empty
+from hdviz.report.panels.predictions import (
+    external_panels,
+    forecast_for,
+    new_map_panels,
+    prediction_panels,
+)
 from hdviz.report.panels.results import result_panels
 from hdviz.report.panels.theory import theory_panels
+from hdviz.report.script import python_script
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
 _DRAW = """for (const plot of document.querySelectorAll("[data-figure]")) {
@@ -37,41 +44,56 @@ class Report:
     case: Case
     new: NewSamples | None
     notes: Sequence[str]
-    python: str
 
     def __post_init__(self) -> None:
-        self.trials = trials = self.case.trials
+        case, new = self.case, self.new
+        self.python = python_script(case, new)
+        self._forecast = job = forecast_for(case, new) if new else None
         self.sections: dict[str, Mapping[str, Panel]] = {
-            "Result": result_panels(trials),
-            "Features": feature_panels(self.case),
-            "New samples": prediction_panels(self.new, trials[0]) if self.new else {},
-            "The theory, on these data": theory_panels(self.case),
+            "Result": result_panels(case),
+            "Check of the data": check_panels(case),
+            "Batches": batch_panels(case),
+            "Features": feature_panels(case),
+            "New samples": prediction_panels(job) | new_map_panels(case, new)
+            if new and job
+            else {},
+            "External validation": external_panels(job, case.samples.labels) if job else {},
+            "The theory, on these data": theory_panels(case),
         }
 
     @property
     def jobs(self) -> list[Job[Any]]:
-        """All that it shows, but for the permutation tests: those appear if they have been run."""
         shown = (item for section in self.sections.values() for item in section.values())
         return list(dict.fromkeys(job for item in shown for job in item.jobs))
 
+    @property
+    def methods_jobs(self) -> list[Job[Any]]:
+        return [self.case.trials[0].verdict, *([self._forecast] if self._forecast else [])]
+
     def methods(self) -> str:
-        chosen = self.trials[0]
-        return methods_paragraph(
-            chosen.samples, chosen.validation.result(), chosen.permutation.value
-        )
+        """The paragraph and, after a blank line, its references."""
+        chosen = self.case.trials[0]
+        result = chosen.result or chosen.validation.result()
+        forecast = self._forecast.value if self._forecast else None
+        text = methods_paragraph(chosen.samples, result, forecast.external if forecast else None)
+        if threshold := self.case.threshold:
+            text += (
+                f" For new samples the threshold was moved from 0 to {threshold:.4g}, a value "
+                "chosen after inspecting the cross-validated ROC curve."
+            )
+        return "\n\n".join([text, *references(result)])
 
     def html(self) -> str:
-        for job in self.jobs:
-            while not job.finished:
-                job.advance()
-        chosen, data = self.trials[0], self.case.data
-        title = escape(self.case.title)
-        lead = describe_separation(chosen.validation.result(), chosen.permutation.value)
+        """With whatever has been worked out."""
+        chosen, data, title = self.case.trials[0], self.case.data, escape(self.case.title)
+        lead = escape((chosen.result or chosen.validation.result()).headline)
         left_out = tables.html_table(tables.left_out_table(data))
         parts = [
             f'<h1>{title}</h1><p class="lead">{lead}</p><p>{describe_data(data)}</p>',
-            *(_section(title, section) for title, section in self.sections.items() if section),
-            f"<h2>Methods</h2><p>{escape(self.methods())}</p>",
+            *(_section(title, section) for title, section in self.sections.items()),
+            "<h2>Methods</h2>",
+            *(f"<p>{escape(text)}</p>" for text in self.methods().split("\n\n")),
+            "<h3>About the file</h3>" if self.notes else "",
             *(f"<p>{escape(note)}</p>" for note in self.notes),
             f"<h3>Left out of the file</h3>{left_out}" if data.left_out else "",
             f"<h2>Python that reproduces this</h2><pre>{escape(self.python)}</pre>",
@@ -80,18 +102,23 @@ class Report:
 
 
 def _section(title: str, shown: Mapping[str, Panel]) -> str:
-    return f"<h2>{title}</h2><section>{''.join(map(_panel, shown.values()))}</section>"
+    figures = "".join(map(_panel, shown.values()))
+    return f"<h2>{title}</h2><section>{figures}</section>" if figures else ""
 
 
 def _panel(panel: Panel) -> str:
+    if panel.optional and is_empty(panel.content()):
+        return ""
     content = panel.problem or panel.content()
     if isinstance(content, pd.DataFrame):
         body = tables.html_table(content, MAX_SAMPLES)
     elif isinstance(content, dict):
         figure = escape(style.to_json(content))
         body = f'<div data-figure="{figure}" style="height:{panel.height}px"></div>'
+    elif isinstance(content, tuple):
+        body = "".join(f'<p class="warning">{escape(note)}</p>' for note in content)
     else:
-        body = f"<p>{escape(content or '')}</p>"
+        body = f"<p>{escape(content or 'Not worked out.')}</p>"
     title = f"<h3>{escape(panel.title)}</h3>" if panel.title else ""
     caption = f"<figcaption>{escape(panel.caption)}</figcaption>" if panel.caption else ""
     return f'<figure class="{"half" if panel.title else "wide"}">{title}{body}{caption}</figure>'

@@ -1,24 +1,10 @@
 """The Python that repeats an analysis outside the page."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
-from hdviz.analysis.procedure import Procedure
-from hdviz.data.dataset import Dataset
-
-_IMPORTS = """\
-import hdviz
-from hdviz.analysis.estimates import Study
-from hdviz.analysis.estimates import estimate
-from hdviz.analysis.prediction import predict
-from hdviz.analysis.preprocessing import Preprocessing
-from hdviz.analysis.procedure import Fitted
-from hdviz.analysis.procedure import Procedure
-from hdviz.analysis.samples import Samples
-from hdviz.analysis.validation import CrossValidation
-from hdviz.data.dataset import match_features
-from hdviz.data.examples import EXAMPLES"""
+from hdviz.report.case import Case
+from hdviz.report.new_samples import NewSamples
 
 
 def read_call(name: str, labels: str | None, arguments: Mapping[str, Any]) -> str:
@@ -27,46 +13,52 @@ def read_call(name: str, labels: str | None, arguments: Mapping[str, Any]) -> st
     return "hdviz.read_dataset(\n" + "".join(f"    {line},\n" for line in lines) + ")"
 
 
-def opening_lines(reading: str, data: Dataset, procedure: Procedure) -> str:
-    rows = "[known]" if data.labels.isna().any() else ""
-    lines = [
-        "import hdviz",
-        "",
-        f"data = {reading}",
-        "known = data.labels.notna()" if rows else None,
-        f"X, y = data.features{rows}, data.labels{rows}",
-        f"groups = {'None' if data.subjects is None else f'data.subjects{rows}'}",
-        f"batches = {'None' if data.batches is None else f'data.batches{rows}'}",
-        f"classifier = {procedure.source}",
-    ]
-    return "\n".join(line for line in lines if line is not None)
+def python_script(case: Case, new: NewSamples | None = None) -> str:
+    parts = _validating(case), _inspecting(case), _predicting(case, new)
+    return "\n\n".join([case.python, *map("\n".join, parts)])
 
 
-def python_script(data: str, procedure: Procedure, new: str = "", permute: bool = True) -> str:
-    """`data` is an expression for the data set, and `new` one for the features of new samples."""
-    steps = ", ".join(f"{k}={v!r}" for k, v in asdict(procedure.preprocessing).items() if v)
+def _validating(case: Case) -> list[str]:
+    given = f"X, y, groups, batches, seed={case.seed}"
     lines = [
-        f"data = {data}",
-        "samples = Samples.labelled(data)",
-        f"steps = Preprocessing({steps})",
-        "",
-        f"for rule in {list(dict.fromkeys([procedure.rule, 'corrected']))}:",
-        "    job = CrossValidation(samples, Procedure(rule, steps))",
-        "    result = job.result()",
-        '    print(f"{rule}: balanced error {result.balanced_error:.1%}")',
-        '    print(result.classes, result.confusion, sep="\\n")',
-        *(['    print(f"p = {job.permutation_test().p_value:.3g}")'] if permute else []),
-        "",
-        "estimates = estimate(Study.of(samples, steps))",
-        'print(estimates.classes, estimates.pairs, sep="\\n")',
+        "print(hdviz.check_data(X, y, groups))",
+        f"result = hdviz.cross_validate(classifier, {given})",
+        "print(result)",
     ]
-    if new:
+    if len(case.samples.labels) == 2:
+        lines.append(f"print(result.at_threshold({case.in_force!r}))")
+    for paper in case.trials[1:]:
         lines += [
-            "",
-            f"new = {new}",
-            f"fitted = Fitted(samples, Procedure({procedure.rule!r}, steps))",
-            "print(predict(fitted, new).table.to_string())",
+            f"paper = hdviz.cross_validate({paper.procedure.source}, {given})",
+            "print(paper)",
         ]
-    body = "\n".join(lines)
-    used = [line for line in _IMPORTS.splitlines() if line.split()[-1] in body]
-    return "\n".join([*used, "", body])
+    return lines
+
+
+def _inspecting(case: Case) -> list[str]:
+    given = f"classifier, X, y, groups=groups, seed={case.seed}"
+    return [
+        f"features = hdviz.rank_features({given})",
+        f"panels = hdviz.panel_errors({given})",
+        "estimates = hdviz.estimate_theory(X, y, groups, classifier)",
+        'print(features.head(20), panels, estimates, sep="\\n")',
+    ]
+
+
+def _predicting(case: Case, new: NewSamples | None) -> list[str]:
+    moved = f".set_params(threshold={case.threshold!r})" if case.threshold else ""
+    lines = [f"model = classifier{moved}.fit(X, y, groups)"]
+    if new is None:
+        return lines
+    absent = ", allow_absent=True" if len(new.absent) else ""
+    if new.python:
+        lines += [f"new = {new.python}", f"new = hdviz.match_features(new, data{absent})"]
+    elif case.reading:
+        lines.append("new = data.features[~known]")
+    lines += ["predictions = hdviz.predict(model, new)", "print(predictions)"]
+    if new.data.labels.astype(str).isin(case.samples.labels.astype(str)).any():
+        lines += [
+            "external = hdviz.validate_external(model, new.features, new.labels, new.subjects)",
+            "print(external)",
+        ]
+    return lines

@@ -8,74 +8,132 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.svm import SVC
 
+import hdviz
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import Procedure
 from hdviz.data.reading import load
 from hdviz.report.case import Case
 from hdviz.report.document import Report
-from hdviz.report.script import python_script
+from hdviz.report.new_samples import unlabelled_rows
+from hdviz.report.panels.predictions import forecast_for
 from hdviz.report.spreadsheets import spreadsheet_csv
-from hdviz.ui.classify.reading import Reading, example_reading
+from hdviz.ui.classify.reading import Reading
 
 TAG = "</script><b>x</b>"
 
 
+def table_of(n, seed):
+    values = np.random.default_rng(seed).normal(size=(n, 40)) + 0.6 * (np.arange(n) % 2)[:, None]
+    values[3, 5] = -999
+    return pd.DataFrame(values, [f"{TAG}{i}" for i in range(n)]).add_prefix(TAG)
+
+
+def saved(table, file):
+    table.to_csv(file, index_label="id", sep=";", decimal=",")
+    return load(file.read_bytes(), file.name)
+
+
 @pytest.fixture
 def reading(tmp_path, monkeypatch):
-    """A noisy study with gaps, two unlabelled rows, a corrected layout and awkward names."""
-    rng = np.random.default_rng(0)
-    values = rng.normal(size=(26, 40)) + 0.45 * (np.arange(26) % 2)[:, None]
-    values[3, 5] = np.nan
-    table = pd.DataFrame(values, [f"{TAG}{i}" for i in range(26)]).add_prefix(TAG)
-    table.insert(0, "class", [TAG, "=1+1"] * 12 + ["", ""])
+    """A study with a label file, subjects, batches, a copy, a mark and awkward names."""
     monkeypatch.chdir(tmp_path)
-    file = tmp_path / "it's mine.csv"
-    table.to_csv(file, index_label="id", sep=";", decimal=",")
-    return Reading(load(file.read_bytes(), file.name)).corrected("leave_out", [f"{TAG}7"])
+    table = table_of(26, 0)
+    table.iloc[10] = table.iloc[12]
+    design = {
+        "class": [TAG, "=1+1"] * 12 + ["", ""],
+        "subject": [f"p{i}" for i in [0, 1, 0, 1, *range(4, 26)]],
+        "site": ["north"] * 14 + ["south"] * 12,
+    }
+    labels = saved(pd.DataFrame(design, table.index), tmp_path / "labels.csv")
+    reading = Reading(saved(table, tmp_path / "it's mine.csv"), labels)
+    corrections = {"label": "class", "subject": "subject", "batch": "site", "missing": ["-999"]}
+    for part, value in (corrections | {"leave_out": [f"{TAG}7"]}).items():
+        reading = reading.corrected(part, value)
+    return reading
 
 
-def report_of(reading, procedure):
-    script = python_script(reading.python, procedure, "data.features[data.labels.isna()]")
-    case = Case(TAG, reading.analyses, procedure, 0, reading.python)
-    return Report(case, reading.analyses.unlabelled, [TAG], script)
+def finished(report):
+    for job in report.jobs:
+        job.result()
+    return report.html()
+
+
+def script_of(document):
+    return html.unescape(re.search("<pre>(.*?)</pre>", document, re.DOTALL)[1])
 
 
 @pytest.mark.parametrize(
-    "procedure", [Procedure("geometric"), Procedure("ridge", Preprocessing(log=True, select=9))]
+    ("procedure", "threshold"),
+    [(Procedure("geometric"), 0), (Procedure("corrected", Preprocessing(log=True, select=9)), 0.4)],
 )
-def test_the_python_in_the_report_reproduces_its_numbers(reading, procedure, capsys):
-    report = report_of(reading, procedure)
-    tests = [trial.permutation.result() for trial in report.trials]
-    document = report.html()
-    names = {}
-    exec(html.unescape(re.search("<pre>(.*?)</pre>", document, re.DOTALL)[1]), names)
-    printed = capsys.readouterr().out
-    errors = re.findall(r"balanced error (\S+)", printed)
-    p_values = re.findall(r"p = (\S+)", printed)
-    assert p_values == [f"{test.p_value:.3g}" for test in tests]
-    for error, p_value in zip(errors, p_values, strict=True):
+def test_the_python_in_the_report_reproduces_its_numbers(reading, procedure, threshold, tmp_path):
+    case = Case(TAG, reading.analyses, procedure, 7, reading.python, threshold)
+    new = unlabelled_rows(case.analyses)
+    if threshold:
+        table = table_of(12, 1).assign(**{"class": [TAG, "=1+1"] * 6})
+        new = Reading(saved(table, tmp_path / "new.csv"), training=case.analyses).new
+    document = finished(Report(case, new, []))
+    script, names = script_of(document), {}
+    exec(script, names)
+    assert re.findall("import .*", script) == ["import hdviz"]
+    assert names["X"].shape == (24, 39) and names["X"].isna().sum().sum() == 1
+    for name, trial in zip(("result", "paper"), case.trials, strict=False):
+        again, shown = names[name], trial.result
+        pd.testing.assert_frame_equal(again.samples, shown.samples)
+        assert (again.headline, again.notes, again.auc) == (shown.headline, shown.notes, shown.auc)
+        error, p_value = f"{again.balanced_error:.1%}", f"{again.p_value:.3g}"
         assert re.search(rf"<td>{error} \([^<]*</td><td>{p_value}</td>", document)
-    assert names["samples"].values.shape == (24, 39)
-    shown = reading.analyses.unlabelled.predictions(procedure).result()
-    again = names["predict"](names["fitted"], names["new"]).table
-    pd.testing.assert_frame_equal(again, shown[again.columns])
+    assert html.escape(names["result"].batches.summary) in document
+    chosen, forecast = case.trials[0], forecast_for(case, new).value
+    pd.testing.assert_frame_equal(names["features"], chosen.ranking.value)
+    pd.testing.assert_frame_equal(names["panels"], chosen.panels.value)
+    predictions = names["predictions"].table
+    pd.testing.assert_frame_equal(predictions, forecast.table[predictions.columns])
     assert f"<td>{names['estimates'].pairs['kappa'][0]:.4g}</td>" in document
+    if threshold:
+        assert predictions["missing"].sum() == 1  # read with the training file's mark
+        assert html.escape(names["external"].headline) in document
 
-
-def test_the_python_for_an_example_runs(capsys):
-    reading = example_reading("coffee")
-    exec(python_script(reading.python, Procedure()), {})
-    error = reading.analyses.trials(Procedure())[0].validation.result().balanced_error
-    assert f"corrected: balanced error {error:.1%}" in capsys.readouterr().out
-
-
-def test_the_report_is_whole_and_names_stay_text(reading):
-    body = report_of(reading, Procedure("auto")).html().split("<script>")[0]
+    body = document.split("<script>")[0]
     assert "<b>" not in body and "</script>" not in body and html.escape(TAG) in body
-    assert not re.search(r"\b(src|href)=", body)
-    assert body.count("data-figure=") == 12
-    assert "We analysed 24 samples with 39 features" in body
+    assert not re.search(r"\b(src|href)=", body) and "Not worked out" not in body
+    assert f"hdviz {hdviz.__version__}" in body or f"version {hdviz.__version__}" in body
+
+
+def test_write_report_takes_arrays(tmp_path):
+    X, y = table_of(20, 0).to_numpy()[:, 6:], [1, 2] * 10
+    file = hdviz.write_report(
+        tmp_path / "r.html", hdviz.DistanceClassifier(), X, y, new=X[:3], seed=2
+    )
+    document = file.read_text(encoding="utf-8")
+    names = {"X": X, "y": y, "groups": None, "batches": None, "new": X[:3]}
+    exec(script_of(document), names)
+    assert html.escape(names["result"].headline) in document and "3 samples classified" in document
+    assert "Batches" not in document.split("<script>")[0]
+
+
+@pytest.mark.parametrize(
+    ("change", "argument"),
+    [
+        ({"path": "no/such/folder.html"}, "path"),
+        ({"path": 3}, "path"),
+        ({"classifier": SVC()}, "classifier"),
+        ({"y": None}, "y"),
+        ({"seed": -1}, "seed"),
+    ],
+)
+def test_write_report_names_a_wrong_argument(tmp_path, change, argument):
+    given = {
+        "path": tmp_path / "r.html",
+        "classifier": "corrected",
+        "X": np.eye(4),
+        "y": list("aabb"),
+    }
+    with pytest.raises(hdviz.InputError) as raised:
+        hdviz.write_report(**given | change)
+    assert raised.value.argument == argument and not list(tmp_path.iterdir())
 
 
 def test_a_spreadsheet_runs_nothing_and_numbers_stay_numbers():

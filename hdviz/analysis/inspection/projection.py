@@ -15,7 +15,7 @@ from hdviz.rules.split import Split
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    points: pd.DataFrame  # sample, class (missing for new samples), x, y
+    points: pd.DataFrame  # sample, class (missing for new samples), any batch, x, y
     shares: tuple[float, float]  # of the total variance, along x and y
 
 
@@ -31,6 +31,8 @@ def project(
     points = pd.DataFrame(
         {"sample": samples.ids.to_flat_index(), "class": samples.labels[samples.classes]}
     )
+    if samples.batches is not None:
+        points["batch"] = samples.batch_names[samples.batches]
     if new is not None:
         extra = preprocessing.per_sample(matched_values(new, samples.feature_names))
         table = np.vstack([table, extra])

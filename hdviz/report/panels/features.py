@@ -1,31 +1,111 @@
-"""The features that matter."""
+"""The features that matter, for the model in the headline."""
 
 from functools import partial
 
-from hdviz.charts import results
+import pandas as pd
+
+from hdviz.analysis.inspection.features import among_the_best
+from hdviz.charts import features as charts
+from hdviz.charts.features import BEST
+from hdviz.charts.samples import map_chart
+from hdviz.phrases import counted
+from hdviz.report.analyses import Trial
 from hdviz.report.case import Case
 from hdviz.report.panels.panel import Panel
 
+DISCOVERY_RATE = 0.05
+COLUMNS = {
+    "rank": "Rank",
+    "feature": "Feature",
+    "weight": "Weight",
+    "effect": "Effect",
+    "highest": "Highest in",
+    "fdr": "FDR",
+    "stability": "Stability",
+}
+
+
+def legend(case: Case) -> str:
+    best = among_the_best(len(case.samples.feature_names))
+    return (
+        "Weight is a feature's share of the model's separation of the classes. Effect is the gap "
+        "between the highest and lowest class, in standard deviations. FDR is the false discovery "
+        f"rate. Stability is how often it is among the best {best} when a third of the samples is "
+        "left out."
+    )
+
+
+def numbered(ranking: pd.DataFrame) -> pd.DataFrame:
+    """The ranking with the rank and the name as its first columns."""
+    table = ranking.reset_index(names="feature")
+    table.insert(0, "rank", range(1, len(table) + 1))
+    return table
+
+
+def _best_table(ranking: pd.DataFrame) -> pd.DataFrame:
+    best = numbered(ranking.head(BEST))[list(COLUMNS)]
+    shapes = {"weight": "{:.2%}", "effect": "{:.2f}", "fdr": "{:.2g}", "stability": "{:.0%}"}
+    texts = {name: best[name].map(shape.format) for name, shape in shapes.items()}
+    return best.assign(**texts).rename(columns=COLUMNS)
+
+
+def _summary(trial: Trial) -> str | None:
+    if (ranking := trial.weights.value) is None:
+        return trial.weights.problem or None
+    found = int((ranking["fdr"] <= DISCOVERY_RATE).sum())
+    differ = f"between the classes at a false discovery rate of {DISCOVERY_RATE:.0%}"
+    sentences = [
+        f"Of {counted(len(ranking), 'feature')}, {found or 'none':{',' if found else ''}} "
+        f"{'differ' if found > 1 else 'differs'} {differ}."
+    ]
+    result = trial.verdict.value
+    if result and result.verdict == "no_sign":
+        sentences.append("The model does no better than chance could, so its weights may be noise.")
+    elif result and result.batches and result.batches.confounded:
+        sentences.append("Class is confounded with batch, so a feature may mark the batch instead.")
+    return " ".join(sentences)
+
 
 def feature_panels(case: Case) -> dict[str, Panel]:
-    paper = case.trials[-1]
-    labels = paper.samples.labels
+    chosen, samples = case.trials[0], case.samples
+    shown = min(BEST, len(samples.feature_names))
     return {
+        "feature-summary": Panel(
+            "", "", partial(_summary, chosen), [chosen.weights, chosen.verdict], early=True
+        ),
+        "best": Panel(
+            f"The best features: {chosen.title}", legend(case), _best_table, [chosen.ranking]
+        ),
+        "weights": Panel(
+            "Their weights",
+            "Each has the colour of the class in which it is highest, and its effect beside it.",
+            partial(charts.weight_chart, labels=samples.labels),
+            [chosen.weights],
+            520,
+        ),
+        "heat-map": Panel(
+            f"The best {shown}, in each sample",
+            "Colour is a value's rank among the samples; a missing value is blank. These features "
+            "were picked with these samples, so even pure noise shows blocks here.",
+            partial(charts.heat_map, samples),
+            [chosen.weights],
+            max(220, 110 + 17 * shown),
+        ),
+        "panels": Panel(
+            "Error with fewer features",
+            "Each point is one cross-validation, keeping the features with the largest F statistic "
+            "in each fold. Choosing the lowest point flatters it, since it is partly the luckiest: "
+            "confirm a panel on new samples.",
+            partial(charts.panel_chart, classes=len(samples.labels)),
+            [chosen.panels],
+            360,
+        ),
         "map": Panel(
             "The samples in two dimensions",
             "The first two principal components. They ignore the labels, so a gap here is real, "
             "but classes that overlap here may still separate in other directions.",
-            partial(results.map_chart, labels=labels),
+            partial(map_chart, labels=samples.labels),
             [case.analyses.projection(case.procedure.preprocessing)],
-            420,
-        ),
-        "drivers": Panel(
-            "Features that drive the distance",
-            "Each feature's part of the squared distance between class means in the paper's rule, "
-            "coloured by the class in which it is highest. SD is the gap between the highest and "
-            "lowest class, in standard deviations.",
-            partial(results.driver_chart, labels=labels),
-            [paper.drivers],
-            420,
+            360,
         ),
     }

@@ -7,16 +7,19 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from hdviz.charts.style import Figure
+from hdviz.errors import Note
 from hdviz.jobs import Job
 
-Content: TypeAlias = Figure | pd.DataFrame | str
+# A tuple holds warnings.
+Content: TypeAlias = Figure | pd.DataFrame | str | tuple[Note, ...]
 
 
 @dataclass(frozen=True)
 class Panel:
     """`build` takes the values of the `jobs`. A chart has a `height`, in pixels.
 
-    An `early` one is built again as each job finishes, and reads the jobs for itself.
+    An `early` one is built again as each job finishes, and reads the jobs for itself. An
+    `optional` one stays out of sight until its jobs have finished, and for good if it is empty.
     """
 
     title: str
@@ -25,6 +28,7 @@ class Panel:
     jobs: Sequence[Job[Any]]
     height: int = 0
     early: bool = False
+    optional: bool = False
     rows: Sequence[Any] = ()  # the names down its side, which can be drawn before the rest
 
     def content(self) -> Content | None:
@@ -37,6 +41,10 @@ class Panel:
     @property
     def problem(self) -> str:
         return "" if self.early else next((job.problem for job in self.jobs if job.problem), "")
+
+
+def is_empty(content: Content | None) -> bool:
+    return content is None or not len(content)
 
 
 def rows_height(rows: int) -> int:

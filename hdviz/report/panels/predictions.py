@@ -1,29 +1,122 @@
-"""Classes for new samples."""
+"""Classes for new samples and, where the true ones are known, how well they were predicted."""
 
+from collections.abc import Callable
+
+import pandas as pd
+
+from hdviz.analysis.evidence.external import ExternalValidation
 from hdviz.charts import results
-from hdviz.report import tables
-from hdviz.report.analyses import NewSamples, Trial
-from hdviz.report.data_sentences import describe_predictions
-from hdviz.report.panels.panel import Panel
+from hdviz.charts.samples import map_chart
+from hdviz.errors import Note
+from hdviz.jobs import Job
+from hdviz.phrases import counted, listed
+from hdviz.report.case import Case
+from hdviz.report.new_samples import Forecast, NewSamples
+from hdviz.report.panels.panel import Content, Panel, rows_height
+from hdviz.report.panels.results import auc_table, class_table, roc_figure
+
+_ASSUMPTION = "frequencies"  # the code of a note that is no warning
+_SURE = 0.995  # a few dozen samples cannot vouch for more
 
 
-def prediction_panels(new: NewSamples, chosen: Trial) -> dict[str, Panel]:
-    job, labels = new.predictions(chosen.procedure), chosen.samples.labels
+def forecast_for(case: Case, new: NewSamples) -> Job[Forecast]:
+    chosen, *paper = (trial.model for trial in case.trials)
+    return new.forecast(chosen, case.threshold, *paper)
+
+
+def _prediction_table(forecast: Forecast) -> pd.DataFrame:
+    """Without each class's probability and score, which are for the CSV."""
+    table = forecast.table
+    shares = ["over 99%" if share > _SURE else f"{share:.0%}" for share in table["confidence"]]
+    table = table.assign(confidence=shares).astype(object)
+    table.loc[forecast.table["unlike"], ["predicted", "confidence"]] = (
+        "none: unlike the training data",
+        "",
+    )
+    names = ["sample", "predicted", "confidence", "given class", "paper's rule"]
+    names += ["missing"] if table["missing"].any() else []
+    return table.filter(names).fillna("").rename(columns=str.capitalize)
+
+
+def _outcome(forecast: Forecast) -> str:
+    table, chosen = forecast.table, forecast.table["predicted"].dropna()
+    shares = listed(f"{n:,} as {name}" for name, n in chosen.value_counts().sort_index().items())
+    sentences = [f"{counted(len(chosen), 'sample')} classified: {shares}." if len(chosen) else ""]
+    if unlike := len(table) - len(chosen):
+        sentences.append(f"{counted(unlike, 'sample gets', 'samples get')} no class.")
+    if "paper's rule" in table and len(chosen):
+        same = (table["paper's rule"] == table["predicted"]).sum()
+        sentences.append(f"The paper's rule agrees on {same:,}.")
+    if threshold := forecast.model.threshold:
+        sentences.append(f"The threshold is {threshold:.4g}.")
+    return " ".join(filter(None, sentences))
+
+
+def _warnings(forecast: Forecast) -> tuple[Note, ...]:
+    return tuple(note for note in forecast.notes if note.code != _ASSUMPTION)
+
+
+def _assumption(forecast: Forecast) -> str:
+    return " ".join(note for note in forecast.notes if note.code == _ASSUMPTION)
+
+
+def prediction_panels(job: Job[Forecast]) -> dict[str, Panel]:
     return {
-        "outcome": Panel("", "", describe_predictions, [job]),
+        "outcome": Panel("", "", _outcome, [job]),
+        "new-notes": Panel("", "", _warnings, [job], optional=True),
         "predictions": Panel(
-            f"Predictions: {chosen.title}",
-            "The margin is half the winner's lead in score, so near 0 is a close call; scores are "
-            "distances, not probabilities. Missing values are filled in with the training mean.",
-            tables.prediction_table,
+            "Predictions",
+            "Confidence is the probability of the predicted class, calibrated on held-out samples.",
+            _prediction_table,
             [job],
+            optional=True,
         ),
+        "assumption": Panel("", "", _assumption, [job], optional=True),
+    }
+
+
+def new_map_panels(case: Case, new: NewSamples) -> dict[str, Panel]:
+    if len(new.absent) and not new.allow_absent:
+        return {}
+    labels, steps = case.samples.labels, case.procedure.preprocessing
+    return {
         "new-map": Panel(
             "Among the training samples",
-            "New samples are hollow, in the colour of their predicted class. If they lie apart "
-            "from all the others, they may come from another batch or scale: trust them less.",
-            lambda table, plane: results.map_chart(plane, labels, table["predicted"]),
-            [job, new.projection(chosen.procedure.preprocessing)],
+            "New samples are hollow, in the colour of their predicted class, or grey without one. "
+            "If they lie apart from all the others, they may come from another batch or scale.",
+            lambda forecast, plane: map_chart(plane, labels, forecast.table["predicted"]),
+            [forecast_for(case, new), new.projection(case.samples, steps)],
             380,
+            optional=True,
+        )
+    }
+
+
+def external_panels(job: Job[Forecast], labels: pd.Index) -> dict[str, Panel]:
+    """They stay out of sight unless some new samples have a class."""
+
+    def panel(
+        title: str, caption: str, build: Callable[[ExternalValidation], Content], height: int = 0
+    ) -> Panel:
+        def known(forecast: Forecast) -> Content:
+            return build(forecast.external) if forecast.external else ""
+
+        return Panel(title, caption, known, [job], height, optional=True)
+
+    height = rows_height(len(labels))
+    return {
+        "external": panel("", "", lambda result: result.headline),
+        "external-confusion": panel(
+            "Who was mistaken for whom", "", results.confusion_chart, height
         ),
+        "external-roc": panel(
+            "ROC curve of the new samples",
+            "",
+            lambda result: (
+                roc_figure(result, result.outcomes.threshold) if len(result.aucs) else ""
+            ),
+            height,
+        ),
+        "external-classes": panel("Errors on the new samples", "", class_table),
+        "external-auc": panel("Area under the curve", "", auc_table),
     }

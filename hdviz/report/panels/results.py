@@ -3,39 +3,124 @@
 from collections.abc import Sequence
 from functools import partial
 
-from hdviz.analysis.procedure import AUTO
+import pandas as pd
+
+from hdviz.analysis.evidence.performance import Performance
+from hdviz.analysis.procedure import Fitted
+from hdviz.analysis.validation import Validation
 from hdviz.charts import results
+from hdviz.charts.results import count_text
 from hdviz.charts.style import Figure
-from hdviz.report import tables
 from hdviz.report.analyses import PAPER, Trial
+from hdviz.report.case import Case
 from hdviz.report.panels.panel import Panel, rows_height
+from hdviz.report.tables import with_interval
+from hdviz.rules.catalog import RULES
+
+_WAITING = "…"
 
 
-def result_panels(trials: Sequence[Trial]) -> dict[str, Panel]:
-    chosen, labels = trials[0], trials[0].samples.labels
-    height = rows_height(len(labels))
+def rule_table(trials: Sequence[Trial]) -> pd.DataFrame:
+    """As far as each trial has come."""
+    rows = []
+    for trial in trials:
+        if (result := trial.result) is None:
+            rows.append(
+                [trial.title, (trial.validation.problem and "no result") or _WAITING, "", ""]
+            )
+            continue
+        error = with_interval(result.balanced_error, *result.balanced_interval)
+        p_value = _WAITING if result.p_value is None else f"{result.p_value:.3g}"
+        rows.append([trial.title, error, p_value, result.scheme.replace(" cross-validation", "")])
+    columns = ["Rule", "Balanced error (95% interval)", "Permutation p-value", "Cross-validation"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def class_table(result: Performance) -> pd.DataFrame:
+    rows = [
+        [label, f"{count_text(errors)} of {samples:,}", with_interval(*error)]
+        for label, samples, errors, *error in result.classes[
+            ["class", "samples", "errors", "error", "low", "high"]
+        ].to_numpy(dtype=object)
+    ]
+    return pd.DataFrame(rows, columns=["Class", "Misclassified", "Error (95% interval)"])
+
+
+def auc_table(result: Performance) -> pd.DataFrame:
+    rows = [
+        [row["class"], f"{row['auc']:.3f} ({row['low']:.3f} to {row['high']:.3f})"]
+        for _, row in result.aucs.iterrows()
+    ]
+    return pd.DataFrame(rows, columns=["Class against the rest", "AUC (95% interval)"])
+
+
+def threshold_table(result: Performance, threshold: float) -> pd.DataFrame:
+    rows = [
+        [
+            f"{row['measure'].capitalize()}: {row['class']} recognised",
+            with_interval(row["value"], row["low"], row["high"]),
+        ]
+        for _, row in result.at_threshold(threshold).iterrows()
+    ]
+    return pd.DataFrame(
+        rows, columns=[f"At a threshold of {threshold:.4g}", "Share (95% interval)"]
+    )
+
+
+def misclassified_table(result: Validation) -> pd.DataFrame | str:
+    wrong = result.samples[~result.samples["correct"]].sort_values("margin")
+    titles = {"sample": "Sample", "class": "Class", "predicted": "Classified as"}
+    titles |= {"margin": "Margin"} | ({"wrong": "Wrong in"} if result.repeats > 1 else {})
+    counts = (wrong["wrong"] * result.repeats).round()
+    wrong = wrong.assign(wrong=counts.map(lambda count: f"{count:.0f} of {result.repeats} repeats"))
+    return wrong[list(titles)].rename(columns=titles) if len(wrong) else "None."
+
+
+def roc_figure(result: Performance, threshold: float) -> Figure:
+    if len(result.outcomes.labels) > 2:
+        return results.roc_chart(result)
+    shares = result.at_threshold(threshold).set_index("measure")["value"]
+    return results.roc_chart(result, (shares["sensitivity"], shares["specificity"]))
+
+
+def _explain(title: str, model: Fitted) -> str:
+    if model.choice:
+        return model.choice.explanation
+    summary = RULES[model.procedure.rule].summary
+    if model.procedure.rule == PAPER:
+        return summary
+    return (
+        f"{title}: {summary} The paper's rule differs: it takes the plain distance to each class "
+        "mean, with every direction weighed alike, less the sampling noise."
+    )
+
+
+def result_panels(case: Case) -> dict[str, Panel]:
+    trials, labels = case.trials, case.samples.labels
+    chosen, paper, height = trials[0], trials[-1], rows_height(len(labels))
     own, both = [chosen.validation], [trial.validation for trial in trials][::-1]
+
+    def margins() -> Figure | None:
+        if result := chosen.validation.value:
+            return results.margin_chart(result)
+        if (result := paper.validation.value) and not chosen.validation.problem:
+            return results.margin_chart(result, "The paper's rule, until the chosen one is ready")
+        return None
 
     def errors() -> Figure | None:
         known = {trial.title: trial.validation.value for trial in trials}
         return results.class_error_chart(known) if any(known.values()) else None
 
-    def why(explanation: str) -> str:
-        if chosen.procedure.rule in (AUTO, PAPER):
-            return explanation
-        return (
-            f"{chosen.title}: {explanation} The paper's rule differs: it takes the plain distance "
-            "to each class mean, with every direction weighed alike, less the sampling noise."
-        )
-
-    return {
+    panels = {
+        "notes": Panel("", "", lambda result: result.notes, [chosen.verdict], optional=True),
         "margins": Panel(
             "Each sample, when held out",
             "The margin is half the lead, in score, of a sample's own class over its best rival. "
             "Scores are distances, not probabilities. The worst mistakes are named.",
-            results.margin_chart,
-            own,
+            margins,
+            both,
             height,
+            early=True,
             rows=labels,
         ),
         "errors": Panel(
@@ -51,13 +136,37 @@ def result_panels(trials: Sequence[Trial]) -> dict[str, Panel]:
         "rules": Panel(
             "",
             "The balanced error is the mean of the classes' errors. The p-value is the chance of "
-            "doing as well with shuffled labels; 0.005 is the least that the test can give.",
-            partial(tables.rule_table, trials),
-            both,
+            "doing as well with shuffled labels.",
+            partial(rule_table, trials),
+            [*both, *(trial.verdict for trial in trials)],
             early=True,
         ),
-        "why": Panel("", "", why, [chosen.explanation]),
+        "why": Panel("", "", partial(_explain, chosen.title), [chosen.model]),
         "confusion": Panel("Who is mistaken for whom", "", results.confusion_chart, own, height),
-        "classes": Panel("Errors in numbers", "", tables.class_table, own),
-        "misclassified": Panel("Misclassified samples", "", tables.misclassified_table, own),
+        "classes": Panel("Errors in numbers", "", class_table, own),
+        "misclassified": Panel("Misclassified samples", "", misclassified_table, own),
+        "roc": Panel(
+            "ROC curve",
+            "Sensitivity is the share of a class that is recognised, and specificity the share of "
+            "the rest that is not taken for it. The curve runs through every threshold.",
+            partial(roc_figure, threshold=case.in_force),
+            own,
+            340,
+        ),
+        "auc": Panel(
+            "Area under the curve",
+            "The chance that a held-out sample of the class looks more like it than one of the "
+            "rest does. Guessing gives 0.5.",
+            auc_table,
+            own,
+        ),
     }
+    if len(labels) == 2:
+        panels["threshold"] = Panel(
+            "",
+            "The threshold governs the predictions and the saved model, but not the headline. One "
+            "that is picked from this curve will do a little worse on new samples.",
+            partial(threshold_table, threshold=case.in_force),
+            own,
+        )
+    return panels

@@ -1,84 +1,128 @@
 """The page's frame: the sentence, the upload box and the tabs."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from hdviz.analysis.procedure import TITLES
+from hdviz.phrases import counted, named
 from hdviz.report.analyses import PAPER
-from hdviz.report.data_sentences import describe_separation
+from hdviz.report.case import Case
+from hdviz.report.script import python_script
 from hdviz.report.tables import TABLE_STYLE
-from hdviz.ui.classify.reading import Reading
-from hdviz.ui.classify.session import RULE, TAB, TABS, current_case, visitor
-from hdviz.ui.classify.tabs import Tabs, show_data
+from hdviz.ui.classify.placeholders import Placeholders, head_start
+from hdviz.ui.classify.reading import SavedModel
+from hdviz.ui.classify.session import RULE, TAB, TABS, current_case, current_reading, visitor
+from hdviz.ui.classify.tabs.data import data_tab, show_needs, show_reading
+from hdviz.ui.classify.tabs.features import features_tab
+from hdviz.ui.classify.tabs.predict import new_samples_box, predict_tab, predict_with_model
+from hdviz.ui.classify.tabs.report import report_tab
+from hdviz.ui.classify.tabs.result import result_tab
+from hdviz.ui.classify.tabs.theory import theory_tab
 from hdviz.ui.classify.uploads import show_lost_upload, show_refusal, upload_box
+from hdviz.ui.classify.wording import worded
 from hdviz.ui.runtime.work import Progress
 from hdviz.ui.text import as_text, heading
 from hdviz.ui.widgets import control
 
 _STYLE = TABLE_STYLE + Path(__file__).with_name("classify.css").read_text(encoding="utf-8")
-_NEED_THE_RULE = ("result", "predict", "report")
+_TITLE = "How well do the classes separate?"
+_TABS = {
+    "result": result_tab,
+    "data": data_tab,
+    "features": features_tab,
+    "predict": predict_tab,
+    "theory": theory_tab,
+    "report": report_tab,
+}
+_WITHOUT_THE_RULE = ("data", "theory")
 _FORMATS = (
-    "CSV or other text, Excel, Parquet, GCT, RES, GEO series matrix, ARFF or MATLAB, as it was "
-    "saved. If the classes are in a second file, you can drop both at once."
+    "Text, Excel, Parquet, R, AnnData, MATLAB and more, as it was saved. If the classes are in a "
+    "second file, you can drop both at once. A model that you downloaded goes here too."
 )
+
+
+def _data_box() -> None:
+    upload_box("Classify your own data", "data", _FORMATS)
+
+
+def _headline(case: Case, pending: str) -> str:
+    """The most that can be said so far. The paper's rule is quickest, so it speaks first."""
+    chosen, paper = case.trials[0], case.trials[-1]
+    if problem := chosen.validation.problem or chosen.verdict.problem:
+        return f"There is no result with these settings. {worded(problem)}"
+    if chosen.result:
+        return as_text(chosen.result.headline)
+    if paper.result:
+        return (
+            f"The paper's rule has a balanced error of {paper.result.balanced_error:.1%}, against "
+            f"{paper.result.chance:.0%} for guessing. {chosen.title}: {pending.lower()}"
+        )
+    return pending
 
 
 class ClassifyPage:
     """Making it draws what is known at once; `complete` works out the rest."""
 
-    def __init__(self, reading: Reading) -> None:
-        self.reading = reading
-        self.tabs = Tabs(reading, current_case()) if reading.analyses else None
+    def __init__(self) -> None:
         st.html(f"<style>{_STYLE}</style>")
-        words, box = st.container(key="classify-top").columns([2.7, 1], gap="medium")
+        self._places, reading = Placeholders(), current_reading()
+        self._size = f"{'Example: ' * bool(reading.example)}**{as_text(reading.title)}**"
+        self._size += f" · {reading.size}" * bool(reading.size)
+        if model := visitor().shown_model:
+            self._draw_model(model)
+        elif reading.analyses:
+            self._draw_case(current_case())
+        else:
+            sentence = "These data cannot be classified yet. What they need is just below."
+            self._draw_top(_TITLE, sentence, _data_box)
+            show_needs(reading)
+            show_reading(reading)
+
+    def _draw_top(self, title: str, sentence: str, box: Callable[[], None]) -> DeltaGenerator:
+        words, corner = st.container(key="classify-top").columns([2.7, 1], gap="medium")
         with words:
-            self._lead = heading("How well do the classes separate?", self._sentence())
+            lead = heading(title, sentence)
             self._progress = Progress()
-            self._show_size()
-        with box:
-            upload_box("Classify your own data", "data", _FORMATS)
+            self._progress.finish(self._size)
+        with corner:
+            box()
         show_lost_upload()
         show_refusal(visitor().data)
         self._refusals = st.container(key="refusal-work")
-        if self.tabs:
-            self._draw_tabs(self.tabs)
-        else:
-            show_data(reading)
+        return lead
 
-    def _draw_tabs(self, tabs: Tabs) -> None:
-        chosen = tabs.trials[0]
-        tabs.placeholders.watch([chosen.validation, chosen.permutation], self._update)
+    def _draw_model(self, model: SavedModel) -> None:
+        fitted = model.fitted
+        self._size = f"**{as_text(model.name)}** · {TITLES[fitted.procedure.rule]}"
+        sentence = (
+            f"This saved model tells {named(fitted.labels)} apart by "
+            f"{counted(len(fitted.needed), 'feature')}. It needs no training data."
+        )
+        self._draw_top("Which class are the new samples?", as_text(sentence), new_samples_box)
+        predict_with_model(model, self._places)
+
+    def _draw_case(self, case: Case) -> None:
+        self._places = places = Placeholders(python_script(case))
+        chosen, paper = case.trials[0], case.trials[-1]
+        head_start(paper.validation, case.samples.values.size)
+        headline = [paper.validation, chosen.validation, chosen.verdict]
+        places.watch(headline, lambda: lead.markdown(_headline(case, places.pending)))
+        lead = self._draw_top(_TITLE, _headline(case, places.pending), _data_box)
+        places.need([paper.validation])
+        places.defer([chosen.verdict, chosen.ranking, chosen.panels, paper.verdict])
         with _open_tab():
-            if tabs.procedure.obstacle(chosen.samples) and TAB.get() in _NEED_THE_RULE:
+            if case.procedure.obstacle(case.samples) and TAB.get() not in _WITHOUT_THE_RULE:
                 st.button("Use the paper's rule", type="primary", on_click=RULE.set, args=[PAPER])
             else:
-                getattr(tabs, TAB.get())()
-        tabs.placeholders.need([chosen.validation])
-        self._update()
-
-    def _sentence(self) -> str:
-        if self.tabs is None:
-            return "These data cannot be classified yet. What they need is just below."
-        chosen = self.tabs.trials[0]
-        if problem := chosen.validation.problem:
-            return f"There is no result with these settings. {as_text(problem)}"
-        if result := chosen.validation.value:
-            return describe_separation(result, chosen.permutation.value)
-        return self.tabs.placeholders.pending
-
-    def _update(self) -> None:
-        self._lead.markdown(self._sentence())
-
-    def _show_size(self) -> None:
-        name = as_text(self.reading.title)
-        kind = "Example: " if self.reading.example else ""
-        self._progress.finish(" · ".join(filter(None, [f"{kind}**{name}**", self.reading.size])))
+                _TABS[TAB.get()](case, places)
+        places.need(headline)
 
     def complete(self) -> None:
-        if self.tabs:
-            self.tabs.placeholders.complete(self._progress, self._refusals)
-            self._show_size()
+        self._places.complete(self._progress, self._refusals)
+        self._progress.finish(self._size)
 
 
 def _open_tab() -> DeltaGenerator:

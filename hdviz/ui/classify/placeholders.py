@@ -1,7 +1,7 @@
 """Draws what is known at once, holds a place for the rest, and then works the rest out."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,50 +12,75 @@ from streamlit.delta_generator import DeltaGenerator
 from hdviz.charts.results import waiting
 from hdviz.charts.style import Figure
 from hdviz.jobs import Job
-from hdviz.report.analyses import Trial
-from hdviz.report.panels.panel import Panel
+from hdviz.report.panels.panel import Panel, is_empty
 from hdviz.report.tables import html_table
 from hdviz.ui.chart import Chart
+from hdviz.ui.classify.wording import worded
 from hdviz.ui.runtime.work import Offer, Progress
 from hdviz.ui.text import as_text
 
-# On a small table, this much work may come before the first drawing, to spare it a flicker.
-HEAD_START_SECONDS, SMALL_TABLE = 0.25, 500_000
-# Whoever uploads a study has asked for its result, and will wait longer than for a simulation.
+# An analyst expects to wait for longer than someone who drags a slider.
 ASK_PAST_SECONDS = 120
+# On a small table, this much work may come before the first drawing, to spare it a flicker.
+HEAD_START_SECONDS, SMALL_TABLE = 0.04, 500_000
+Jobs = Sequence[Job[Any]]
+
+
+def head_start(job: Job[Any], values: int) -> None:
+    """For the quickest true result, on a table of that many values."""
+    until = time.monotonic() + HEAD_START_SECONDS * (values <= SMALL_TABLE)
+    while not job.finished and time.monotonic() < until:
+        job.advance()
 
 
 class Placeholders:
     """`python` is shown for work that is past the page's limit."""
 
-    def __init__(self, values: int, python: str) -> None:
+    def __init__(self, python: str = "") -> None:
         self._python = python
-        self._head_start = HEAD_START_SECONDS if values <= SMALL_TABLE else 0.0
-        self._watchers: list[tuple[Sequence[Job[Any]], Callable[[], object]]] = []
+        self._watchers: list[tuple[Jobs, Callable[[], object]]] = []
         self._queue: list[Job[Any]] = []
-        self._tests: tuple[DeltaGenerator, Sequence[Trial]] | None = None
-        self._refused = False
+        self._later: list[Job[Any]] = []
+        self._ended = False
 
     @property
     def pending(self) -> str:
         """What stands in for a result."""
-        return "Not worked out." if self._refused else "Working it out …"
+        return "Not worked out." if self._ended else "Working it out …"
 
-    def need(self, jobs: Sequence[Job[Any]]) -> None:
-        for job in jobs:
-            while self._head_start > 0 and not job.finished:
-                began = time.monotonic()
-                job.advance()
-                self._head_start -= time.monotonic() - began
+    def need(self, jobs: Iterable[Job[Any]]) -> None:
+        """They run in this order. If one may not, nor do those after it, which may rest on it."""
         self._queue += jobs
 
-    def watch(self, jobs: Sequence[Job[Any]], redraw: Callable[[], object]) -> None:
+    def defer(self, jobs: Iterable[Job[Any]]) -> None:
+        """Slow work that nothing rests on. If it is needed, it runs last, and in this order."""
+        self._later += jobs
+
+    def watch(self, jobs: Jobs, redraw: Callable[[], object]) -> None:
         """Call before the first drawing: another visitor may finish a shared job at any time."""
         self._watchers.append(([job for job in jobs if not job.finished], redraw))
 
-    def show(self, name: str, panel: Panel, also: Sequence[Job[Any]] = ()) -> None:
-        """`also` are jobs that change the panel if they are run."""
+    def show(self, name: str, panel: Panel) -> None:
+        def if_any() -> None:
+            if not is_empty(panel.content()):
+                self._draw(name, panel)
 
+        if panel.optional:
+            self.when_ready(panel.jobs, if_any, quiet=True)
+        else:
+            self._draw(name, panel)
+
+    def grid(self, panels: Mapping[str, Panel], *rows: Sequence[str]) -> None:
+        """The named panels side by side, a row at a time. A name that is absent is passed over."""
+        for row in rows:
+            if len(names := [name for name in row if name in panels]) == 1:
+                self.show(names[0], panels[names[0]])
+            elif names:
+                for name, column in zip(names, halves(names[0], len(names)), strict=True):
+                    with column:
+                        self.show(name, panels[name])
+
+    def _draw(self, name: str, panel: Panel) -> None:
         def figure() -> Figure:
             if isinstance(content := panel.content(), dict):
                 return content
@@ -64,9 +89,11 @@ class Placeholders:
         def fill() -> None:
             content = None if panel.height else panel.content()
             if panel.problem:
-                slot.warning(as_text(panel.problem))
+                slot.warning(worded(panel.problem))
             elif isinstance(content, pd.DataFrame):
                 slot.html(html_table(content))
+            elif isinstance(content, tuple):
+                slot.warning("\n\n".join(map(worded, content)), icon=":material/warning:")
             elif not panel.height:
                 # An empty slot would go on showing the last run's result.
                 slot.markdown(as_text(content or self.pending))
@@ -77,68 +104,72 @@ class Placeholders:
                 chart.redraw(figure())
 
         self.need(panel.jobs)
-        self.watch([*panel.jobs, *also], redraw)
+        self.watch(panel.jobs, redraw)
         if panel.title:
-            st.subheader(panel.title, anchor=False)
+            st.subheader(as_text(panel.title), anchor=False)
         if panel.height:
             chart = Chart(name, figure(), f"{panel.height}px")
         slot = st.empty()
         fill()
         if panel.caption:
-            st.caption(panel.caption)
+            st.caption(as_text(panel.caption))
 
-    def when_ready(self, jobs: Sequence[Job[Any]], draw: Callable[[], object]) -> None:
-        """For a widget, which a run can draw only once."""
+    def when_ready(
+        self, jobs: Jobs, draw: Callable[[], object], quiet: bool = False, anyway: bool = False
+    ) -> None:
+        """For a widget, which a run can draw only once. `quiet` leaves no mark meanwhile.
+
+        With `anyway`, it is also drawn if the run ends without the jobs.
+        """
         drawn = False
 
         def attempt() -> None:
             nonlocal drawn
             if drawn:
                 return
-            drawn = all(job.finished for job in jobs)
-            with slot:
-                if drawn:
+            drawn = all(job.finished for job in jobs) or (anyway and self._ended)
+            if drawn:
+                with slot.container(key=key):
                     draw()
-                else:
-                    st.caption(self.pending)
+            elif not quiet:
+                slot.caption(self.pending)
 
         self.need(jobs)
         self.watch(jobs, attempt)
-        slot = st.empty()
+        slot, key = st.empty(), f"optional-{len(self._watchers)}"
         attempt()
 
-    def offer_permutations(self, trials: Sequence[Trial]) -> None:
-        """Quick tests run by themselves. A button for any slow one will stand here."""
-        self._tests = (st.container(horizontal=True, vertical_alignment="center"), trials)
-
     def complete(self, progress: Progress, refusals: DeltaGenerator) -> None:
-        self._progress = progress
         try:
-            self._work(refusals)
+            self._work(progress, refusals)
+            self._ended = True
+            for jobs, redraw in list(self._watchers):
+                if jobs:
+                    redraw()
         finally:
             self._watchers.clear()  # they refer back to the page, which would outlive the run
 
-    def _work(self, refusals: DeltaGenerator) -> None:
-        offer = Offer(
-            self._python,
-            remedy="Choose a simpler rule.",
-            ask_past=ASK_PAST_SECONDS,
-            place=refusals.empty(),
-        )
-        if not all(self._run(job, offer) for job in dict.fromkeys(self._queue)):
-            self._refused = True
-            for _, redraw in (watcher for watcher in self._watchers if watcher[0]):
-                redraw()
-        elif self._tests:
-            place, trials = self._tests
-            for trial in (each for each in reversed(trials) if not each.validation.problem):
-                action = f"Get the p-value: {trial.title}"
-                self._run(trial.permutation, replace(offer, action=action, place=place.empty()))
+    def _work(self, progress: Progress, refusals: DeltaGenerator) -> None:
+        offer = Offer(self._python, remedy="Choose a simpler rule.", ask_past=ASK_PAST_SECONDS)
 
-    def _run(self, job: Job[Any], offer: Offer) -> bool:
-        if not self._progress.run(job, offer):
-            return False
-        for jobs, redraw in self._watchers:
-            if job in jobs:
-                redraw()
-        return True
+        def run(job: Job[Any]) -> bool:
+            if not job.finished:
+                own = replace(offer, action=job.label.removesuffix("."), place=refusals.empty())
+                if not progress.run(job, own):
+                    return False
+            for number, (jobs, redraw) in enumerate(self._watchers):
+                if job in jobs:
+                    self._watchers[number] = [each for each in jobs if each is not job], redraw
+                    redraw()
+            return True
+
+        # What is drawn when a job ends can add to the queue, so it is read as it grows.
+        if all(run(job) for job in self._queue if job not in self._later):
+            for job in dict.fromkeys(self._later):
+                if job in self._queue:
+                    run(job)
+
+
+def halves(name: str, shares: int | Sequence[float] = 2) -> Sequence[DeltaGenerator]:
+    """Columns that stand one above the other on a narrow screen."""
+    return st.container(key=f"halves-{name}").columns(shares, gap="medium")

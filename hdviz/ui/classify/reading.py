@@ -7,11 +7,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import pandas as pd
+
+from hdviz.analysis.procedure import Fitted
 from hdviz.data.examples import EXAMPLES
-from hdviz.data.reading import Dataset, Layout, Proposal, Source, apply, match_features, propose
+from hdviz.data.reading import Dataset, Layout, Proposal, Source, apply, propose
 from hdviz.errors import Argument, InputError, Note
-from hdviz.report.analyses import Analyses, NewSamples
+from hdviz.jobs import Job
+from hdviz.report.analyses import Analyses
 from hdviz.report.data_sentences import describe_data
+from hdviz.report.new_samples import NewSamples
 from hdviz.report.script import read_call
 
 MOST_CLASSES = 50
@@ -32,6 +37,20 @@ _UNDOES = {
 }
 
 
+def _over(inherited: Layout, corrections: Layout) -> Layout:
+    """New samples are read as their training file was, but for their own corrections."""
+    marks = tuple(dict.fromkeys([*inherited.missing, *corrections.missing]))
+    return replace(replace(inherited, **corrections.arguments()), missing=marks)
+
+
+class SavedModel:
+    """A model from a file, in the place of training data."""
+
+    def __init__(self, name: str, fitted: Fitted) -> None:
+        self.name, self.fitted, self.origin = name, fitted, f"model {next(_serials)}"
+        self.job = Job.of("Loading the model.", lambda: fitted)
+
+
 @dataclass(eq=False)
 class Reading:
     """Goes as far as it can when it is made. With `training`, the file holds new samples."""
@@ -39,7 +58,7 @@ class Reading:
     source: Source
     labels: Source | None = None
     corrections: Layout = field(default_factory=Layout)
-    training: Analyses | None = None
+    training: Analyses | Fitted | None = None
     allow_absent: bool = False
     example: str = ""  # a key of EXAMPLES
     # The corrections that a change of some part undid, by that part and its value before.
@@ -62,14 +81,26 @@ class Reading:
         self.size = describe_data(self.data) if self.data else ""
 
     def _read(self) -> None:
-        known = self.training.data.features.columns.tolist() if self.training else []
-        self.proposal = propose(self.source, self.labels, self.corrections, known)
+        training: Dataset | pd.Index | None = None
+        layout, known = self.corrections, []
+        if isinstance(self.training, Analyses):
+            training = self.training.data
+            layout, known = (
+                _over(training.layout.for_new_samples(), layout),
+                training.features.columns.tolist(),
+            )
+        elif self.training:
+            training = self.training.needed
+            layout, known = (
+                _over(Layout(missing=self.training.missing), layout),
+                self.training.needed.tolist(),
+            )
+        self.proposal = propose(self.source, self.labels, layout, known)
         if self.proposal.questions:
             return
         self.data = apply(self.proposal)
-        if self.training:
-            matched = match_features(self.data, self.training.data, allow_absent=self.allow_absent)
-            self.new = NewSamples(self.training.samples, matched)
+        if training is not None:
+            self.new = NewSamples(self.data, training, self.python, self.allow_absent)
         elif (classes := self.data.labels.nunique()) > MOST_CLASSES:
             raise InputError(
                 f"There are {classes:,} classes, and this page shows at most {MOST_CLASSES}. Set ",

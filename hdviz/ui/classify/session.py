@@ -1,19 +1,21 @@
 """A visitor's data and settings. Settings live in the link; files only in the session's memory."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
 from hdviz.analysis.estimates import Study
 from hdviz.analysis.preprocessing import Preprocessing
-from hdviz.analysis.procedure import TITLES, Procedure
+from hdviz.analysis.procedure import TITLES, Fitted, Procedure
 from hdviz.data.examples import EXAMPLES
 from hdviz.data.limits import MAX_LINES
 from hdviz.errors import InputError
 from hdviz.model.parts import Number
+from hdviz.report.analyses import Analyses
 from hdviz.report.case import Case
 from hdviz.report.panels.theory import survey_of
-from hdviz.ui.classify.reading import Reading, example_new_samples, example_reading
+from hdviz.ui.classify.reading import Reading, SavedModel, example_new_samples, example_reading
 from hdviz.ui.classify.shelf import Shelf
 from hdviz.ui.explore.settings import SEED
 from hdviz.ui.state import linked_choice, linked_flag, linked_number
@@ -36,6 +38,15 @@ FEATURES_KEPT = Number(
     "0 keeps them all. Those with the largest F statistic are chosen afresh in each fold.",
     whole=True,
 )
+MISSING_SHARE = Number(
+    "Leave out features that are missing in more than",
+    0,
+    1,
+    (0, 1),
+    0.05,
+    "100% keeps them all.",
+    percent=True,
+)
 
 EXAMPLE = linked_choice("example", EXAMPLES)
 TAB = linked_choice("tab", TABS)
@@ -43,6 +54,7 @@ RULE = linked_choice("rule", TITLES)
 LOG = linked_flag("log2")
 NORMALISE = linked_choice("normalise", NORMALISING)
 SCALE = linked_flag("scaled")
+MAX_MISSING = linked_number("max_missing", Preprocessing().max_missing, MISSING_SHARE)
 # Says only that the example was not what the page showed, so that a reload can say so too.
 OWN_DATA = linked_flag("own")
 SELECT = linked_number("select", 0, FEATURES_KEPT)
@@ -51,17 +63,26 @@ SELECT = linked_number("select", 0, FEATURES_KEPT)
 @dataclass
 class Visitor:
     data: Shelf = field(default_factory=lambda: Shelf("data"))
-    # New samples belong to the training file that they were given for, by its `origin`.
+    model: SavedModel | None = None
+    showing_model: bool = False
+    # New samples belong to the training file or model that they were given for, by its `origin`.
     new: dict[str, Shelf] = field(default_factory=dict)
+    # In the units of the data, so no part of the link. It holds for one reading and procedure.
+    threshold: tuple[Hashable, float] = (None, 0)
     uploads: int = 0  # each upload gets fresh, empty boxes
 
     @property
+    def shown_model(self) -> SavedModel | None:
+        return self.model if self.showing_model else None
+
+    @property
     def has_files(self) -> bool:
-        return any(shelf.held for shelf in (self.data, *self.new.values()))
+        return bool(self.model) or any(shelf.held for shelf in (self.data, *self.new.values()))
 
     def forget(self) -> None:
         for shelf in (self.data, *self.new.values()):
             shelf.clear()
+        self.model, self.showing_model = None, False
         OWN_DATA.set(False)
 
 
@@ -71,7 +92,9 @@ def visitor() -> Visitor:
 
 def current_procedure() -> Procedure:
     normalise = None if NORMALISE.get() == "none" else NORMALISE.get()
-    steps = Preprocessing(LOG.get(), normalise, SCALE.get(), SELECT.get() or None)
+    steps = Preprocessing(
+        LOG.get(), normalise, SCALE.get(), SELECT.get() or None, MAX_MISSING.get()
+    )
     return Procedure(RULE.get(), steps)
 
 
@@ -79,35 +102,61 @@ def current_reading() -> Reading:
     return visitor().data.shown or example_reading(EXAMPLE.get())
 
 
+def _threshold_key() -> Hashable:
+    return current_reading().serial, current_procedure()
+
+
+def set_threshold(value: float) -> None:
+    visitor().threshold = _threshold_key(), value
+
+
 def current_case() -> Case:
     """The data now on the Classify page, with its settings."""
     reading = current_reading()
+    if visitor().shown_model:
+        raise InputError(
+            "The Classify page is showing a saved model, which has no samples. Choose data there.",
+            code="not_ready",
+        )
     if reading.analyses is None:
         raise InputError(
             f"{reading.title} cannot be used yet. The Classify page says what it needs.",
             code="not_ready",
         )
-    return Case(reading.title, reading.analyses, current_procedure(), SEED.get(), reading.python)
+    key, threshold = visitor().threshold
+    settings = current_procedure(), SEED.get(), reading.python
+    return Case(
+        reading.title, reading.analyses, *settings, threshold if key == _threshold_key() else 0
+    )
+
+
+def current_training() -> Analyses | Fitted | None:
+    """What new samples are read against."""
+    model = visitor().shown_model
+    return model.fitted if model else current_reading().analyses
 
 
 def new_shelf() -> Shelf:
-    return visitor().new.setdefault(current_reading().origin, Shelf("new"))
+    origin = (visitor().shown_model or current_reading()).origin
+    return visitor().new.setdefault(origin, Shelf("new"))
 
 
 def follow_training_data() -> None:
     """New samples are read again when their training file is corrected, and go when it goes."""
-    mine, reading = visitor(), current_reading()
-    for gone in mine.new.keys() - EXAMPLES.keys() - {r.origin for r in mine.data.held.values()}:
+    mine, training = visitor(), current_training()
+    held = {each.origin for each in (*mine.data.held.values(), mine.model) if each}
+    for gone in mine.new.keys() - EXAMPLES.keys() - held:
         mine.new.pop(gone).clear()
     shelf = new_shelf()
-    if reading.analyses and (new := shelf.shown) and new.training is not reading.analyses:
+    if training and (new := shelf.shown) and new.training is not training:
+        again = replace(new, training=training)
         shelf.clear()
-        shelf.put(replace(new, training=reading.analyses))
+        shelf.put(again)
 
 
 def current_new_samples() -> Reading | None:
     """The visitor's second file, or else the example's."""
-    example = current_reading().example
+    example = "" if visitor().shown_model else current_reading().example
     return new_shelf().shown or (example_new_samples(example) if example else None)
 
 

@@ -13,6 +13,8 @@ from hdviz.ui.widgets import choose, control, number_control
 def classify_sidebar() -> None:
     with st.sidebar:
         _data_choice(session.current_reading())
+        if session.visitor().shown_model:
+            return
         rules = TITLES | {"corrected": f"{TITLES['corrected']} (the paper's)"}
         hint = "The automatic choice averages the rules that do best, and is validated as a whole."
         choose("Rule", "classify-rule", rules, session.RULE.get(), session.RULE.set, help=hint)
@@ -20,6 +22,7 @@ def classify_sidebar() -> None:
 
 
 def _pick_data(key: str) -> None:
+    session.visitor().showing_model = key == "model"
     session.visitor().data.show(key)
     session.OWN_DATA.set(key not in EXAMPLES)
     if key in EXAMPLES:
@@ -30,11 +33,13 @@ def _data_choice(reading: Reading) -> None:
     visitor = session.visitor()
     own = visitor.data.held
     titles = {key: held.title + " (not ready)" * (key == "draft") for key, held in own.items()}
+    titles |= {"model": visitor.model.name} if visitor.model else {}
     titles |= {key: f"Example: {example.title}" for key, example in EXAMPLES.items()}
     shown = reading.example or ("ready" if reading is visitor.data.ready else "draft")
-    key = "-".join(["classify-data", *(str(held.serial) for held in own.values())])
+    shown = "model" if visitor.shown_model else shown
+    key = "-".join(["classify-data", str(visitor.uploads), *(str(r.serial) for r in own.values())])
     choose("Data", key, titles, shown, _pick_data)
-    if reading.example:
+    if shown in EXAMPLES:
         example = EXAMPLES[reading.example]
         st.caption(as_text(f"{example.description} {example.credit}"))
     if visitor.has_files:

@@ -4,17 +4,20 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from hdviz.analysis.procedure import Fitted
+from hdviz.analysis.training.storage import SUFFIX, read_model
 from hdviz.data.limits import MAX_BYTES
 from hdviz.data.reading import Source, load
 from hdviz.errors import InputError, Note
 from hdviz.phrases import listed
 from hdviz.report.analyses import Analyses
-from hdviz.ui.classify.reading import Reading
+from hdviz.ui.classify.reading import Reading, SavedModel
 from hdviz.ui.classify.session import (
     OWN_DATA,
     TAB,
-    current_reading,
+    current_training,
     follow_training_data,
     new_shelf,
     visitor,
@@ -56,15 +59,26 @@ def _take(shelf: Shelf, box: str, use: Callable[..., None]) -> None:
     if files[0].size > 10**7:
         st.toast(f"Reading {as_text(files[0].name)} …", duration="short")
     try:
-        if len(files) > 2:
+        models = [file for file in files if file.name.lower().endswith(SUFFIX)]
+        if len(files) - len(models) > 2 or len(models) > 1:
             raise InputError("Give one file, or one with its label file.", code="too_many_files")
-        use(*(load(file.getvalue(), file.name) for file in files))
+        sources = [load(file.getvalue(), file.name) for file in files if file not in models]
+        if models:
+            _take_model(models[0])
+        if sources:
+            (_take_new if models else use)(*sources)
     except InputError as error:
         names = listed(file.name for file in files)
         shelf.refuse(Note(f"{names} could not be read. ", error.note, code=error.code))
     visitor().uploads += 1
     release_uploads(files)
     st.rerun()  # which brings the link up to date
+
+
+def _take_model(file: UploadedFile) -> None:
+    visitor().model, visitor().showing_model = SavedModel(file.name, read_model(file)), True
+    visitor().data.dismiss()
+    OWN_DATA.set(True)
 
 
 def _take_data(*files: Source) -> None:
@@ -74,11 +88,13 @@ def _take_data(*files: Source) -> None:
 
 
 def _take_new(*files: Source) -> None:
-    if analyses := current_reading().analyses:
-        _offer(new_shelf(), _read(new_shelf(), files, analyses))
+    if training := current_training():
+        _offer(new_shelf(), _read(new_shelf(), files, training))
 
 
-def _read(shelf: Shelf, files: Sequence[Source], training: Analyses | None = None) -> Reading:
+def _read(
+    shelf: Shelf, files: Sequence[Source], training: Analyses | Fitted | None = None
+) -> Reading:
     """A table and its label file may come together or one after the other, in either order."""
     reading = Reading(files[0], files[1] if files[1:] else None, training=training)
     if files[1:]:
@@ -127,7 +143,7 @@ def show_refusal(shelf: Shelf) -> None:
 def show_lost_upload() -> None:
     """After a reload, or in a link that was sent to someone else."""
     with st.container(key="refusal-lost"):
-        if OWN_DATA.get() and not visitor().data.held:
+        if OWN_DATA.get() and not (visitor().data.held or visitor().model):
             row = st.container(horizontal=True, vertical_alignment="center")
             row.warning(
                 "**This is an example, not your data.** The page was showing an uploaded file, and "

@@ -1,16 +1,13 @@
 import asyncio
 import tempfile
 
-import numpy as np
 import pytest
 from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
-from streamlit.testing.v1 import AppTest
 
 import hdviz
 from hdviz.analysis import procedure
 from hdviz.ui.classify import placeholders
-from hdviz.ui.classify.wording import in_page_terms
 from hdviz.ui.runtime import work
 from tests.ui.classify.visiting import menu, open_tab, press, study, text, upload
 
@@ -23,7 +20,7 @@ def app(open_page):
 @pytest.mark.parametrize(
     ("tab", "words"),
     {
-        "result": "leave-one-out",
+        "result": "Class against the rest",
         "data": "train-01",
         "features": "principal components",
         "predict": "20 samples classified",
@@ -32,14 +29,14 @@ def app(open_page):
     }.items(),
 )
 def test_every_tab_shows_the_example(open_page, tab, words):
-    page = text(open_page("classify", tab=tab))
+    page = text(open_page("classify", tab=tab, rule="corrected"))
     assert words in page and "Khan et al" in page and "The classes separate very well" in page
 
 
 def test_an_upload_gives_the_error_of_the_python_api(app):
     table = study()
     X, y = table.drop(columns="class"), table["class"]
-    error = (hdviz.leave_one_out(hdviz.DistanceClassifier(), X, y) != y).mean()
+    error = hdviz.cross_validate(hdviz.DistanceClassifier(), X, y).balanced_error
     page = upload(app, table)
     assert "16 samples × 30 features" in page and f"balanced error is {error:.1%}" in page
 
@@ -107,49 +104,34 @@ def test_new_samples_come_from_unlabelled_rows_or_a_second_file(app):
     assert "3 samples classified" in press(app, "Count absent features")
 
 
-def test_a_slow_permutation_test_waits_for_a_press(app, monkeypatch):
-    monkeypatch.setattr(placeholders, "UNASKED_SECONDS", 0)
+def test_slow_work_waits_for_a_press_and_nothing_is_claimed_meanwhile(app, monkeypatch):
     upload(app, study())
-    assert "not run yet" in open_tab(app, "result")
-    assert "not run yet" not in press(app, "Get the p-value")
+    monkeypatch.setattr(placeholders, "ASK_PAST_SECONDS", -1)
+    monkeypatch.setattr(placeholders, "HEAD_START_SECONDS", 60)
+    page = text(app.toggle("classify-scale").set_value(True).run())
+    assert "not been tested against chance" in page and "The classes separate" not in page
+    assert "not been tested" not in press(app, "shuffling the labels")
 
 
 def test_work_past_the_limit_is_refused_with_its_python(app, monkeypatch):
-    monkeypatch.setattr(placeholders, "REFUSE_PAST_SECONDS", 0)
+    monkeypatch.setattr(work, "REFUSE_PAST_SECONDS", -1)
     monkeypatch.setattr(placeholders, "HEAD_START_SECONDS", 0)
-    app.selectbox("classify-rule").select("ridge").run()
-    assert "run it in Python" in upload(app, study())
+    assert "this page allows" in upload(app, study())
     assert "'study.csv'" in app.code[0].value and "Not worked out" in app.markdown[0].value
 
 
 def test_a_rule_that_cannot_run_offers_the_papers(open_page, monkeypatch):
     monkeypatch.setattr(procedure, "LARGEST_SYSTEM", 10)
-    app = open_page("classify")
+    app = open_page("classify", example="coffee", rule="ridge")
     upload(app, study())
     assert "would take too long" in open_tab(app, "result")
     assert "balanced error is" in press(app, "Use the paper's rule")
 
 
-def test_the_current_study_is_kept_until_something_changes():
-    def script():
-        import streamlit as st
-
-        from hdviz.ui.classify.session import LOG, current_study
-
-        st.session_state["studies"] = [current_study(), current_study()]
-        LOG.set(True)
-        st.session_state["studies"].append(current_study())
-
-    (title, first), (_, same), (_, logged) = (
-        AppTest.from_function(script).run().session_state.studies
-    )
-    assert title == "Childhood tumours" and first is same and first.values.shape == (63, 2308)
-    assert not np.allclose(first.values, logged.values)
-
-
-def test_messages_name_controls_and_leave_the_files_words_alone():
-    message = "'sample_id' has no label. Set label, or check samples_in and header."
-    assert in_page_terms(message) == (
-        "'sample_id' has no label. Set “Class label”, or check “Samples are in” and "
-        "“Feature names”."
-    )
+def test_the_paper_speaks_while_the_chosen_rule_is_worked_out(app, monkeypatch, figures):
+    upload(app, study())
+    open_tab(app, "result")
+    monkeypatch.setattr(placeholders, "ASK_PAST_SECONDS", -1)
+    page = text(app.selectbox("classify-rule").select("auto").run())
+    assert "The paper's rule has a balanced error of 12.5%" in page
+    assert "The paper's rule" in figures(app)["margins"]["layout"]["annotations"][0]["text"]

@@ -1,0 +1,74 @@
+"""How the file was read, what the check of the data found, and the batches."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from hdviz.errors import Note
+from hdviz.jobs import Job
+from hdviz.phrases import listed
+from hdviz.report.case import Case
+from hdviz.report.panels.checks import batch_panels, check_panels
+from hdviz.ui.classify import understood
+from hdviz.ui.classify.placeholders import Placeholders
+from hdviz.ui.classify.reading import Reading
+from hdviz.ui.classify.session import MAX_MISSING, MISSING_SHARE, current_reading, visitor
+from hdviz.ui.classify.wording import worded
+from hdviz.ui.text import as_text
+from hdviz.ui.widgets import number_control
+
+_MOST_MARKS = 4
+
+
+def show_needs(reading: Reading) -> None:
+    with st.container():
+        understood.show_needs(visitor().data, reading)
+        _offer_marks([reading.problem])
+        understood.show_notes(reading)
+
+
+def show_reading(reading: Reading) -> None:
+    shelf = visitor().data
+    labelled = reading.labels or (reading.data and reading.data.class_counts)
+    first = st.container()
+    understood.show_understood(shelf, reading)
+    if not reading.example:
+        with st.container() if labelled else first:
+            understood.label_box(shelf)
+
+
+def show_warnings(places: Placeholders, job: Job[Any]) -> None:
+    """The notes of the job's value, once it has one."""
+
+    def draw() -> None:
+        if job.value and job.value.notes:
+            st.warning("\n\n".join(map(worded, job.value.notes)), icon=":material/warning:")
+            _offer_marks(job.value.notes)
+
+    places.when_ready([job], draw, quiet=True)
+
+
+def _offer_marks(notes: Sequence[Note]) -> None:
+    """One click counts the values that the notes name as missing."""
+    reading = current_reading()
+    values = [value for note in notes for value in getattr(note, "values", ())]
+    marks = [repr(float(value)).removesuffix(".0") for value in values]
+    if marks and not reading.example:
+        label = as_text(f"Count {listed(marks, _MOST_MARKS)} as missing")
+        change = ("missing", (*reading.corrections.missing, *marks))
+        st.button(label, "count-missing", on_click=visitor().data.correct, args=change)
+
+
+def data_tab(case: Case, places: Placeholders) -> None:
+    reading = current_reading()
+    show_needs(reading)
+    show_warnings(places, case.analyses.check)
+    show_reading(reading)
+    panels = check_panels(case)
+    places.grid(panels, ["missing-samples", "missing-features"])
+    if case.samples.missing:
+        with st.container(width=420):
+            number_control(MISSING_SHARE, "classify-missing", MAX_MISSING.get(), MAX_MISSING.set)
+    places.grid(panels, ["outlying-cells"], ["outlying-samples"], ["copies"], ["clear"])
+    places.grid(batch_panels(case), ["batches", "batch-map"], ["batch-errors"], ["batch-summary"])

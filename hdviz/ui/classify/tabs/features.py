@@ -1,0 +1,112 @@
+"""Every feature of the model in the headline, and how few of them would do."""
+
+import pandas as pd
+import streamlit as st
+
+from hdviz.charts.features import value_chart
+from hdviz.phrases import counted
+from hdviz.report.case import Case
+from hdviz.report.panels.features import COLUMNS, feature_panels, legend, numbered
+from hdviz.ui.chart import Chart
+from hdviz.ui.classify.downloads import offer_csv
+from hdviz.ui.classify.placeholders import Placeholders, halves
+from hdviz.ui.classify.session import current_reading
+from hdviz.ui.text import as_text
+
+# More would slow every click. The search and the CSV reach them all.
+MOST_LISTED = 5000
+_HEIGHT = 340
+_SHAPES = {"rank": "%d", "weight": "%.2f%%", "effect": "%.2f", "fdr": "%.2g", "stability": "%.0f%%"}
+
+
+def _listing(ranking: pd.DataFrame, search: str) -> pd.DataFrame:
+    table = numbered(ranking)[list(COLUMNS)]
+    if search:
+        table = table[table["feature"].astype(str).str.contains(search, case=False, regex=False)]
+    return table.assign(weight=100 * table["weight"], stability=100 * table["stability"])
+
+
+def _clicked(key: str, listed: pd.DataFrame) -> object:
+    """The feature in the row that was clicked, or else the first."""
+    cells = st.session_state.get(key, {}).get("selection", {}).get("cells", [])
+    return listed["feature"].iloc[cells[0][0] if cells else 0]
+
+
+def _table(listed: pd.DataFrame, key: str) -> None:
+    columns = {
+        name: st.column_config.NumberColumn(title, format=_SHAPES[name])
+        if name in _SHAPES
+        else title
+        for name, title in COLUMNS.items()
+    }
+    columns["feature"] = st.column_config.TextColumn(COLUMNS["feature"], width=130)
+    st.dataframe(
+        listed,
+        height=_HEIGHT,
+        hide_index=True,
+        column_config=columns,
+        key=key,
+        on_select="rerun",
+        selection_mode="single-cell",
+        row_height=28,
+        placeholder="…",
+        lazy=False,
+    )
+
+
+def _explorer(case: Case, places: Placeholders) -> None:
+    """The table can be used as soon as the weights are known; stability joins it later."""
+    chosen, serial = case.trials[0], current_reading().serial
+    left, right = halves("features", [1.25, 1])
+    with left:
+        row = st.container(horizontal=True, vertical_alignment="center")
+        search = row.text_input(
+            "Find a feature",
+            key=f"feature-search-{serial}",
+            placeholder="Find a feature",
+            label_visibility="collapsed",
+            icon=":material/search:",
+        ).strip()
+        with row.container(width="content"):
+            offer_csv(places, "All", "features.csv", chosen.ranking, numbered)
+    table_key = f"feature-table-{abs(hash((serial, case.procedure, case.seed, search)))}"
+
+    def draw() -> None:
+        ranking = chosen.ranking.value if chosen.ranking.value is not None else chosen.weights.value
+        if ranking is None:
+            return
+        found = _listing(ranking, search)
+        if found.empty:
+            st.markdown(as_text(f"No feature's name contains “{search}”."))
+            return
+        listed = found.head(MOST_LISTED)
+        _table(listed, table_key)
+        if len(found) > len(listed):
+            st.caption(
+                f"The best {len(listed):,} of {counted(len(found), 'feature')}. Search for more."
+            )
+        feature = _clicked(table_key, listed)
+        with right:
+            st.subheader(as_text(feature), anchor=False)
+            Chart("feature", value_chart(case.samples, feature), f"{_HEIGHT}px")
+            st.caption(
+                "Its values as in the file, with each class's median. Click another in the table."
+            )
+
+    complete = chosen.ranking.finished
+
+    def add_stability() -> None:
+        if not complete and chosen.ranking.finished:
+            st.rerun()  # a run can draw the table only once
+
+    with left:
+        places.when_ready([chosen.weights], draw)
+    places.watch([chosen.ranking], add_stability)
+    st.caption(legend(case))
+
+
+def features_tab(case: Case, places: Placeholders) -> None:
+    panels = feature_panels(case)
+    places.grid(panels, ["feature-summary"])
+    _explorer(case, places)
+    places.grid(panels, ["heat-map"], ["panels", "map"])

@@ -1,0 +1,43 @@
+"""The report, its methods paragraph and its Python."""
+
+import streamlit as st
+
+from hdviz.data.examples import EXAMPLES
+from hdviz.report.case import Case
+from hdviz.report.document import Report
+from hdviz.report.new_samples import unlabelled_rows
+from hdviz.ui.classify.downloads import download_button
+from hdviz.ui.classify.placeholders import Placeholders
+from hdviz.ui.classify.session import current_new_samples, current_reading
+from hdviz.ui.classify.understood import reading_notes
+from hdviz.ui.classify.wording import in_page_terms
+
+
+def _report(case: Case) -> Report:
+    reading, file = current_reading(), current_new_samples()
+    notes = [EXAMPLES[reading.example].credit] if reading.example else []
+    notes += map(in_page_terms, reading_notes(reading))
+    if file and file.new:
+        notes += [f"{file.title}: {in_page_terms(note)}" for note in reading_notes(file)]
+    return Report(case, file.new if file else unlabelled_rows(case.analyses), notes)
+
+
+def report_tab(case: Case, places: Placeholders) -> None:
+    report, chosen = _report(case), case.trials[0]
+
+    def fill() -> None:
+        text = report.methods() if chosen.verdict.value else chosen.verdict.problem
+        methods.code(text or places.pending, None, wrap_lines=True)
+
+    def download() -> None:
+        name, possible = "hdviz-report.html", chosen.result is not None
+        download_button("Download the report", name, report.html, disabled=not possible)
+
+    st.markdown("One HTML file with every chart and table of these tabs. It opens offline.")
+    places.when_ready(report.jobs, download, anyway=True)
+    st.subheader("Methods", anchor=False)
+    methods = st.empty()
+    places.watch(report.methods_jobs, fill)
+    fill()
+    st.subheader("Python that reproduces this", anchor=False)
+    st.code(report.python)
