@@ -58,6 +58,10 @@ from .report.plots.errors import plot_errors as plot_errors
 from .report.plots.errors import plot_sweep as plot_sweep
 from .report.plots.normality import plot_normality as plot_normality
 from .report.plots.phase import plot_phase as plot_phase
+from .report.plots.validation import plot_class_errors as plot_class_errors
+from .report.plots.validation import plot_confusion as plot_confusion
+from .report.plots.validation import plot_margins as plot_margins
+from .report.plots.validation import plot_roc as plot_roc
 from .report.writing import write_report as write_report
 from .theory.assumptions import check_assumptions as check_assumptions
 from .version import __version__ as __version__
