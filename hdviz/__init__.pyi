@@ -56,6 +56,10 @@ from .report.plots.assumptions import plot_assumptions as plot_assumptions
 from .report.plots.errors import plot_comparison as plot_comparison
 from .report.plots.errors import plot_errors as plot_errors
 from .report.plots.errors import plot_sweep as plot_sweep
+from .report.plots.features import plot_feature as plot_feature
+from .report.plots.features import plot_features as plot_features
+from .report.plots.features import plot_heat_map as plot_heat_map
+from .report.plots.features import plot_panel_errors as plot_panel_errors
 from .report.plots.normality import plot_normality as plot_normality
 from .report.plots.phase import plot_phase as plot_phase
 from .report.plots.validation import plot_class_errors as plot_class_errors
