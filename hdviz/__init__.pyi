@@ -62,6 +62,9 @@ from .report.plots.features import plot_heat_map as plot_heat_map
 from .report.plots.features import plot_panel_errors as plot_panel_errors
 from .report.plots.normality import plot_normality as plot_normality
 from .report.plots.phase import plot_phase as plot_phase
+from .report.plots.samples import plot_batches as plot_batches
+from .report.plots.samples import plot_map as plot_map
+from .report.plots.samples import plot_missing as plot_missing
 from .report.plots.validation import plot_class_errors as plot_class_errors
 from .report.plots.validation import plot_confusion as plot_confusion
 from .report.plots.validation import plot_margins as plot_margins
