@@ -8,7 +8,6 @@ comparison = Comparison(SCENARIO.get())
 main, aside = st.container(key="wide").columns([2.7, 1], gap="medium")
 with main:
     comparison.draw()
-    comparison.axis.range_controls()
 with aside, st.container(key="detail-aside"):
     comparison.controls()
 scenario_sidebar(sweeps=comparison.design.p is None)

@@ -1,5 +1,6 @@
 """The horizontal axis of a study."""
 
+import math
 from typing import Any
 
 from hdviz.charts import style
@@ -15,7 +16,15 @@ def design_axis(design: Design) -> dict[str, Any]:
     low, high = min(values), max(values)
     if is_logarithmic(design.over, low, high):
         pad = max(1.05, (high / low) ** 0.03)
-        ticks = {"dtick": "D2" if high / low < 1000 else 1, "minorloglabels": "complete"}
-        return style.log_axis(title, low / pad, high * pad, **ticks) | kept
+        return style.log_axis(title, low / pad, high * pad, **_ticks(low / pad, high * pad)) | kept
     pad = (high - low) * 0.03 or abs(high) / 2 or 1
     return style.axis(title, range=[low - pad, high + pad]) | kept
+
+
+def _ticks(low: float, high: float) -> dict[str, Any]:
+    """Plain numbers at 1, 2 and 5 times each power of ten. Wider ranges keep Plotly's powers."""
+    if high > 3000 * low:
+        return {}
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
+    ticks = [step * 10.0**power for power in powers for step in (1, 2, 5)]
+    return {"tickvals": ticks, "ticktext": [f"{tick:,.10g}" for tick in ticks]}

@@ -18,6 +18,7 @@ from hdviz.simulation.trials import NEW_POINTS, RuleTrials
 
 ERRORS = ("error", "low", "high")
 DIFFERENCES = ("difference", "difference_low", "difference_high")
+IMAGINED_CLUMP = 3
 
 
 def training_sets(replicates: int) -> int:
@@ -103,8 +104,9 @@ def tally_comparison(
 def _error(errors: Floats, points: Floats) -> tuple[Floats, ...]:
     """Wilson's interval, for as many independent points as would give the observed scatter."""
     sets, mean, variance = len(errors), errors.mean(axis=0), errors.var(axis=0)
-    # With no mistake at all the scatter is unknown, and one training set may yet hold many.
-    worth = np.clip(mean * (1 - mean) / np.maximum(variance, 1e-12), 1, points)
+    # Mistakes come in clumps, which a few cannot show. So imagine one more set that holds a clump.
+    clump = IMAGINED_CLUMP / points
+    worth = np.clip((sets * mean * (1 - mean) + clump) / (sets * variance + clump**2), 1, points)
     return mean, *wilson(mean * sets * worth, sets * worth)
 
 

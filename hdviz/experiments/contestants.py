@@ -44,7 +44,7 @@ def parts_of(key: str) -> tuple[str, bool, int | None]:
 def title_of(key: str) -> str:
     rule, scale, select = parts_of(key)
     steps = ["scaled"] * scale + ([f"best {select:,}"] if select else [])
-    return RULE_TITLES[rule] + (f" ({', '.join(steps)})" if steps else "")
+    return f"{', '.join(steps).capitalize()}: " * bool(steps) + RULE_TITLES[rule]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import streamlit as st
@@ -66,39 +66,40 @@ class AxisChoice:
     @property
     def note(self) -> str:
         """What a caption must add about the axis."""
-        ratio = " n counts all training samples, in the scenario's proportions."
-        return ratio * (self.design.over == RATIO)
+        if self.design.over == RATIO:
+            return " n counts all training samples, in the scenario's proportions."
+        return " The axis replaces the sidebar's value." * (self.design.over != P)
 
-    def control(self, compact: bool = False) -> None:
+    def show_problem(self) -> None:
+        if self.problem:
+            st.warning(as_text(self.problem))
+
+    def controls(self) -> None:
+        """One button, which opens the choice and its range. The range of p is in the sidebar."""
+
         def pick(over: str) -> None:
             OVER.set(over)
             OVER_RANGE.set(())
 
-        titles = {key: title for key, (title, _) in axes(self.design.scenario).items()}
-        titles[P] = "Against p" if compact else titles[P]
-        over = self.design.over
-        look: dict[str, Any] = {"width": 130 if over == P else 320, "label_visibility": "collapsed"}
-        choose("Plot against", "over", titles, over, pick, **look if compact else {})
-
-    def range_controls(self) -> None:
-        """Nothing for p, whose range is in the sidebar."""
-        if self.problem:
-            st.warning(as_text(self.problem))
         design = self.design
-        if design.p is None:
-            return
-        scenario, over, p = design.scenario, design.over, design.p
-        low, high = design.values[0], design.values[-1]
+        titles = {key: title for key, (title, _) in axes(design.scenario).items()}
+        with st.popover(f"Against {design.symbol}", key="axis"), st.container(width=340):
+            choose("Plot against", "over", titles, design.over, pick)
+            if design.p:
+                self._range_controls(design.p)
+
+    def _range_controls(self, p: int) -> None:
+        scenario, over, values = self.design.scenario, self.design.over, self.design.values
+        low, high, number = values[0], values[-1], axes(scenario)[over][1]
 
         def set_ends(*ends: float) -> None:
             _design(scenario, over, ends, p)  # refuses a range that cannot be drawn
             OVER_RANGE.set(ends)
 
-        number = axes(scenario)[over][1]
         with st.container(horizontal=True):
             number_control(number, f"{over}.from", low, lambda x: set_ends(x, high), True, "From")
             number_control(number, f"{over}.to", high, lambda x: set_ends(low, x), True, "To")
-            number_control(PAGE_DIMENSION, "over-p", p, OVER_P.set, True, "At p")
+        number_control(PAGE_DIMENSION, "over-p", p, OVER_P.set, True, "At p")
 
 
 def _design(scenario: Scenario, over: str, ends: tuple[float, ...], p: int) -> Design:

@@ -53,6 +53,7 @@ class Comparison:
         return self.table, self.design, self.lineup.titles, self.population
 
     def draw(self) -> None:
+        self.axis.show_problem()
         self.chart = Chart("comparison", rules_chart(*self._plotted))
         self.progress = Progress()
 
@@ -62,7 +63,7 @@ class Comparison:
         whose = {i + 1: f"Population {i + 1}" for i in range(scenario.k)}
         whose = {0: "Balanced: mean of all"} | whose
         choose("Error shown", "whose", whose, self.population, WHOSE.set)
-        self.axis.control()
+        self.axis.controls()
 
     def details(self) -> None:
         if len(self.rules) > 1:

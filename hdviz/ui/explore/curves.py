@@ -61,6 +61,7 @@ class ErrorCurves:
         return limit_sentence(self.design.scenario, drawn)
 
     def draw(self) -> None:
+        self.axis.show_problem()
         self.chart = Chart("curves", self._figure())
         self.progress = Progress()
         self._offers = st.container(key="offers")
@@ -94,13 +95,12 @@ class ErrorCurves:
             PINNED.set(study if on else None)
 
         with st.container(horizontal=True, vertical_alignment="center", key="detail-toolbar"):
-            self.axis.control(compact=True)
+            self.axis.controls()
             control(st.toggle, "Log axis", "log", LOG_AXIS.get(), LOG_AXIS.set)
             hint = "Keeps these curves, faint, behind the next ones."
             control(st.toggle, "Pin", "pin", bool(self.pinned), pin, help=hint)
             table_downloads("errors", self.own.results, partial(study_latex, self.design))
             self._python = python_popover(self.own.python)
-        self.axis.range_controls()
 
     def complete(self) -> None:
         if self._completed:
