@@ -18,6 +18,7 @@ from sklearn.neighbors import NearestCentroid
 import hdviz
 from benchmarks.timing import Comparison
 from hdviz.arrays import Floats, Integers
+from hdviz.model.parameters import with_value
 from hdviz.rules.catalog import RULES
 from hdviz.rules.distance import decide
 from hdviz.rules.split import Split
@@ -126,16 +127,16 @@ def spikes() -> None:
 
 def coverage() -> None:
     """How often Compare's interval holds the exact error of the paper's rule, over 400 seeds."""
-    print("| Scenario | p | Replicates | Exact | Covered |\n|---|--:|--:|--:|--:|")
-    for name, p in [("Figure 2.1", 16), ("Strong spikes", 32), ("Signal of order p", 400)]:
-        model = hdviz.PRESETS[name]
+    print("| Scenario | Signal | p | Replicates | Exact | Covered |\n|---|--:|--:|--:|--:|--:|")
+    for name, p, signal in [("Figure 2.1", 16, 1), *(("Strong spikes", 32, s) for s in (1, 3, 4))]:
+        model = with_value(hdviz.PRESETS[name], ("populations", 1, "mean", "size"), signal)
         exact = hdviz.predict_errors(model, [p]).exact.mean()
         for replicates in (200, 2000):
             runs = [
                 hdviz.compare_rules(model, [p], ["corrected"], replicates, s) for s in range(400)
             ]
             covered = np.mean([run.low[0] <= exact <= run.high[0] for run in runs])
-            print(f"| {name} | {p} | {replicates} | {exact:.2%} | {covered:.1%} |", flush=True)
+            print(f"| {name} | {signal} | {p} | {replicates} | {exact:.2%} | {covered:.1%} |")
 
 
 def main() -> None:

@@ -165,7 +165,7 @@ _RULES = (
         reference.linear_svm,
         from_gram=True,
         system_size=lambda p, n: n,
-        overhead=5e-4,
+        overhead=1.2e-3,
     ),
     Rule(
         "dwd",
@@ -175,7 +175,7 @@ _RULES = (
         dwd.dwd,
         from_gram=True,
         system_size=lambda p, n: n,
-        effort=5,
+        effort=3,
     ),
     Rule(
         "shrunken_centroids",
@@ -183,7 +183,7 @@ _RULES = (
         "Pulls each class mean towards the overall mean, until only the clearest features differ.",
         r"\sum_l \frac{(x_l - \tilde m_{il})^2}{(\sqrt{s_l} + s_0)^2}",
         shrunken.shrunken_centroids,
-        effort=25,
+        effort=45,
     ),
 )
 

@@ -56,7 +56,7 @@ class CatalogRule:
         rule, p, n = RULES[self.key], setting.p, sum(setting.sizes)
         size = rule.system_size(p, n)
         solving = 5e-8 * size**2 + 1.5e-10 * size**3 + 3e-11 * _points(setting) * n * p * (size > 0)
-        return rule.effort * (solving + 1e-9 * _points(setting) * (p + 10)) + rule.overhead
+        return rule.effort * (1e-5 + solving + 1e-9 * _points(setting) * (p + 10)) + rule.overhead
 
     def choose(self, draw: Draw) -> Integers:
         return decide(RULES[self.key].scores(draw.split))

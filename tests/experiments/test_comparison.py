@@ -1,15 +1,25 @@
 """Rules compared on the same draws."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.linear_model import LinearRegression
+from sklearn.neighbors import NearestCentroid
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import ExtraTreeClassifier
 
 import hdviz
 from hdviz.experiments import normality
 from hdviz.experiments.contestants import RULE_TITLES
+from hdviz.caching import clear_caches
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from tests import twin
-from tests.twin import IDENTITY, ZERO, dense, scenario, toeplitz
+from tests.twin import IDENTITY, ZERO, dense, scenario, spiked, toeplitz
 
 
 def balanced(name, p, rules):
@@ -23,6 +33,7 @@ def balanced(name, p, rules):
         ("Unequal sample sizes", "corrected", "centroid"),
         ("Equal means, unequal spread", "geometric", "corrected"),
         ("Unequal feature variances", "diagonal_linear_corrected", "corrected"),
+        ("Strong spikes", "transformed", "corrected"),
         ("One strong common factor", "ridge", "corrected"),
     ],
 )
@@ -76,6 +87,90 @@ def test_intervals_cover_the_truth_about_as_often_as_they_claim():
 
 
 def test_the_classical_rule_stops_when_p_reaches_n():
-    table = hdviz.compare_rules(FIGURE_2_1, [2, 4, 5, 8], list(RULE_TITLES), 30)
+    table = hdviz.compare_rules(FIGURE_2_1, [2, 4, 5, 8], list(RULE_TITLES), 20)
     assert set(table.p[table.rule == "quadratic"]) == {2, 4}
     assert set(table.rule[table.p == 8]) == set(RULE_TITLES) - {"quadratic"}
+
+
+def test_selection_makes_the_classical_rule_defined():
+    table = hdviz.compare_rules(FIGURE_2_1, [50], ["quadratic", "quadratic.best3"], 20)
+    assert set(table.rule) == {"quadratic.best3"}
+
+
+@pytest.mark.parametrize("second", [toeplitz(0.7, scale=2), spiked(0.8, direction="along")])
+def test_the_bayes_rule_with_different_covariances(second):
+    model = scenario((3, ZERO, toeplitz(0.2)), (3, dense(0.5), second))
+    laws = list(map(stats.multivariate_normal, *twin.matrices(model, 7)))
+    points = [law.rvs(20_000, random_state=1) for law in laws]
+    expected = [np.mean(laws[i].logpdf(x) < laws[1 - i].logpdf(x)) for i, x in enumerate(points)]
+    found = hdviz.compare_rules(model, [7], ["bayes"], 20_000).error[1:]
+    twin.assert_within_monte_carlo_error(found, expected, 20_000, 20_000)
+
+
+def test_a_huge_spike_does_not_round_the_rest_away():
+    huge, mild = (spiked(0, size=size, direction="along") for size in (1e12, 1e4))
+    first, second = (
+        hdviz.compare_rules(
+            scenario((9, ZERO, sigma), (9, dense(), sigma | {"scale": 3})), [40], ["bayes"], 2000
+        ).error
+        for sigma in (huge, mild)
+    )
+    np.testing.assert_allclose(first, second, atol=0.002)
+
+
+class Vandal(NearestCentroid):
+    def fit(self, X, y):
+        super().fit(X, y)
+        X[:], y[:] = 0, 0
+        return self
+
+
+def own_rows(table, names):
+    return table[table.rule.isin(names)].reset_index(drop=True)
+
+
+@pytest.mark.parametrize("name", ["Figure 2.1", "Skewed noise", "Three populations"])
+def test_adding_rules_changes_no_bit_of_the_others(name):
+    few = {"paper": "corrected", "tree": ExtraTreeClassifier(), "floor": "bayes", "f": "fisher"}
+    many = {"paper": "corrected", "vandal": Vandal(), "other tree": ExtraTreeClassifier()}
+    many |= {key: key for key in ("dwd", "shrunken_centroids", "linear_svm", "ridge.scaled")} | few
+    alone = hdviz.compare_rules(PRESETS[name], [3, 700], few, 230, seed=4)
+    clear_caches()
+    with ThreadPoolExecutor(2) as executor:
+        together = hdviz.compare_rules(PRESETS[name], [3, 700], many, 230, 4, executor)
+    pd.testing.assert_frame_equal(own_rows(together, few), alone, check_exact=True)
+
+
+def test_every_way_to_name_a_rule_sees_the_same_draws():
+    alike = [
+        ["centroid", NearestCentroid(), hdviz.DistanceClassifier("centroid")],
+        ["centroid.scaled", make_pipeline(StandardScaler(), NearestCentroid())],
+        ["ridge.best5", hdviz.DistanceClassifier("ridge", select=5)],
+        ["auto", hdviz.AutoClassifier()],
+        [hdviz.DistanceClassifier(log=True), make_pipeline(hdviz.DistanceClassifier(log=True))],
+    ]
+    for rules in alike:
+        table = hdviz.compare_rules(PRESETS["Three populations"], [20], dict(enumerate(rules)), 50)
+        assert table.error.min() > 0
+        assert (table.difference == 0).all()
+
+
+@pytest.mark.parametrize(
+    ("rules", "code"),
+    [
+        ([], "wrong_type"),
+        ("corrected", "wrong_type"),
+        (None, "wrong_type"),
+        (["corected"], "unknown_choice"),
+        (["bayes.scaled"], "unknown_choice"),
+        (["ridge.best0"], "unknown_choice"),
+        ({"mine": 3}, "wrong_type"),
+        ({"mine": NearestCentroid}, "wrong_type"),
+        ({"mine": LinearRegression()}, "rule_failed"),
+        ({"mine": QuadraticDiscriminantAnalysis(priors=[1, 2, 3], solver="none")}, "rule_failed"),
+    ],
+)
+def test_wrong_rules_are_refused(rules, code):
+    with pytest.raises(hdviz.InputError) as refusal:
+        hdviz.compare_rules(FIGURE_2_1, [8], rules, 20)
+    assert (refusal.value.code, refusal.value.argument) == (code, "rules")

@@ -16,7 +16,7 @@ from hdviz.simulation.runner import Experiment
 from hdviz.ui.explore.settings import PAGE_DIMENSION, current_sweep
 from hdviz.ui.state import Linked, linked_number, linked_numbers
 from hdviz.ui.text import as_text
-from hdviz.ui.widgets import choose, number_control
+from hdviz.ui.widgets import choose, number_control, span_control
 
 POINTS = 11
 USUAL_MOST_SAMPLES = 512  # where p/n starts, until a range is chosen
@@ -90,15 +90,12 @@ class AxisChoice:
 
     def _range_controls(self, p: int) -> None:
         scenario, over, values = self.design.scenario, self.design.over, self.design.values
-        low, high, number = values[0], values[-1], axes(scenario)[over][1]
 
-        def set_ends(*ends: float) -> None:
+        def set_ends(ends: tuple[float, float]) -> None:
             _design(scenario, over, ends, p)  # refuses a range that cannot be drawn
             OVER_RANGE.set(ends)
 
-        with st.container(horizontal=True):
-            number_control(number, f"{over}.from", low, lambda x: set_ends(x, high), True, "From")
-            number_control(number, f"{over}.to", high, lambda x: set_ends(low, x), True, "To")
+        span_control(axes(scenario)[over][1], f"over.{over}", (values[0], values[-1]), set_ends)
         number_control(PAGE_DIMENSION, "over-p", p, OVER_P.set, True, "At p")
 
 

@@ -5,6 +5,7 @@ import dataclasses
 import numpy as np
 import pytest
 
+import hdviz
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from tests.twin import IDENTITY, ZERO, dense, scenario
 from tests.ui.pages import SMALL, link, simulated_errors, text_of
@@ -56,3 +57,61 @@ def test_a_pinned_curve_stays_behind_the_next(open_page, figures):
     after = simulated_errors(figures(app)["curves"])
     assert after[:2] == before
     assert after[2:] != before
+    shared = open_page(**app.query_params)
+    assert simulated_errors(figures(shared)["curves"]) == after
+
+
+def test_a_pin_is_worked_out_again_from_the_link_alone(open_page, figures):
+    pin = f"all.n~3,9~16~123~5~{link(FIGURE_2_1)['scenario']}"
+    app = open_page(**SMALL, pin=pin, over="all.n", **{"over-p": "8"})
+    expected = hdviz.sweep_errors(FIGURE_2_1, "all.n", [3, 9], 16, 123, 5)
+    assert simulated_errors(figures(app)["curves"])[0] == expected.error[::2].tolist()
+    assert figures(app)["curves"]["data"][1]["y"] == pytest.approx(expected.exact[::2].tolist())
+    assert "“pin” was not used" in text_of(open_page(**SMALL, pin=pin[:20])).replace("\\", "")
+
+
+@pytest.mark.parametrize(("page", "chart"), [("curves", "curves"), ("compare", "comparison")])
+@pytest.mark.parametrize("over", ["all.covariance.rho", "p/n"])
+def test_any_axis_is_drawn_and_its_python_reproduces_it(open_page, figures, page, chart, over):
+    app, names = open_page(page, replicates="40", p="2,4", **{"over-p": "16"}), {}
+    app.selectbox(key="over").set_value(over).run()
+    assert "p = 16" in figures(app)[chart]["layout"]["xaxis"]["title"]["text"]
+    exec(app.code[0].value, names)
+    first = names["table"].query("rule == 'corrected'").groupby("value").head(1)
+    expected = first.error[first.error > 0] if page == "curves" else first.error
+    assert simulated_errors(figures(app)[chart])[0] == expected.tolist()
+    assert len(names["values"]) > 8
+
+
+def test_an_axis_that_cannot_be_drawn_is_named(open_page):
+    assert "so the axis is p" in text_of(open_page(**SMALL, over="3.n"))
+    app = open_page(**SMALL, over="all.n", **{"over-range": "1,5", "over-p": "4"})
+    assert "That range was not drawn" in text_of(app)
+    assert "at n = 2 and" in text_of(app)
+
+
+def test_the_p_of_a_phase_cell_is_drawn_and_marked(open_page, figures):
+    model = PRESETS["Strong spikes"].scenario
+    app = open_page(**link(model), p="2,1024", mark="100", replicates="50")
+    (mark,) = [t for t in figures(app)["curves"]["data"] if t["x"] == [100, 100]]
+    assert f"{hdviz.predict_errors(model, [100]).exact.mean():.2%}" in mark["name"]
+
+
+@pytest.mark.parametrize("page", ["curves", "compare"])
+def test_the_python_runs_where_the_simulation_stops_short(open_page, page, capsys):
+    heavy = PRESETS["Skewed noise"].scenario
+    app = open_page(page, **link(heavy), p=f"{2**14},{2**30}", replicates="2")
+    assert "Not simulated past" in text_of(app)
+    exec(app.code[-1].value.replace("dims[:", "dims[:1 or "), {})
+    assert "16384" in capsys.readouterr().out
+
+
+def test_compare_follows_the_error_shown_and_takes_a_scaled_rule(open_page, figures):
+    app = open_page("compare", **SMALL, rules="centroid", population="2")
+    errors = hdviz.compare_rules(
+        FIGURE_2_1, [32], ["centroid", "corrected.scaled.best5"], 200
+    ).error
+    assert f"error of population 2 is **{errors[2]:.1%}**" in text_of(app)
+    app.number_input(key="variant-select").set_value(5)
+    next(button for button in app.button if button.label == "Add this rule").click().run()
+    assert simulated_errors(figures(app)["comparison"])[1][-1] == errors[5]

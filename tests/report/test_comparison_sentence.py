@@ -1,0 +1,73 @@
+"""Compare's headline says only what its chart shows."""
+
+import re
+
+import numpy as np
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from hdviz.charts.comparison import rules_chart
+from hdviz.experiments.comparison import tally_comparison
+from hdviz.experiments.contestants import Lineup
+from hdviz.experiments.design import Design
+from hdviz.model.presets import FIGURE_2_1
+from hdviz.report.comparison_sentence import comparison_sentence
+from hdviz.simulation.runner import Batch
+
+DESIGN = Design.over_p(FIGURE_2_1, [64])
+
+
+def plotted(errors, keys, population=0):
+    table = tally_comparison([Batch(64, errors, len(errors), True, 1)], DESIGN, keys)
+    return table, DESIGN, Lineup.read(keys).titles, population
+
+
+@settings(max_examples=150)
+@given(
+    st.dictionaries(
+        st.sampled_from(["corrected", "bayes", "ridge", "dwd"]),
+        st.tuples(*[st.sampled_from([0, 0.01, 0.3, 0.32])] * 2),
+        min_size=1,
+    ),
+    st.integers(0, 2),
+)
+@example({"corrected": (0, 0), "ridge": (0, 0)}, 0)
+def test_it_names_the_lowest_drawn_error_and_no_rule_twice(chances, population):
+    luck = np.random.default_rng(0).random((40, 1, 2, 10))
+    errors = (luck < np.array(list(chances.values()))[..., None]).mean(axis=-1)
+    arguments = plotted(errors, list(chances), population)
+    sentence, titles = comparison_sentence(*arguments), arguments[2]
+    points = [trace["y"][-1] for trace in rules_chart(*arguments)["data"] if "error_y" in trace]
+    drawn = {titles[key]: y for key, y in zip(chances, points, strict=True)}
+    if len(drawn) > 1:
+        drawn.pop(titles.get("bayes"), None)
+    lowest = f"{min(drawn.values()):.1%}"
+    winners = {title for title, y in drawn.items() if f"{y:.1%}" == lowest}
+
+    named = re.findall("“(.*?)”", sentence)
+    assert len(named) == len(set(named))
+    assert set(named[: len(winners)]) == winners
+    assert re.findall(r"[\d.]+%", sentence)[0] == lowest
+    assert ("lowest" in sentence) == (len(winners) < len(drawn))
+    assert (f"population {population}" if population else "balanced") in sentence
+    for other in named[len(winners) :]:
+        assert f"{drawn[other]:.1%}" in sentence
+
+
+def test_among_equally_good_rules_it_seldom_claims_a_real_difference():
+    keys = ["corrected", "centroid", "ridge", "dwd", "fisher", "geometric"]
+    rng = np.random.default_rng(0)
+
+    def claims(chances):
+        errors = rng.binomial(10, np.array(chances)[:, None], (50, 6, 2)) / 10
+        return "real difference" in comparison_sentence(*plotted(errors, keys))
+
+    assert np.mean([claims([0.3] * 6) for _ in range(150)]) <= 0.05
+    assert claims([0.3] * 5 + [0.2])
+
+
+def test_a_rule_that_is_undefined_is_not_named():
+    errors = np.stack([np.full((9, 2), np.nan), np.full((9, 2), 0.1)], axis=1)
+    sentence = comparison_sentence(*plotted(errors, ["quadratic", "ridge"]))
+    assert re.findall("“(.*?)”", sentence) == ["Ridge metric"]
+    assert "None of these" in comparison_sentence(*plotted(errors[:, :1], ["quadratic"]))
