@@ -1,6 +1,6 @@
 """Rules against one another."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,8 @@ from hdviz.charts import style
 from hdviz.charts.axes import design_axis
 from hdviz.charts.style import Figure, Trace
 from hdviz.experiments.comparison import DIFFERENCES, ERRORS
-from hdviz.experiments.contestants import BAYES, Lineup
+from hdviz.experiments.contestants import BAYES
 from hdviz.experiments.design import Design
-from hdviz.model.presets import FIGURE_2_1
 
 # After Paul Tol, and in an order of their own: rules must not look like populations.
 _SHADES = ("#7d63d1", "#e0566b", "#2fa89a", "#b39b1e", "#5fb5d6", "#b5569e", "#3f9b4f", "#a0705a")
@@ -59,10 +58,6 @@ def rules_chart(
         style.error_axis(error_name(population).capitalize(), max([0.55, *rows["high"]])),
         legend=style.FIXED_LEGEND,
     )
-
-
-def comparison_chart(table: pd.DataFrame, dims: Sequence[int], rules: Sequence[str]) -> Figure:
-    return rules_chart(table, Design(FIGURE_2_1, "p", tuple(dims)), Lineup.read(rules).titles)
 
 
 def difference_chart(

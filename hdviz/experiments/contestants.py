@@ -152,7 +152,7 @@ class Estimator:
                 labels = np.ravel(model.predict(new))
             except (ValueError, np.linalg.LinAlgError) as error:
                 raise self._fault(f"failed at p = {draw.split.p:,}: {error}") from error
-            if len(labels) != len(new) or not np.isin(labels, classes).all():
+            if len(labels) != len(new) or not np.isin(labels, draw.split.classes).all():
                 raise self._fault("did not predict one of its training labels for each new point.")
             chosen.append(labels)
         return np.array(chosen)

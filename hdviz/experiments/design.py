@@ -58,7 +58,8 @@ class Design:
         checked = tuple(dict.fromkeys(number.read(value, "values") for value in given))
         if over == P:
             return cls(scenario, P, checked)
-        return cls(scenario, over, checked, int(DIMENSION.read(USUAL_P if p is None else p, "p")))
+        p = scenario.reachable([USUAL_P])[0] if p is None else int(DIMENSION.read(p, "p"))
+        return cls(scenario, over, checked, p)
 
     def settings(self) -> list[Setting]:
         if self.p is None:
@@ -98,12 +99,12 @@ def _at_ratio(scenario: Scenario, p: int, ratio: float) -> Setting:
     """p/ratio training samples in all, shared among the populations as the scenario's are."""
     sizes = scenario.at(p).sizes
     for index, size in enumerate(sizes):
-        n = round_half_up(p / ratio * size / sum(sizes))
+        n = round_half_up(min(p / ratio * size / sum(sizes), 1e18))
         if not FIXED_SIZE.low <= n <= FIXED_SIZE.high:
             low, high = ratio_range(scenario, p)
             raise InputError(
-                f"p/n = {ratio:g} at p = {p:,} would give population {index + 1} a sample of "
-                f"{n:,}. Use ",
+                f"p/n = {ratio:g} at p = {p:,} gives population {index + 1} too "
+                f"{'few' if n < FIXED_SIZE.low else 'many'} samples. Use ",
                 Argument("values"),
                 f" from {low:.3g} to {high:.3g}, or another p.",
                 code="out_of_range",

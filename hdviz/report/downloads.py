@@ -1,5 +1,6 @@
 """A simulation's table as CSV and as LaTeX. Each says what made it, and whether it is whole."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from hdviz.errors import Argument, InputError, quoted, require
 from hdviz.experiments.contestants import RULE_TITLES
 from hdviz.experiments.design import Design
 from hdviz.model.scenario import Scenario
+from hdviz.report.snippets import is_short
 from hdviz.report.spreadsheets import spreadsheet_csv
 from hdviz.version import __version__
 
@@ -22,14 +24,15 @@ class Source:
     """What made a table. `missing` says what it still lacks, and is empty once it is whole."""
 
     scenario: Scenario
-    replicates: int
+    replicates: int  # 0 where nothing is simulated
     seed: int
     missing: str = ""
     design: Design | None = None  # where the table runs along an axis
 
     @property
     def caption(self) -> str:
-        made = f"{self.scenario.name}; {self.replicates:,} replicates, seed {self.seed}."
+        draws = f"; {self.replicates:,} replicates, seed {self.seed}" if self.replicates else ""
+        made = f"{self.scenario.name}{draws}."
         return made + (f" Partial: {self.missing}." if self.missing else "")
 
 
@@ -46,23 +49,27 @@ def what_is_missing(design: Design, simulated: int) -> str:
 def sourced_csv(table: pd.DataFrame, source: Source) -> bytes:
     """The source goes in further columns, since plain `read_csv` would trip over a comment.
 
-    `scenario_json`, in the first row alone, is what `Scenario.from_json` reads.
+    `scenario_json`, in the first row alone, is what `Scenario.from_json` reads. A scenario that
+    is too long for a cell leaves the SHA-256 digest of its `to_json()` there instead.
     """
-    table = table.reset_index(drop=True)
-    table = table if len(table) else table.reindex([0])
-    done = table["replicates"].fillna(0).astype(int) if "replicates" in table else source.replicates
+    table = table.reset_index(drop=True) if len(table) else table.reindex([0])
+    columns: dict[str, object] = {}
     if source.design and source.design.p:
-        table = table.assign(over=source.design.over, p=source.design.p)
-    return spreadsheet_csv(
-        table.assign(
-            replicates=done,
-            seed=source.seed,
-            scenario=source.scenario.name,
-            status=f"partial: {source.missing}" if source.missing else "complete",
-            hdviz=__version__,
-            scenario_json=pd.Series({0: json.dumps(source.scenario.to_dict())}),
+        columns |= {"over": source.design.over, "p": source.design.p}
+    if source.replicates:
+        done = table["replicates"].fillna(0).astype(int) if "replicates" in table else None
+        columns |= {"replicates": source.replicates if done is None else done, "seed": source.seed}
+    status = f"partial: {source.missing}" if source.missing else "complete"
+    columns |= {"scenario": source.scenario.name, "status": status, "hdviz": __version__}
+    if is_short(source.scenario):
+        # Escaped, since the guard against formulas would alter a name at a semicolon.
+        name, text = "scenario_json", json.dumps(source.scenario.to_dict()).replace(";", r"\u003b")
+    else:
+        name, text = (
+            "scenario_sha256",
+            hashlib.sha256(source.scenario.to_json().encode()).hexdigest(),
         )
-    )
+    return spreadsheet_csv(table.assign(**columns, **{name: pd.Series({0: text})}))
 
 
 def latex_table(table: pd.DataFrame, caption: str = "", population: int = 0) -> str:

@@ -5,12 +5,30 @@ import textwrap
 from collections.abc import Sequence
 
 from hdviz.experiments.design import Design
+from hdviz.model.given import Given
 from hdviz.model.scenario import Scenario
 
 COLUMNS = 80
+MOST_NUMBERS = 1000
+_FROM_A_FILE = (
+    "from pathlib import Path",
+    "",
+    "import hdviz",
+    "",
+    "# Save the scenario from the sidebar first, as scenario.json.",
+    'scenario = hdviz.Scenario.from_json(Path("scenario.json").read_bytes())',
+)
+
+
+def is_short(scenario: Scenario) -> bool:
+    """Whether it can be written out in a snippet, or in one cell of a spreadsheet."""
+    parts = [part for each in scenario.populations for part in (each.mean, each.covariance)]
+    return sum(part.values.array.size for part in parts if isinstance(part, Given)) <= MOST_NUMBERS
 
 
 def python_for(scenario: Scenario, *lines: str) -> str:
+    if not is_short(scenario):
+        return "\n".join([*_FROM_A_FILE, *lines])
     spec = pprint.pformat(scenario.to_dict(), width=COLUMNS - 4, sort_dicts=False, compact=True)
     made = f"scenario = hdviz.Scenario.from_dict(\n{textwrap.indent(spec, '    ')}\n)"
     return "\n".join(["import hdviz", "", made, *lines])

@@ -51,13 +51,13 @@ class AxisChoice:
 
     def __init__(self, scenario: Scenario) -> None:
         sweep, self.problem = current_sweep(), ""
-        design = Design(scenario, P, sweep.dims)
+        design, (p,) = Design(scenario, P, sweep.dims), scenario.reachable([OVER_P.get()])
         if OVER.get() not in axes(scenario):
             self.problem = f"This scenario has no number {quoted(OVER.get())}, so the axis is p."
         elif OVER.get() != P:
             for ends in dict.fromkeys([OVER_RANGE.get(), ()]):
                 try:
-                    design = _design(scenario, OVER.get(), ends, OVER_P.get())
+                    design = _design(scenario, OVER.get(), ends, p)
                     break
                 except InputError as error:
                     self.problem = self.problem or f"That range was not drawn. {error}"
@@ -96,7 +96,8 @@ class AxisChoice:
             OVER_RANGE.set(ends)
 
         span_control(axes(scenario)[over][1], f"over.{over}", (values[0], values[-1]), set_ends)
-        number_control(PAGE_DIMENSION, "over-p", p, OVER_P.set, True, "At p")
+        if not scenario.fixed_p:
+            number_control(PAGE_DIMENSION, "over-p", p, OVER_P.set, True, "At p")
 
 
 def _design(scenario: Scenario, over: str, ends: tuple[float, ...], p: int) -> Design:

@@ -7,6 +7,7 @@ import pytest
 
 import hdviz
 from hdviz.model.presets import FIGURE_2_1, PRESETS
+from hdviz.ui.runtime import work
 from tests.twin import IDENTITY, ZERO, dense, scenario
 from tests.ui.pages import SMALL, link, simulated_errors, text_of
 
@@ -98,12 +99,13 @@ def test_the_p_of_a_phase_cell_is_drawn_and_marked(open_page, figures):
 
 
 @pytest.mark.parametrize("page", ["curves", "compare"])
-def test_the_python_runs_where_the_simulation_stops_short(open_page, page, capsys):
+def test_the_python_runs_where_the_simulation_stops_short(open_page, page, capsys, monkeypatch):
+    monkeypatch.setattr(work, "QUICK_SECONDS", 0.02)
     heavy = PRESETS["Skewed noise"].scenario
-    app = open_page(page, **link(heavy), p=f"{2**14},{2**30}", replicates="2")
+    app = open_page(page, **link(heavy), p=f"{2**9},{2**30}", replicates="2")
     assert "Not simulated past" in text_of(app)
-    exec(app.code[-1].value.replace("dims[:", "dims[:1 or "), {})
-    assert "16384" in capsys.readouterr().out
+    exec(app.code[-1].value, {})
+    assert "512" in capsys.readouterr().out
 
 
 def test_compare_follows_the_error_shown_and_takes_a_scaled_rule(open_page, figures):
