@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -107,6 +107,7 @@ def _studies(draw: Draw) -> Iterator[tuple[Floats, Integers, Floats]]:
 class OwnProcedure:
     """One of hdviz's rules, with steps that it learns again from each training set."""
 
+    batched: ClassVar[bool] = False
     procedure: Procedure
 
     def _as_seen(self, setting: Setting) -> tuple[CatalogRule, Setting]:
@@ -121,18 +122,16 @@ class OwnProcedure:
         once += CatalogRule.seconds(*self._as_seen(setting))
         return once * (10 if self.procedure.rule == AUTO else 1)
 
-    def choose(self, draw: Draw) -> Integers:
-        scores = [
-            Fitted(Samples.of(train, classes), self.procedure).scores(new)
-            for train, classes, new in _studies(draw)
-        ]
-        return decide(np.array(scores))
+    def choose(self, draw: Draw) -> Iterator[Integers]:
+        for train, classes, new in _studies(draw):
+            yield decide(Fitted(Samples.of(train, classes), self.procedure).scores(new))
 
 
 @dataclass(frozen=True)
 class Estimator:
     """Any classifier with scikit-learn's `fit` and `predict`. Each training set fits a copy."""
 
+    batched: ClassVar[bool] = False
     name: str
     classifier: Any
 
@@ -142,9 +141,8 @@ class Estimator:
     def seconds(self, setting: Setting) -> float:
         return 3e-3 + 5e-8 * sum(setting.sizes) * setting.p
 
-    def choose(self, draw: Draw) -> Integers:
+    def choose(self, draw: Draw) -> Iterator[Integers]:
         seeds = draw.chunk.stream(Purpose.WHOLE_SAMPLES, 0, tile=2)
-        chosen = []
         for train, classes, new in _studies(draw):
             model = self._fresh(int(seeds.integers(2**31)))
             try:
@@ -154,8 +152,7 @@ class Estimator:
                 raise self._fault(f"failed at p = {draw.split.p:,}: {error}") from error
             if len(labels) != len(new) or not np.isin(labels, draw.split.classes).all():
                 raise self._fault("did not predict one of its training labels for each new point.")
-            chosen.append(labels)
-        return np.array(chosen)
+            yield labels
 
     def _fresh(self, seed: int) -> Any:
         """A copy whose unset random states are seeded, so that the study can be repeated."""

@@ -1,7 +1,7 @@
 """The populations at one p, in real coordinates: whole samples, and their true densities."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -17,6 +17,7 @@ from hdviz.simulation.factors import EigenFactor, Factor, factor_of
 
 # Variances that differ by less than this factor lose nothing that matters in single precision.
 SINGLE_PRECISION_RANGE = 1e6
+ROUNDING = 1e-12  # in the eigenvalues of a full matrix, as a share of the largest
 LARGEST_KEPT_P = 1024
 
 
@@ -57,22 +58,19 @@ class Populations:
         frame = setting.whole_space()
         return cls(setting, frame.means, tuple(map(factor_of, frame.operators)))
 
-    def draw(self, chunk: Chunk, extra: int = 0) -> list[Floats]:
+    def draw(self, chunk: Chunk) -> list[Floats]:
         """For each population, training sets (replicates, n, p)."""
         return [
-            self.means[j] + self.deviations(chunk, j, n + extra)
-            for j, n in enumerate(self.setting.sizes)
+            self.means[j] + self.deviations(chunk, j, n) for j, n in enumerate(self.setting.sizes)
         ]
 
     def deviations(self, chunk: Chunk, j: int, count: int, new: bool = False) -> Floats:
         """x − μⱼ for training samples or `new` points, (replicates, count, p)."""
-        stream, operator = (
-            _Stream(chunk, self.setting.noises[j], j, new, count),
-            self.setting.operators[j],
-        )
+        stream = _Stream(chunk, self.setting.noises[j], j, new, count)
+        operator = self.setting.operators[j]
         small = operator.p <= LARGEST_KEPT_P and self._precision is np.float32
         if small and type(operator) is Toeplitz:
-            return _correlated(stream, replace(operator, scale=1.0))[0] * math.sqrt(operator.scale)
+            return _correlated(stream, operator.unit)[0] * math.sqrt(operator.scale)
         return self.factors[j](self._z(stream))
 
     def _z(self, stream: _Stream) -> Floats:
@@ -87,7 +85,7 @@ class Populations:
         for j, factor in enumerate(self._eigen):
             spread = self._spreads[j]
             if factor.operator.basis == self._eigen[i].operator.basis:
-                standardised = z * (self._spreads[i] / spread).astype(z.dtype)
+                standardised = z * (np.sqrt(self._eigen[i].eigenvalues) / spread).astype(z.dtype)
             else:
                 standardised = factor.operator.project(deviations) / spread.astype(z.dtype)
             standardised += self._gaps[j][i]
@@ -100,11 +98,12 @@ class Populations:
 
     @cached_property
     def _spreads(self) -> list[Floats]:
-        floor = max(1e-24 * max(f.eigenvalues.max() for f in self._eigen), 1e-200)
-        return [
-            np.sqrt(np.maximum(f.eigenvalues, 1e-24 * f.eigenvalues.max() or floor))
+        """A flat direction gets the same tiny variance in all, so rounding tells none apart."""
+        floor = max(
+            (ROUNDING if f.operator.dense_basis else ROUNDING**3) * f.eigenvalues.max()
             for f in self._eigen
-        ]
+        )
+        return [np.sqrt(np.maximum(f.eigenvalues, floor)) for f in self._eigen]
 
     @cached_property
     def _gaps(self) -> list[Floats]:

@@ -1,12 +1,14 @@
 """Several rules on the same simulated training sets and new points, in real coordinates."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
+from hdviz.jobs import Steps, finish
 from hdviz.model.setting import Setting
 from hdviz.rules.catalog import RULES
 from hdviz.rules.distance import decide
@@ -34,19 +36,22 @@ class Draw(NamedTuple):
 class Contestant(Protocol):
     """A rule as a trial sees it. It is sent to the workers, so it must pickle."""
 
+    batched: ClassVar[bool]  # whether it takes all the training sets in one step
+
     def is_defined(self, setting: Setting) -> bool: ...
 
     def seconds(self, setting: Setting) -> float:
         """For one training set, roughly."""
 
-    def choose(self, draw: Draw) -> Integers:
-        """The population chosen for each new point, (sets, points). It leaves `draw` unchanged."""
+    def choose(self, draw: Draw) -> Iterator[Integers]:
+        """The choices (sets, points), some sets at a time. It leaves `draw` unchanged."""
 
 
 @dataclass(frozen=True)
 class CatalogRule:
     """One of `RULES`, on the whole batch at once."""
 
+    batched: ClassVar[bool] = True
     key: str
 
     def is_defined(self, setting: Setting) -> bool:
@@ -58,13 +63,15 @@ class CatalogRule:
         solving = 5e-8 * size**2 + 1.5e-10 * size**3 + 3e-11 * _points(setting) * n * p * (size > 0)
         return rule.effort * (1e-5 + solving + 1e-9 * _points(setting) * (p + 10)) + rule.overhead
 
-    def choose(self, draw: Draw) -> Integers:
-        return decide(RULES[self.key].scores(draw.split))
+    def choose(self, draw: Draw) -> Iterator[Integers]:
+        yield decide(RULES[self.key].scores(draw.split))
 
 
 @dataclass(frozen=True)
 class BayesRule:
     """Knows the true densities, and gives the populations equal priors."""
+
+    batched: ClassVar[bool] = True
 
     def is_defined(self, setting: Setting) -> bool:
         return not any(map(is_embedded, setting.operators))
@@ -74,9 +81,9 @@ class BayesRule:
         nanoseconds = 1 + (len(bases) > 1) * setting.p / 100
         return 1e-9 * nanoseconds * NEW_POINTS * len(setting.sizes) ** 2 * setting.p
 
-    def choose(self, draw: Draw) -> Integers:
+    def choose(self, draw: Draw) -> Iterator[Integers]:
         scores = [draw.populations.bayes_scores(draw.chunk, *each) for each in enumerate(draw.new)]
-        return decide(np.concatenate(scores, axis=1))
+        yield decide(np.concatenate(scores, axis=1))
 
 
 def _points(setting: Setting) -> int:
@@ -96,30 +103,42 @@ class RuleTrials:
                 f"{n:,} samples at p = {p:,} are too many to compare rules on: whole training "
                 f"sets are drawn, of at most {LARGEST_TRAINING_SET:,} values. Lower p or n.",
                 code="too_large",
+                argument="p",
             )
         dense = [o for o in setting.operators if o.dense_basis and not is_embedded(o)]
         nanoseconds = max(noise.nanoseconds for noise in setting.noises) + 6 + bool(dense) * p / 80
         nanoseconds += 25 * any(map(is_embedded, setting.operators))
         drawing = 1e-9 * nanoseconds * points * p
-        scoring = [rule.seconds(setting) for rule in self.rules if rule.is_defined(setting)]
-        return Cost(
+        scoring = [(rule.seconds(setting), rule) for rule in self.rules if rule.is_defined(setting)]
+        cost = Cost(
             eigen_seconds(setting, EIGEN_REACH),
-            drawing + sum(scoring),
+            drawing + sum(seconds for seconds, _ in scoring),
             2 * points * max(p, n),
             held=8 * p * (p * len({o.basis for o in dense}) + 6 * len(setting.sizes)),
             # Chunks name the random streams, so their size must not depend on the rules.
             paced=max(drawing + 1e-9 * n**3, CHUNK_SECONDS / (MOST_SETS_AT_ONCE + 1)),
         )
+        if all(rule.batched for _, rule in scoring):
+            return cost
+        steps = [seconds * (cost.chunk_size if rule.batched else 1) for seconds, rule in scoring]
+        return cost._replace(stretch=max(drawing * cost.chunk_size, *steps))
 
     def prepare(self, setting: Setting) -> Populations:
         return Populations.at(setting)
 
     def run(self, prepared: Populations, chunk: Chunk, keep: int) -> Floats:
+        return finish(self.steps(prepared, chunk, keep))
+
+    def steps(self, prepared: Populations, chunk: Chunk, keep: int) -> Steps[Floats]:
         draw, k = _draw(prepared, chunk, keep), len(prepared.factors)
         errors = np.full((keep, len(self.rules), k), np.nan)
         for column, rule in enumerate(self.rules):
             if rule.is_defined(prepared.setting):
-                chosen = rule.choose(draw).reshape(keep, k, NEW_POINTS)
+                parts = []
+                for part in rule.choose(draw):
+                    parts.append(part)
+                    yield column / len(self.rules)
+                chosen = np.vstack(parts).reshape(keep, k, NEW_POINTS)
                 errors[:, column] = (chosen != np.arange(k)[:, None]).mean(axis=-1)
         return errors
 

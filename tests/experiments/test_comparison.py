@@ -14,10 +14,12 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import ExtraTreeClassifier
 
 import hdviz
-from hdviz.experiments import normality
-from hdviz.experiments.contestants import RULE_TITLES
 from hdviz.caching import clear_caches
+from hdviz.experiments import normality
+from hdviz.experiments.contestants import RULE_TITLES, Lineup
 from hdviz.model.presets import FIGURE_2_1, PRESETS
+from hdviz.simulation.draws import Chunk
+from hdviz.simulation.trials import RuleTrials
 from tests import twin
 from tests.twin import IDENTITY, ZERO, dense, scenario, spiked, toeplitz
 
@@ -174,3 +176,22 @@ def test_wrong_rules_are_refused(rules, code):
     with pytest.raises(hdviz.InputError) as refusal:
         hdviz.compare_rules(FIGURE_2_1, [8], rules, 20)
     assert (refusal.value.code, refusal.value.argument) == (code, "rules")
+
+
+def test_singular_covariances_give_the_bayes_error_of_their_subspace():
+    rng = np.random.default_rng(0)
+    basis = np.linalg.qr(rng.normal(size=(9, 2))).Q
+    means, sigmas = np.array([[0, 0], [1, 0.5]]), [np.eye(2), np.array([[2, 1], [1, 2]])]
+    flat = hdviz.Scenario.from_moments(means @ basis.T, [basis @ s @ basis.T for s in sigmas], 3)
+    full = hdviz.Scenario.from_moments(means, sigmas, 3)
+    found, expected = (
+        hdviz.compare_rules(each, [each.fixed_p], ["bayes"], 8000).error for each in (flat, full)
+    )
+    twin.assert_within_monte_carlo_error(found, expected, 8000, 8000)
+
+
+def test_a_slow_rule_can_be_stopped_between_training_sets():
+    trials, setting = RuleTrials(Lineup.read(["auto"]).contestants), FIGURE_2_1.at(8)
+    cost = trials.cost(setting)
+    assert cost.stretch < cost.chunk_size * cost.replicate / 10
+    assert len(list(trials.steps(trials.prepare(setting), Chunk(0, 0, 4), 3))) == 3

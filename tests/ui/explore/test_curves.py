@@ -117,3 +117,13 @@ def test_compare_follows_the_error_shown_and_takes_a_scaled_rule(open_page, figu
     app.number_input(key="variant-select").set_value(5)
     next(button for button in app.button if button.label == "Add this rule").click().run()
     assert simulated_errors(figures(app)["comparison"])[1][-1] == errors[5]
+
+
+@pytest.mark.parametrize(("page", "chart"), [("curves", "curves"), ("compare", "comparison")])
+@pytest.mark.parametrize("over", ["p", "2.mean.size"])
+def test_a_scenario_from_moments_is_drawn_at_its_one_p(open_page, figures, page, chart, over):
+    model = hdviz.Scenario.from_moments([[0] * 3, [1] * 3], [np.eye(3) + 1, [1, 2, 3]], 6)
+    app, names = open_page(page, **link(model), over=over, replicates="50"), {}
+    exec(app.code[0].value, names)
+    assert set(names["table"].p) == {3}
+    assert len(simulated_errors(figures(app)[chart])[0]) == (1 if over == "p" else 11)
