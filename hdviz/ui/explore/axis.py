@@ -13,7 +13,7 @@ from hdviz.model.parts import LARGEST, Number
 from hdviz.model.scenario import Scenario
 from hdviz.model.setting import Setting
 from hdviz.simulation.runner import Experiment
-from hdviz.ui.explore.settings import PAGE_DIMENSION, current_sweep
+from hdviz.ui.explore.settings import P_RANGE, PAGE_DIMENSION, current_sweep
 from hdviz.ui.state import Linked, linked_number, linked_numbers
 from hdviz.ui.text import as_text
 from hdviz.ui.widgets import choose, number_control, span_control
@@ -51,7 +51,8 @@ class AxisChoice:
 
     def __init__(self, scenario: Scenario) -> None:
         sweep, self.problem = current_sweep(), ""
-        design, (p,) = Design(scenario, P, sweep.dims), scenario.reachable([OVER_P.get()])
+        design = Design.over_p(scenario, scenario.reachable(sweep.dims))
+        (p,) = scenario.reachable([OVER_P.get()])
         if OVER.get() not in axes(scenario):
             self.problem = f"This scenario has no number {quoted(OVER.get())}, so the axis is p."
         elif OVER.get() != P:
@@ -68,7 +69,14 @@ class AxisChoice:
         """What a caption must add about the axis."""
         if self.design.over == RATIO:
             return " n counts all training samples, in the scenario's proportions."
-        return " The axis replaces the sidebar's value." * (self.design.over != P)
+        if self.design.over != P:
+            return " The axis replaces the sidebar's value."
+        scenario = self.design.scenario
+        if scenario.fixed_p:
+            return " This scenario has one p. For a curve, press “Against p” and choose an axis."
+        if (largest := scenario.largest_p) and largest < max(P_RANGE.get()):
+            return f" This Σ stores all its numbers, so p stops at {largest:,}."
+        return ""
 
     def show_problem(self) -> None:
         if self.problem:

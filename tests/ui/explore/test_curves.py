@@ -126,4 +126,5 @@ def test_a_scenario_from_moments_is_drawn_at_its_one_p(open_page, figures, page,
     app, names = open_page(page, **link(model), over=over, replicates="50"), {}
     exec(app.code[0].value, names)
     assert set(names["table"].p) == {3}
+    assert not app.error
     assert len(simulated_errors(figures(app)[chart])[0]) == (1 if over == "p" else 11)
