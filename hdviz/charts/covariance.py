@@ -11,8 +11,8 @@ from hdviz.model.setting import Setting
 PER_ROW = 4
 
 
-def covariance_pictures(setting: Setting) -> Figure:
-    """The matrices above, each in its population's colour, and all the spectra below."""
+def covariance_pictures(setting: Setting, corner: int) -> Figure:
+    """Each matrix's first `corner` rows and columns, in its colour, and all the spectra below."""
     k = len(setting.operators)
     columns = min(k, PER_ROW)
     rows = -(-k // columns)
@@ -21,11 +21,11 @@ def covariance_pictures(setting: Setting) -> Figure:
     for index, operator in enumerate(setting.operators):
         number, (row, column) = index + 2, divmod(index, columns)
         # The square root keeps the unit entries visible beside a large spike.
-        matrix = np.sqrt(np.abs(operator.dense()))
+        matrix = np.sqrt(np.abs(operator.dense()[:corner, :corner]))
         traces += [
             {
                 "type": "heatmap",
-                "z": np.round(matrix / matrix.max(), 2),
+                "z": np.round(matrix / (matrix.max() or 1), 2),
                 "colorscale": [[0, style.colour(index, 0.05)], [1, style.colour(index)]],
                 "zmin": 0,
                 "zmax": 1,

@@ -12,6 +12,7 @@ import numpy as np
 from hdviz.errors import InputError
 from hdviz.experiments.plane import Plane
 from hdviz.jobs import Steps, part
+from hdviz.model.means import Zero
 from hdviz.model.parameters import parameters
 from hdviz.theory.limits import Limits
 from hdviz.theory.theorems import CONSISTENCY, NORMALITY, first_that_applies
@@ -38,7 +39,7 @@ def boundary_key(plane: Plane) -> Hashable:
     of a mean that has no other to cancel against.
     """
     scenario = plane.middle
-    shifted = sum(bool(each.mean.stretches()) for each in scenario.populations)
+    shifted = sum(not isinstance(each.mean, Zero) for each in scenario.populations)
     for key, parameter in parameters(scenario).items():
         lone_mean = key.endswith(".mean.size") and shifted == 1 and parameter.value(scenario)
         if key.endswith((".n", ".covariance.scale")) or lone_mean:
@@ -47,7 +48,12 @@ def boundary_key(plane: Plane) -> Hashable:
 
 
 def boundary_steps(plane: Plane) -> Steps[dict[str, Boundary]]:
-    """By marching squares over the verdicts, with each crossing found by bisection."""
+    """By marching squares over the verdicts, with each crossing found by bisection.
+
+    A scenario at one fixed p has no verdicts, and so no boundaries.
+    """
+    if plane.scenario.fixed_p:
+        return {}
 
     def point(fractions: Point) -> Point:
         return plane.x.at(fractions[0]), plane.y.at(fractions[1])

@@ -45,8 +45,8 @@ def _unbounded(limits: Limits, i: int, j: int) -> bool:
     A part of κ that involves the new point gives it one. So does the rival's own noise with few
     samples; with many, a spike there adds −χ², which cannot pass a threshold that is far enough.
     """
-    if not limits.scenario.noise.spherical:  # other noise may itself be bounded on that side
-        return False
+    if not all(limits.scenario.noises[each].spherical for each in (i, j)):
+        return False  # other noise may itself be bounded on that side
     with_new_point = max(
         limits.signal_variance(i, j),
         limits.cross_trace(i, i).over(limits.sizes[i]),

@@ -1,6 +1,6 @@
 """The error over a plane of two parameters."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -24,7 +24,7 @@ def phase_diagram(
     scenario: Scenario,
     x: str | None = None,
     y: str | None = None,
-    p: int = 1000,
+    p: int | None = None,
     x_range: Sequence[float] | None = None,
     y_range: Sequence[float] | None = None,
     cells: int = CELLS,
@@ -39,8 +39,8 @@ def phase_diagram(
         The numbers to vary, such as "all.n", "2.mean.size" or "all.covariance.spikes.0.exponent".
         A wrong name is answered with the list for this scenario. By default, the spike's exponent
         (or else a sample size) and the signal's exponent.
-    p : int
-        The number of features.
+    p : int, optional
+        The number of features. By default 1,000, or the one p of a scenario from moments.
     x_range, y_range : pair of float, optional
         The ends of each axis. By default, those of the number's slider.
     cells : int
@@ -65,21 +65,24 @@ def phase_diagram(
     3  14  1.5    0.06   0.06
     """
     plane = Plane.named(scenario, x, y, x_range, y_range)
+    steps = phase_steps(plane, read_p(scenario, p), int(_CELLS.read(cells, "cells")))
     with single_threaded_blas():
-        return finish(
-            phase_steps(plane, int(DIMENSION.read(p, "p")), int(_CELLS.read(cells, "cells")))
-        )
+        return finish(steps)
+
+
+def read_p(scenario: Scenario, p: int | None) -> int:
+    return (scenario.fixed_p or 1000) if p is None else int(DIMENSION.read(p, "p"))
 
 
 def phase_steps(plane: Plane, p: int, cells: int) -> Steps[pd.DataFrame]:
     xs, ys = plane.x.values(cells), plane.y.values(cells)
     errors = np.full((2, len(ys) * len(xs)), np.nan)
     # Many small laws are cheaper together. Large ones go a few at a time, to keep a step short.
-    at_once = 125 if plane.middle.at(p).compressible else 5
+    at_once = 125 if plane.middle.at(p).compressible else 5 if p <= 128 else 1
     batch: dict[int, Setting] = {}
     for column, x in enumerate(xs):
-        for row, scenario in _column(plane, x, ys):
-            batch[row * len(xs) + column] = scenario.at(p)
+        for row, setting in _column(plane, x, ys, p):
+            batch[row * len(xs) + column] = setting
             if len(batch) == at_once:
                 errors[:, list(batch)], batch = _errors(list(batch.values())), {}
                 yield (column + row / len(ys)) / len(xs)
@@ -88,15 +91,14 @@ def phase_steps(plane: Plane, p: int, cells: int) -> Steps[pd.DataFrame]:
     return pd.DataFrame({"x": across, "y": up, "normal": errors[0], "exact": errors[1]})
 
 
-def _column(plane: Plane, x: float, ys: Sequence[float]) -> list[tuple[int, Scenario]]:
-    """The valid scenarios with this x, and their rows."""
-    valid, moved = [], None
+def _column(plane: Plane, x: float, ys: Sequence[float], p: int) -> Iterator[tuple[int, Setting]]:
+    """The valid cells with this x, and their rows."""
+    moved = None
     with suppress(InputError):
         moved = plane.x.parameter.set(plane.scenario, x)
     for row, y in enumerate(ys):
         with suppress(InputError):
-            valid.append((row, plane.y.parameter.set(moved, y) if moved else plane.at(x, y)))
-    return valid
+            yield row, (plane.y.parameter.set(moved, y) if moved else plane.at(x, y)).at(p)
 
 
 def _errors(settings: Sequence[Setting]) -> np.ndarray:

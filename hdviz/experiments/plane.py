@@ -81,9 +81,12 @@ class Plane:
 
     @property
     def middle(self) -> Scenario:
-        """The scenario at the centre or, if those values do not make one, the one given."""
+        """A scenario near the centre, where no round number makes it a special case.
+
+        If those values do not make a scenario, it is the one given.
+        """
         try:
-            return self.at(self.x.at(0.5), self.y.at(0.5))
+            return self.at(self.x.at(0.513), self.y.at(0.513))
         except InputError:
             return self.scenario
 
@@ -107,14 +110,15 @@ def usual_across(offered: Mapping[str, Parameter]) -> str:
 
 
 def usual_up(offered: Mapping[str, Parameter]) -> str:
-    """The last population's signal exponent or, failing that, something to plot."""
+    """The last population's signal exponent or, failing that, its size or something to plot."""
     exponents = [
         key
         for key in offered
         if key.endswith("mean.support")
         or (key.endswith("mean.exponent") and key.replace("exponent", "support") not in offered)
     ]
-    return exponents[-1] if exponents else next(iter(offered))
+    sizes = [key for key in offered if key.endswith("mean.size")]
+    return (exponents or sizes or list(offered)[:1])[-1]
 
 
 def without_spikes(scenario: Scenario) -> list[int]:
@@ -122,7 +126,7 @@ def without_spikes(scenario: Scenario) -> list[int]:
     return [
         index
         for index, each in enumerate(scenario.populations)
-        if not (isinstance(each.covariance, Spiked) and each.covariance.spikes)
+        if not getattr(each.covariance, "spikes", ())
     ]
 
 

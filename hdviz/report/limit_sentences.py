@@ -73,7 +73,11 @@ def obstacles(theorem: Theorem, limits: Limits) -> str:
 
 def limit_sentence(scenario: Scenario, drawn: pd.DataFrame | None = None) -> str:
     """`drawn` has p, population, and `exact` or the simulated `error` with `low` and `high`."""
-    limits, courses = Limits(scenario), _courses(drawn, "exact", "error")
+    courses = _courses(drawn, "exact", "error")
+    if scenario.fixed_p:
+        errors = _last_errors(courses, "the populations'")
+        return f"{errors} {one_p_only(scenario, 'the error')}".lstrip()
+    limits = Limits(scenario)
     for i, j in limits.pairs:
         if limits.separation(i, j) == ZERO:
             pair = [course for course in courses if course.population in (i + 1, j + 1)]
@@ -85,6 +89,13 @@ def limit_sentence(scenario: Scenario, drawn: pd.DataFrame | None = None) -> str
     contrary = [each for each in courses if _belies(each, ends[each.population - 1])]
     remark = _so_far(contrary[0]) if contrary else ""
     return f"As p grows {_heading(limits, ends)}, and {_normality(limits)}.{remark}"
+
+
+def one_p_only(scenario: Scenario, subject: str) -> str:
+    return (
+        f"These moments are given at p = {scenario.fixed_p:,} only. What {subject} does as p "
+        "grows **needs a sequence in p**."
+    )
 
 
 def _last_errors(courses: Sequence[_Course], whose: str) -> str:
@@ -134,6 +145,10 @@ def _heading(limits: Limits, ends: list[ErrorLimit]) -> str:
 
 def normality_sentence(scenario: Scenario, distances: pd.DataFrame | None = None) -> str:
     """`distances` is the table of `distances_from_normal`."""
+    if scenario.fixed_p:
+        far = listed(f"{each.end:.3f}" for each in _courses(distances, "exact", "simulated"))
+        known = f"The two laws' distances from normal are {far}. " if far else ""
+        return known + one_p_only(scenario, "w")
     limits = Limits(scenario)
     theorem = first_that_applies(NORMALITY, limits)
     if not theorem:
@@ -152,14 +167,15 @@ def normality_sentence(scenario: Scenario, distances: pd.DataFrame | None = None
 
 def collapse_sentence(scenario: Scenario, laws: Sequence[Law]) -> str:
     """For the scale of Theorem 2.1. `laws` are a pair's, at the p on show."""
+    spreads = listed(f"{law.spread / law.separation:.2g}" for law in laws)
+    drawn = f"At p = {laws[0].p:,} the standard deviations of w/Δ are {spreads}."
+    if scenario.fixed_p:
+        return f"{drawn} {one_p_only(scenario, 'w/Δ')}"
     limits, (i, j) = Limits(scenario), (law.population - 1 for law in laws)
     collapsing = [a + 1 for a, b in ((i, j), (j, i)) if signal_outgrows_noise(limits, a, b)]
     claim = "**collapses onto ∓1/2**" if collapsing else "**does not collapse** onto ∓1/2"
     only = f" for population {collapsing[0]} only" if len(collapsing) == 1 else ""
-    spreads = listed(f"{law.spread / law.separation:.2g}" for law in laws)
-    return (
-        f"As p grows w/Δ {claim}{only}. At p = {laws[0].p:,} its standard deviations are {spreads}."
-    )
+    return f"As p grows w/Δ {claim}{only}. {drawn}"
 
 
 def slide_sentence(laws: Sequence[Law]) -> str:

@@ -8,12 +8,16 @@ from hdviz.experiments.boundaries import Boundary
 from hdviz.experiments.plane import Plane, without_spikes
 from hdviz.model.scenario import Scenario
 from hdviz.phrases import listed
+from hdviz.report.limit_sentences import one_p_only
 from hdviz.theory.exact import why_no_exact
 from hdviz.theory.theorems import CONSISTENCY
 
 
 def phase_sentence(plane: Plane, boundaries: Mapping[str, Boundary], gap: bool) -> str:
     """`boundaries` is empty until they have been worked out."""
+    if plane.scenario.fixed_p:
+        shown = "is pale where (2.3) is right" if gap else "is one scenario"
+        return f"Each cell {shown}. {one_p_only(plane.scenario, 'the error')}"
     region = boundaries.get("normality" if gap else "consistency")
     nowhere, everywhere = False, False
     if region and not region.segments:
@@ -55,13 +59,15 @@ def phase_caption(plane: Plane, dims: Sequence[int], table: pd.DataFrame, gap: b
     parts = [f"Colour: {what}, averaged over the populations."]
     if k > 2:
         parts.append("An exact error needs two populations.")
-    elif reason := why_no_exact(plane.middle.at(2)):
+    elif reason := why_no_exact(plane.middle.at(dims[0])):
         parts.append(f"There is no exact error: {reason}.")
     elif not known[table["normal"].notna()].all():
         blank = "Blank cells have" if known.any() else "This p has"
         parts.append(f"{blank} no exact error within reach.")
     if table["normal"].isna().any():
         parts.append("A cell is blank where its two values do not make a valid scenario.")
+    if plane.scenario.fixed_p:
+        return " ".join(parts)
     if dims[-1] < 1000:
         parts.append(f"This Σ needs its eigenvectors in every cell, so p stops at {dims[-1]}.")
     return " ".join([*parts, "The edges come from the verdicts on the assumptions."])

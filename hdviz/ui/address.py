@@ -1,7 +1,7 @@
 """The browser's address: when it brings a new link, and how it is kept up to date."""
 
-import hashlib
 import json
+import secrets
 from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,20 +13,19 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from hdviz.errors import InputError
+from hdviz.ui.links import LONGEST_TEXT
 
-# A scenario and a pinned one then stay under the 8 kB that proxies allow a request's first line.
-LONGEST_TEXT = 3500
 _STAND_IN = "held-"
 _GLUE = Path(__file__).with_name("address.js").read_text(encoding="utf-8")
 _HIDDEN = "<style>div:has(> .st-key-address) { display: none; }</style>"
 
 
-@dataclass
+@dataclass(eq=False)
 class _Held:
-    text: str
+    content: Any  # a long text, or a value that would be slow even to write as text
 
 
-# Texts too long for an address. Each lasts only as long as a session that has used it.
+# What is too large for an address. Each lasts only as long as a session that has used it.
 _held: WeakValueDictionary[str, _Held] = WeakValueDictionary()
 
 
@@ -36,7 +35,8 @@ class Address:
     def __init__(self) -> None:
         self._shown: dict[str, str] | None = None
         self._outdated: list[dict[str, str]] = []  # what the browser may still be sending
-        self._holding: deque[_Held] = deque(maxlen=6)  # earlier ones too, for Back
+        self._in_use: list[_Held] = []
+        self._latest: deque[_Held] = deque(maxlen=8)  # for Back
         self._page = ""
         self._first_run: Any = None  # in the first run, the place for a script
 
@@ -57,6 +57,7 @@ class Address:
 
     def show(self, texts: dict[str, str]) -> None:
         self._shown = texts
+        self._in_use = [held for text in texts.values() if (held := _held.get(text))]
         if (given := st.query_params.to_dict()) == texts:
             return
         if given not in self._outdated:
@@ -71,31 +72,26 @@ class Address:
 
     def shortened(self, text: str) -> str:
         """The text or, if it is too long for an address, a stand-in for it."""
-        if len(text) <= LONGEST_TEXT:
-            return text
-        stand_in = _STAND_IN + hashlib.sha256(text.encode()).hexdigest()[:32]
-        self._hold(_held.setdefault(stand_in, _Held(text)))
-        return stand_in
+        return text if len(text) <= LONGEST_TEXT else self.stand_in(text)
 
-    def is_stand_in(self, text: str) -> bool:
-        return text.startswith(_STAND_IN)
+    def stand_in(self, content: object) -> str:
+        name = _STAND_IN + secrets.token_hex(16)
+        self._latest.append(_held.setdefault(name, _Held(content)))
+        return name
 
-    def knows(self, text: str) -> bool:
-        return not self.is_stand_in(text) or text in _held
 
-    def in_full(self, text: str) -> str:
-        if not self.is_stand_in(text):
-            return text
-        if (held := _held.get(text)) is None:
-            raise InputError(
-                "It was too large for a link, and lasted only while its page was open. Load its "
-                "saved file or its matrices again, under “Save, load and share”.",
-                code="expired_link",
-            )
-        self._hold(held)
-        return held.text
+def is_stand_in(text: str) -> bool:
+    return text.startswith(_STAND_IN)
 
-    def _hold(self, held: _Held) -> None:
-        if any(each is held for each in self._holding):
-            self._holding.remove(held)
-        self._holding.append(held)
+
+def in_full(text: str) -> Any:
+    """What a stand-in stands for. Any other text is itself."""
+    if not is_stand_in(text):
+        return text
+    if (held := _held.get(text)) is None:
+        raise InputError(
+            "It was too large for a link, and lasted only while its page was open. Load its file "
+            "again, under “Save, load and share”.",
+            code="expired_link",
+        )
+    return held.content

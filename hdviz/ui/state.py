@@ -10,8 +10,8 @@ import streamlit as st
 from hdviz.errors import InputError, quoted
 from hdviz.model.parts import Choice, Number
 from hdviz.model.presets import FIGURE_2_1
-from hdviz.ui.address import Address
-from hdviz.ui.links import decode_scenario, encode_scenario
+from hdviz.ui.address import Address, in_full, is_stand_in
+from hdviz.ui.links import decode_scenario, encode_scenario, is_bulky
 from hdviz.ui.text import show_problem
 
 Value = TypeVar("Value")
@@ -38,6 +38,20 @@ class Linked(Generic[Value]):
     default: Value
     read: Callable[[str], Value]
     write: Callable[[Value], str] = str
+    is_bulky: Callable[[Value], bool] = lambda value: False  # too large to write at every edit
+
+    def text_for(self, value: Value) -> str:
+        address = _link().address
+        if self.is_bulky(value):
+            return address.stand_in((self.name, value))
+        return address.shortened(self.write(value))
+
+    def _value_for(self, text: str) -> Value:
+        content = in_full(text)
+        if isinstance(content, str):
+            return self.read(content)
+        name, value = content
+        return value if name == self.name else self.read(text)
 
     def get(self) -> Value:
         link = _link()
@@ -46,7 +60,7 @@ class Linked(Generic[Value]):
             return self.default
         if text != link.read.get(self.name, (None,))[0]:
             try:
-                link.read[self.name] = text, self.read(link.address.in_full(text))
+                link.read[self.name] = text, self._value_for(text)
             except InputError as error:
                 default = getattr(self.default, "name", "")
                 shown = f"the default, {default}," if default else "its default"
@@ -64,7 +78,7 @@ class Linked(Generic[Value]):
         if value == self.default:
             link.texts.pop(self.name, None)
         else:
-            link.texts[self.name] = text = link.address.shortened(self.write(value))
+            link.texts[self.name] = text = self.text_for(value)
             link.read[self.name] = text, value
 
     def drop(self) -> None:
@@ -111,16 +125,15 @@ def linked_flag(name: str, default: bool = False) -> Linked[bool]:
     )
 
 
-SCENARIO = Linked("scenario", FIGURE_2_1, decode_scenario, encode_scenario)
+SCENARIO = Linked("scenario", FIGURE_2_1, decode_scenario, encode_scenario, is_bulky)
 PRESENTING = linked_flag("present")
 _DEFAULT_SCENARIO = encode_scenario(SCENARIO.default)
 
 
 def link_with(*changes: tuple[Linked[Any], Any], without: Collection[str] = ()) -> dict[str, str]:
     """The current link with other values, for a page to be opened on. Back then undoes them."""
-    link = _link()
-    kept = {name: text for name, text in link.texts.items() if name not in without}
-    return kept | {each.name: link.address.shortened(each.write(new)) for each, new in changes}
+    kept = {name: text for name, text in _link().texts.items() if name not in without}
+    return kept | {setting.name: setting.text_for(value) for setting, value in changes}
 
 
 def in_link(name: str) -> bool:
@@ -129,18 +142,17 @@ def in_link(name: str) -> bool:
 
 def is_shareable() -> bool:
     """Whether the address holds everything itself, and so outlives this visit."""
-    link = _link()
-    return not any(map(link.address.is_stand_in, link.texts.values()))
+    return not any(map(is_stand_in, _link().texts.values()))
 
 
 def linked_settings() -> dict[str, str]:
     """All that the link holds beside the scenario, as text."""
-    link = _link()
-    return {
-        name: link.address.in_full(text)
-        for name, text in link.texts.items()
-        if name != SCENARIO.name and link.address.knows(text)
-    }
+    settings = {}
+    for name, text in _link().texts.items():
+        with suppress(InputError):  # it has expired, which the page that reads it will say
+            if name != SCENARIO.name and isinstance(content := in_full(text), str):
+                settings[name] = content
+    return settings
 
 
 def replace_settings(settings: Mapping[str, str]) -> None:

@@ -92,7 +92,7 @@ def number_control(
         arguments = (label or number.label, f"{key}.typed", kind(value), checked)
         control(st.number_input, *arguments, format=shape, **shared)
         return
-    low, high = min(number.usual[0], value), max(number.usual[1], value)
+    low, high = min(number.slider[0], value), max(number.slider[1], value)
     decimals = max(0, -math.floor(math.log10(number.step)))
     shape = f"%.{decimals}f" if round(value, decimals) == value else "%.3g"
     control(

@@ -1,7 +1,7 @@
 """Reading a page that ran without a browser."""
 
 from hdviz.model.presets import FIGURE_2_1
-from hdviz.ui.links import decode_scenario, encode_scenario
+from hdviz.ui.links import encode_scenario
 
 SMALL = {"p": "2,32", "replicates": "200", "features": "64"}
 
@@ -21,5 +21,4 @@ def simulated_errors(figure):
 def current(app):
     """The scenario that the visitor's link holds."""
     held = app.session_state["link"]
-    text = held.texts.get("scenario")
-    return decode_scenario(held.address.in_full(text)) if text else FIGURE_2_1
+    return held.read["scenario"][1] if "scenario" in held.texts else FIGURE_2_1

@@ -8,9 +8,8 @@ from hdviz.charts.assumptions import ratio_chart
 from hdviz.charts.standalone import as_plotly
 from hdviz.experiments.assumption_ratios import RATIO_DIMS, assumption_ratios
 from hdviz.model.parts import Choice
-from hdviz.model.scenario import Scenario, read_scenario
-from hdviz.theory.assumptions import ASSUMPTIONS
-from hdviz.theory.limits import Limits
+from hdviz.model.scenario import Scenario
+from hdviz.theory.assumptions import ASSUMPTIONS, check_assumptions
 
 _BY_NAME = {name: assumption for assumption in ASSUMPTIONS for name in assumption.names}
 
@@ -35,17 +34,18 @@ def plot_assumptions(
     --------
     >>> figure = hdviz.plot_assumptions(hdviz.PRESETS["Spike at one half"], assumption="A-iv")
     >>> figure.data[0].name
-    '(A-iv) estimation noise: fails'
+    '(A-iv) fails: estimation noise'
     """
     chosen: Sequence = ASSUMPTIONS
     if assumption is not None:
         name = Choice("assumption", dict.fromkeys(_BY_NAME, "")).read(assumption, "assumption")
         chosen = [_BY_NAME[name]]
-    limits = Limits(read_scenario(scenario))
+    table = check_assumptions(scenario)
+    headings = "(" + table["assumption"] + ") " + table["verdict"]
     names = {
-        condition.key: f"({each.name(scenario.k)}) {condition.key}: "
-        + ("holds" if condition.met_by(condition.order(limits)) else "fails")
-        for each in chosen
+        condition.key: f"{heading}: {condition.key}"
+        for each, heading in zip(ASSUMPTIONS, headings, strict=True)
         for condition in each.conditions
+        if each in chosen
     }
     return as_plotly(ratio_chart(assumption_ratios(scenario, dims), names))

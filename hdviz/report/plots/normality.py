@@ -11,14 +11,14 @@ from hdviz.errors import Argument, InputError
 from hdviz.experiments.normality import distances_from_normal, kappa_shares
 from hdviz.experiments.statistic import laws_by_p
 from hdviz.model.parts import Choice
-from hdviz.model.scenario import Scenario
+from hdviz.model.scenario import Scenario, read_scenario
 
 _SHOW = Choice("show", dict.fromkeys(["law", "separation", "quantiles", "distance", "kappa"], ""))
 
 
 def plot_normality(
     scenario: Scenario,
-    dims: Iterable[int] | int = 256,
+    dims: Iterable[int] | int | None = None,
     replicates: int = 2000,
     seed: int = 0,
     populations: Sequence[int] = (1, 2),
@@ -30,8 +30,8 @@ def plot_normality(
     Parameters
     ----------
     scenario, dims, replicates, seed, populations, corrected
-        As for `check_normality`. `dims` may also be one p. With several, a chart of one p has a
-        slider, which starts at the last.
+        As for `check_normality`. `dims` may also be one p, by default 256. With several, a chart
+        of one p has a slider, which starts at the last.
     show : {"law", "separation", "quantiles", "distance", "kappa"}
         The law on the scale of Theorem 2.2, or w/Δ as in Theorem 2.1; a Q-Q plot; the distance
         from normal against p; or the terms of κ against p, for the first of `populations`.
@@ -47,6 +47,7 @@ def plot_normality(
     '(w ± Δ/2) / √κ, at p = 64'
     """
     show = _SHOW.read(show, "show")
+    dims = read_scenario(scenario).reachable([256]) if dims is None else dims
     dims = dims if isinstance(dims, Iterable) else [dims]
     laws = laws_by_p(scenario, dims, replicates, seed, populations, corrected)
     every = [law for pair in laws.values() for law in pair]

@@ -8,7 +8,7 @@ from hdviz.charts.phase import phase_chart
 from hdviz.charts.standalone import as_plotly
 from hdviz.errors import Argument, InputError
 from hdviz.experiments.boundaries import boundary_steps
-from hdviz.experiments.phase import CELLS, phase_diagram
+from hdviz.experiments.phase import CELLS, phase_diagram, read_p
 from hdviz.experiments.plane import Plane
 from hdviz.jobs import finish
 from hdviz.model.parts import Choice
@@ -21,7 +21,7 @@ def plot_phase(
     scenario: Scenario,
     x: str | None = None,
     y: str | None = None,
-    p: int = 1000,
+    p: int | None = None,
     x_range: Sequence[float] | None = None,
     y_range: Sequence[float] | None = None,
     cells: int = CELLS,
@@ -57,4 +57,6 @@ def plot_phase(
             code="no_exact_error",
         )
     plane = Plane.named(scenario, x, y, x_range, y_range)
-    return as_plotly(phase_chart(plane, int(p), table, finish(boundary_steps(plane)), gap))
+    return as_plotly(
+        phase_chart(plane, read_p(scenario, p), table, finish(boundary_steps(plane)), gap)
+    )

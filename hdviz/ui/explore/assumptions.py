@@ -7,7 +7,7 @@ from hdviz.charts.assumptions import ratio_chart
 from hdviz.model.scenario import Scenario
 from hdviz.phrases import listed
 from hdviz.report.downloads import Source
-from hdviz.report.limit_sentences import obstacles
+from hdviz.report.limit_sentences import obstacles, one_p_only
 from hdviz.report.theory_tables import named_ratios, python_for_assumptions, ratios_latex
 from hdviz.theory.assumptions import (
     ASSUMPTIONS,
@@ -36,10 +36,14 @@ SYMBOLS = (
     r"$w = (Y_i - Y_j)/2$. Each ratio is drawn for the worst pair of populations. A verdict comes "
     "from the ratio's order in $p$, not from its size at any one $p$."
 )
+BADGES = {"holds": ":green-badge[✓ holds]", "fails": ":red-badge[✗ fails]"}
 
 
-def summary(limits: Limits) -> str:
-    k = limits.scenario.k
+def summary(scenario: Scenario, limits: Limits | None) -> str:
+    """`limits` is None for a scenario that has only one p."""
+    if limits is None:
+        return f"{one_p_only(scenario, 'a ratio')} So no theorem can be said to apply."
+    k = scenario.k
     failing = [f"({each.name(k)})" for each in ASSUMPTIONS if not each.holds(limits)]
     applying = [theorem.name for theorem in THEOREMS if theorem.applies(limits)]
     verdicts = "Every assumption holds"
@@ -56,6 +60,13 @@ def _order(assumption: Assumption, limits: Limits) -> str:
         return "Exactly zero at every large p."
     if orders == [INFINITE]:
         return "Two means are equal, so the ratio is infinite."
+    if assumption.conditions[0].is_zero:
+        falls = orders[0].known and orders[0] < ONE
+        return (
+            f"It falls like ${orders[0].latex()}$, but is never zero."
+            if falls
+            else "It is not zero."
+        )
     growth = ["constant" if order == ONE else f"${order.latex()}$" for order in orders]
     if len(growth) == 2:
         return f"Order in p: {growth[0]} for the first ratio, {growth[1]} for the second."
@@ -63,11 +74,19 @@ def _order(assumption: Assumption, limits: Limits) -> str:
 
 
 def assumption_card(
-    assumption: Assumption, limits: Limits, ratios: pd.DataFrame, height: int
+    assumption: Assumption,
+    scenario: Scenario,
+    limits: Limits | None,
+    ratios: pd.DataFrame,
+    height: int,
 ) -> None:
-    k = limits.scenario.k
+    k = scenario.k
     name, twin = assumption.name(k), assumption.name(5 - min(k, 3))
-    badge = ":green-badge[✓ holds]" if assumption.holds(limits) else ":red-badge[✗ fails]"
+    if limits is None:
+        verdict = assumption.verdict_at_one_p(scenario)
+    else:
+        verdict = "holds" if assumption.holds(limits) else "fails"
+    badge = BADGES.get(verdict, f":gray-badge[{verdict}]")
     formulas = " &ensp;and&ensp; ".join(
         rf"${{\displaystyle {condition.formula}}}$" for condition in assumption.conditions
     )
@@ -78,8 +97,15 @@ def assumption_card(
         st.markdown(f"**({name}) {assumption.title}** &nbsp;{badge}")
         st.container(key=f"statement-{assumption.names[0]}").markdown(formulas)
         names = {c.key: CURVE_NAMES.get(c.key, "Must fall to 0") for c in assumption.conditions}
-        Chart(assumption.names[0], ratio_chart(ratios, names, f"({name}) ratio"), f"{height}px")
-        st.markdown(f"{assumption.meaning} {_order(assumption, limits)} :gray[{alias or ' '}]")
+        if limits is None:
+            values = listed(
+                f"**{v:.3g}**" for v in ratios["ratio"][ratios["condition"].isin(names)]
+            )
+            finding = f"At p = {scenario.fixed_p:,}: {values.replace('inf', '∞')}."
+        else:
+            Chart(assumption.names[0], ratio_chart(ratios, names, f"({name}) ratio"), f"{height}px")
+            finding = _order(assumption, limits)
+        st.markdown(f"{assumption.meaning} {finding} :gray[{alias or ' '}]")
 
 
 def _row(theorem: Theorem, limits: Limits) -> str:

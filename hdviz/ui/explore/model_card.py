@@ -10,10 +10,11 @@ from hdviz.ui.chart import Chart
 from hdviz.ui.runtime.work import shared
 
 PICTURED_P = 32
+LARGEST_PICTURED = 512  # past this, a given matrix's spectrum would hold up the page
 
 
 def _pictures(scenario: Scenario) -> Figure:
-    return covariance_pictures(scenario.at(PICTURED_P))
+    return covariance_pictures(scenario.at(scenario.fixed_p or PICTURED_P), PICTURED_P)
 
 
 def model_card(scenario: Scenario) -> None:
@@ -24,8 +25,12 @@ def model_card(scenario: Scenario) -> None:
         rf"$\quad {{\Sigma_{index + 1} =}}\; {each.covariance.latex()}$"
         for index, each in enumerate(scenario.populations)
     ]
-    noise = rf"Noise ${{z \sim {scenario.noise.latex()}}}$"
-    st.container(key="formulas").markdown("\n\n".join([*paragraphs, noise]))
+    noises = [rf"${{z \sim {noise.latex()}}}$" for noise in scenario.noises]
+    if len(set(noises)) == 1:
+        paragraphs.append(f"Noise {noises[0]}")
+    else:
+        paragraphs = [f"{own}  \n$\\quad$ {z}" for own, z in zip(paragraphs, noises, strict=True)]
+    st.container(key="formulas").markdown("\n\n".join(paragraphs))
     with st.container(key="detail-model"):
         _details(scenario)
 
@@ -33,8 +38,11 @@ def model_card(scenario: Scenario) -> None:
 def _details(scenario: Scenario) -> None:
     if any("H" in each.covariance.latex() for each in scenario.populations):
         st.caption("$H$ turns the spikes from the axes to their chosen direction.")
-    st.caption(f"Each covariance Σ and its spectrum, at p = {PICTURED_P}:")
-    Chart("covariances", shared(_pictures, scenario), height="230px", downloads=False)
+    p = scenario.fixed_p or PICTURED_P
+    if p <= LARGEST_PICTURED:
+        corner = f" (its first {PICTURED_P} features)" * (p > PICTURED_P)
+        st.caption(f"Each covariance Σ{corner} and its spectrum, at p = {p:,}:")
+        Chart("covariances", shared(_pictures, scenario), height="230px", downloads=False)
     st.caption(
         r"**The rule** puts a new point $x$ in the population with the smallest "
         r"${Y_i = \|x - m_i\|^2 - \operatorname{tr}(S_i)/n_i}$, where $m_i$ and $S_i$ are the mean "

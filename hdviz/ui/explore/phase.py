@@ -25,8 +25,8 @@ from hdviz.report.theory_tables import phase_latex, python_for_phase
 from hdviz.theory.exact import why_no_exact
 from hdviz.ui.chart import Chart
 from hdviz.ui.explore.downloads import python_popover, table_downloads
-from hdviz.ui.explore.editing import renamed
 from hdviz.ui.explore.settings import MARKED_P, P_RANGE, frame_at, shown_p
+from hdviz.ui.explore.sidebar.editing import renamed
 from hdviz.ui.runtime.work import Offer, Progress, kept, recall, remember
 from hdviz.ui.state import SCENARIO, Linked, in_link, link_with, linked_choice, linked_numbers
 from hdviz.ui.text import heading
@@ -94,19 +94,22 @@ class _AxisChoice:
 
 class PhaseDiagram:
     def __init__(self, scenario: Scenario) -> None:
-        self.scenario, spiked = scenario, planes.with_spikes(scenario)
-        offered = {SPIKE: parameters(spiked)[SPIKE]} | parameters(scenario)
+        self.scenario = scenario
+        spiked = scenario if scenario.fixed_p else planes.with_spikes(scenario)
+        spike = {key: each for key, each in parameters(spiked).items() if key == SPIKE}
+        offered = spike | parameters(scenario)
         self.x = _AxisChoice("x", "Across", offered, planes.usual_across(offered))
         base = spiked if self.x.axis.parameter.key == SPIKE else scenario
         others = planes.independent_of(self.x.axis.parameter, parameters(base))
         self.y = _AxisChoice("y", "Up", others, planes.usual_up(others))
         self.plane = Plane(base, self.x.axis, self.y.axis)
         self._key, middle = self.plane.key, self.plane.middle
-        self.exact = scenario.k == 2 and why_no_exact(middle.at(2)) is None
-        self.cheap = middle.at(2).compressible
+        smallest = middle.at(scenario.fixed_p or 2)
+        self.exact = scenario.k == 2 and why_no_exact(smallest) is None
+        self.cheap = smallest.compressible
         self.cells = CELLS if self.cheap else COSTLY_CELLS
         # Hundreds of exact errors that each need eigenvectors are affordable only at small p.
-        self.dims = DIMS if self.cheap or not self.exact else NEAR_DIMS
+        self.dims = middle.reachable(DIMS if self.cheap or not self.exact else NEAR_DIMS)
         self.shown = shown_p(self.dims)
         self.gap = SHOW.get() == "gap" and self.exact
         self.tables: dict[int, pd.DataFrame | None] = {
@@ -177,7 +180,7 @@ class PhaseDiagram:
     def complete(self) -> None:
         """The p on show and the boundaries; the other p only once the slider has been used."""
         self._fill(self.shown)
-        if not self.boundaries:
+        if not (self.boundaries or self.scenario.fixed_p):
             steps = functools.partial(boundary_steps, self.plane)
             self.boundaries = self._worked(self._boundary_key, "the boundaries", steps) or {}
             self.chart.redraw(self._figure())

@@ -9,7 +9,7 @@ import streamlit as st
 from hdviz.charts.style import dimension_label
 from hdviz.model.parts import Number
 from hdviz.simulation import runner
-from hdviz.ui.state import in_link, linked_number, linked_numbers
+from hdviz.ui.state import SCENARIO, in_link, linked_number, linked_numbers
 from hdviz.ui.widgets import control, number_control
 
 LARGEST_P = 2**30
@@ -40,7 +40,7 @@ def current_sweep() -> Sweep:
     step = math.ceil((len(between) + 1) / (MOST_POINTS - 1))
     marked = [p for p in [MARKED_P.get()] if low < p < high]
     dims = sorted({low, *between[step - 1 :: step], *marked, high})
-    return Sweep(tuple(dims), REPLICATES.get(), SEED.get())
+    return Sweep(tuple(SCENARIO.get().reachable(dims)), REPLICATES.get(), SEED.get())
 
 
 def shown_p(dims: Sequence[int]) -> int:
@@ -85,6 +85,8 @@ def range_control() -> None:
         format_func=dimension_label,
         help="p is the number of features. 2³⁰ is just over a billion.",
     )
+    if (largest := SCENARIO.get().largest_p) and largest < ends[1]:
+        st.caption(f"This Σ stores all its numbers, so p stops at {largest:,}.")
 
 
 def replicates_and_seed() -> None:

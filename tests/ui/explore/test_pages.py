@@ -1,5 +1,7 @@
 """The pages that explore a scenario, run without a browser."""
 
+import io
+
 import numpy as np
 import plotly.graph_objects as go
 import pytest
@@ -20,6 +22,9 @@ AWKWARD = {
     "eight skewed": scenario(
         *[(3, dense(i), spiked(0.3)) for i in range(8)], noise="chi_square", df=2
     ),
+    "own moments": hdviz.Scenario.from_moments(
+        [[0, 0, 0], [1, 2, 0]], [[[2, 1, 0], [1, 2, 0], [0, 0, 1]], [1, 3, 2]], [4, 6]
+    ),
     "extreme": scenario(
         (2, dense(1e12, 1), spiked(2, scale=1e-12)), (10**9, ZERO, twin.power_law(3, 1e12))
     ),
@@ -31,7 +36,7 @@ AWKWARD = {
 def test_every_page_draws_valid_figures(open_page, figures, page, name):
     app = open_page(page, **link(AWKWARD[name]), **SMALL | {"p": "1,32"})
     assert not app.error
-    assert figures(app)
+    assert figures(app) or (page, name) == ("assumptions", "own moments")
     for figure in figures(app).values():
         assert go.Figure(figure).data
     assert "nan" not in text_of(app).replace("dominan", "")
@@ -74,13 +79,13 @@ def test_controls_edit_the_scenario_and_it_follows_across_pages(open_page):
 
 
 def test_every_kind_has_controls(open_page):
-    app = open_page(**SMALL)
+    app = open_page("assumptions")
     for path, family in [
         ("populations.1.covariance", Covariance),
         ("populations.1.mean", Mean),
         ("noise", Noise),
     ]:
-        for kind, part in family.kinds().items():
+        for kind, part in ((n, each) for n, each in family.kinds().items() if each.in_menu):
             app.selectbox(key=f"{path}.kind").set_value(kind).run()
             assert not app.exception
             assert all(f"{path}.{field}" in app.session_state for field in part.declarations())
@@ -207,3 +212,54 @@ def test_the_python_shown_draws_the_pages_chart(open_page, figures, capsys, page
     field = "z" if page == "phase" else "y"
     index = next(i for i, trace in enumerate(shown) if trace.get(field, [None])[0] is not None)
     np.testing.assert_allclose(made[index][field], shown[index][field])
+
+
+def test_each_population_can_have_a_noise_of_its_own(open_page):
+    app = open_page("assumptions")
+    app.selectbox(key="noise.kind").set_value("student_t").run()
+    app.checkbox(key="tied noise").uncheck().run()
+    app.slider(key="populations.1.noise.df").set_value(9.0).run()
+    assert [noise.df for noise in current(app).noises] == [6, 9]
+    app.checkbox(key="tied noise").check().run()
+    app.selectbox(key="noise.kind").set_value("gaussian").run()
+    assert current(app) == FIGURE_2_1
+
+
+def test_the_sliders_reach_the_designs_beyond_the_papers(open_page):
+    app = open_page("assumptions")
+    app.slider(key="populations.1.covariance.q").set_value(1.0).run()
+    app.slider(key="populations.1.covariance.rho").set_value(-0.5).run()
+    app.slider(key="populations.1.covariance.spread").set_value(0.5).run()
+    app.checkbox(key="populations.1.n.grows").check().run()
+    app.slider(key="populations.1.n.logs").set_value(1).run()
+    edited = current(app).populations[1]
+    assert (edited.covariance.rho, edited.covariance.spread, edited.n.logs) == (-0.5, 0.5, 1)
+    assert not app.exception and not app.error
+
+
+def test_a_mismatch_that_falls_is_not_called_constant(open_page):
+    along = PRESETS["Spike along the signal"].scenario
+    app = open_page("assumptions", **link(along))
+    app.checkbox(key="tied").uncheck().run()
+    app.selectbox(key="populations.1.covariance.direction").set_value("axes").run()
+    assert "It falls like $p^{-0.5}$, but is never zero" in text_of(app)
+
+
+@pytest.mark.parametrize("p", [400, 2000])
+def test_moments_too_large_for_a_link_last_only_with_their_page_and_say_so(open_page, p):
+    rng = np.random.default_rng(0)
+    means, variances = rng.normal(0, 0.2, (2, p)), rng.uniform(1, 2, (2, p))
+    file = io.BytesIO()
+    np.savez(file, means=means, covariances=variances, sizes=[4, 6])
+    app = open_page("assumptions")
+    app.session_state["files"] = True
+    app.run().file_uploader(key="scenario file").set_value(("mine.npz", file.getvalue(), "")).run()
+    assert current(app) == hdviz.Scenario.from_moments(means, variances, [4, 6], name="mine")
+    assert "too large for a link" in app.info[0].value
+    assert "needs a sequence in p" in text_of(app)
+    address = dict(app.query_params)
+    assert len(str(address)) < 100
+    assert current(open_page("assumptions", **address)) == current(app)
+    elsewhere = open_page("assumptions", scenario="held-0123")
+    assert "too large for a link" in elsewhere.error[0].value
+    assert "Figure 2" in elsewhere.error[0].value

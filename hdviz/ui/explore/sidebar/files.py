@@ -6,8 +6,11 @@ from typing import Any
 import streamlit as st
 
 from hdviz.errors import InputError
+from hdviz.model.moment_files import FILE_HELP
+from hdviz.model.parts import LARGEST_SAVED
 from hdviz.model.scenario import LONGEST_NAME, Scenario
 from hdviz.ui.explore.settings import P_RANGE, REPLICATES, SEED, restore_own_range
+from hdviz.ui.explore.sidebar.part_controls import forget_edits
 from hdviz.ui.links import read_saved_file, saved_file
 from hdviz.ui.state import (
     PRESENTING,
@@ -34,7 +37,7 @@ def _load() -> None:
     if not (file := st.session_state["scenario file"]):
         return
     try:
-        scenario, settings = read_saved_file(file.getvalue())
+        scenario, settings = read_saved_file(file.getvalue(), file.name)
     except InputError as error:
         st.session_state["file problem"] = f"{file.name} was not loaded. {error}"
         return
@@ -45,6 +48,7 @@ def _load() -> None:
         replace_settings(settings)
         PRESENTING.set(presenting)
     SCENARIO.set(scenario)
+    forget_edits()
 
 
 def files_panel(scenario: Scenario) -> None:
@@ -70,7 +74,11 @@ def files_panel(scenario: Scenario) -> None:
             help="The scenario and every setting that its link holds.",
         )
         file = st.file_uploader(
-            "Load a scenario", key="scenario file", on_change=_load, max_upload_size=1
+            "Load a scenario, or your own moments",
+            key="scenario file",
+            on_change=_load,
+            max_upload_size=LARGEST_SAVED // 10**6,
+            help=FILE_HELP,
         )
         if file and (problem := st.session_state.get("file problem")):
             show_problem(problem)

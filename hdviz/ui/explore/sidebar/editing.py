@@ -1,10 +1,12 @@
 """Changes to a scenario that take more than replacing one value."""
 
 import dataclasses
+from collections.abc import Sequence
 from typing import Any
 
 from hdviz.model.covariances import Covariance
 from hdviz.model.means import Dense
+from hdviz.model.noise import Noise
 from hdviz.model.parameters import with_value
 from hdviz.model.presets import PRESETS
 from hdviz.model.scenario import Scenario
@@ -38,6 +40,24 @@ def with_shape_of(scenario: Scenario, source: int) -> Scenario:
         covariance = dataclasses.replace(shape, scale=each.covariance.scale)
         scenario = with_value(scenario, ("populations", index, "covariance"), covariance)
     return scenario
+
+
+def noises_spelt_out(scenario: Scenario) -> Scenario:
+    """Each population names its noise, so that it can be edited there."""
+    populations = [
+        dataclasses.replace(each, noise=noise)
+        for each, noise in zip(scenario.populations, scenario.noises, strict=True)
+    ]
+    return dataclasses.replace(scenario, populations=populations, noise=scenario.noises[0])
+
+
+def with_noises(scenario: Scenario, noises: Sequence[Noise]) -> Scenario:
+    """One for each population. A population names its own only if it differs from the first's."""
+    populations = [
+        dataclasses.replace(each, noise=None if noise == noises[0] else noise)
+        for each, noise in zip(scenario.populations, noises, strict=True)
+    ]
+    return dataclasses.replace(scenario, populations=populations, noise=noises[0])
 
 
 def with_another_population(scenario: Scenario) -> Scenario:

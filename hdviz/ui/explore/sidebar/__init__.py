@@ -1,0 +1,90 @@
+"""The sidebar: which scenario, which of its populations, and the simulation's settings."""
+
+import dataclasses
+
+import streamlit as st
+
+from hdviz.model.presets import PRESETS
+from hdviz.model.scenario import MOST_POPULATIONS, Scenario
+from hdviz.ui.explore.settings import range_control, replicates_and_seed, restore_own_range
+from hdviz.ui.explore.sidebar.editing import with_another_population
+from hdviz.ui.explore.sidebar.files import files_panel
+from hdviz.ui.explore.sidebar.part_controls import forget_edits, population_controls, set_edited
+from hdviz.ui.state import SCENARIO, is_shareable
+from hdviz.ui.widgets import choose, control, guarded, is_typing, set_typing
+
+OWN = "own"  # the entry in the list of presets that stands for any other scenario
+
+
+def _presets(scenario: Scenario) -> None:
+    preset = next((each for each in PRESETS.values() if each.scenario == scenario), None)
+    options = ({} if preset else {OWN: scenario.name}) | {name: name for name in PRESETS}
+
+    def load(name: str) -> None:
+        if name != OWN:
+            forget_edits()
+            restore_own_range()
+            SCENARIO.set(PRESETS[name].scenario)
+
+    # The key carries the name, as the browser keeps showing an option's old text otherwise.
+    key = "preset" if preset else f"preset-{scenario.name}"
+    choose(
+        "Scenario",
+        key,
+        options,
+        scenario.name if preset else OWN,
+        load,
+        help=preset and preset.about,
+    )
+
+
+def _pick_population(scenario: Scenario) -> int:
+    chosen = min(st.session_state.get("editing", 1), scenario.k - 1)
+
+    def edit(index: int) -> None:
+        st.session_state["editing"] = index
+
+    def add() -> None:
+        set_edited(with_another_population(scenario))
+        edit(scenario.k)
+
+    def remove() -> None:
+        rest = [each for index, each in enumerate(scenario.populations) if index != chosen]
+        set_edited(dataclasses.replace(scenario, populations=rest))
+        forget_edits()
+
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
+        numbers = {index: str(index + 1) for index in range(scenario.k)}
+        few = scenario.k <= 4  # more buttons would not fit in a row
+        key, width = ("population", "content") if few else ("population-list", "stretch")
+        choose("Population to edit", key, numbers, chosen, edit, buttons=few, width=width)
+        full = scenario.k == MOST_POPULATIONS or bool(scenario.fixed_p)
+        st.button("Add", on_click=guarded(add), disabled=full, type="tertiary")
+        st.button("Remove", on_click=remove, disabled=scenario.k == 2, type="tertiary")
+    return chosen
+
+
+def scenario_sidebar(
+    sweeps: bool = True, simulates: bool = True, sample_sizes: bool = True
+) -> None:
+    """Each flag says whether the page has a use for those controls."""
+    scenario = SCENARIO.get()
+    with st.sidebar:
+        _presets(scenario)
+        if not is_shareable():
+            st.info(
+                "This is too large for a link: the address works only while this page is open. "
+                "To keep or share it, save it as a file, below."
+            )
+        if scenario.fixed_p:
+            st.caption(
+                f"Its means and covariances are given as numbers, at p = {scenario.fixed_p:,}."
+            )
+        elif sweeps:
+            range_control()
+        chosen = _pick_population(scenario)
+        population_controls(scenario, chosen, sample_sizes)
+        if simulates:
+            replicates_and_seed()
+        control(st.toggle, "Type exact values", "typing", is_typing(), set_typing)
+        files_panel(scenario)
