@@ -5,13 +5,16 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from hdviz.analysis.inspection.spectrum import spectrum_of
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.samples import Samples
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
-from hdviz.rules.covariance import noise_reduced
-from hdviz.rules.geometry import Geometry, GramSplit, inner, reciprocal
+from hdviz.model.scenario import MOST_POPULATIONS
+from hdviz.rules.geometry import NEGLIGIBLE, Geometry, GramSplit, inner
+from hdviz.theory.joint import normal_confusion
 from hdviz.theory.moments import Moments
 
 # Beyond this many samples, estimates come from a random subset: their cost grows as n³.
@@ -21,12 +24,16 @@ FEWEST_FOR_TRACE = 4
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Independent, preprocessed samples, as the theory assumes. Build it with `Study.of`."""
+    """Independent, preprocessed samples, as the theory assumes. Build it with `Study.of`.
+
+    `values` are in multiples of `unit`, so that their eighth powers fit in a float.
+    """
 
     values: Floats
     classes: Integers
     labels: pd.Index
     sizes: Integers  # subjects in each class of the whole study, which may exceed the rows here
+    unit: float = 1.0
 
     @classmethod
     def of(
@@ -40,11 +47,14 @@ class Study:
         if sizes.min() < 2:
             raise InputError(
                 f"With one sample from each subject, class “{samples.labels[sizes.argmin()]}” has "
-                f"{sizes.min()}, and the estimates need 2. Add subjects."
+                f"{sizes.min()}, and the estimates need 2. Add subjects.",
+                code="small_class",
             )
         rows = rows[thinned(samples.classes[rows], MOST_ESTIMATED_SAMPLES, rng)]
-        table = steps.checked_per_sample(samples.values[rows])
-        return cls(steps.learn(table)[1], samples.classes[rows], samples.labels, sizes)
+        values = steps.learn(steps.checked_per_sample(samples.values[rows]))[1]
+        unit = 2.0 ** int(np.frexp(max(values.max(), -values.min()))[1])  # so nothing is rounded
+        values /= unit
+        return cls(values, samples.classes[rows], samples.labels, sizes, unit)
 
     @cached_property
     def geometry(self) -> Geometry:
@@ -53,12 +63,12 @@ class Study:
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    """What a study says about its populations."""
+    """What a study says about its populations, in the data's own units."""
 
     moments: Moments
     classes: pd.DataFrame  # class, samples, trace, trace_squared, predicted
     pairs: pd.DataFrame  # class, other, delta (may be negative), signal_variance, kappa
-    spectrum: pd.DataFrame  # component, sample, noise_reduced, share (of the pooled trace)
+    spectrum: pd.DataFrame  # component, sample, noise_reduced, cross_data, share
 
 
 def geometry_of(centred: Floats, classes: Integers) -> Geometry:
@@ -130,49 +140,62 @@ def _cross_traces(geometry: Geometry) -> Floats:
     return traces
 
 
-def estimated_moments(geometry: Geometry) -> Moments:
-    """δ′Σᵢδ is d′Sᵢd less its sampling noise, for d = mᵢ − mⱼ. It and Δ are floored at 0."""
-    sizes, traces = geometry.sizes, _cross_traces(geometry)
+def _signals(geometry: Geometry, traces: Floats) -> Floats:
+    """δᵢⱼ′Σᵢδᵢₗ, indexed [i, j, l]: dᵢⱼ′Sᵢdᵢₗ less its sampling noise, for dᵢⱼ = mᵢ − mⱼ."""
+    sizes, k = geometry.sizes, len(traces)
     along = geometry.within_classes(geometry.train_products)
     along = along[geometry.members.T > 0][:, None] - along
-    signal = geometry.unbiased(geometry.members @ along**2)
-    signal -= (traces.diagonal() / sizes)[:, None] + traces / sizes
+    parts = (along[geometry.classes == i] for i in range(k))
+    signals = np.array([part.T @ part / max(len(part) - 1, 1) for part in parts])
+    signals -= (traces.diagonal() / sizes)[:, None, None] + (traces / sizes)[:, None] * np.eye(k)
+    rivals = 1 - np.eye(k)
+    return signals * rivals[:, :, None] * rivals[:, None, :]
+
+
+def estimated_moments(geometry: Geometry) -> Moments:
+    """Δ and δ′Σᵢδ are floored at 0."""
+    traces = _cross_traces(geometry)
+    signal = np.diagonal(_signals(geometry, traces), 0, 1, 2)
     return Moments(np.maximum(separations(geometry), 0), traces, np.maximum(signal, 0))
 
 
+def predicted_errors(geometry: Geometry, sizes: ArrayLike) -> Floats:
+    """The paper's rule at these sizes: (2.3) for two classes, the joint estimate for more."""
+    moments, k = estimated_moments(geometry), len(geometry.sizes)
+    if k == 2 or k > MOST_POPULATIONS:
+        return np.minimum(moments.normal_errors(sizes), 1 if k == 2 else 1 - 1 / k)
+    # Estimates made pair by pair need not form a covariance matrix, so take the nearest that does.
+    values, vectors = np.linalg.eigh(_signals(geometry, moments.cross_traces))
+    signals = inner(vectors * np.maximum(values, 0)[:, None], vectors)
+    # Classes that do not vary would leave nothing to divide by.
+    noisy = replace(moments, cross_traces=moments.cross_traces + NEGLIGIBLE**2)
+    return (normal_confusion(sizes, noisy, signals) * (1 - np.eye(k))).sum(axis=-1)
+
+
 def estimate(study: Study) -> Estimates:
-    """`predicted` is (2.3) for two classes and the unclipped bound (3.2) for more."""
-    geometry, labels = study.geometry, study.labels
-    moments = estimated_moments(geometry)
+    """A fourth power that is too small for a float, in the data's own units, is NaN."""
+    geometry, labels, square = study.geometry, study.labels, study.unit**2
+    moments, fourth = estimated_moments(geometry), square**2 if square > 1e-140 else np.nan
     own, other = np.nonzero(1 - np.eye(len(labels)))
     by_class = {
         "class": labels,
         "samples": study.sizes,
-        "trace": geometry.traces[0],
-        "trace_squared": moments.cross_traces.diagonal(),
-        "predicted": moments.normal_errors(study.sizes),
+        "trace": geometry.traces[0] * square,
+        "trace_squared": moments.cross_traces.diagonal() * fourth,
+        "predicted": predicted_errors(geometry, study.sizes),
     }
     by_pair = {
         "class": labels[own],
         "other": labels[other],
-        "delta": separations(geometry)[own, other],
-        "signal_variance": moments.signal_variance[own, other],
-        "kappa": moments.kappa(study.sizes)[own, other],
+        "delta": separations(geometry)[own, other] * square,
+        "signal_variance": moments.signal_variance[own, other] * fourth,
+        "kappa": moments.kappa(study.sizes)[own, other] * fourth,
     }
-    return Estimates(moments, pd.DataFrame(by_class), pd.DataFrame(by_pair), _spectrum(geometry))
-
-
-def _spectrum(geometry: Geometry) -> pd.DataFrame:
-    eigenvalues = geometry.principal.eigenvalues
-    count = min(geometry.pooled_df - 1, geometry.p)
-    reduced = noise_reduced(eigenvalues, geometry.pooled_df)[:count]
-    return pd.DataFrame(
-        {
-            "component": np.arange(1, count + 1),
-            "sample": eigenvalues[:count],
-            "noise_reduced": reduced,
-            "share": reduced * reciprocal(eigenvalues.sum()),
-        }
+    measured = Moments(
+        moments.separation * square, moments.cross_traces * fourth, moments.signal_variance * fourth
+    )
+    return Estimates(
+        measured, pd.DataFrame(by_class), pd.DataFrame(by_pair), spectrum_of(geometry, square)
     )
 
 
@@ -186,7 +209,8 @@ def resampled_moments(study: Study, draws: int = 200, seed: int = 0) -> Moments:
     if sizes.min() < FEWEST_FOR_TRACE:
         raise InputError(
             f"Class “{study.labels[sizes.argmin()]}” has {sizes.min()} samples, and a range needs "
-            f"at least {FEWEST_FOR_TRACE} in every class. Use a larger pilot study."
+            f"at least {FEWEST_FOR_TRACE} in every class. Use a larger pilot study.",
+            code="small_class",
         )
     rng = np.random.default_rng(seed)
     halves = (draw_rows(study.classes, sizes // 2, rng) for _ in range(draws))

@@ -5,10 +5,12 @@ import pandas as pd
 
 from hdviz.charts import style
 from hdviz.charts.assumptions import SHADES
+from hdviz.charts.planning import CURVE
 from hdviz.charts.results import class_keys, waiting
 from hdviz.charts.style import Figure
 
 MOST_COMPONENTS = 30
+CROSSED = "#d1495b"
 _AXIS_TITLES = {"features": "Number of features p", "samples": "Training samples in each class"}
 
 
@@ -21,6 +23,8 @@ def spectrum_chart(spectrum: pd.DataFrame) -> Figure:
     traces = [
         bars | {"name": "Noise-reduced"},
         style.markers(x, shown["sample"], style.NEUTRAL, name="As measured", showlegend=True),
+        style.markers(x, shown["cross_data"], CROSSED, "diamond-open")
+        | {"name": "Cross-data-matrix", "showlegend": True},
     ]
     return style.figure(
         [trace | {"hovertemplate": hover} for trace in traces],
@@ -55,10 +59,34 @@ def growth_chart(table: pd.DataFrame, what: str) -> Figure:
             (rows["low"], rows["high"]),
         )
         observed["error_y"] |= {"color": style.colour(index, 0.35), "width": 0}
-        both = (style.line(counts, rows["predicted"].clip(upper=1), shade), observed)
+        both = (style.line(counts, rows["predicted"], shade), observed)
         traces += [trace | {"customdata": counts, "hovertemplate": hover} for trace in both]
     y = style.error_axis("Error", min(table[["high", "predicted"]].max(axis=None), 1))
     return style.figure(traces, _count_axis(table, what), y, legend=style.FIXED_LEGEND)
+
+
+def fit_chart(table: pd.DataFrame) -> Figure:
+    """The balanced error of the data and of their model, with each class's faint behind them."""
+    if table.empty:
+        return waiting("This needs three samples in every class")
+    hover: style.Trace = {"hovertemplate": "%{x:,} samples: %{y:.1%}<extra></extra>"}
+    traces = []
+    for index, (_, rows) in enumerate(table.groupby("class", sort=False)):
+        shade, x = style.colour(index, 0.4), rows["samples"]
+        traces += [
+            style.line(x, rows["predicted"], shade, **hover)
+            | {"line": {"color": shade, "width": 1}},
+            style.markers(x, rows["observed"], shade, style.symbol(index), **hover),
+        ]
+    mean = table.groupby("samples")[["observed", "predicted"]].mean()
+    x, shown = mean.index, hover | {"showlegend": True}
+    traces += [
+        style.markers(x, mean["observed"], CURVE, name="Balanced: data", **shown),
+        style.line(x, mean["predicted"], CURVE, name="Balanced: model", **shown),
+        *class_keys(table["class"].unique()),
+    ]
+    y = style.error_axis("Error", table[["observed", "predicted"]].max(axis=None))
+    return style.figure(traces, _count_axis(table, "samples"), y, legend=style.FIXED_LEGEND)
 
 
 def subset_ratio_chart(table: pd.DataFrame, column: str) -> Figure:

@@ -1,4 +1,4 @@
-"""The error over two sample sizes, with the region that meets the targets."""
+"""A plan among the sample sizes around it, and a pilot's learning curve."""
 
 from collections.abc import Sequence
 
@@ -6,21 +6,137 @@ import numpy as np
 import pandas as pd
 
 from hdviz.charts import style
-from hdviz.charts.style import Figure
+from hdviz.charts.results import waiting
+from hdviz.charts.style import Figure, Trace
+from hdviz.experiments.planning.pilot_plan import PilotPlan
+from hdviz.experiments.planning.plan import Plan, error_path, error_surface
+from hdviz.experiments.planning.subsampling import effective_size
 
-FEASIBLE = "#0f8a63"
+FEASIBLE, CURVE, BAND = "#0f8a63", "#7d6bd6", "rgba(125,107,214,0.18)"
 # Green up to the target, which is two fifths of the way along, and purple past it.
 SHADES = [[0, "#4cb391"], [0.4, "#c3e8d6"], [0.4001, "#eeeaf4"], [1, "#4b3585"]]
 
 
-def plan_chart(surface: pd.DataFrame, chosen: Sequence[int] | None, names: Sequence[str]) -> Figure:
-    """`names` are those of the two classes on the axes, and `chosen` their planned sizes."""
+_TICKS = [step * 10**power for power in range(8) for step in (1, 2, 5)]
+
+
+def _size_axis(title: str, low: float, high: float) -> dict:
+    return style.log_axis(title, low, high, tickvals=_TICKS, exponentformat="none")
+
+
+def _star(x: float, y: float, text: str) -> Trace:
+    star = {"symbol": "star", "size": 18, "color": FEASIBLE, "line": {"color": "#fff", "width": 1}}
+    hover = f"The plan: {text}<extra></extra>"
+    shown = {"name": "The plan", "showlegend": True, "cliponaxis": False}
+    return style.markers([x], [y], FEASIBLE, marker=star, hovertemplate=hover) | shown
+
+
+def _target_lines(targets: Sequence[float], low: float, high: float) -> list[Trace]:
+    """One line, or one in each class's colour."""
+    same = len(set(targets)) == 1
+    shades = [FEASIBLE] if same else [style.colour(i) for i in range(len(targets))]
+    hover = {"hovertemplate": "Target: %{y:.1%}<extra></extra>"}
+    lines = [
+        style.line([low, high], [target] * 2, shade, "dash", **hover)
+        for target, shade in zip(targets, shades, strict=False)
+    ]
+    name, shade = ("Target", FEASIBLE) if same else ("Each class's target", style.NEUTRAL)
+    return [*lines, style.key(name, shade, "dash")] if lines else []
+
+
+def plan_chart(plan: Plan) -> Figure:
+    return _surface_chart(plan) if len(plan.errors) == 2 else _path_chart(plan)
+
+
+def _path_chart(plan: Plan) -> Figure:
+    table, targets = error_path(plan), plan.goal.targets
+    low, high = table["total"].min() / 1.05, table["total"].max() * 1.05
+    hover = "%{customdata:,} of %{x:,} samples: %{y:.1%}"
+    traces = [
+        style.line(rows["total"], rows["error"], style.colour(i - 1), customdata=rows["samples"])
+        | {"name": f"Population {i}", "showlegend": True, "hovertemplate": hover}
+        for i, rows in table.groupby("population")
+    ]
+    traces += _target_lines(targets, low, high)
+    if plan.sizes:
+        tightest = int(np.argmax(np.divide(plan.errors, targets)))
+        traces.append(_star(sum(plan.sizes), plan.errors[tightest], "%{x:,} samples in all"))
+    title = "Samples in all, " + ("in the plan's proportions" if plan.sizes else "shared equally")
+    y = style.error_axis("Error", min(max(3 * max(targets), 1.3 * max(plan.errors)), 1))
+    return style.figure(traces, _size_axis(title, low, high), y, legend=style.FIXED_LEGEND)
+
+
+def curve_chart(
+    curve: pd.DataFrame,
+    observed: pd.DataFrame,
+    targets: Sequence[float] = (),
+    planned: float | None = None,
+    assured: str = "",
+) -> Figure:
+    """Either table may be empty. `assured` names the line of that column, if it is to be drawn."""
+    curve = curve.dropna(subset="error") if len(curve) else curve
+    sizes = pd.concat([table["size"] for table in (curve, observed) if len(table)])
+    low, high, highest = sizes.min() / 1.08, sizes.max() * 1.08, max(targets, default=0)
+    traces, shapes, notes = [], [], []
+    if len(curve):
+        x, highest = curve["size"], max(highest, curve["high"].max())
+        edge = {"line": {"width": 0}, "hoverinfo": "skip"}
+        fill = {"fill": "tonexty", "fillcolor": BAND, "name": "80% range", "showlegend": True}
+        hover = "%{x:,} a class: %{y:.1%} (%{customdata[0]:.1%} to %{customdata[1]:.1%})"
+        known = [name for name in ("low", "high", "chance") if name in curve]
+        hover += "<br>Chance that it is enough: %{customdata[2]:.0%}" * ("chance" in curve)
+        traces += [
+            style.line(x, curve["low"], CURVE) | edge,
+            style.line(x, curve["high"], CURVE) | edge | fill,
+            style.line(x, curve["error"], CURVE, name="Predicted", showlegend=True)
+            | {"customdata": curve[known].to_numpy(), "hovertemplate": hover + "<extra></extra>"},
+        ]
+        if assured:
+            hover = "%{x:,} a class: likely at most %{y:.1%}<extra></extra>"
+            line = style.line(x, curve["assured"], style.NEUTRAL, "dot", hovertemplate=hover)
+            traces.append(line | {"name": assured, "showlegend": True})
+    if len(observed):
+        hover, top = "%{x:.0f} a class: %{y:.1%}<extra></extra>", observed["size"].max()
+        points = style.markers(observed["size"], observed["error"], CURVE, hovertemplate=hover)
+        traces.append(points | {"name": "Observed", "showlegend": True, "cliponaxis": False})
+        highest = max(highest, observed["error"].max())
+        if high > 1.3 * top:
+            span = {"x0": top, "x1": top, "y0": 0, "y1": 1, "yref": "paper"}
+            shapes.append({"type": "line", "line": {"color": style.NEUTRAL, "width": 1}} | span)
+            corner = {"x": float(np.log10(top)), "xref": "x", "y": 1, "xanchor": "left"}
+            notes.append(style.notice("Extrapolated →") | corner | {"yanchor": "top"})
+    traces += _target_lines(targets, low, high)
+    if planned:
+        traces.append(_star(planned, float(np.mean(targets)), "%{x:,.0f} a class"))
+    return style.figure(
+        traces,
+        _size_axis("Training samples a class", low, high),
+        style.error_axis("Balanced error", highest),
+        legend=style.FIXED_LEGEND | {"traceorder": "normal"},
+        shapes=shapes,
+        annotations=notes,
+    )
+
+
+def pilot_chart(pilot: PilotPlan) -> Figure:
+    if pilot.curve.empty and pilot.observed.empty:
+        return waiting("The formula has nothing to go on")
+    targets, sizes, balanced = pilot.plan.goal.targets, pilot.plan.sizes, pilot.plan.goal.balanced
+    targets = (float(np.mean(targets)),) if balanced else targets
+    subject = "Likely at most" if balanced else "Hardest class, likely at most"
+    assured = subject * (len(set(targets)) == 1)
+    planned = sizes and effective_size(np.array(sizes))
+    return curve_chart(pilot.curve, pilot.observed, targets, planned or None, assured)
+
+
+def _surface_chart(plan: Plan) -> Figure:
+    surface, chosen = error_surface(plan), plan.sizes
     sizes = np.unique(surface["x"])
     ratio, first, second = (
         surface[column].to_numpy().reshape(len(sizes), -1)
         for column in ("ratio", "first", "second")
     )
-    a, b = map(style.plain, names)
+    a, b = plan.names
     doublings = np.log2(np.clip(ratio, 1e-3, None))
     multiples = {"tickvals": [-2, -1, 0, 1, 2, 3], "ticktext": ["¼", "½", "1", "2", "4", "8"]}
     errors = f"{a}: %{{customdata[0]:.1%}}<br>{b}: %{{customdata[1]:.1%}}"
@@ -42,22 +158,10 @@ def plan_chart(surface: pd.DataFrame, chosen: Sequence[int] | None, names: Seque
             "showlegend": False,
         },
         style.key("Edge of the feasible region", FEASIBLE, "solid"),
-        style.key("The plan", FEASIBLE, shape="star") | {"showlegend": bool(chosen)},
     ]
     notes = []
     if chosen:
-        star = {
-            "symbol": "star",
-            "size": 18,
-            "color": FEASIBLE,
-            "line": {"color": "#fff", "width": 1},
-        }
-        text = "The plan: %{x} and %{y}<extra></extra>"
-        traces.append(
-            style.markers(
-                chosen[:1], chosen[1:], FEASIBLE, marker=star, cliponaxis=False, hovertemplate=text
-            )
-        )
+        traces.append(_star(chosen[0], chosen[1], "%{x} and %{y}"))
     if ratio.min() > 1:
         notes.append(
             style.notice("No sizes here meet the targets")
@@ -72,9 +176,5 @@ def plan_chart(surface: pd.DataFrame, chosen: Sequence[int] | None, names: Seque
             "borderpad": 3,
         }
         notes.append(style.notice("Meets every target") | corner)
-    ticks = [step * 10**power for power in range(7) for step in (1, 2, 5)]
-    x, y = (
-        style.log_axis(f"Samples from {name}", 2, sizes[-1], tickvals=ticks, exponentformat="none")
-        for name in (a, b)
-    )
+    x, y = (_size_axis(f"Samples from {name}", 2, sizes[-1]) for name in (a, b))
     return style.figure(traces, x, y, annotations=notes, legend=style.FIXED_LEGEND)

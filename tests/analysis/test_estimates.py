@@ -5,9 +5,12 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+import hdviz
+from benchmarks.classifying import read_study, study_index
 from hdviz import InputError
-from hdviz.analysis.estimates import Study, estimate, resampled_moments
+from hdviz.analysis.estimates import Study, estimate, geometry_of, resampled_moments
 from hdviz.analysis.inspection import spikes
+from hdviz.analysis.inspection.spectrum import cross_data_eigenvalues
 from hdviz.analysis.inspection.subsets import by_features, by_samples
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import Procedure
@@ -65,8 +68,9 @@ def test_the_smallest_study_gives_what_it_can(study):
     assert spikes.judge_spikes(tiny).verdict == spikes.UNKNOWN
     assert not list(by_samples(tiny))
     assert pd.concat(by_features(tiny)).a_i.isna().all()
-    with pytest.raises(InputError, match="at least 4"):
+    with pytest.raises(InputError) as refusal:
         resampled_moments(tiny)
+    assert refusal.value.code == "small_class"
 
 
 @pytest.mark.parametrize("n", [4, 6, 20])
@@ -103,3 +107,54 @@ def test_observed_errors_follow_the_prediction_where_the_theory_holds(draw):
     for curve in (features, pd.concat(by_samples(Study.of(samples)))):
         assert (curve.observed - curve.predicted).abs().mean() < 0.03
         assert curve.observed.iloc[-1] < curve.observed.iloc[0] - 0.2
+
+
+def test_the_cross_data_spectrum_matches_its_literal_formula(draw):
+    X, y = draw((7, 6), 40, shift=3, spike=1)
+    halves = [np.array_split(X[y == label], 2) for label in (0, 1)]
+    first, second = (np.vstack([h[side] - h[side].mean(0) for h in halves]) for side in (0, 1))
+    expected = np.linalg.svd(first @ second.T, compute_uv=False)[:4] / np.sqrt(5 * 4)
+    found = hdviz.estimate_theory(X, y).spectrum.cross_data
+    assert_allclose(found[:4], expected)
+    assert found[4:].isna().all()
+
+
+@pytest.mark.skipif(not study_index(), reason="needs the public studies")
+def test_the_cross_data_spectrum_matches_its_authors_code():
+    X, y = read_study("alon")
+    values = X[y == "normal"].to_numpy()
+    found = cross_data_eigenvalues(geometry_of(values, np.zeros(len(values), dtype=int)))
+    assert_allclose(found[:3], [9.012374e7, 1.665034e7, 1.168319e7], rtol=1e-6)
+
+
+def test_many_classes_get_the_joint_estimate_and_not_the_bound(draw):
+    X, y = draw((40,) * 5, 200, shift=0.12)
+    table = hdviz.error_growth(X, y, "samples")
+    assert (table.predicted - table.observed).abs().mean() < 0.04
+    assert table.predicted.max() < 0.9 < 1 < estimate_bound(X, y).max()
+
+
+def estimate_bound(X, y):
+    return estimate(Study.of(Samples.of(X, y))).moments.normal_errors([2] * 5)
+
+
+@pytest.mark.parametrize("unit", [1e-85, 1e28])
+@pytest.mark.parametrize("sizes", [(12, 12), (8, 8, 8)])
+def test_no_result_depends_on_the_unit(unit, sizes, draw):
+    X, y = draw(sizes, 60, shift=1.2, spike=1)
+    usual, scaled = (hdviz.estimate_theory(X * each, y) for each in (1, unit))
+    assert_allclose(scaled.classes.predicted, usual.classes.predicted, rtol=1e-4)
+    assert_allclose(scaled.pairs.delta, usual.pairs.delta * unit**2)
+    assert scaled.spikes.sentence == usual.spikes.sentence in repr(scaled)
+    assert not (scaled.pairs.kappa == 0).any()
+    pd.testing.assert_frame_equal(
+        *(hdviz.error_growth(X * each, y) for each in (1, unit)), atol=1e-4
+    )
+    assert hdviz.scenario_from_data(X * unit, y) == hdviz.scenario_from_data(X, y)
+    for method in ("curve", "formula"):
+        one, other = (
+            hdviz.plan_from_pilot(X * each, y, 0.45, classifier="corrected", method=method)
+            for each in (1, unit)
+        )
+        assert repr(one) == repr(other)
+        assert other.plan.threshold == pytest.approx(one.plan.threshold * unit**2, abs=0)

@@ -14,11 +14,13 @@ from hdviz.analysis.estimates import (
     draw_rows,
     estimated_moments,
     geometry_of,
+    predicted_errors,
     unbiased_products,
 )
 from hdviz.analysis.evidence.intervals import wilson
 from hdviz.analysis.validation import class_errors
 from hdviz.arrays import Floats
+from hdviz.jobs import Steps
 from hdviz.rules.distance import decide
 from hdviz.rules.geometry import Geometry, GramSplit, reciprocal
 from hdviz.rules.left_out import left_out_scores
@@ -73,7 +75,7 @@ def _measures(geometry: Geometry) -> list[Floats]:
     moments, sizes = estimated_moments(geometry), geometry.sizes
     return [
         class_errors(geometry.classes, decide(left_out_scores(corrected, geometry))),
-        moments.normal_errors(sizes),
+        predicted_errors(geometry, sizes),
         np.array([_a_i_ratio(geometry, index) for index in range(len(sizes))]),
         (moments.signal_variance * reciprocal(moments.kappa(sizes))).max(axis=1),
     ]
@@ -91,11 +93,20 @@ def _a_i_ratio(geometry: Geometry, index: int) -> float:
     return float(np.clip(cycles / (n * (n - 1) * (n - 2) * (n - 3)), 1 / geometry.p, 1))
 
 
+def growth_steps(study: Study, over: str) -> Steps[pd.DataFrame]:
+    """The whole table of `by_features` or of `by_samples`."""
+    features = over == "features"
+    count, tables = len(feature_counts(study) if features else sample_counts(study)), []
+    for table in by_features(study) if features else by_samples(study):
+        tables.append(table)
+        yield len(tables) / count
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
 def by_samples(study: Study, draws: int = 100, seed: int = 0) -> Iterator[pd.DataFrame]:
     """samples, class, observed, predicted: train on that many of each class, test on others."""
     rng = np.random.default_rng(seed)
     whole = study.geometry
-    moments, k = estimated_moments(whole), len(whole.sizes)
     for count in sample_counts(study):
         taken = np.minimum(whole.sizes, count + _MOST_TESTED)
         rows = np.array([draw_rows(study.classes, taken, rng) for _ in range(draws)])
@@ -103,5 +114,5 @@ def by_samples(study: Study, draws: int = 100, seed: int = 0) -> Iterator[pd.Dat
         train, test = rows[:, trains], rows[:, ~trains]
         split = GramSplit.take(whole.gram, study.classes[train[0]], train, test, whole.p)
         observed = class_errors(study.classes[test].ravel(), decide(corrected(split)).ravel())
-        predicted = moments.normal_errors(np.full(k, count))
+        predicted = predicted_errors(whole, np.full(len(whole.sizes), count))
         yield _point(study, samples=count, observed=observed, predicted=predicted)

@@ -2,6 +2,7 @@
 
 from hdviz.model.covariances.base import Covariance, Profile
 from hdviz.model.covariances.correlations import Block, CompoundSymmetry, Identity, PowerToeplitz
+from hdviz.model.covariances.factors import Factors
 from hdviz.model.covariances.spectra import MOST_SPIKES, PowerLaw, Spike, Spiked
 
 __all__ = [
@@ -9,6 +10,7 @@ __all__ = [
     "Block",
     "CompoundSymmetry",
     "Covariance",
+    "Factors",
     "Identity",
     "PowerLaw",
     "PowerToeplitz",

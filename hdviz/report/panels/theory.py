@@ -1,6 +1,5 @@
 """What the paper's theory says of a data set."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,42 +7,39 @@ from typing import Any
 import pandas as pd
 
 from hdviz.analysis.estimates import Estimates, Study, estimate
-from hdviz.analysis.inspection import subsets
 from hdviz.analysis.inspection.spikes import judge_spikes
+from hdviz.analysis.inspection.subsets import growth_steps
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import Procedure
 from hdviz.analysis.samples import Samples
 from hdviz.analysis.validation import Validation, validate
 from hdviz.charts import estimates, results
+from hdviz.experiments.fitting import fit_scenario, fit_steps, misfit
 from hdviz.jobs import Job, Steps
+from hdviz.model.scenario import MOST_POPULATIONS
 from hdviz.report.analyses import PAPER
 from hdviz.report.case import Case
 from hdviz.report.panels.panel import Panel, rows_height
 
 # How the page lays the panels out.
+MODEL_ROW = ["fit", "model"]
 THEORY_ROWS = (
     ["spikes"],
     ["predicted", "spectrum"],
+    MODEL_ROW,
     ["by-features", "by-samples"],
     ["a-i", "a-v"],
     ["class-estimates", "pair-estimates"],
 )
 
 
-def _curve(
-    study: Job[Study],
-    points: Callable[[Study], Iterator[pd.DataFrame]],
-    counts: Callable[[Study], list[int]],
-) -> Job[pd.DataFrame]:
-    def steps() -> Steps[pd.DataFrame]:
-        whole = yield from study.steps()
-        tables = []
-        for table in points(whole):
-            tables.append(table)
-            yield len(tables) / len(counts(whole))
-        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+def _growth(study: Job[Study], over: str) -> Steps[pd.DataFrame]:
+    return (yield from growth_steps((yield from study.steps()), over))
 
-    return Job("Trying parts of the data.", steps)
+
+def _fit(study: Job[Study], observed: Job[pd.DataFrame]) -> Steps[pd.DataFrame]:
+    table = yield from observed.steps()
+    return (yield from fit_steps(study.result(), table))
 
 
 class Survey:
@@ -55,8 +51,12 @@ class Survey:
         self.spikes = Job.of("Looking for spikes.", judge_spikes, self.study)
         paper = Procedure(PAPER, steps)
         self.validation = Job.of("Cross-validating.", partial(validate, samples, paper))
-        self.by_features = _curve(self.study, subsets.by_features, subsets.feature_counts)
-        self.by_samples = _curve(self.study, subsets.by_samples, subsets.sample_counts)
+        self.by_features, self.by_samples = (
+            Job("Trying parts of the data.", partial(_growth, self.study, over))
+            for over in ("features", "samples")
+        )
+        self.scenario = Job.of("Fitting a model.", fit_scenario, self.study)
+        self.fit = Job("Trying the model.", partial(_fit, self.study, self.by_samples))
 
 
 def survey_of(case: Case) -> Survey:
@@ -76,9 +76,26 @@ def pair_estimates(estimates: Estimates) -> pd.DataFrame:
     return estimates.pairs.rename(columns=titles | {"kappa": "κ"})
 
 
+def fit_sentence(table: pd.DataFrame) -> str:
+    model = (
+        "The model is Gaussian, with these data's sample sizes, spikes, mean differences and "
+        "remaining noise."
+    )
+    if table.empty:
+        return f"{model} There are too few samples to test it."
+    balanced, single = (100 * gap for gap in misfit(table))
+    return (
+        f"{model} Its balanced error for the paper's rule is {balanced:.1f} points from the "
+        f"observed one on average. Single classes can be further off: here, {single:.1f} points. "
+        "It knows nothing of single features, so other rules may do better or worse on the data."
+    )
+
+
 def theory_panels(case: Case) -> dict[str, Panel]:
     survey, classes = survey_of(case), len(case.samples.labels)
-    formula = "formula (2.3)" if classes == 2 else "the upper bound (3.2)"
+    formula = "formula (2.3)" if classes == 2 else "the joint normal estimate"
+    if classes > MOST_POPULATIONS:
+        formula = "the bound (3.2), or guessing if that is less"
     checked: list[Job[Any]] = [survey.estimates, survey.validation]
     by_features = [survey.by_features]
     return {
@@ -102,11 +119,21 @@ def theory_panels(case: Case) -> dict[str, Panel]:
         "spectrum": Panel(
             "Spectrum within the classes",
             "An eigenvalue λ is the variance along one principal direction. Few samples inflate "
-            "it; the bars have that noise taken off. A few tall bars are spikes.",
+            "it. The bars have that noise taken off, and the diamonds avoid it by comparing two "
+            "halves of the samples. A few tall bars are spikes.",
             lambda found: estimates.spectrum_chart(found.spectrum),
             [survey.estimates],
             rows_height(classes),
         ),
+        "fit": Panel(
+            "A model like these data",
+            "The paper's rule as samples are added. Markers are observed, and lines are simulated "
+            "from the model. The faint ones are single classes.",
+            estimates.fit_chart,
+            [survey.fit],
+            320,
+        ),
+        "model": Panel("How well the model fits", "", fit_sentence, [survey.fit]),
         "by-features": Panel(
             "Error as features are added",
             "Markers are observed by leave-one-out, averaged over random subsets of the features, "

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
-from hdviz.analysis.estimates import Study
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import TITLES, Fitted, Procedure
 from hdviz.data.examples import EXAMPLES
@@ -14,7 +13,6 @@ from hdviz.errors import InputError
 from hdviz.model.parts import Number
 from hdviz.report.analyses import Analyses
 from hdviz.report.case import Case
-from hdviz.report.panels.theory import survey_of
 from hdviz.ui.classify.reading import Reading, SavedModel, example_new_samples, example_reading
 from hdviz.ui.classify.shelf import Shelf
 from hdviz.ui.explore.settings import SEED
@@ -158,9 +156,3 @@ def current_new_samples() -> Reading | None:
     """The visitor's second file, or else the example's."""
     example = "" if visitor().shown_model else current_reading().example
     return new_shelf().shown or (example_new_samples(example) if example else None)
-
-
-def current_study() -> tuple[str, Study]:
-    """The plain-text title and the study of the data now on the Classify page."""
-    case = current_case()
-    return case.title, survey_of(case).study.result()

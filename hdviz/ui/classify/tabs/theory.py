@@ -1,9 +1,52 @@
-"""What the paper's theory says of these data."""
+"""What the paper's theory says of these data, and the way to a scenario like them."""
+
+import streamlit as st
 
 from hdviz.report.case import Case
-from hdviz.report.panels.theory import THEORY_ROWS, theory_panels
-from hdviz.ui.classify.placeholders import Placeholders
+from hdviz.report.panels.theory import MODEL_ROW, THEORY_ROWS, survey_of, theory_panels
+from hdviz.ui.classify.placeholders import Placeholders, halves
+from hdviz.ui.explore.axis import OVER_P
+from hdviz.ui.explore.settings import MARKED_P, P_RANGE, SHOWN_P
+from hdviz.ui.plan.parts import SOURCE
+from hdviz.ui.plan.scenario import FEATURES
+from hdviz.ui.shell import page_file
+from hdviz.ui.state import SCENARIO, link_with
+
+# Settings that belong to the scenario that is being replaced.
+_OF_ANOTHER = ["over", "over-range", "pin", "lesson"]
 
 
 def theory_tab(case: Case, places: Placeholders) -> None:
-    places.grid(theory_panels(case), *THEORY_ROWS)
+    panels = theory_panels(case)
+    for row in THEORY_ROWS:
+        if row != MODEL_ROW:
+            places.grid(panels, row)
+            continue
+        for name, column in zip(row, halves(row[0]), strict=True):
+            with column:
+                places.show(name, panels[name])
+        with column:
+            _explore_button(case, places)
+
+
+def _explore_button(case: Case, places: Placeholders) -> None:
+    survey = survey_of(case)
+
+    def draw() -> None:
+        label, unfit = "Explore a model like my data", bool(survey.scenario.problem)
+        if st.button(label, type="primary", icon=":material/explore:", disabled=unfit):
+            p = survey.study.result().geometry.p
+            link = link_with(
+                (SCENARIO, survey.scenario.result()),
+                (P_RANGE, (max(p // 64, 1), p)),
+                *((setting, p) for setting in (MARKED_P, SHOWN_P, OVER_P, FEATURES)),
+                (SOURCE, "scenario"),
+                without=_OF_ANOTHER,
+            )
+            st.switch_page(page_file("curves"), query_params=link)
+
+    places.when_ready([survey.scenario], draw)
+    st.caption(
+        "There you can check (A-i), add samples or features, weaken a spike and compare rules. "
+        "The model's summary numbers then enter the link; your samples and names never do."
+    )

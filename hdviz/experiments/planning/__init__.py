@@ -1,0 +1,1 @@
+"""How many samples a study needs, from a scenario or from a pilot."""

@@ -1,0 +1,142 @@
+"""A plan for the paper's rule on all features, by its formula with a pilot's estimates."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from hdviz.analysis.estimates import (
+    FEWEST_FOR_TRACE,
+    Study,
+    estimated_moments,
+    predicted_errors,
+    resampled_moments,
+)
+from hdviz.analysis.validation import Validation
+from hdviz.arrays import Floats, Integers
+from hdviz.errors import InputError
+from hdviz.experiments.planning.correction import by_formula, by_measuring
+from hdviz.experiments.planning.extrapolation import COVERAGE, REACH, central_range
+from hdviz.experiments.planning.goal import Forecast, Goal
+from hdviz.experiments.planning.pilot_plan import (
+    ENOUGH,
+    LIKELY,
+    UNCERTAIN,
+    PilotPlan,
+    error_table,
+    likelihood,
+    refusal,
+)
+from hdviz.experiments.planning.plan import Emphasis, Plan
+from hdviz.experiments.planning.search import least
+from hdviz.experiments.planning.subsampling import effective_size
+from hdviz.experiments.planning.trials import Measured
+from hdviz.jobs import Steps, finish
+from hdviz.model.scenario import MOST_POPULATIONS
+from hdviz.theory.moments import Moments
+
+
+def _around(estimate: Floats, resampled: Floats) -> Floats:
+    """An estimate between the ends of its range."""
+    low, _, high = central_range(resampled)
+    return np.array([np.minimum(low, estimate), estimate, np.maximum(high, estimate)])
+
+
+@dataclass(frozen=True, eq=False)
+class FormulaPilot:
+    """What the formula needs of a study. It takes a moment to make, and then serves any targets."""
+
+    study: Study
+    halves: Moments | None
+
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        if len(study.labels) > MOST_POPULATIONS:
+            raise InputError(
+                f"The pilot has {len(study.labels)} classes, and the formula takes at most "
+                f"{MOST_POPULATIONS}. Leave some out, or plan by the learning curve.",
+                code="too_many_classes",
+            )
+        enough = study.sizes.min() >= FEWEST_FOR_TRACE
+        return cls(study, resampled_moments(study) if enough else None)
+
+    def _hopeful(self, goal: Goal) -> Plan:
+        """The plan if the estimates were the truth. It sets the classes' proportions."""
+        geometry = self.study.geometry
+        rough = by_formula(Forecast(estimated_moments(geometry), goal))
+
+        def joint(sizes: Integers, threshold: float) -> Steps[Measured]:
+            yield 0.0
+            errors = predicted_errors(geometry, sizes)
+            return errors, errors
+
+        return rough if len(goal.targets) == 2 else finish(by_measuring(rough, joint, "joint"))
+
+    def plan(self, validation: Validation, goal: Goal) -> PilotPlan:
+        study, k = self.study, len(goal.targets)
+        if refused := refusal(study.sizes, validation, goal, "normal" if k == 2 else "joint"):
+            return refused
+        hopeful = self._hopeful(goal)
+        assert hopeful.forecast and self.halves
+        shares = np.array(hopeful.sizes or [1] * k, dtype=float)
+        shares /= effective_size(shares)
+        reach, forecast = int(REACH * effective_size(study.sizes)), hopeful.forecast
+
+        def scaled(size: Integers | int) -> Integers:
+            return np.maximum(2, np.ceil(np.multiply.outer(size, shares) - 1e-9)).astype(int)
+
+        # Each half of the pilot is a truth that it leaves open, and needs a size of its own.
+        halves = Forecast(self.halves, goal, forecast.offsets)
+
+        def threshold(sizes: Integers) -> Floats:
+            # Hopeless targets would push it to where one class is always wrong.
+            return forecast.threshold(sizes) * (hopeful.sizes is not None)
+
+        def spread(size: Integers) -> Floats:
+            """The errors if each half were the truth. `size` broadcasts against the halves."""
+            return np.minimum(halves.errors(scaled(size), threshold(scaled(size))), 1)
+
+        def central(size: Integers) -> Floats:
+            if k == 2:
+                return forecast.errors(scaled(size), threshold(scaled(size)))
+            return predicted_errors(study.geometry, scaled(size))
+
+        count = len(self.halves.separation)
+        needs = least(lambda size: (spread(size) / goal.targets).max(axis=-1) <= 1, count, reach)
+        chances = [(1 - COVERAGE) / 2, LIKELY, (1 + COVERAGE) / 2]
+        ends = np.quantile(needs, chances, method="higher")
+        low, planned, high = (tuple(scaled(n).tolist()) if n <= reach else None for n in ends)
+        size = np.array(min(ends[1], reach))
+        sizes, chance, errors = scaled(size), float(np.mean(needs <= size)), central(size)
+        grid = np.unique([*np.round(np.geomspace(2, reach, 24)), size]).astype(int)
+        each = spread(grid[:, None]).swapaxes(0, 1)
+        below, balanced, above = _around(central(grid).mean(axis=-1), each.mean(axis=-1))
+        curve = {"size": grid, "error": balanced, "low": below, "high": above, "basis": "formula"}
+        curve["chance"] = (needs <= grid[:, None]).mean(axis=1)
+        curve["assured"] = np.quantile(each.max(axis=-1), LIKELY, axis=0)
+
+        def wording(strong: Emphasis) -> str:
+            opening, odds = "By the formula for the paper's rule,", likelihood(chance)
+            if planned:
+                total = strong(f"{sum(planned):,} samples in all")
+                return f"{opening} {total} are likely to be enough: the chance is {odds}."
+            return (
+                f"{opening} {strong('this pilot cannot promise a size')}. At {sizes.sum():,} "
+                f"samples in all, the most that it can speak for, the chance of meeting every "
+                f"target is {odds}. Another rule may do much better."
+            )
+
+        classes, method = tuple(study.labels), hopeful.method
+        moved = float(threshold(sizes)) * study.unit**2 if planned else 0.0
+        return PilotPlan(
+            classes,
+            Plan(goal, planned, moved, tuple(errors.tolist()), None, method),
+            low,
+            high,
+            chance,
+            ENOUGH if planned else UNCERTAIN,
+            error_table(classes, goal, sizes, _around(errors, spread(size))),
+            wording,
+            pd.DataFrame(curve),
+        )

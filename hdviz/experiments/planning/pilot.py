@@ -1,0 +1,90 @@
+"""Sample sizes from a pilot study, in one call."""
+
+from dataclasses import replace
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from hdviz.analysis.estimates import Study
+from hdviz.analysis.evidence.assessment import Assessment
+from hdviz.analysis.inspection.summary import own_procedure
+from hdviz.analysis.procedure import AUTO, Procedure
+from hdviz.analysis.samples import Samples
+from hdviz.experiments.planning.formula import FormulaPilot
+from hdviz.experiments.planning.goal import Goal
+from hdviz.experiments.planning.learning import curve_steps
+from hdviz.experiments.planning.pilot_plan import PilotPlan, plan_from_curves
+from hdviz.jobs import finish
+from hdviz.model.parts import Choice
+
+METHOD = Choice(
+    "Method",
+    {"curve": "Learning curve of the classifier in use", "formula": "Formula for the paper's rule"},
+)
+
+
+def papers_rule(procedure: Procedure) -> Procedure:
+    """What the formula is about: that rule on all features, after the same preprocessing."""
+    return Procedure(preprocessing=replace(procedure.preprocessing, select=None))
+
+
+def plan_from_pilot(
+    X: Any,
+    y: Any,
+    targets: ArrayLike,
+    costs: ArrayLike = 1,
+    move_threshold: bool = True,
+    groups: Any = None,
+    *,
+    classifier: Any = AUTO,
+    batches: Any = None,
+    method: str = "curve",
+    balanced: bool = False,
+    seed: int = 0,
+) -> PilotPlan:
+    """Find sample sizes that are likely to meet the target errors, from a pilot study.
+
+    The sizes have an 80% chance of being enough. There are none if the pilot shows no signal, is
+    too small, or leaves the targets in doubt even at six times its size.
+
+    Parameters
+    ----------
+    X : DataFrame or array, samples × features
+    y : sequence
+        Each sample's class.
+    targets : float or sequence
+        The highest acceptable error: one for all classes, or one each, in sorted order.
+    costs, move_threshold
+        As for `plan_samples`. Only the formula uses them: the learning curve plans equal classes,
+        at the classifier's own threshold.
+    groups, batches, seed
+        As for `learning_curve`.
+    classifier : estimator or str
+        The classifier that the study will use. By default, the automatic one.
+    method : {"curve", "formula"}
+        By the classifier's learning curve, or by the formula for the paper's rule on all features.
+        The formula takes only its preprocessing from `classifier`.
+    balanced : bool
+        For the learning curve: only the mean of the class errors has to meet the target.
+
+    Returns
+    -------
+    PilotPlan
+
+    Examples
+    --------
+    >>> noise = np.random.default_rng(0).normal(size=(20, 100))
+    >>> rule = hdviz.DistanceClassifier()
+    >>> hdviz.plan_from_pilot(noise, [0, 1] * 10, targets=0.2, classifier=rule).verdict
+    'no_signal'
+    """
+    samples = Samples.of(X, y, groups, batches).joined()
+    by_formula = METHOD.read(method, "method") == "formula"
+    goal = Goal.read(len(samples.labels), targets, costs, move_threshold and by_formula)
+    if by_formula:
+        procedure = papers_rule(own_procedure(classifier))
+        pilot = FormulaPilot.of(Study.of(samples, procedure.preprocessing))
+        return pilot.plan(Assessment(samples, procedure, seed).result(), goal)
+    curves = finish(curve_steps(samples, classifier, seed))
+    validation = Assessment(samples, classifier, seed).result()
+    return plan_from_curves(curves, validation, replace(goal, balanced=bool(balanced)))

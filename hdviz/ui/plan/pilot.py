@@ -1,0 +1,174 @@
+"""A plan from the data on the Classify page. What it works out goes when those data do."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from hdviz.analysis.procedure import TITLES
+from hdviz.charts.planning import pilot_chart
+from hdviz.charts.results import waiting
+from hdviz.charts.style import Figure
+from hdviz.experiments.planning.extrapolation import REACH
+from hdviz.experiments.planning.formula import FormulaPilot
+from hdviz.experiments.planning.goal import Goal
+from hdviz.experiments.planning.learning import curve_steps
+from hdviz.experiments.planning.pilot import METHOD, papers_rule
+from hdviz.experiments.planning.pilot_plan import PilotPlan, plan_from_curves
+from hdviz.experiments.planning.plan import percent
+from hdviz.jobs import Job
+from hdviz.model.scenario import MOST_POPULATIONS
+from hdviz.report.panels.theory import survey_of
+from hdviz.ui.classify.placeholders import ASK_PAST_SECONDS
+from hdviz.ui.classify.session import current_case
+from hdviz.ui.plan import parts
+from hdviz.ui.runtime.work import Offer
+from hdviz.ui.shell import page_file
+from hdviz.ui.state import linked_choice, linked_flag
+from hdviz.ui.text import as_text
+from hdviz.ui.widgets import choose, control
+
+BY = linked_choice("method", METHOD.options)
+BALANCED = linked_flag("balanced")
+_TITLES = ["", "In the pilot", "Planned", "Target", "Predicted error (80% range)"]
+
+
+class PilotPlanner:
+    def __init__(self) -> None:
+        self._case = case = current_case()
+        self._names = [str(label) for label in case.samples.labels]
+        self._by_formula = BY.get() == "formula"
+        self._procedure = papers_rule(case.procedure) if self._by_formula else case.procedure
+        self._verdict = case.analyses.trials(self._procedure, case.seed)[0].verdict
+        job: Job[Any]
+        if self._by_formula:
+            job = Job.of("Resampling the pilot.", FormulaPilot.of, survey_of(case).study)
+        else:
+            steps = partial(curve_steps, case.samples, case.procedure, case.seed)
+            job = Job("Training on parts of the pilot.", steps)
+        key = ("pilot", BY.get(), self._procedure, case.seed)
+        self._job = case.analyses.remembered(key, lambda: job)
+        self._plan = self._planned() if self._job.value and self._verdict.value else None
+
+    @property
+    def _balanced(self) -> bool:
+        return BALANCED.get() and not self._by_formula
+
+    @property
+    def _goal(self) -> Goal:
+        k = len(self._names)
+        goal = parts.current_goal(k)
+        if self._balanced or k > MOST_POPULATIONS:
+            goal = replace(goal, targets=goal.targets[:1] * k, balanced=self._balanced)
+        return goal if self._by_formula else replace(goal, costs=(1,) * k, move_threshold=False)
+
+    def _planned(self) -> PilotPlan:
+        found, validation = self._job.result(), self._verdict.result()
+        if self._by_formula:
+            return found.plan(validation, self._goal)
+        return plan_from_curves(found, validation, self._goal)
+
+    @property
+    def _python(self) -> str:
+        arguments = parts.goal_arguments(self._goal)
+        arguments = [*arguments, 'method="formula"'] if self._by_formula else arguments[:1]
+        arguments += ["balanced=True"] * self._balanced
+        arguments += ["classifier=classifier", "groups=groups", "batches=batches"]
+        listed = "".join(
+            f"    {each},\n" for each in ["X, y", *arguments, f"seed={self._case.seed}"]
+        )
+        lines = [self._case.python, f"pilot = hdviz.plan_from_pilot(\n{listed})", "print(pilot)"]
+        if self._plan and self._plan.plan.threshold:
+            steps = "".join(f"{k}={v!r}, " for k, v in self._procedure.arguments.items())
+            lines += parts.threshold_lines("pilot.plan", steps)
+        return "\n".join(lines)
+
+    @property
+    def _sentence(self) -> str:
+        return self._plan.sentence(parts.bold) if self._plan else "Trying the pilot…"
+
+    @property
+    def _figure(self) -> Figure:
+        return pilot_chart(self._plan) if self._plan else waiting("Working it out …")
+
+    def draw(self) -> None:
+        self._frame = parts.Frame(self._sentence, self._figure, self._python)
+        self._show_table()
+        with self._frame.aside:
+            rule = TITLES[self._case.procedure.rule]
+            st.caption(f"**{as_text(self._case.title)}**, as on the Classify page. Rule: {rule}.")
+            label = "Change the data or the rule"
+            st.page_link(page_file("classify"), label=label, icon=":material/upload:")
+            if self._balanced or len(self._names) > MOST_POPULATIONS:
+                what = "balanced error" if self._balanced else "error for any class"
+                parts.common_target_control(f"Highest {what}")
+            else:
+                parts.target_controls(self._names)
+            if self._by_formula:
+                parts.trade_controls(self._names)
+            else:
+                hint = "The balanced error is the mean of the classes' errors."
+                label = "One target, for the balanced error"
+                control(st.toggle, label, "balanced", self._balanced, BALANCED.set, help=hint)
+            choose(METHOD.label, "method", METHOD.options, BY.get(), BY.set)
+
+    def _show_table(self) -> None:
+        rows = []
+        if self._plan and len(table := self._plan.errors):
+            counts = self._case.samples.subject_counts
+            for name, count, row in zip(self._names, counts, table.itertuples(), strict=True):
+                size = (
+                    f"**{row.samples:,}**" if self._plan.plan.sizes else f"none; at {row.samples:,}"
+                )
+                target = percent(row.target) + " on average" * self._balanced
+                error = f"{percent(row.error)} ({percent(row.low)} to {percent(row.high)})"
+                rows.append([as_text(name), f"{count:,}", size, target, error])
+        self._frame.show_table(_TITLES, rows)
+
+    def complete(self) -> None:
+        frame = self._frame
+        if self._plan is None:
+            offer = Offer(self._python, remedy="Choose a simpler rule.", ask_past=ASK_PAST_SECONDS)
+            for job in (self._verdict, self._job):
+                if not frame.progress.run(job, offer) or job.problem:
+                    frame.sentence.markdown(as_text(job.problem) or "There is no plan yet.")
+                    frame.chart.redraw(waiting("Not worked out."))
+                    frame.progress.finish()
+                    return
+            self._plan = self._planned()
+            frame.sentence.markdown(self._sentence)
+            frame.chart.redraw(self._figure)
+            frame.python.code(self._python)
+            self._show_table()
+        frame.progress.finish(self._caption(self._plan))
+
+    def _caption(self, pilot: PilotPlan) -> str:
+        samples, said = self._case.samples, []
+        if not self._by_formula:
+            said.append(
+                "Markers are errors on held-out samples after training on part of the pilot."
+            )
+        if len(pilot.curve):
+            if self._by_formula:
+                said.append(
+                    "The line is the formula for the paper's rule on all features, with the "
+                    "pilot's estimates. The range comes from random halves of the pilot."
+                )
+            said.append(
+                f"The curve stops at {REACH} times the pilot, as far as it has been tested. "
+                "“Likely” is a chance of 80%."
+            )
+        if samples.repeated:
+            said.append("Sizes count subjects: repeated measurements of one count once.")
+        if samples.batches is not None:
+            by_batch = not self._by_formula and self._job.result().observed.by_batch
+            said.append(
+                "Errors are those in a batch that the rule never saw. More samples from the same "
+                "batches may help less than the curve says."
+                if by_batch
+                else "Batches are not left out here, so a new batch may do worse."
+            )
+        if pilot.plan.threshold:
+            said.append(parts.threshold_note(pilot.plan.threshold, self._names[0]))
+        return " ".join(said)

@@ -1,0 +1,154 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.neighbors import NearestCentroid
+
+import hdviz
+from hdviz.experiments.planning.extrapolation import LEARNING, Curves
+from hdviz.experiments.planning.subsampling import Observed
+from tests.twin import IDENTITY, ZERO, dense, scenario
+
+PAPER, P = "corrected", 300
+
+
+def model(n, size=0.25):
+    return scenario((n, ZERO, IDENTITY), (n, dense(size, 0), IDENTITY))
+
+
+def pilot(n, seed=0, size=0.25):
+    X, y = hdviz.draw_samples(model(n, size), P, seed=seed)
+    return np.asarray(X), np.asarray(y)
+
+
+def true_error(n):
+    return hdviz.predict_errors(model(n), [P]).exact.mean()
+
+
+def test_the_curve_follows_the_true_error_and_its_range_usually_covers_it():
+    sizes = [4, 12, 48]
+    truth = np.array([true_error(n) for n in sizes])
+    curves = [hdviz.learning_curve(PAPER, *pilot(16, seed), sizes) for seed in range(20)]
+    error, low, high = np.array(
+        [c[["error", "low", "high"]].to_numpy().T for c in curves]
+    ).swapaxes(0, 1)
+    assert np.abs(error.mean(axis=0) - truth).max() < 0.05
+    assert 0.65 <= ((low <= truth) & (truth <= high)).mean() <= 0.97
+
+
+def test_noise_promises_nothing():
+    curves = pd.concat(hdviz.learning_curve(PAPER, *pilot(12, s, 0), [36]) for s in range(15))
+    assert curves.error.mean() > 0.41 and (curves.high >= 0.5).mean() >= 0.6
+    for method in ("curve", "formula"):
+        answer = hdviz.plan_from_pilot(*pilot(12, 0, 0), 0.2, classifier=PAPER, method=method)
+        assert (answer.verdict, answer.plan.sizes, answer.plan.floor) == ("no_signal", None, None)
+        assert "%" not in repr(answer)
+
+
+def test_nothing_is_predicted_past_what_was_tested():
+    curve = hdviz.learning_curve(PAPER, *pilot(10), [5, 60, 61])
+    assert curve.error.notna().tolist() == [True, True, False]
+    tiny = pilot(3, size=2)
+    assert hdviz.learning_curve(PAPER, *tiny, [2, 6]).error.notna().tolist() == [True, False]
+    for method in ("curve", "formula"):
+        assert (
+            hdviz.plan_from_pilot(*tiny, 0.2, classifier=PAPER, method=method).verdict
+            == "too_small"
+        )
+    strict = hdviz.plan_from_pilot(*pilot(20), 0.001, classifier=PAPER)
+    assert (strict.verdict, strict.plan.sizes, strict.curve["size"].max()) == (
+        "uncertain",
+        None,
+        120,
+    )
+
+
+@pytest.mark.parametrize("method", ["curve", "formula"])
+def test_recommended_sizes_are_usually_enough(method):
+    plans = [
+        hdviz.plan_from_pilot(*pilot(24, seed), 0.2, 1, False, classifier=PAPER, method=method)
+        for seed in range(12)
+    ]
+    made = [each for each in plans if each.plan.sizes]
+    assert len(made) >= 6 and all(each.chance >= 0.8 for each in made)
+    assert all(each.low <= each.plan.sizes <= (each.high or (np.inf,)) for each in made)
+    assert np.mean([true_error(min(each.plan.sizes)) <= 0.2 for each in made]) >= 0.75
+
+
+def test_the_formulas_range_usually_covers_the_true_plan_and_narrows_with_more_samples():
+    truth, widths = sum(hdviz.plan_samples(model(2), P, 0.1).sizes), []
+    for n in (24, 96):
+        plans = [hdviz.plan_from_pilot(*pilot(n, s), 0.1, method="formula") for s in range(8)]
+        low, high = np.array([[sum(end or [1e6]) for end in (p.low, p.high)] for p in plans]).T
+        assert np.mean((low <= truth) & (truth <= high)) >= 0.75
+        widths.append(np.median(high / low))
+    assert widths[1] < widths[0]
+
+
+def test_the_plan_is_for_the_classifier_in_use():
+    X, y = pilot(16, size=0)
+    X, y = X[:, :60], y == y[0]
+    X[:, :5] += 3 * y[:, None]
+    X[:, 5:] += 4 * np.random.default_rng(0).normal(size=(32, 1))
+    assert hdviz.plan_from_pilot(X, y, 0.2).plan.sizes
+    assert hdviz.plan_from_pilot(X, y, 0.2, classifier=PAPER).plan.sizes is None
+    selecting = hdviz.DistanceClassifier(select=5)
+    each, mean = (
+        hdviz.plan_from_pilot(X, y, 0.05, classifier=selecting, balanced=balanced).plan.sizes
+        for balanced in (False, True)
+    )
+    assert mean <= each
+
+
+def test_subjects_and_copies_are_never_split():
+    X, y = pilot(10, size=0)
+    rows = np.arange(20).repeat(3)
+    jitter = np.random.default_rng(0).normal(0, 0.7, (60, P))
+    for values, groups in [(X[rows] + jitter, rows), (X[rows], None)]:
+        curve = hdviz.learning_curve(PAPER, values, y[rows], [8, 61], groups)
+        assert curve.error[0] > 0.3 and np.isnan(curve.error[1])
+
+
+def test_with_batches_the_error_is_that_in_a_new_batch():
+    X, y = pilot(24, size=0)
+    batches = np.arange(48) % 4
+    X += (
+        np.random.default_rng(0).normal(0, 1, (4, P))[batches] * np.where(y == y[0], 1, -1)[:, None]
+    )
+    mixed, apart = (hdviz.learning_curve(PAPER, X, y, [16], batches=b) for b in (None, batches))
+    assert mixed.error[0] < 0.1 < 0.3 < apart.error[0]
+    assert (
+        hdviz.plan_from_pilot(
+            *pilot(8, size=1), 0.2, classifier=PAPER, batches=[0] * 8 + [1] * 8
+        ).verdict
+        == "confounded"
+    )
+
+
+def test_any_scikit_learn_classifier_will_do():
+    X, y = pilot(8, size=0.4)
+    theirs, ours = (hdviz.learning_curve(c, X, y, [4, 6]) for c in (NearestCentroid(), PAPER))
+    assert theirs.error.to_numpy() == pytest.approx(ours.error, abs=0.04)
+
+
+@pytest.mark.parametrize("sizes", [[], [1], [2.5], "many"])
+def test_bad_sizes_are_named(sizes):
+    with pytest.raises(hdviz.InputError) as refusal:
+        hdviz.learning_curve(PAPER, *pilot(4), sizes)
+    assert refusal.value.argument == "sizes"
+
+
+def test_a_large_pilot_that_has_levelled_off_promises_little():
+    flat = Observed(np.geomspace(5, 875, 6), np.full((6, 2), 0.1), np.array([1000, 1000]))
+    assert np.median(Curves(flat, LEARNING).balanced([3000])) > 0.08
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.integers(2, 6), st.integers(4, 3000), st.lists(st.floats(0, 1), min_size=1, max_size=6))
+def test_curves_are_errors_and_never_rise_beyond_the_pilot(k, n, errors):
+    sizes = np.geomspace(0.85 * n, 2, len(errors))[::-1]
+    curves = Curves(Observed(sizes, np.outer(errors, np.ones(k)), np.full(k, n)), LEARNING)
+    each = curves.by_class([2, n, 2 * n, 6 * n])
+    assert ((each >= 0) & (each <= 1)).all()
+    assert (np.diff(curves.balanced([n, 2 * n, 6 * n])) <= 1e-12).all()

@@ -1,0 +1,58 @@
+"""The Plan page, and the way to it from a data set."""
+
+import hdviz
+from hdviz.experiments.planning import trials
+from hdviz.model.presets import FIGURE_2_1, PRESETS
+from tests.ui.classify.visiting import press, study, text, upload
+from tests.ui.pages import current, link, text_of
+
+HEAVY = link(PRESETS["Dependent heavy tails"].scenario)
+
+
+def ran(app):
+    """The names that the page's Python defines."""
+    names = {}
+    exec(app.code[-1].value, names)
+    return names
+
+
+def test_the_plan_is_confirmed_or_its_floor_is_given(open_page):
+    app = open_page("plan", targets="0.03,0.15", features="512")
+    said, names = text_of(app), ran(app)
+    assert names["plan"] == hdviz.plan_samples(FIGURE_2_1, 512, (0.03, 0.15))
+    assert f"**{names['plan'].sizes[0]}** from population 1" in said
+    assert said.count(":green[✓]") == 2
+    assert "threshold moves" in said and names["rule"].targets == (0.03, 0.15)
+    assert "No sample size is enough" in text_of(open_page("plan", features="16"))
+
+
+def test_a_plan_is_corrected_or_says_that_it_was_not(open_page, monkeypatch):
+    said = text_of(open_page("plan", **HEAVY, features="64", targets="0.2"))
+    assert "corrected by simulation" in said and "✗" not in said
+    monkeypatch.setattr(trials, "MOST_SECONDS", 0)
+    said = text_of(open_page("plan", **HEAVY, features="2048", targets="0.005", seed="1"))
+    assert "formula alone" in said and ":red[✗ above target]" in said and "Allow more" in said
+
+
+def test_a_pilots_python_reproduces_its_page(open_page, tmp_path, monkeypatch):
+    table = study("AB" * 16, p=60)
+    monkeypatch.chdir(tmp_path)
+    table.to_csv("study.csv")
+    app = open_page("classify", rule="corrected", scaled="1", tab="theory")
+    upload(app, table)
+    app.query_params.update(source="pilot", targets="0.2")
+    app.switch_page("pages/plan.py").run()
+    for method in ("curve", "formula"):
+        app.selectbox(key="method").set_value(method).run()
+        pilot = ran(app)["pilot"]
+        assert pilot.plan.sizes and pilot.sentence(lambda words: f"**{words}**") in text(app)
+    assert "scale=True" in app.code[-1].value
+
+
+def test_one_click_opens_a_model_like_the_data(open_page):
+    app = open_page("classify", example="coffee", rule="corrected", tab="theory")
+    assert current(app) == FIGURE_2_1 and "Single classes can be further off" in text(app)
+    press(app, "Explore a model like my data")
+    data = hdviz.load_example("coffee")
+    assert current(app) == hdviz.scenario_from_data(data.features, data.labels)
+    assert app.session_state["link"].texts["p"].endswith(",286")
