@@ -27,6 +27,7 @@ from .experiments.curves import simulate_errors as simulate_errors
 from .experiments.phase import phase_diagram as phase_diagram
 from .experiments.planning.learning import learning_curve as learning_curve
 from .experiments.planning.pilot import plan_from_pilot as plan_from_pilot
+from .experiments.planning.pilot_plan import PilotPlan as PilotPlan
 from .experiments.planning.plan import Plan as Plan
 from .experiments.planning.scenario import plan_samples as plan_samples
 from .experiments.planning.scenario import simulate_plan as simulate_plan
