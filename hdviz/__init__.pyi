@@ -24,6 +24,8 @@ from .experiments.assumption_ratios import assumption_ratios as assumption_ratio
 from .experiments.comparison import compare_rules as compare_rules
 from .experiments.curves import predict_errors as predict_errors
 from .experiments.curves import simulate_errors as simulate_errors
+from .experiments.fitting import scenario_fit as scenario_fit
+from .experiments.fitting import scenario_from_data as scenario_from_data
 from .experiments.phase import phase_diagram as phase_diagram
 from .experiments.planning.learning import learning_curve as learning_curve
 from .experiments.planning.pilot import plan_from_pilot as plan_from_pilot
