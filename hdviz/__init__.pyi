@@ -9,6 +9,9 @@ from .analysis.evidence.external import ExternalValidation as ExternalValidation
 from .analysis.evidence.external import validate_external as validate_external
 from .analysis.inspection.features import rank_features as rank_features
 from .analysis.inspection.panels import panel_errors as panel_errors
+from .analysis.inspection.summary import TheoryEstimates as TheoryEstimates
+from .analysis.inspection.summary import error_growth as error_growth
+from .analysis.inspection.summary import estimate_theory as estimate_theory
 from .analysis.prediction import Predictions as Predictions
 from .analysis.prediction import predict as predict
 from .analysis.training.storage import save_model as save_model
