@@ -70,6 +70,9 @@ from .report.plots.features import plot_heat_map as plot_heat_map
 from .report.plots.features import plot_panel_errors as plot_panel_errors
 from .report.plots.normality import plot_normality as plot_normality
 from .report.plots.phase import plot_phase as plot_phase
+from .report.plots.planning import plot_learning_curve as plot_learning_curve
+from .report.plots.planning import plot_pilot_plan as plot_pilot_plan
+from .report.plots.planning import plot_plan as plot_plan
 from .report.plots.samples import plot_batches as plot_batches
 from .report.plots.samples import plot_map as plot_map
 from .report.plots.samples import plot_missing as plot_missing
