@@ -64,6 +64,9 @@ from .report.plots.assumptions import plot_assumptions as plot_assumptions
 from .report.plots.errors import plot_comparison as plot_comparison
 from .report.plots.errors import plot_errors as plot_errors
 from .report.plots.errors import plot_sweep as plot_sweep
+from .report.plots.estimates import plot_growth as plot_growth
+from .report.plots.estimates import plot_scenario_fit as plot_scenario_fit
+from .report.plots.estimates import plot_spectrum as plot_spectrum
 from .report.plots.features import plot_feature as plot_feature
 from .report.plots.features import plot_features as plot_features
 from .report.plots.features import plot_heat_map as plot_heat_map
