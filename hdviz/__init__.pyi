@@ -46,6 +46,8 @@ from .model.covariances import PowerLaw as PowerLaw
 from .model.covariances import PowerToeplitz as PowerToeplitz
 from .model.covariances import Spike as Spike
 from .model.covariances import Spiked as Spiked
+from .model.covariances.factors import FactorMean as FactorMean
+from .model.covariances.factors import Factors as Factors
 from .model.means import Dense as Dense
 from .model.means import FixedCount as FixedCount
 from .model.means import Sparse as Sparse
