@@ -60,14 +60,17 @@ def error_curves(
         keys += [key for key in more if key["name"] not in named]
         keys += [style.key(f"Faint: {style.plain(name)}", "rgba(128,133,143,0.4)", "solid")]
         normal = np.append(normal, behind.theory["normal"])
+    x = design_axis(design) if design else style.p_axis(np.unique(theory["p"]).tolist())
     if marked and (theory["p"] == marked).any():
         keys += [_mark(theory[theory["p"] == marked], marked)]
+        ticks = [marked, *(p for p in x["tickvals"] if not 0.5 < p / marked < 2)]
+        x |= {"tickvals": ticks, "ticktext": list(map(style.dimension_label, ticks))}
     seen = curves.joined().reindex(columns=["exact", "high"]).fillna(0).to_numpy().max()
     highest = max(min(max(0.36, normal.max()) + 0.04, 1), seen)
     lowest = np.clip(normal.min() / 2, LOWEST_SHOWN, 1e-3) if log else None
     return style.figure(
         traces + keys,
-        design_axis(design) if design else style.p_axis(np.unique(theory["p"]).tolist()),
+        x,
         style.error_axis("Error", highest, lowest, uirevision=str(log)),
         legend=style.FIXED_LEGEND,
     )

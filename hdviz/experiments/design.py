@@ -102,11 +102,12 @@ def _at_ratio(scenario: Scenario, p: int, ratio: float) -> Setting:
         n = round_half_up(min(p / ratio * size / sum(sizes), 1e18))
         if not FIXED_SIZE.low <= n <= FIXED_SIZE.high:
             low, high = ratio_range(scenario, p)
+            few = n < FIXED_SIZE.low
             raise InputError(
                 f"p/n = {ratio:g} at p = {p:,} gives population {index + 1} too "
-                f"{'few' if n < FIXED_SIZE.low else 'many'} samples. Use ",
+                f"{'few' if few else 'many'} samples. Use ",
                 Argument("values"),
-                f" from {low:.3g} to {high:.3g}, or another p.",
+                f" up to {high:.4g}, or a larger p." if few else f" from {low:.4g} up.",
                 code="out_of_range",
             )
         scenario = with_value(scenario, ("populations", index, "n"), n)

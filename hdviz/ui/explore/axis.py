@@ -116,7 +116,9 @@ def _design(scenario: Scenario, over: str, ends: tuple[float, ...], p: int) -> D
         ends = min(p / USUAL_MOST_SAMPLES, highest / 8), highest
     low, high = sorted(number.read(end, number.label) for end in ends or number.usual)
     spaced = (np.geomspace if is_logarithmic(over, low, high) else np.linspace)(low, high, POINTS)
-    if over == RATIO:  # only whole numbers of samples exist
+    if over == RATIO:
+        Design(scenario, over, (low, high), p).settings()  # so that a refusal names what was typed
+        # Only whole numbers of samples exist.
         spaced = p / np.maximum(np.rint(p / spaced), 1)
     closeness = max(abs(high), abs(low)) / (high - low) if low < high else 1
     digits = 4 + max(0, math.floor(math.log10(closeness)))

@@ -59,11 +59,11 @@ class Comparison:
 
     def controls(self) -> None:
         scenario = self.design.scenario
+        self.axis.controls()
         rule_controls(scenario)
         whose = {i + 1: f"Population {i + 1}" for i in range(scenario.k)}
         whose = {0: "Balanced: mean of all"} | whose
         choose("Error shown", "whose", whose, self.population, WHOSE.set)
-        self.axis.controls()
 
     def details(self) -> None:
         if len(self.rules) > 1:
