@@ -1,7 +1,7 @@
 """The populations at one p, in real coordinates: whole samples, and their true densities."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -10,10 +10,12 @@ import numpy as np
 from hdviz.arrays import Floats
 from hdviz.caching import cache_arrays
 from hdviz.model.noise import Noise
+from hdviz.model.operators.base import Operator
+from hdviz.model.operators.rescaled import Rescaled
 from hdviz.model.operators.toeplitz import Toeplitz
 from hdviz.model.setting import Setting
-from hdviz.simulation.draws import Chunk, Purpose, whole_samples
-from hdviz.simulation.factors import EigenFactor, Factor, factor_of
+from hdviz.simulation.draws import NEW_POINT, Chunk, Purpose, whole_samples
+from hdviz.simulation.factors import EigenFactor, Factor, factor_of, is_embedded
 
 # Variances that differ by less than this factor lose nothing that matters in single precision.
 SINGLE_PRECISION_RANGE = 1e6
@@ -22,16 +24,15 @@ LARGEST_KEPT_P = 1024
 
 
 class _Stream(NamedTuple):
-    """So many training samples, or `new` points, for each replicate of a chunk."""
+    """So many samples for each replicate of a chunk. All populations' new points share one."""
 
     chunk: Chunk
     noise: Noise
-    population: int
-    new: bool
+    population: int  # or NEW_POINT
     samples: int
 
     def draw(self, width: int) -> Floats:
-        rng = self.chunk.stream(Purpose.WHOLE_SAMPLES, self.population, int(self.new))
+        rng = self.chunk.stream(Purpose.WHOLE_SAMPLES, self.population)
         return whole_samples(self.noise, rng, (self.chunk.replicates, self.samples, width))
 
 
@@ -43,20 +44,39 @@ def _standard(stream: _Stream, width: int) -> tuple[Floats]:
 @cache_arrays(megabytes=96)
 def _correlated(stream: _Stream, operator: Toeplitz) -> tuple[Floats]:
     """Applying H is most of a trial's work, and no change of a mean or a scale affects it."""
-    z = _standard(stream, operator.p)[0] if stream.new else stream.draw(operator.p)
+    z = (
+        _standard(stream, operator.p)[0]
+        if stream.population == NEW_POINT
+        else stream.draw(operator.p)
+    )
     return (factor_of(operator)(z),)
+
+
+def _in_own_units(operator: Operator, noise: Noise) -> tuple[Operator, Floats]:
+    """Σ = B·R·B as R and the diagonal of B.
+
+    Spherical noise has the same law under any root of Σ, and R's eigenvectors cost far less.
+    """
+    if isinstance(operator, Rescaled) and noise.spherical and not is_embedded(operator):
+        units = np.sqrt(replace(operator, scale=1.0).diagonal())
+        return replace(operator.correlations, scale=operator.scale), units
+    return operator, np.ones(operator.p)
 
 
 @dataclass(frozen=True, eq=False)
 class Populations:
+    """Population j is `means[j] + units[j] * factors[j](z)`."""
+
     setting: Setting
     means: Floats
     factors: tuple[Factor, ...]
+    units: tuple[Floats, ...]
 
     @classmethod
     def at(cls, setting: Setting) -> Self:
         frame = setting.whole_space()
-        return cls(setting, frame.means, tuple(map(factor_of, frame.operators)))
+        operators, units = zip(*map(_in_own_units, frame.operators, setting.noises), strict=True)
+        return cls(setting, frame.means, tuple(map(factor_of, operators)), units)
 
     def draw(self, chunk: Chunk) -> list[Floats]:
         """For each population, training sets (replicates, n, p)."""
@@ -66,30 +86,32 @@ class Populations:
 
     def deviations(self, chunk: Chunk, j: int, count: int, new: bool = False) -> Floats:
         """x − μⱼ for training samples or `new` points, (replicates, count, p)."""
-        stream = _Stream(chunk, self.setting.noises[j], j, new, count)
-        operator = self.setting.operators[j]
-        small = operator.p <= LARGEST_KEPT_P and self._precision is np.float32
-        if small and type(operator) is Toeplitz:
-            return _correlated(stream, operator.unit)[0] * math.sqrt(operator.scale)
-        return self.factors[j](self._z(stream))
+        stream = _Stream(chunk, self.setting.noises[j], NEW_POINT if new else j, count)
+        factor, units = self.factors[j], self.units[j].astype(self._precision)
+        operator = factor.operator if isinstance(factor, EigenFactor) else None
+        small = self.setting.p <= LARGEST_KEPT_P and self._precision is np.float32
+        if small and isinstance(operator, Toeplitz):
+            return _correlated(stream, operator.unit)[0] * (units * math.sqrt(operator.scale))
+        return factor(self._z(stream, factor.width)) * units
 
-    def _z(self, stream: _Stream) -> Floats:
-        (z,) = _standard(stream, self.factors[stream.population].width)
-        return z.astype(self._precision, copy=False)
+    def _z(self, stream: _Stream, width: int) -> Floats:
+        return _standard(stream, width)[0].astype(self._precision, copy=False)
 
     def bayes_scores(self, chunk: Chunk, i: int, deviations: Floats) -> Floats:
         """Minus the log density of each population, at population i's new points."""
-        sets, count, _ = deviations.shape
-        z = self._z(_Stream(chunk, self.setting.noises[i], i, True, count))[:sets]
-        scores = []
+        sets, count, p = deviations.shape
+        z = self._z(_Stream(chunk, self.setting.noises[i], NEW_POINT, count), p)[:sets]
+        own, scores = self._eigen[i], []
         for j, factor in enumerate(self._eigen):
-            spread = self._spreads[j]
-            if factor.operator.basis == self._eigen[i].operator.basis:
-                standardised = z * (np.sqrt(self._eigen[i].eigenvalues) / spread).astype(z.dtype)
+            spread, units = self._spreads[j], self.units[j]
+            if factor.operator.basis == own.operator.basis and (units == self.units[i]).all():
+                standardised = z * (np.sqrt(own.eigenvalues) / spread).astype(z.dtype)
             else:
-                standardised = factor.operator.project(deviations) / spread.astype(z.dtype)
+                standardised = factor.operator.project(deviations / units.astype(z.dtype))
+                standardised = standardised / spread.astype(z.dtype)
             standardised += self._gaps[j][i]
-            scores.append(np.log(spread).sum() - self.setting.noises[j].log_density(standardised))
+            log_volume = np.log(spread * units).sum()
+            scores.append(log_volume - self.setting.noises[j].log_density(standardised))
         return np.stack(scores, axis=-1)
 
     @cached_property
@@ -108,9 +130,10 @@ class Populations:
     @cached_property
     def _gaps(self) -> list[Floats]:
         """[j][i]: μᵢ − μⱼ in population j's own standard units."""
+        parts = zip(self._eigen, self.means, self.units, self._spreads, strict=True)
         return [
-            (factor.operator.project(self.means - mean) / spread).astype(self._precision)
-            for factor, mean, spread in zip(self._eigen, self.means, self._spreads, strict=True)
+            (factor.operator.project((self.means - mean) / units) / spread).astype(self._precision)
+            for factor, mean, units, spread in parts
         ]
 
     @cached_property

@@ -21,7 +21,7 @@ from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.simulation.draws import Chunk
 from hdviz.simulation.trials import RuleTrials
 from tests import twin
-from tests.twin import IDENTITY, ZERO, dense, scenario, spiked, toeplitz
+from tests.twin import IDENTITY, ZERO, block, dense, scenario, spiked, toeplitz
 
 
 def balanced(name, p, rules):
@@ -99,14 +99,23 @@ def test_selection_makes_the_classical_rule_defined():
     assert set(table.rule) == {"quadratic.best3"}
 
 
-@pytest.mark.parametrize("second", [toeplitz(0.7, scale=2), spiked(0.8, direction="along")])
+@pytest.mark.parametrize(
+    "second",
+    [
+        toeplitz(0.7, scale=2),
+        spiked(0.8, direction="along"),
+        toeplitz(0.2, scale=1.5) | {"spread": 0.8},
+        block(0.5, 3) | {"spread": 0.6},
+    ],
+)
 def test_the_bayes_rule_with_different_covariances(second):
     model = scenario((3, ZERO, toeplitz(0.2)), (3, dense(0.5), second))
     laws = list(map(stats.multivariate_normal, *twin.matrices(model, 7)))
     points = [law.rvs(20_000, random_state=1) for law in laws]
     expected = [np.mean(laws[i].logpdf(x) < laws[1 - i].logpdf(x)) for i, x in enumerate(points)]
-    found = hdviz.compare_rules(model, [7], ["bayes"], 20_000).error[1:]
-    twin.assert_within_monte_carlo_error(found, expected, 20_000, 20_000)
+    errors = hdviz.compare_rules(model, [7], ["bayes", "corrected"], 20_000).error
+    twin.assert_within_monte_carlo_error(errors[1:3], expected, 20_000, 20_000)
+    np.testing.assert_allclose(errors[4:], hdviz.predict_errors(model, [7]).exact, atol=0.02)
 
 
 def test_a_huge_spike_does_not_round_the_rest_away():
