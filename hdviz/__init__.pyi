@@ -36,6 +36,7 @@ from .experiments.planning.pilot_plan import PilotPlan as PilotPlan
 from .experiments.planning.plan import Plan as Plan
 from .experiments.planning.scenario import plan_samples as plan_samples
 from .experiments.planning.scenario import simulate_plan as simulate_plan
+from .experiments.samples import draw_samples as draw_samples
 from .experiments.statistic import check_normality as check_normality
 from .experiments.statistic import statistic_density as statistic_density
 from .experiments.sweeps import sweep_errors as sweep_errors
