@@ -87,7 +87,7 @@ def limit_sentence(scenario: Scenario, drawn: pd.DataFrame | None = None) -> str
             )
     ends = error_limits(limits)
     contrary = [each for each in courses if _belies(each, ends[each.population - 1])]
-    remark = _so_far(contrary[0]) if contrary else ""
+    remark = _so_far(contrary[0], ends[contrary[0].population - 1]) if contrary else ""
     return f"As p grows {_heading(limits, ends)}, and {_normality(limits)}.{remark}"
 
 
@@ -117,14 +117,15 @@ def _belies(course: _Course, limit: ErrorLimit) -> bool:
     }[limit]
 
 
-def _so_far(course: _Course) -> str:
+def _so_far(course: _Course, limit: ErrorLimit) -> str:
     end = f"{_percent(course.end)} at p = {course.end_p:,}"
-    verb = "rises" if course.direction > 0 else "falls"
-    change = f"**{verb}** from {_percent(course.start)} at p = {course.start_p:,} to {end}"
-    return (
-        f" Yet in the range drawn, population {course.population}'s error "
-        f"{change if course.direction else f'is still {end}'}."
+    away, verb, adverb = (
+        (1, "rises", "still") if limit == ErrorLimit.ZERO else (-1, "falls", "only")
     )
+    seen = f"is {end}" if course.end < 0.001 else f"is {adverb} {end}"
+    if course.direction == away:
+        seen = f"**{verb}** from {_percent(course.start)} at p = {course.start_p:,} to {end}"
+    return f" Yet in the range drawn, population {course.population}'s error {seen}."
 
 
 def _heading(limits: Limits, ends: list[ErrorLimit]) -> str:

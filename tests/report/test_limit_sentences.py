@@ -131,7 +131,7 @@ def test_an_error_that_may_vanish_is_not_said_to_level_off():
     [
         (dense(1, -1 / 6), None),
         (sparse(0.05, 0.55), "is still 50% at p = 1,024"),
-        (dense(2.5, -0.3), "is still"),
+        (dense(2.5, -0.3), "is only"),
     ],
 )
 def test_a_drawn_range_that_belies_the_limit_is_remarked_on(mean, remark):

@@ -105,7 +105,7 @@ def assumption_card(
         else:
             Chart(assumption.names[0], ratio_chart(ratios, names, f"({name}) ratio"), f"{height}px")
             finding = _order(assumption, limits)
-        st.markdown(f"{assumption.meaning} {finding} :gray[{alias or ' '}]")
+        st.markdown(f":gray[It asks:] {assumption.meaning} {finding} :gray[{alias or ' '}]")
 
 
 def _row(theorem: Theorem, limits: Limits) -> str:
