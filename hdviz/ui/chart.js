@@ -29,7 +29,7 @@ function showSlider(chart) {
   const { frames, layout: { meta } } = chart.figure;
   const part = (name) => chart.root.querySelector(name);
   const index = frames && !chart.follows ? frames.findIndex(({ name }) => name === chart.frame) : -1;
-  part(".slider").hidden = index < 0;
+  part(".slider").hidden = index < 0 || frames.length < 2;
   part(".caption").textContent = meta?.captions?.[index] ?? "";
   if (index < 0) return;
   Object.assign(part(".slider input"), { max: frames.length - 1, value: index, ariaLabel: meta.slider, ariaValueText: chart.frame });
