@@ -51,7 +51,7 @@ def sweep_errors(
     DataFrame
         A row for each `value`, `rule` and `population`: the simulated `error` with its 95%
         interval from `low` to `high`, and for the paper's rule the theory's `normal` and `exact`.
-        Then come `p` and the further columns of `simulate_errors` and `predict_errors` or, with
+        Then come `over`, `p` and the other columns of `simulate_errors` and `predict_errors` or, with
         `rules`, of `compare_rules`.
 
     Examples
@@ -69,8 +69,8 @@ def sweep_errors(
         table = theory_table(design).assign(rule=PAPERS_RULE)
         if simulate:
             table = table.merge(simulation_table(design, replicates, seed, executor))
-    table = table.assign(value=table[design.column], p=design.p or table["p"])
-    first = ["value", "rule", "population", *ERRORS, "normal", "exact", "p"]
+    table = table.assign(value=table[design.column], p=design.p or table["p"], over=over)
+    first = ["value", "rule", "population", *ERRORS, "normal", "exact", "over", "p"]
     return table.reindex(columns=[*first, *table.columns.drop(first, errors="ignore")])
 
 

@@ -9,7 +9,6 @@ from numbers import Real
 import pandas as pd
 
 from hdviz.errors import Argument, InputError, quoted, require
-from hdviz.experiments.contestants import RULE_TITLES
 from hdviz.experiments.design import Design
 from hdviz.model.scenario import Scenario
 from hdviz.report.snippets import is_short
@@ -99,6 +98,10 @@ def latex_table(table: pd.DataFrame, caption: str = "", population: int = 0) -> 
     """
     require(table, pd.DataFrame, "table", "Give a DataFrame, such as that of compare_rules.")
     require(caption, str, "caption", "Give text.")
+    if {"value", "over", "p"} <= set(table.columns) and len(table):
+        over, p = table["over"].iloc[0], table["p"].iloc[0]
+        table = table.drop(columns="p").rename(columns={"value": over})
+        caption = f"p = {p:,}. " * (over != "p") + caption
     if {"rule", "population", "difference"} <= set(table.columns):
         cells, about = _by_rule(table, population)
     elif "population" in table and {"error", "normal"} & set(table.columns):
@@ -150,7 +153,7 @@ def _by_rule(table: pd.DataFrame, population: int) -> tuple[pd.DataFrame, str]:
             code="out_of_range",
         )
     wide = rows.assign(cell=_with_intervals(rows)).pivot(index=along, columns="rule")["cell"]
-    wide = wide[rows["rule"].unique()].rename(columns=RULE_TITLES)
+    wide = wide[rows["rule"].unique()]
     whose = f"Error of population {population}" if population else "Balanced error"
     about = f"{whose} in percent, simulated, with its 95% interval."
     return wide.reset_index(allow_duplicates=True), about

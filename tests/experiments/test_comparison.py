@@ -145,10 +145,10 @@ def test_adding_rules_changes_no_bit_of_the_others(name):
     few = {"paper": "corrected", "tree": ExtraTreeClassifier(), "floor": "bayes", "f": "fisher"}
     many = {"paper": "corrected", "vandal": Vandal(), "other tree": ExtraTreeClassifier()}
     many |= {key: key for key in ("dwd", "shrunken_centroids", "linear_svm", "ridge.scaled")} | few
-    alone = hdviz.compare_rules(PRESETS[name], [3, 700], few, 230, seed=4)
+    alone = hdviz.compare_rules(PRESETS[name], [3, 400], few, 230, seed=4)
     clear_caches()
     with ThreadPoolExecutor(2) as executor:
-        together = hdviz.compare_rules(PRESETS[name], [3, 700], many, 230, 4, executor)
+        together = hdviz.compare_rules(PRESETS[name], [3, 400], many, 230, 4, executor)
     pd.testing.assert_frame_equal(own_rows(together, few), alone, check_exact=True)
 
 

@@ -39,16 +39,24 @@ def test_a_partial_table_says_so(rows):
 
 def test_latex_has_a_column_for_each_rule_and_keeps_names_as_text():
     rules = {r"50% \input{x} & ρ_1": "corrected", "q": "quadratic"}
-    table = hdviz.compare_rules(FIGURE_2_1, [4, 2048], rules, 20)
+    table = hdviz.compare_rules(FIGURE_2_1, [4, 32], rules, 20)
     lines = hdviz.latex_table(table, "$5 #1", population=2).splitlines()
     assert lines[2].endswith(r"\$5 \#1}")
     assert lines[5].count(" & ") == 2
     assert r"\input" not in lines[5] and r"\rho" in lines[5] and r"50\%" in lines[5]
-    row = table.query("p == 2048 and population == 2").iloc[0]
+    row = table.query("p == 32 and population == 2").iloc[0]
     cell = f"{100 * row.error:.1f} ({100 * row.low:.1f}--{100 * row.high:.1f})"
-    assert lines[8] == rf"2,048 & {cell} & -- \\"
+    assert lines[8] == rf"32 & {cell} & -- \\"
     with pytest.raises(hdviz.InputError):
         hdviz.latex_table(table, population=3)
+
+
+def test_the_latex_of_a_sweep_names_its_axis_and_its_p():
+    table = hdviz.sweep_errors(THREE, "all.n", [3], 4, 20)
+    lines = hdviz.latex_table(table).splitlines()
+    assert "p = 4." in lines[2]
+    assert lines[5].startswith("all.n & Population & Simulated")
+    assert "Bound (3.2)" in lines[5] and "Exact" not in lines[5]
 
 
 @pytest.mark.parametrize("over", ["p", "all.n"])

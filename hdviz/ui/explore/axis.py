@@ -28,7 +28,7 @@ OVER_RANGE = linked_numbers(
 OVER_P = linked_number("over-p", USUAL_P, PAGE_DIMENSION)
 
 
-class Study(NamedTuple):
+class Recipe(NamedTuple):
     """Everything that decides the numbers on a chart of the paper's rule."""
 
     design: Design
@@ -62,7 +62,7 @@ class AxisChoice:
                     break
                 except InputError as error:
                     self.problem = self.problem or f"That range was not drawn. {error}"
-        self.design, self.study = design, Study(design, sweep.replicates, sweep.seed)
+        self.design, self.recipe = design, Recipe(design, sweep.replicates, sweep.seed)
 
     @property
     def note(self) -> str:

@@ -34,11 +34,11 @@ _WAITING = "Every rule classifies the same simulated points, from the same train
 class Comparison:
     def __init__(self, scenario: Scenario) -> None:
         self.axis, self.rules = AxisChoice(scenario), CHOSEN_RULES.get()
-        self.design, self.replicates, self.seed = self.axis.study
+        self.design, self.replicates, self.seed = self.axis.recipe
         self.lineup, self.settings = Lineup.read(self.rules), self.design.settings()
         self.trials = RuleTrials(self.lineup.contestants)
         self.population = WHOSE.get() if WHOSE.get() <= scenario.k else 0
-        self._key = ("comparison", self.axis.study, self.rules)
+        self._key = ("comparison", self.axis.recipe, self.rules)
         known = recall(self._key)
         self._simulated = 0 if known is None else len(self.settings)  # values that are done
         self.table = tally_comparison([], self.design, self.rules) if known is None else known

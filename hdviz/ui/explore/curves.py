@@ -44,11 +44,11 @@ class ErrorCurves:
 
     def __init__(self, scenario: Scenario) -> None:
         self.axis = AxisChoice(scenario)
-        self.design, self.own = self.axis.design, WorkedCurves(self.axis.study)
+        self.design, self.own = self.axis.design, WorkedCurves(self.axis.recipe)
         pinned = PINNED.get()
         self.pinned = None
         if pinned and pinned.design.over == self.design.over:
-            self.pinned = self.own if pinned == self.axis.study else WorkedCurves(pinned, "pin")
+            self.pinned = self.own if pinned == self.axis.recipe else WorkedCurves(pinned, "pin")
         self.confusion: Chart | None = None
         self._python: DeltaGenerator | None = None
         self._completed = False
@@ -71,7 +71,7 @@ class ErrorCurves:
     def _figure(self) -> Figure:
         own, pinned = self.own, None
         if self.pinned:
-            design = self.pinned.study.design
+            design = self.pinned.recipe.design
             at = f" at p = {design.p:,}" if design.p else ""
             pinned = f"pinned “{design.scenario.name}”{at}", self.pinned.curves
         marked = 0 if self.design.p else MARKED_P.get()
@@ -89,10 +89,10 @@ class ErrorCurves:
         self.confusion = Chart("confusion", confusion_slider(self.own.curves, self.design), height)
 
     def toolbar(self) -> None:
-        study = self.axis.study
+        recipe = self.axis.recipe
 
         def pin(on: bool) -> None:
-            PINNED.set(study if on else None)
+            PINNED.set(recipe if on else None)
 
         with st.container(horizontal=True, vertical_alignment="center", key="detail-toolbar"):
             self.axis.controls()
@@ -120,7 +120,7 @@ class ErrorCurves:
     def _caption(self) -> str:
         own, caption = self.own, "The error is the chance of misclassifying a new point."
         if own.curves.simulated is not None:
-            caption += f" {own.study.replicates:,} replicates each"
+            caption += f" {own.recipe.replicates:,} replicates each"
             shared = "; all points share their random draws, so they are correlated."
             caption += shared if len(self.design.values) > 1 else "."
         reasons = filter(None, map(why_no_exact, reversed(own.settings)))

@@ -4,7 +4,7 @@ from hdviz.errors import InputError, quoted
 from hdviz.experiments.design import Design, P
 from hdviz.model.parts import LARGEST, Number
 from hdviz.simulation.runner import REPLICATES, SEED
-from hdviz.ui.explore.axis import Study
+from hdviz.ui.explore.axis import Recipe
 from hdviz.ui.explore.settings import PAGE_DIMENSION
 from hdviz.ui.links import decode_scenario, encode_scenario
 from hdviz.ui.state import Linked, read_number
@@ -13,15 +13,15 @@ MOST_VALUES = 32
 _VALUE = Number("A pinned value", -LARGEST, LARGEST, (0, 1))
 
 
-def _write(study: Study | None) -> str:
-    if study is None:
+def _write(recipe: Recipe | None) -> str:
+    if recipe is None:
         return ""
-    design = study.design
-    fields = design.over, ",".join(map(str, design.values)), design.p or "", *study[1:]
+    design = recipe.design
+    fields = design.over, ",".join(map(str, design.values)), design.p or "", *recipe[1:]
     return "~".join(map(str, (*fields, encode_scenario(design.scenario))))
 
 
-def _read(text: str) -> Study:
+def _read(text: str) -> Recipe:
     fields = text.split("~")
     if len(fields) != 6 or fields[1].count(",") >= MOST_VALUES:
         raise InputError(
@@ -36,7 +36,7 @@ def _read(text: str) -> Study:
     fixed = read_number(p, PAGE_DIMENSION) if p else None
     design = Design.read(decode_scenario(scenario), over, numbers, fixed)
     design.settings()  # a value may be valid alone, but not in this scenario
-    return Study(design, read_number(replicates, REPLICATES), read_number(seed, SEED))
+    return Recipe(design, read_number(replicates, REPLICATES), read_number(seed, SEED))
 
 
-PINNED = Linked[Study | None]("pin", None, _read, _write)
+PINNED = Linked[Recipe | None]("pin", None, _read, _write)

@@ -1,4 +1,4 @@
-"""The curves of one study, as far as they have been worked out."""
+"""The curves of one recipe, as far as they have been worked out."""
 
 from collections.abc import Callable
 
@@ -16,13 +16,13 @@ from hdviz.report.snippets import python_for_errors
 from hdviz.simulation.experiments import Confusion
 from hdviz.simulation.runner import CORES, Batch, single_threaded_blas
 from hdviz.theory.exact import exact_errors, why_no_exact
-from hdviz.ui.explore.axis import Study, can_simulate
+from hdviz.ui.explore.axis import Recipe, can_simulate
 from hdviz.ui.runtime.work import Offer, Progress, Simulation, is_quick, kept, recall, remember
 
 
 class WorkedCurves:
-    def __init__(self, study: Study, slot: str = "curves") -> None:
-        self.study, self._slot, design = study, slot, study.design
+    def __init__(self, recipe: Recipe, slot: str = "curves") -> None:
+        self.recipe, self._slot, design = recipe, slot, recipe.design
         self.settings = design.settings()
         self.has_exact = design.scenario.k == 2 and not all(map(why_no_exact, self.settings))
         theory = recall(("theory", design))
@@ -32,7 +32,7 @@ class WorkedCurves:
             theory = theory_table(design, exact=instant)
             if instant:
                 remember(("theory", design), theory)
-        self.curves = Curves(theory, recall(("curves", study)))
+        self.curves = Curves(theory, recall(("curves", recipe)))
         self._lacks_simulation = self.curves.simulated is None
 
     @property
@@ -41,22 +41,22 @@ class WorkedCurves:
 
     @property
     def is_quick(self) -> bool:
-        largest = 512 if self.study.design.p else 1024
-        return all(is_quick(each, self.study.replicates, largest) for each in self.settings)
+        largest = 512 if self.recipe.design.p else 1024
+        return all(is_quick(each, self.recipe.replicates, largest) for each in self.settings)
 
     @property
     def _simulated(self) -> int:
         """How many values have all their replicates."""
         table = self.curves.simulated
-        done = 0 if table is None else (table["replicates"] == self.study.replicates).sum()
-        return int(done) // self.study.design.scenario.k
+        done = 0 if table is None else (table["replicates"] == self.recipe.replicates).sum()
+        return int(done) // self.recipe.design.scenario.k
 
     @property
     def python(self) -> str:
-        return python_for_errors(*self.study, self._simulated)
+        return python_for_errors(*self.recipe, self._simulated)
 
     def results(self) -> tuple[pd.DataFrame, Source]:
-        design, replicates, seed = self.study
+        design, replicates, seed = self.recipe
         missing = [what_is_missing(design, self._simulated)]
         missing += ["the exact error is not worked out yet"] * self._lacks_exact
         source = Source(design.scenario, replicates, seed, "; ".join(filter(None, missing)), design)
@@ -65,14 +65,14 @@ class WorkedCurves:
     def work_out(
         self, progress: Progress, offers: DeltaGenerator, redraw: Callable[[], None]
     ) -> None:
-        design, replicates, seed = self.study
+        design, replicates, seed = self.recipe
 
         def update(batches: list[Batch]) -> None:
             self._take(batches)
             redraw()
 
         if self._lacks_simulation:
-            python = python_for_errors(*self.study, can_simulate(Confusion(), self.settings))
+            python = python_for_errors(*self.recipe, can_simulate(Confusion(), self.settings))
             names = list(map(design.name, design.values))
             arguments = self.settings, replicates, seed, update, python, ("curves", design), names
             self._take(progress.simulate(Confusion(), *arguments))
@@ -82,13 +82,13 @@ class WorkedCurves:
         self, progress: Progress, offers: DeltaGenerator, redraw: Callable[[], None]
     ) -> None:
         """Whole or not at all, and apart from the simulation of the page's own curves."""
-        _, replicates, seed = self.study
+        _, replicates, seed = self.recipe
         if self._lacks_simulation and can_simulate(Confusion(), self.settings) == len(
             self.settings
         ):
             job = kept(
                 self._slot,
-                self.study,
+                self.recipe,
                 lambda: Simulation(Confusion(), self.settings, replicates, seed),
             )
             offer = Offer(
@@ -103,19 +103,19 @@ class WorkedCurves:
 
     def _take(self, batches: list[Batch]) -> None:
         if batches:
-            design = self.study.design
+            design = self.recipe.design
             table = tally_errors(batches, design.scenario.k, design)
             self.curves = self.curves._replace(simulated=table)
         if self._simulated == len(self.settings):
             self._lacks_simulation = False
-            remember(("curves", self.study), self.curves.simulated)
+            remember(("curves", self.recipe), self.curves.simulated)
 
     def _add_exact(
         self, progress: Progress, offers: DeltaGenerator, redraw: Callable[[], None], action: str
     ) -> None:
         if not self._lacks_exact:
             return
-        design = self.study.design
+        design = self.recipe.design
         job = kept(f"{self._slot} exact", design, lambda: _ExactErrors(design))
 
         def take() -> None:
