@@ -51,7 +51,7 @@ def sweep_errors(
     DataFrame
         A row for each `value`, `rule` and `population`: the simulated `error` with its 95%
         interval from `low` to `high`, and for the paper's rule the theory's `normal` and `exact`.
-        Then come `over`, `p` and the other columns of `simulate_errors` and `predict_errors` or, with
+        Then `over`, `p` and the other columns of `simulate_errors` and `predict_errors` or, with
         `rules`, of `compare_rules`.
 
     Examples

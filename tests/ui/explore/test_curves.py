@@ -28,7 +28,7 @@ def test_the_home_page_opens_on_figure_2_1_and_its_python_reproduces_it(open_pag
 def test_the_python_on_a_page_runs(open_page, page, capsys):
     named = dataclasses.replace(FIGURE_2_1, name="'); raise SystemExit('\n" + "long name " * 15)
     exec(open_page(page, **link(named), **SMALL | {"features": "1024"}).code[0].value, {})
-    assert {"compare": "difference", "plan": "Plan("}[page] in capsys.readouterr().out
+    assert {"compare": "difference", "plan": "floor"}[page] in capsys.readouterr().out
 
 
 def test_no_errors_are_drawn_as_an_upper_limit(open_page, figures):
