@@ -45,7 +45,7 @@ def value_chart(samples: Samples, feature: object) -> Figure:
             ),
         ]
     title, low = short_names([feature])[0], np.fmin.reduce(values)
-    x = style.axis(title, uirevision=title, exponentformat="power")
+    x = style.axis(title, uirevision=title, exponentformat="power", minexponent=6)
     if low > 0 and np.fmax.reduce(values) > 100 * low:
         x |= {"type": "log", "title": {"text": f"{title}, on a log scale"}, "dtick": 1}
     return style.figure(traces, x, row_axis(samples.labels), shapes=bands(len(samples.labels)))

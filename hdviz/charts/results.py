@@ -30,6 +30,11 @@ def count_text(count: float) -> str:
     return f"{count:,.1f}".removesuffix(".0")
 
 
+def area_text(area: float) -> str:
+    """Only a perfect area is shown as 1."""
+    return f"{area if area >= 1 else min(area, 0.999):.3f}"
+
+
 def row_axis(names: Any) -> dict[str, Any]:
     """A row for each name, from the top down. Rows are numbered, so that "1" stays a name."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": short_names(names)}
@@ -156,25 +161,26 @@ def confusion_chart(validation: Performance) -> Figure:
     return confusion_grid(shares, short_names(names), cells, "True class", "Classified as")
 
 
-def roc_chart(result: Performance, point: tuple[float, float] | None = None) -> Figure:
-    """A curve for each class against the rest. `point` is a sensitivity and a specificity."""
+def roc_chart(result: Performance, threshold: float | None = None, positive: int = 1) -> Figure:
+    """A curve for each class against the rest.
+
+    Two classes have one curve, that of the `positive` one, on which the `threshold` is marked.
+    """
+    labels = result.outcomes.labels
+    two = len(labels) == 2
+    measures = ["sensitivity", "specificity"][:: -1 if two and not positive else 1]
     traces = [style.line([0, 1], [0, 1], style.NEUTRAL, "dot", hoverinfo="skip")]
     hover = "sensitivity %{y:.1%}, specificity %{customdata:.1%}<extra></extra>"
-    for label, name, auc in zip(
-        result.aucs["class"], short_names(result.aucs["class"]), result.aucs["auc"], strict=True
-    ):
-        curve = result.roc[result.roc["class"] == label]
-        trace = style.line(
-            1 - curve["specificity"],
-            curve["sensitivity"],
-            style.colour(result.outcomes.labels.get_loc(label)),
-            customdata=curve["specificity"],
-            hovertemplate=hover,
-        )
-        traces.append(trace | {"name": f"{name}: AUC {auc:.2f}", "showlegend": True})
-    if point:
-        marker = {"color": style.NEUTRAL, "size": 13, "symbol": "circle-open", "line": {"width": 3}}
-        here = style.markers([1 - point[1]], [point[0]], "", customdata=[point[1]], marker=marker)
+    for label, area in zip(result.aucs["class"], result.aucs["auc"], strict=True):
+        found, passed = result.roc.loc[result.roc["class"] == label, measures].to_numpy().T.copy()
+        index = positive if two else labels.get_loc(label)
+        trace = style.line(1 - passed, found, style.colour(index), customdata=passed)
+        name = f"{short_names(labels)[index]}: AUC {area_text(area)}"
+        traces.append(trace | {"name": name, "showlegend": True, "hovertemplate": hover})
+    if two and threshold is not None and len(result.aucs):
+        found, passed = result.at_threshold(threshold).set_index("measure")["value"][measures]
+        ring = {"color": style.NEUTRAL, "size": 13, "symbol": "circle-open", "line": {"width": 3}}
+        here = style.markers([1 - passed], [found], "", customdata=[passed], marker=ring)
         traces.append(here | {"name": "Threshold", "showlegend": True, "hovertemplate": hover})
     share = {"range": [-0.02, 1.03], "tickformat": ".0%"}
     x, y = style.axis("1 − specificity", **share), style.axis("Sensitivity", **share)

@@ -98,7 +98,7 @@ def missing_by_sample_chart(samples: pd.DataFrame, labels: pd.Index) -> Figure:
         }
         y, looks = index + spread(len(rows)), (style.colour(index), style.symbol(index))
         traces.append(style.markers(rows["missing"], y, *looks, None, **hover))
-    x = style.axis("Share of a sample's values that are missing", tickformat=".1~%")
+    x = style.axis("Values missing", tickformat=".1~%")
     return style.figure(
         traces, x | {"rangemode": "tozero"}, row_axis(labels), shapes=bands(len(labels))
     )
@@ -114,6 +114,6 @@ def missing_by_feature_chart(features: pd.DataFrame, most: float) -> Figure:
     count = int(counts[shares <= most].sum())
     here = style.markers([most], [count], _BATCH_COLOURS[0], hovertemplate=hover, cliponaxis=False)
     here |= {"name": f"The limit keeps {count:,} of {kept[-1]:,}", "showlegend": True}
-    x = style.axis("Share of the samples that a feature may miss", tickformat=".0%", range=[0, 1])
+    x = style.axis("Limit on the missing share", tickformat=".0%", range=[0, 1])
     y = style.axis("Features kept", range=[0, 1.05 * kept[-1]], tickformat=",d")
     return style.figure([curve, here], x, y, legend=style.FIXED_LEGEND)

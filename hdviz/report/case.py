@@ -14,6 +14,7 @@ class Case:
     """`title` is plain text, and `reading` the Python expression that gives the data set, if any.
 
     `threshold` moves the choice between two classes, once the procedure has been validated.
+    `positive` is the one of the two whose recognition is called sensitivity.
     """
 
     title: str
@@ -22,6 +23,7 @@ class Case:
     seed: int
     reading: str
     threshold: float = 0
+    positive: int = 1
 
     @property
     def data(self) -> Dataset:

@@ -57,7 +57,9 @@ class Report:
             "New samples": prediction_panels(job) | new_map_panels(case, new)
             if new and job
             else {},
-            "External validation": external_panels(job, case.samples.labels) if job else {},
+            "External validation": external_panels(job, case.samples.labels, case.positive)
+            if job
+            else {},
             "The theory, on these data": theory_panels(case),
         }
 

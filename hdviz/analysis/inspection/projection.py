@@ -1,6 +1,6 @@
 """A study's samples in a plane."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,11 @@ from hdviz.rules.split import Split
 class Projection:
     points: pd.DataFrame  # sample, class (missing for new samples), any batch, x, y
     shares: tuple[float, float]  # of the total variance, along x and y
+
+
+def for_batches(preprocessing: Preprocessing) -> Preprocessing:
+    """A batch shifts many features a little, which a few large ones would hide unless scaled."""
+    return replace(preprocessing, scale=True)
 
 
 def project(

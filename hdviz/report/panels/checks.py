@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 
 from hdviz.analysis.checks.data_check import DataCheck
+from hdviz.analysis.inspection.projection import for_batches
 from hdviz.analysis.validation import Validation
 from hdviz.charts import samples as charts
 from hdviz.report.case import Case
@@ -13,7 +14,7 @@ from hdviz.report.panels.panel import Panel, rows_height
 
 def _all_clear(check: DataCheck) -> str:
     found = len(check.notes) or len(check.cells) or check.samples["outlying"].any()
-    return "" if found else "The check of the data found no outlying sample or cell, and no copies."
+    return "" if found else "The check found no outlying sample or cell, and no copies."
 
 
 def _outlying_samples(check: DataCheck) -> pd.DataFrame:
@@ -111,16 +112,16 @@ def batch_panels(case: Case) -> dict[str, Panel]:
         ),
         "batch-map": Panel(
             "The samples, coloured by batch",
-            "The first two principal components. Batches that lie apart here differ in what was "
-            "measured, whatever the cause.",
+            "The first two principal components of the scaled features. Batches that lie apart "
+            "here differ in what was measured, whatever the cause.",
             partial(charts.batch_map_chart, labels=samples.labels),
-            [case.analyses.projection(case.procedure.preprocessing)],
+            [case.analyses.projection(for_batches(case.procedure.preprocessing))],
             height,
         ),
         "batch-errors": Panel(
             "Leaving out whole batches",
             "Each batch is classified by a rule that was trained on the others, as a new batch "
-            "would be.",
+            "would be. The error is the mean over the batch's classes.",
             _batch_errors,
             verdict,
         ),

@@ -60,7 +60,9 @@ def _summary(trial: Trial) -> str | None:
     ]
     result = trial.verdict.value
     if result and result.verdict == "no_sign":
-        sentences.append("The model does no better than chance could, so its weights may be noise.")
+        sentences.append(
+            "The model is not clearly better than chance, so its weights may be noise."
+        )
     elif result and result.batches and result.batches.confounded:
         sentences.append("Class is confounded with batch, so a feature may mark the batch instead.")
     return " ".join(sentences)
@@ -93,9 +95,9 @@ def feature_panels(case: Case) -> dict[str, Panel]:
         ),
         "panels": Panel(
             "Error with fewer features",
-            "Each point is one cross-validation, keeping the features with the largest F statistic "
-            "in each fold. Choosing the lowest point flatters it, since it is partly the luckiest: "
-            "confirm a panel on new samples.",
+            "Each fold keeps the features with the largest F statistic. Choosing the lowest point "
+            "flatters it, since it is partly the luckiest: confirm a panel on new samples. The "
+            "folds are not repeated here, so a point can differ from the headline.",
             partial(charts.panel_chart, classes=len(samples.labels)),
             [chosen.panels],
             360,

@@ -1,6 +1,7 @@
 """Classes for new samples and, where the true ones are known, how well they were predicted."""
 
 from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 
@@ -13,7 +14,7 @@ from hdviz.phrases import counted, listed
 from hdviz.report.case import Case
 from hdviz.report.new_samples import Forecast, NewSamples
 from hdviz.report.panels.panel import Content, Panel, rows_height
-from hdviz.report.panels.results import auc_table, class_table, roc_figure
+from hdviz.report.panels.results import auc_table, class_table
 
 _ASSUMPTION = "frequencies"  # the code of a note that is no warning
 _SURE = 0.995  # a few dozen samples cannot vouch for more
@@ -92,7 +93,7 @@ def new_map_panels(case: Case, new: NewSamples) -> dict[str, Panel]:
     }
 
 
-def external_panels(job: Job[Forecast], labels: pd.Index) -> dict[str, Panel]:
+def external_panels(job: Job[Forecast], labels: pd.Index, positive: int = 1) -> dict[str, Panel]:
     """They stay out of sight unless some new samples have a class."""
 
     def panel(
@@ -113,10 +114,12 @@ def external_panels(job: Job[Forecast], labels: pd.Index) -> dict[str, Panel]:
             "ROC curve of the new samples",
             "",
             lambda result: (
-                roc_figure(result, result.outcomes.threshold) if len(result.aucs) else ""
+                results.roc_chart(result, result.outcomes.threshold, positive)
+                if len(result.aucs)
+                else ""
             ),
             height,
         ),
         "external-classes": panel("Errors on the new samples", "", class_table),
-        "external-auc": panel("Area under the curve", "", auc_table),
+        "external-auc": panel("Area under the curve", "", partial(auc_table, positive=positive)),
     }

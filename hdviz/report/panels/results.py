@@ -9,7 +9,7 @@ from hdviz.analysis.evidence.performance import Performance
 from hdviz.analysis.procedure import Fitted
 from hdviz.analysis.validation import Validation
 from hdviz.charts import results
-from hdviz.charts.results import count_text
+from hdviz.charts.results import area_text, count_text
 from hdviz.charts.style import Figure
 from hdviz.report.analyses import PAPER, Trial
 from hdviz.report.case import Case
@@ -30,7 +30,9 @@ def rule_table(trials: Sequence[Trial]) -> pd.DataFrame:
             )
             continue
         error = with_interval(result.balanced_error, *result.balanced_interval)
-        p_value = _WAITING if result.p_value is None else f"{result.p_value:.3g}"
+        p_value = _WAITING if result.test is None else f"{result.test.p_value:.3g}"
+        if result.test and not result.test.as_good:
+            p_value += " (its floor)"
         rows.append([trial.title, error, p_value, result.scheme.replace(" cross-validation", "")])
     columns = ["Rule", "Balanced error (95% interval)", "Permutation p-value", "Cross-validation"]
     return pd.DataFrame(rows, columns=columns)
@@ -46,21 +48,24 @@ def class_table(result: Performance) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Class", "Misclassified", "Error (95% interval)"])
 
 
-def auc_table(result: Performance) -> pd.DataFrame:
-    rows = [
-        [row["class"], f"{row['auc']:.3f} ({row['low']:.3f} to {row['high']:.3f})"]
-        for _, row in result.aucs.iterrows()
-    ]
-    return pd.DataFrame(rows, columns=["Class against the rest", "AUC (95% interval)"])
+def auc_table(result: Performance, positive: int = 1) -> pd.DataFrame:
+    labels, areas = result.outcomes.labels, result.aucs[["auc", "low", "high"]].to_numpy()
+    names = [labels[positive]] * len(areas) if len(labels) == 2 else result.aucs["class"]
+    texts = ["{} ({} to {})".format(*map(area_text, row)) for row in areas]
+    return pd.DataFrame({"Class against the rest": names, "AUC (95% interval)": texts})
 
 
-def threshold_table(result: Performance, threshold: float) -> pd.DataFrame:
+def threshold_table(result: Performance, threshold: float, positive: int) -> pd.DataFrame:
+    shares, labels = result.at_threshold(threshold).set_index("class"), result.outcomes.labels
     rows = [
         [
-            f"{row['measure'].capitalize()}: {row['class']} recognised",
-            with_interval(row["value"], row["low"], row["high"]),
+            f"{measure}: {label} recognised",
+            with_interval(*shares.loc[label, ["value", "low", "high"]]),
         ]
-        for _, row in result.at_threshold(threshold).iterrows()
+        for measure, label in [
+            ("Sensitivity", labels[positive]),
+            ("Specificity", labels[1 - positive]),
+        ]
     ]
     return pd.DataFrame(
         rows, columns=[f"At a threshold of {threshold:.4g}", "Share (95% interval)"]
@@ -68,19 +73,13 @@ def threshold_table(result: Performance, threshold: float) -> pd.DataFrame:
 
 
 def misclassified_table(result: Validation) -> pd.DataFrame | str:
-    wrong = result.samples[~result.samples["correct"]].sort_values("margin")
+    wrong = result.samples[result.samples["wrong"] > 0].sort_values("margin")
     titles = {"sample": "Sample", "class": "Class", "predicted": "Classified as"}
-    titles |= {"margin": "Margin"} | ({"wrong": "Wrong in"} if result.repeats > 1 else {})
+    titles["predicted"] = "Usually classified as" if result.repeats > 1 else titles["predicted"]
+    titles |= {"wrong": "Wrong in"} if result.repeats > 1 else {"margin": "Margin"}
     counts = (wrong["wrong"] * result.repeats).round()
     wrong = wrong.assign(wrong=counts.map(lambda count: f"{count:.0f} of {result.repeats} repeats"))
     return wrong[list(titles)].rename(columns=titles) if len(wrong) else "None."
-
-
-def roc_figure(result: Performance, threshold: float) -> Figure:
-    if len(result.outcomes.labels) > 2:
-        return results.roc_chart(result)
-    shares = result.at_threshold(threshold).set_index("measure")["value"]
-    return results.roc_chart(result, (shares["sensitivity"], shares["specificity"]))
 
 
 def _explain(title: str, model: Fitted) -> str:
@@ -116,7 +115,7 @@ def result_panels(case: Case) -> dict[str, Panel]:
         "margins": Panel(
             "Each sample, when held out",
             "The margin is half the lead, in score, of a sample's own class over its best rival. "
-            "Scores are distances, not probabilities. The worst mistakes are named.",
+            "It is averaged over any repeats. The worst mistakes are named.",
             margins,
             both,
             height,
@@ -136,20 +135,26 @@ def result_panels(case: Case) -> dict[str, Panel]:
         "rules": Panel(
             "",
             "The balanced error is the mean of the classes' errors. The p-value is the chance of "
-            "doing as well with shuffled labels.",
+            "doing as well with shuffled labels; at its floor, no shuffle did as well.",
             partial(rule_table, trials),
             [*both, *(trial.verdict for trial in trials)],
             early=True,
         ),
         "why": Panel("", "", partial(_explain, chosen.title), [chosen.model]),
-        "confusion": Panel("Who is mistaken for whom", "", results.confusion_chart, own, height),
+        "confusion": Panel(
+            "Who is mistaken for whom",
+            "Where the folds are repeated, a count is the mean over the repeats.",
+            results.confusion_chart,
+            own,
+            height,
+        ),
         "classes": Panel("Errors in numbers", "", class_table, own),
         "misclassified": Panel("Misclassified samples", "", misclassified_table, own),
         "roc": Panel(
             "ROC curve",
             "Sensitivity is the share of a class that is recognised, and specificity the share of "
             "the rest that is not taken for it. The curve runs through every threshold.",
-            partial(roc_figure, threshold=case.in_force),
+            partial(results.roc_chart, threshold=case.in_force, positive=case.positive),
             own,
             340,
         ),
@@ -157,7 +162,7 @@ def result_panels(case: Case) -> dict[str, Panel]:
             "Area under the curve",
             "The chance that a held-out sample of the class looks more like it than one of the "
             "rest does. Guessing gives 0.5.",
-            auc_table,
+            partial(auc_table, positive=case.positive),
             own,
         ),
     }
@@ -166,7 +171,7 @@ def result_panels(case: Case) -> dict[str, Panel]:
             "",
             "The threshold governs the predictions and the saved model, but not the headline. One "
             "that is picked from this curve will do a little worse on new samples.",
-            partial(threshold_table, threshold=case.in_force),
+            partial(threshold_table, threshold=case.in_force, positive=case.positive),
             own,
         )
     return panels

@@ -5,7 +5,7 @@ from typing import Any
 from plotly.graph_objects import Figure
 
 from hdviz.analysis.checks.data_check import check_data
-from hdviz.analysis.inspection.projection import project
+from hdviz.analysis.inspection.projection import for_batches, project
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import procedure_of
 from hdviz.analysis.samples import Samples
@@ -25,7 +25,8 @@ def plot_map(X: Any, y: Any, batches: Any = None, classifier: Any = None) -> Fig
     y : array-like
         Each sample's class.
     batches : array-like, optional
-        Each sample's batch. Colour then shows the batch, and shape the class.
+        Each sample's batch. Colour then shows the batch, shape the class, and each feature is
+        scaled.
     classifier : AutoClassifier or DistanceClassifier, optional
         Its log, normalising and scaling are applied first.
 
@@ -42,9 +43,10 @@ def plot_map(X: Any, y: Any, batches: Any = None, classifier: Any = None) -> Fig
     'Component 1'
     """
     samples, procedure = Samples.of(X, y, batches=batches), procedure_of(classifier)
-    plane = project(samples, procedure.preprocessing if procedure else Preprocessing())
-    draw = charts.map_chart if samples.batches is None else charts.batch_map_chart
-    return as_plotly(draw(plane, samples.labels))
+    steps = procedure.preprocessing if procedure else Preprocessing()
+    if samples.batches is None:
+        return as_plotly(charts.map_chart(project(samples, steps), samples.labels))
+    return as_plotly(charts.batch_map_chart(project(samples, for_batches(steps)), samples.labels))
 
 
 def plot_batches(X: Any, y: Any, batches: Any) -> Figure:

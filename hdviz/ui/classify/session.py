@@ -67,6 +67,7 @@ class Visitor:
     new: dict[str, Shelf] = field(default_factory=dict)
     # In the units of the data, so no part of the link. It holds for one reading and procedure.
     threshold: tuple[Hashable, float] = (None, 0)
+    positive: tuple[str, int] = ("", 1)  # the class whose recognition is sensitivity, for an origin
     uploads: int = 0  # each upload gets fresh, empty boxes
 
     @property
@@ -108,6 +109,10 @@ def set_threshold(value: float) -> None:
     visitor().threshold = _threshold_key(), value
 
 
+def set_positive(index: int) -> None:
+    visitor().positive = current_reading().origin, index
+
+
 def current_case() -> Case:
     """The data now on the Classify page, with its settings."""
     reading = current_reading()
@@ -121,10 +126,15 @@ def current_case() -> Case:
             f"{reading.title} cannot be used yet. The Classify page says what it needs.",
             code="not_ready",
         )
-    key, threshold = visitor().threshold
-    settings = current_procedure(), SEED.get(), reading.python
+    (key, threshold), (origin, positive) = visitor().threshold, visitor().positive
     return Case(
-        reading.title, reading.analyses, *settings, threshold if key == _threshold_key() else 0
+        reading.title,
+        reading.analyses,
+        current_procedure(),
+        SEED.get(),
+        reading.python,
+        threshold if key == _threshold_key() else 0,
+        positive if origin == reading.origin else 1,
     )
 
 

@@ -81,13 +81,16 @@ def test_the_features_are_those_of_the_chosen_model_and_can_be_searched(app, fig
     assert "No feature's name contains" in text(app.text_input[0].set_value("g.").run())
 
 
-def test_the_threshold_moves_sensitivity_and_predictions_but_not_the_link(app):
+def test_the_threshold_moves_sensitivity_and_predictions_but_not_the_link(app, figures):
     upload(app, study("AB" * 8 + "    "))
     open_tab(app, "result")
     link, slider = dict(app.query_params), app.select_slider("classify-threshold")
     page = text(slider.set_value(float(slider.options[-1])).run())
     assert "A recognised</td><td>100.0%" in page and "B recognised</td><td>0.0%" in page
-    assert dict(app.query_params) == link
+    page = text(app.button_group[0].set_value(0).run())
+    assert "Sensitivity: A recognised</td><td>100.0%" in page
+    marker = figures(app)["roc"]["data"][-1]
+    assert (marker["x"], marker["y"]) == ([1], [1]) and dict(app.query_params) == link
     assert "4 as A" in open_tab(app, "predict")
     assert "4 as A" not in text(app.toggle("classify-scale").set_value(True).run())
 

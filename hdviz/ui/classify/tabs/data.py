@@ -66,9 +66,12 @@ def data_tab(case: Case, places: Placeholders) -> None:
     show_warnings(places, case.analyses.check)
     show_reading(reading)
     panels = check_panels(case)
+    st.header("Check of the data", anchor=False)
     places.grid(panels, ["missing-samples", "missing-features"])
     if case.samples.missing:
         with st.container(width=420):
             number_control(MISSING_SHARE, "classify-missing", MAX_MISSING.get(), MAX_MISSING.set)
     places.grid(panels, ["outlying-cells"], ["outlying-samples"], ["copies"], ["clear"])
-    places.grid(batch_panels(case), ["batches", "batch-map"], ["batch-errors"], ["batch-summary"])
+    if batches := batch_panels(case):
+        st.header("Batches", anchor=False)
+        places.grid(batches, ["batch-summary"], ["batches", "batch-map"], ["batch-errors"])

@@ -46,27 +46,34 @@ def _about(file: Reading | None, otherwise: str) -> None:
         understood.show_notes(file)
 
 
-def _forecast(
-    places: Placeholders, job: Job[Forecast], labels: pd.Index, more: Mapping[str, Panel]
-) -> None:
+def _outcome(places: Placeholders, job: Job[Forecast]) -> None:
     def remedy() -> None:
         if job.problem.argument == "allow_absent":
             st.button(CONTROLS["allow_absent"], on_click=new_shelf().allow_absent)
 
-    def results() -> None:
-        if job.value is None:
-            return
-        places.grid(panels, ["predictions", "new-map"], ["assumption"])
+    places.grid(prediction_panels(job), ["outcome"], ["new-notes"])
+    places.when_ready([job], remedy, quiet=True)
+
+
+def _predictions(places: Placeholders, job: Job[Forecast], beside: Mapping[str, Panel]) -> None:
+    left, right = halves("predictions") if beside else (st.container(), st.empty())
+    with left:
+        places.grid(prediction_panels(job), ["predictions"], ["assumption"])
         offer_csv(places, "Predictions", "predictions.csv", job, lambda forecast: forecast.table)
-        if job.value.external:
+    with right:
+        places.grid(beside, list(beside))
+
+
+def _external(
+    places: Placeholders, job: Job[Forecast], labels: pd.Index, positive: int = 1
+) -> None:
+    def draw() -> None:
+        if job.value and job.value.external:
             st.header("External validation", anchor=False)
             rows = ["external-confusion", "external-roc"], ["external-classes", "external-auc"]
-            places.grid(external_panels(job, labels), ["external"], *rows)
+            places.grid(external_panels(job, labels, positive), ["external"], *rows)
 
-    panels = prediction_panels(job) | dict(more)
-    places.grid(panels, ["outcome"], ["new-notes"])
-    places.when_ready([job], remedy, quiet=True)
-    places.when_ready([job], results, quiet=True)
+    places.when_ready([job], draw, quiet=True)
 
 
 def _file_controls() -> None:
@@ -120,13 +127,15 @@ def predict_tab(case: Case, places: Placeholders) -> None:
             "If their true classes come with them, they serve as an external validation."
         )
         _about(file, unlabelled if rows else none)
-    with st.container():
-        if new:
-            _forecast(
-                places, forecast_for(case, new), case.samples.labels, new_map_panels(case, new)
-            )
-        _file_controls()
+        if job := new and forecast_for(case, new):
+            _outcome(places, job)
+    with st.container(key="optional-predictions"):
+        if new and job:
+            _predictions(places, job, new_map_panels(case, new))
     _keep_the_model(case, places)
+    if job:
+        _external(places, job, case.samples.labels, case.positive)
+    _file_controls()
 
 
 def predict_with_model(model: SavedModel, places: Placeholders) -> None:
@@ -134,5 +143,7 @@ def predict_with_model(model: SavedModel, places: Placeholders) -> None:
     show_refusal(new_shelf())
     _about(file, "Upload new samples. If their true classes come with them, they test the model.")
     if file and file.new:
-        _forecast(places, file.new.forecast(model.job), model.fitted.labels, {})
+        _outcome(places, job := file.new.forecast(model.job))
+        _predictions(places, job, {})
+        _external(places, job, model.fitted.labels)
     _file_controls()

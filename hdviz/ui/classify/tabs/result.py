@@ -11,11 +11,11 @@ from hdviz.report.panels.results import result_panels
 from hdviz.simulation import runner
 from hdviz.ui.classify.downloads import offer_csv
 from hdviz.ui.classify.placeholders import Placeholders, halves
-from hdviz.ui.classify.session import set_threshold
+from hdviz.ui.classify.session import current_reading, set_positive, set_threshold
 from hdviz.ui.classify.tabs.data import show_warnings
 from hdviz.ui.explore.settings import SEED
 from hdviz.ui.text import as_text
-from hdviz.ui.widgets import control, number_control
+from hdviz.ui.widgets import choose, control, number_control
 
 _STOPS = 60
 
@@ -61,6 +61,10 @@ def result_tab(case: Case, places: Placeholders) -> None:
     left, right = halves("roc")
     with left:
         places.show("roc", panels["roc"])
+        if "threshold" in panels:
+            names = dict(enumerate(map(as_text, case.samples.labels)))
+            key = f"classify-positive-{current_reading().serial}"
+            choose("Positive class", key, names, case.positive, set_positive, buttons=True)
     with right:
         places.show("auc", panels["auc"])
         if "threshold" in panels:
