@@ -181,7 +181,10 @@ def roc_chart(result: Performance, threshold: float | None = None, positive: int
         found, passed = result.at_threshold(threshold).set_index("measure")["value"][measures]
         ring = {"color": style.NEUTRAL, "size": 13, "symbol": "circle-open", "line": {"width": 3}}
         here = style.markers([1 - passed], [found], "", customdata=[passed], marker=ring)
-        traces.append(here | {"name": "Threshold", "showlegend": True, "hovertemplate": hover})
+        traces.append(
+            here
+            | {"name": "Threshold", "cliponaxis": False, "showlegend": True, "hovertemplate": hover}
+        )
     share = {"range": [-0.02, 1.03], "tickformat": ".0%"}
     x, y = style.axis("1 − specificity", **share), style.axis("Sensitivity", **share)
     return style.figure(traces, x, y)

@@ -79,10 +79,7 @@ class Report:
         forecast = self._forecast.value if self._forecast else None
         text = methods_paragraph(chosen.samples, result, forecast.external if forecast else None)
         if threshold := self.case.threshold:
-            text += (
-                f" For new samples the threshold was moved from 0 to {threshold:.4g}, a value "
-                "chosen after inspecting the cross-validated ROC curve."
-            )
+            text += f" For new samples the threshold was moved by hand, from 0 to {threshold:.4g}."
         return "\n\n".join([text, *references(result)])
 
     def html(self) -> str:
@@ -123,7 +120,8 @@ def _panel(panel: Panel) -> str:
         body = f"<p>{escape(content or 'Not worked out.')}</p>"
     title = f"<h3>{escape(panel.title)}</h3>" if panel.title else ""
     caption = f"<figcaption>{escape(panel.caption)}</figcaption>" if panel.caption else ""
-    return f'<figure class="{"half" if panel.title else "wide"}">{title}{body}{caption}</figure>'
+    width = "wide" if panel.wide or not panel.title else "half"
+    return f'<figure class="{width}">{title}{body}{caption}</figure>'
 
 
 def _document(title: str, body: str) -> str:

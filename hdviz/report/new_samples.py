@@ -28,6 +28,7 @@ class Forecast:
     table: pd.DataFrame
     notes: tuple[Note, ...]
     external: ExternalValidation | None
+    moved: bool  # whether the threshold was moved by hand
 
 
 def at_threshold(model: Fitted, threshold: float) -> Fitted:
@@ -66,7 +67,7 @@ def _forecast(
             )
         except InputError as error:  # the predictions stand, whatever the given classes are
             notes += (error.note,)
-    return Forecast(model, table, notes, external)
+    return Forecast(model, table, notes, external, bool(threshold))
 
 
 class NewSamples:

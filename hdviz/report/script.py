@@ -48,6 +48,8 @@ def _inspecting(case: Case) -> list[str]:
 def _predicting(case: Case, new: NewSamples | None) -> list[str]:
     moved = f".set_params(threshold={case.threshold!r})" if case.threshold else ""
     lines = [f"model = classifier{moved}.fit(X, y, groups)"]
+    marks = f", missing={case.data.layout.missing!r}" if case.data.layout.missing else ""
+    lines.append(f'# To keep it: hdviz.save_model(model, "model.hdviz"{marks})')
     if new is None:
         return lines
     absent = ", allow_absent=True" if len(new.absent) else ""

@@ -71,19 +71,24 @@ def _summary(trial: Trial) -> str | None:
 def feature_panels(case: Case) -> dict[str, Panel]:
     chosen, samples = case.trials[0], case.samples
     shown = min(BEST, len(samples.feature_names))
+    height = max(220, 110 + 17 * shown)
     return {
         "feature-summary": Panel(
             "", "", partial(_summary, chosen), [chosen.weights, chosen.verdict], early=True
         ),
         "best": Panel(
-            f"The best features: {chosen.title}", legend(case), _best_table, [chosen.ranking]
+            f"The best features: {chosen.title}",
+            legend(case),
+            _best_table,
+            [chosen.ranking],
+            wide=True,
         ),
         "weights": Panel(
             "Their weights",
             "Each has the colour of the class in which it is highest, and its effect beside it.",
             partial(charts.weight_chart, labels=samples.labels),
             [chosen.weights],
-            520,
+            height,
         ),
         "heat-map": Panel(
             f"The best {shown}, in each sample",
@@ -91,7 +96,7 @@ def feature_panels(case: Case) -> dict[str, Panel]:
             "were picked with these samples, so even pure noise shows blocks here.",
             partial(charts.heat_map, samples),
             [chosen.weights],
-            max(220, 110 + 17 * shown),
+            height,
         ),
         "panels": Panel(
             "Error with fewer features",

@@ -29,6 +29,7 @@ class Panel:
     height: int = 0
     early: bool = False
     optional: bool = False
+    wide: bool = False  # in the report, where one with a title is otherwise half as wide
     rows: Sequence[Any] = ()  # the names down its side, which can be drawn before the rest
 
     def content(self) -> Content | None:

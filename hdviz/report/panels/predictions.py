@@ -57,7 +57,23 @@ def _warnings(forecast: Forecast) -> tuple[Note, ...]:
     return tuple(note for note in forecast.notes if note.code != _ASSUMPTION)
 
 
+def _external_outcome(forecast: Forecast) -> str:
+    if forecast.external is None:
+        return ""
+    sentences = [forecast.external.headline]
+    if forecast.table["unlike"].any():
+        sentences.append("Here a sample without a class counts with the one that it leans to.")
+    if forecast.moved:
+        sentences.append(
+            "If you moved the threshold while watching these figures, they are no longer an "
+            "independent test."
+        )
+    return " ".join(sentences)
+
+
 def _assumption(forecast: Forecast) -> str:
+    if forecast.table["unlike"].all():
+        return ""
     return " ".join(note for note in forecast.notes if note.code == _ASSUMPTION)
 
 
@@ -65,6 +81,7 @@ def prediction_panels(job: Job[Forecast]) -> dict[str, Panel]:
     return {
         "outcome": Panel("", "", _outcome, [job]),
         "new-notes": Panel("", "", _warnings, [job], optional=True),
+        "assumption": Panel("", "", _assumption, [job], optional=True),
         "predictions": Panel(
             "Predictions",
             "Confidence is the probability of the predicted class, calibrated on held-out samples.",
@@ -72,7 +89,6 @@ def prediction_panels(job: Job[Forecast]) -> dict[str, Panel]:
             [job],
             optional=True,
         ),
-        "assumption": Panel("", "", _assumption, [job], optional=True),
     }
 
 
@@ -106,7 +122,7 @@ def external_panels(job: Job[Forecast], labels: pd.Index, positive: int = 1) -> 
 
     height = rows_height(len(labels))
     return {
-        "external": panel("", "", lambda result: result.headline),
+        "external": Panel("", "", _external_outcome, [job], optional=True),
         "external-confusion": panel(
             "Who was mistaken for whom", "", results.confusion_chart, height
         ),

@@ -141,15 +141,6 @@ def result_panels(case: Case) -> dict[str, Panel]:
             early=True,
         ),
         "why": Panel("", "", partial(_explain, chosen.title), [chosen.model]),
-        "confusion": Panel(
-            "Who is mistaken for whom",
-            "Where the folds are repeated, a count is the mean over the repeats.",
-            results.confusion_chart,
-            own,
-            height,
-        ),
-        "classes": Panel("Errors in numbers", "", class_table, own),
-        "misclassified": Panel("Misclassified samples", "", misclassified_table, own),
         "roc": Panel(
             "ROC curve",
             "Sensitivity is the share of a class that is recognised, and specificity the share of "
@@ -174,4 +165,14 @@ def result_panels(case: Case) -> dict[str, Panel]:
             partial(threshold_table, threshold=case.in_force, positive=case.positive),
             own,
         )
-    return panels
+    return panels | {
+        "confusion": Panel(
+            "Who is mistaken for whom",
+            "Where the folds are repeated, a count is the mean over the repeats.",
+            results.confusion_chart,
+            own,
+            height,
+        ),
+        "classes": Panel("Errors in numbers", "", class_table, own),
+        "misclassified": Panel("Misclassified samples", "", misclassified_table, own),
+    }

@@ -98,7 +98,7 @@ class ClassifyPage:
         fitted = model.fitted
         self._size = f"**{as_text(model.name)}** · {TITLES[fitted.procedure.rule]}"
         sentence = (
-            f"This saved model tells {named(fitted.labels)} apart by "
+            f"This saved model chooses between {named(fitted.labels)} by "
             f"{counted(len(fitted.needed), 'feature')}. It needs no training data."
         )
         self._draw_top("Which class are the new samples?", as_text(sentence), new_samples_box)

@@ -147,8 +147,8 @@ def show_lost_upload() -> None:
             row = st.container(horizontal=True, vertical_alignment="center")
             row.warning(
                 "**This is an example, not your data.** The page was showing an uploaded file, and "
-                "files are not kept through a reload or in a link. Drop it again: the settings "
-                "are as they were.",
+                "files are not kept through a reload or in a link. Drop it again. The sidebar's "
+                "settings are as they were, but corrections to the reading have gone.",
                 icon=":material/upload_file:",
             )
             row.button("Dismiss", "dismiss-lost", on_click=OWN_DATA.set, args=[False])
