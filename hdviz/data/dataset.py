@@ -142,7 +142,7 @@ def match_features(
         features = features.set_axis(wanted, axis=1)
         text = "Neither file names its features, so they are matched by position."
         notes.append(Note(text, code="matched_by_position"))
-    marks = layout.missing
+    marks = layout.missing_marks
     matched = match_columns(features, wanted, allow_absent=allow_absent, missing=marks)
     extra = (LeftOut(str(name), "not a training feature") for name in matched.ignored)
     return replace(

@@ -2,60 +2,72 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
+from numbers import Integral
 from typing import Any
 
-from hdviz.errors import InputError
+from hdviz.errors import Argument, InputError, quoted
 from hdviz.phrases import listed
 
 SEPARATORS = ("\t", ";", ",", "|", " ")
 FIXED_CHOICES = {
     "separator": SEPARATORS,
     "decimal": (".", ","),
+    "shape": ("wide", "long"),
     "samples_in": ("rows", "columns"),
+    "zeros": ("values", "missing"),
     "cls_order": ("codes", "appearance"),
+    "class_case": ("same", "different"),
+}
+_COUNTS = ("skip_rows", "header", "first_feature")
+_BY_NAME = (
+    *("sample_id", "feature_id", "label", "subject", "batch", "measure"),
+    *("leave_out", "keep", "drop_samples", "drop_classes"),
+)
+_BY_PLACE = ("header", "first_feature", *_BY_NAME)
+OF_LABELS = ("label", "label_id", "subject", "batch", "class_case", "drop_classes")
+# A change of one part undoes the corrections that name what it renames.
+UNDOES = {
+    "sheet": ("skip_rows", "shape", "samples_in", "label_sheet", *_BY_PLACE),
+    "separator": _BY_PLACE,
+    "skip_rows": _BY_PLACE,
+    "shape": ("samples_in", *_BY_PLACE),
+    "samples_in": _BY_PLACE,
+    "header": _BY_NAME,
+    "measure": ("zeros",),
+    "sample_id": ("drop_samples",),
+    "label": ("class_case", "drop_classes"),
+    "class_case": ("drop_classes",),
+    "label_sheet": OF_LABELS,
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Layout:
-    """Every part of a reading. A part left at None is proposed from the file.
+    """Every part of a reading, as `read_dataset` describes them. None is proposed from the file.
 
     A field is a column when samples are in rows, and a row when they are in columns. The empty
     name "" says that there is no such field. Rows and columns are counted from 1.
-
-    Attributes:
-        sheet: The Excel sheet or MATLAB variable.
-        separator: What separates the cells of a text file; " " is any run of blanks.
-        decimal: The decimal mark.
-        samples_in: "rows" or "columns".
-        skip_rows: How many rows stand above the table.
-        header: The row, or column, that holds the feature names; 0 if none does.
-        sample_id: The field that names the samples.
-        label: The field that holds the classes, in the label file if there is one.
-        subject: The field that is shared by repeated measurements of one subject.
-        label_sheet: The sheet of the label file.
-        label_id: The field of the label file that holds the sample ids; "" joins by order.
-        cls_order: Whether the names in a CLS file follow its "codes" or their "appearance".
-        missing: Further marks of a missing value.
-        leave_out: Further fields that are not features.
-        keep: Features, samples, or classes such as "NA", that would otherwise be left out.
-        drop_samples: Ids of samples to go on without.
-        drop_classes: Classes to go on without.
     """
 
     sheet: str | None = None
     separator: str | None = None
     decimal: str | None = None
-    samples_in: str | None = None
     skip_rows: int | None = None
+    shape: str | None = None
+    samples_in: str | None = None
     header: int | None = None
+    first_feature: int | None = None
     sample_id: str | None = None
+    feature_id: str | None = None
+    measure: str | None = None
     label: str | None = None
     subject: str | None = None
     batch: str | None = None
     label_sheet: str | None = None
     label_id: str | None = None
     cls_order: str | None = None
+    class_case: str | None = None
+    zeros: str | None = None
     missing: Sequence[str] = ()
     leave_out: Sequence[str] = ()
     keep: Sequence[str] = ()
@@ -64,24 +76,35 @@ class Layout:
 
     def __post_init__(self) -> None:
         for part in fields(self):
-            value = getattr(self, part.name)
-            if part.default == ():
-                several = isinstance(value, Iterable) and not isinstance(value, str)
-                names = value if several else [] if value is None else [value]
-                object.__setattr__(self, part.name, tuple(map(str, names)))
-            elif value is not None and part.name in FIXED_CHOICES:
-                require_choice(part.name, value, FIXED_CHOICES[part.name])
-        for count in (self.skip_rows, self.header):
-            if count is not None and not (isinstance(count, int) and count >= 0):
-                raise InputError(f"skip_rows and header are whole numbers from 0, not {count!r}.")
+            if (value := getattr(self, part.name)) is not None or part.default == ():
+                object.__setattr__(self, part.name, _checked(part.name, value, part.default == ()))
+
+    @property
+    def missing_marks(self) -> tuple[str, ...]:
+        """Whatever counts as missing among the values, beyond the usual marks such as NA."""
+        return (*self.missing, *(["0"] if self.zeros == "missing" else []))
 
     def for_new_samples(self) -> "Layout":
         """The parts of a training file's layout that hold for files of new samples too."""
-        return Layout(missing=self.missing)
+        return Layout(missing=self.missing, zeros=self.zeros, measure=self.measure)
 
     def arguments(self) -> dict[str, Any]:
         """The keyword arguments with which `read_dataset` repeats this reading."""
         return {name: value for name, value in vars(self).items() if value not in (None, ())}
+
+
+def _checked(part: str, value: Any, is_list: bool) -> Any:
+    if is_list:
+        several = isinstance(value, Iterable) and not isinstance(value, str)
+        return tuple(map(str, value if several else [] if value is None else [value]))
+    if part in FIXED_CHOICES:
+        require_choice(part, value, FIXED_CHOICES[part])
+    if isinstance(value, Integral) and int(value) >= 0:
+        return int(value) if part in _COUNTS else str(value)
+    if part in _COUNTS or not isinstance(value, str):
+        wanted = "a whole number from 0" if part in _COUNTS else "a name"
+        raise InputError(Argument(part), f" is {quoted(value)}. Give {wanted}.", code="wrong_type")
+    return value
 
 
 @dataclass(frozen=True)
@@ -92,8 +115,9 @@ class Question:
     text: str
     choices: tuple[Any, ...]
 
-    def __str__(self) -> str:
-        return f"{self.text} Set {self.argument} to {listed(map(repr, self.choices), 20, 'or')}."
+    def parts(self) -> tuple[str, ...]:
+        choices = listed(map(repr, self.choices), 20, "or")
+        return f"{self.text} Set ", Argument(self.argument), f" to {choices}."
 
 
 @dataclass(frozen=True)
@@ -105,6 +129,7 @@ class LeftOut:
 
 
 def require_choice(argument: str, value: Any, choices: Sequence[Any]) -> None:
-    if value not in choices:
+    if not isinstance(value, str) or value not in choices:
         remedy = f"Choose {listed(map(repr, choices), 20, 'or')}." if choices else "Leave it unset."
-        raise InputError(f"{argument} cannot be {value!r} here. {remedy}")
+        text = f" cannot be {quoted(value)} here. {remedy}"
+        raise InputError(Argument(argument), text, code="not_a_choice")

@@ -32,13 +32,14 @@ def match_columns(
     features: pd.DataFrame,
     wanted: Iterable[object],
     *,
-    allow_absent: bool = False,
+    allow_absent: bool | None = False,
     missing: Iterable[object] = (),
 ) -> Matched:
     """The columns called `wanted`, in that order, with the marks in `missing` made NaN.
 
     Names are compared as text. A repeated name is matched by occurrence, so the second "g" of a
-    DataFrame is the "g (2)" of a file that was read.
+    DataFrame is the "g (2)" of a file that was read. A caller that has no `allow_absent` of its
+    own gives None, and the error then does not suggest it.
     """
     names = wanted if isinstance(wanted, pd.Index) else pd.Index(list(wanted))
     if features.columns.equals(names):
@@ -46,7 +47,8 @@ def match_columns(
     ours, theirs = _keys(names), _keys(features.columns)
     absent, ignored = tuple(names[~ours.isin(theirs)]), tuple(features.columns[~theirs.isin(ours)])
     if absent and (len(absent) == len(names) or not allow_absent):
-        other_way = (", or set ", Argument("allow_absent")) if len(absent) < len(names) else ()
+        helps = allow_absent is not None and len(absent) < len(names)
+        other_way = (", or set ", Argument("allow_absent")) if helps else ()
         raise InputError(
             _lacking(absent, len(names)),
             f" They have {named(ignored)} instead." if ignored else "",
@@ -70,5 +72,10 @@ def _lacking(absent: tuple[object, ...], count: int) -> str:
 def _without_marks(features: pd.DataFrame, missing: Iterable[object]) -> pd.DataFrame:
     if not (marks := list(missing)):
         return features
-    numbers = pd.to_numeric(pd.Series(marks, dtype=object), errors="coerce").dropna()
-    return features.mask(features.isin([*marks, *numbers]))
+    return features.mask(features.isin([*marks, *numeric_marks(marks)]))
+
+
+def numeric_marks(marks: Iterable[object]) -> list[float]:
+    """The marks of a missing value that are numbers, such as "-999"."""
+    written = pd.Series([str(mark).replace("−", "-") for mark in marks], dtype=object)
+    return pd.to_numeric(written, errors="coerce").dropna().astype(float).tolist()

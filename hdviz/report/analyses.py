@@ -30,10 +30,6 @@ PAPER = "corrected"
 _REMEMBERED_BYTES, _FEWEST_REMEMBERED, _MOST_REMEMBERED = 64 * 2**20, 2, 48
 
 
-def too_small(data: Dataset) -> tuple[str, ...]:
-    return data.small_classes
-
-
 class Memory:
     """The latest few things that were asked for. Threads may share one."""
 

@@ -222,7 +222,7 @@ def test_label_files(read, labels):
 def test_a_join_says_what_it_did(read):
     data = read(UNLABELLED, "sample,class\nP-1,Stage 1\nP.2,Stage 1\nP.3,Stage 2\nQ,Stage 2\n")
     assert data.class_counts == {"Stage 1": 2, "Stage 2": 1}
-    assert all(part in notes(data) for part in ("P.1 = P-1", "unlabelled: “P.4”", "data: “Q”"))
+    assert all(part in notes(data) for part in ("P.1 = P-1", "no class: “P.4”", "data: “Q”"))
     cls = "4 2 1\n# WT KO\n1 1 0 0\n"
     assert "KO to “P.1” and “P.2”" in notes(read(UNLABELLED, cls))
     assert read(UNLABELLED, cls, cls_order="appearance").labels["P.1"] == "WT"
@@ -235,7 +235,7 @@ def test_a_join_says_what_it_did(read):
         ("sample,class\n1,A\n2,A\n3,B\n4,B\n", "No sample id"),
         ("class\nA\nA\nB\n", "3 labels for 4 samples"),
         ("A\nA\nB\nB\nB\n", "5 labels for 4 samples"),
-        ("sample,class\nP.1,A\nP.1,B\nP.3,B\n", "'P.1' twice"),
+        ("sample,class\nP.1,A\nP.1,B\nP.3,B\n", "“P.1” twice"),
         ("4 2 1\n# A B\n0 0 1\n", "announces 4"),
     ],
 )

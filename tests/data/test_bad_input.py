@@ -4,7 +4,6 @@ import gzip
 import io
 import subprocess
 import sys
-import zipfile
 
 import numpy as np
 import openpyxl
@@ -101,13 +100,10 @@ def test_a_wrong_type_code_in_a_matlab_file_is_refused(read):
 
 
 def test_other_kinds_of_file_are_named(read, tmp_path):
-    with zipfile.ZipFile(archive := io.BytesIO(), "w") as opened:
-        opened.writestr("data.csv", FILES["csv"])
     for content, message in [
-        (archive.getvalue(), "Unpack"),
         (b"<!DOCTYPE html>\n<p>404 1 2</p>", "HTML"),
         (b"MATLAB 7.3 MAT-file" + bytes(200), "-v7"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(200), "neither text"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(200), "an image"),
     ]:
         with pytest.raises(InputError, match=message):
             read(content)
@@ -153,7 +149,8 @@ for path in sys.argv[1:]:
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's cap on memory")
 def test_small_files_that_span_huge_tables_are_refused_under_a_cap(tmp_path):
     book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1000000"] = 1
+    for step in range(1, 2000):
+        book.active.cell(50 * step, 8 * step, 1)
     attributes = "".join(f"@attribute a{number} real\n" for number in range(20_000))
     oversized = [
         written(book.save),

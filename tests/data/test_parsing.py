@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hdviz.data.formats import cells
-from hdviz.data.formats.delimited import split_records
+from hdviz.data.formats.delimited import split_blocks
 from hdviz.data.formats.grid import NUMBER
 
 WORDS = st.text('ab1 ,;\t"é\n', max_size=5)
@@ -26,8 +26,9 @@ CELLS = NUMBERS | st.sampled_from(["", "NA", "nan", "x1", "1-2", "1e", "1.2.3", 
 def test_splitting_recovers_what_the_csv_module_wrote(rows, separator, quoting):
     text = io.StringIO()
     csv.writer(text, delimiter=separator, quoting=quoting, lineterminator="\n").writerows(rows)
-    records = split_records(text.getvalue().encode(), separator)
-    found = [[cell.decode().strip() for cell in record.split(cells.JOINT)] for record in records]
+    blocks = split_blocks(text.getvalue().encode(), separator, width=0)
+    lines = [line.split(joint) for block, joint in blocks for line in block.split(b"\n")]
+    found = [[cell.decode().strip() for cell in line] for line in lines]
     assert found == [[cell.replace("\n", " ").strip() for cell in row] for row in rows]
 
 
@@ -43,11 +44,13 @@ def slowly(cell):
 def test_numbers_and_words_agree_with_float(rows, commas):
     written = [[cell.replace(".", ",") if commas else cell for cell in row] for row in rows]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cells, "_BLOCK_CELLS", 20)
-        grid = cells.grid_from_records(list(map(cells.record, written)), "," if commas else ".")
+        patch.setattr(cells, "BLOCK_BYTES", 40)
+        grid = cells.grid_from_records(
+            map(cells.record, written), len(rows), "," if commas else "."
+        )
     for down, row in enumerate(rows):
         expected = np.array([slowly(cell) for cell in row] + [np.nan] * (grid.shape[1] - len(row)))
         np.testing.assert_array_equal(grid.numbers[down], expected)
-        np.testing.assert_array_equal(grid.kinds[down] == NUMBER, ~np.isnan(expected))
+        np.testing.assert_array_equal(grid.kinds[down] & NUMBER > 0, ~np.isnan(expected))
         words = np.flatnonzero(np.isnan(expected[: len(row)]))
         assert grid.transposed().texts(words, down) == [written[down][at] for at in words]

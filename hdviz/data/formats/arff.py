@@ -11,6 +11,7 @@ from hdviz.errors import InputError
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _VALUE = re.compile(rf"(?:{_QUOTED}|[^,\t])+")
+_BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*")
 _WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
 
 
@@ -22,13 +23,14 @@ def is_arff(text: bytes) -> bool:
 
 def read_arff(text: bytes) -> Grid:
     check_grid(text.count(b"\n"), 1)
-    lines = [line.strip() for line in text.decode().split("\n")]
-    lines = [line for line in lines if line and not line.startswith("%")]
+    lines = list(filter(None, map(_without_comment, text.decode().split("\n"))))
     start = next((at for at, line in enumerate(lines) if line[:5].lower() == "@data"), len(lines))
     attributes = [found.groups() for line in lines[:start] if (found := _ATTRIBUTE.match(line))]
     rows = lines[start + 1 :]
     if not attributes or not rows:
-        raise InputError("The ARFF file lacks its attributes or its @data. Save it again.")
+        raise InputError(
+            "The ARFF file lacks its attributes or its @data. Save it again.", code="damaged"
+        )
     check_grid(len(rows), len(attributes))
     types = [kind.lower() for _, kind in attributes]
     # A sparse row leaves out zeros, and the zero of a nominal attribute is its first value.
@@ -45,7 +47,12 @@ def read_arff(text: bytes) -> Grid:
         labels=(called_class or nominal)[-1:],
         annotations=tuple(at for at, kind in enumerate(types) if kind[:4] in ("stri", "date")),
     )
-    return replace(grid_from_records(records), declared=declared)
+    return replace(grid_from_records(records, len(records)), declared=declared)
+
+
+def _without_comment(line: str) -> str:
+    found = _BEFORE_COMMENT.match(line) if "%" in line else None
+    return (found[0] if found else line).strip()
 
 
 def _row(line: str, zeros: list[str], number: int) -> bytes:
@@ -62,7 +69,8 @@ def _row(line: str, zeros: list[str], number: int) -> bytes:
     if row.count(JOINT) + 1 != len(zeros) or (line[0] == "{") != (line[-1] == "}"):
         raise InputError(
             f"Data row {number} does not have the {len(zeros):,} values that the ARFF file "
-            "declares. The file may be cut short: save it again."
+            "declares. The file may be cut short: save it again.",
+            code="damaged",
         )
     return row
 

@@ -3,179 +3,168 @@
 import codecs
 import csv
 import io
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 
 import charset_normalizer
 import numpy as np
 
-from hdviz.data.formats.cells import (
-    JOINT,
-    grid_from_records,
-    marks_that_fit,
-    propose_decimal,
-    record,
-)
-from hdviz.data.formats.grid import Grid
-from hdviz.data.layout import SEPARATORS
+from hdviz.data.formats import cells
+from hdviz.data.formats.cells import JOINT, Block, count_lines, grid_from_blocks, record
+from hdviz.data.formats.grid import EMPTY, Grid
+from hdviz.data.formats.numbers import propose_decimal
+from hdviz.data.formats.separator import line_around, propose_separator, sample_lines, usual_width
 from hdviz.data.limits import check_grid
 from hdviz.errors import InputError
 
 # A table has too few words to tell one-byte code pages apart, so only the usual ones compete.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp932"]
-_SAMPLE_LINES, _SAMPLE_BYTES, _SAMPLE_CELLS = 40, 1500, 20
-_QUOTED = re.compile(r'"[^"]*"')
+_PLACES, _SAMPLE_BYTES = 30, 500_000
 
 
-def as_utf8(content: bytes) -> bytes:
-    """The text in UTF-8, with line feeds."""
-    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1)
-    # Text in another encoding is hardly ever valid UTF-8, so UTF-8 outranks the library's scores.
-    match = min(matches, key=lambda found: "utf_8" not in found.could_be_from_charset, default=None)
-    text = content if match is None or match.encoding == "utf_8" else str(match).encode()
+def as_utf8(content: bytes) -> bytes | None:
+    """The text in UTF-8, with a line feed in each line ending; None if it is no text."""
+    text = content
+    if not content.isascii():
+        matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1)
+        if not matches:
+            return None
+        # Text in another encoding is hardly ever valid UTF-8, which so outranks the scores.
+        match = min(matches, key=lambda found: "utf_8" not in found.could_be_from_charset)
+        text = content if match.encoding == "utf_8" else str(match).encode()
     text = text.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
-    if match is None or b"\0" in text:
-        raise InputError(
-            "The file is neither text nor an Excel, Parquet or MATLAB file. Save it as UTF-8 CSV."
-        )
+    if b"\0" in text:
+        return None
+    first_return = text.find(b"\r")
+    return text if first_return < 0 or text.startswith(b"\r\n", first_return) else _with_feeds(text)
+
+
+def _with_feeds(text: bytes) -> bytes:
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
 def read_delimited(text: bytes, separator: str | None, decimal: str | None) -> Grid:
-    line_count = text.count(b"\n")
-    check_grid(line_count, 1)
-    if re.match(rb'\s*(<(!doctype|html|\?xml)|[\[{]\s*[\[{"])', text, re.IGNORECASE):
-        raise InputError("The file holds HTML, XML or JSON. Save the table as CSV.")
-    separator = separator or _propose_separator(_sample_lines(text, line_count))
-    records = list(split_records(text, separator))
-    _align_short_header(records)
-    cells = list(_cells_near_marks(records[1:] or records))
-    decimal, questions = (decimal, ()) if decimal else propose_decimal(cells, separator)
-    grid = grid_from_records(records, decimal)
+    rows = count_lines(text) - text.endswith(b"\n")
+    check_grid(rows, 1)
+    lines = sample_lines(text)
+    separator = separator or propose_separator(lines)
+    width = usual_width(lines, separator)[0]
+    check_grid(rows, width)
+    marked = [] if decimal else list(_cells_near_marks(text, separator))
+    decimal, questions = (decimal, ()) if decimal else propose_decimal(marked, separator)
+    grid = grid_from_blocks(split_blocks(text, separator, width), rows, decimal)
+    _align_short_header(grid)
     return replace(grid, separator=separator, decimal=decimal, questions=questions)
 
 
-def _sample_lines(text: bytes, line_count: int) -> list[str]:
-    """The beginnings of lines from all over the file."""
-    step = max(line_count // _SAMPLE_LINES, 1)
-    lines = islice(io.BytesIO(text), 0, None, step)
-    cut = [line[:_SAMPLE_BYTES].decode(errors="ignore").rstrip("\n") for line in lines]
-    cut = [line for line in cut if line.strip()]
-    return [line for line in cut if not line.startswith(("#", "!"))] or cut
-
-
-def _cells_near_marks(records: list[bytes]) -> Iterator[str]:
+def _cells_near_marks(text: bytes, separator: str) -> Iterator[str]:
     """Cells around the first and last point or comma of rows from all over the file."""
+    below_header = text.find(b"\n", 0, len(text) - 1) + 1
+    step = (len(text) - below_header) // _PLACES + 1
     for mark in (b".", b","):
-        marked = [row for row in records if mark in row]
-        for row in marked[:: len(marked) // _SAMPLE_LINES + 1]:
-            for at in {row.find(mark), row.rfind(mark)}:
-                start, stop = row.rfind(JOINT, 0, max(at - 100, 0)), row.find(JOINT, at + 100)
-                yield from row[start + 1 : stop if stop > 0 else None].decode().split("\x1f")
+        # A comma that also separates is a decimal mark only inside quotes.
+        sought = b'"' if mark == separator.encode() else mark
+        found = (text.find(sought, at, at + step) for at in range(below_header, len(text), step))
+        size = 0
+        for start, stop in dict.fromkeys(line_around(text, at) for at in found if at >= 0):
+            row = _line_record(text[start:stop].replace(b"\r", b""), separator, 0) or b""
+            for at in {row.find(mark), row.rfind(mark)} - {-1}:
+                left, right = row.rfind(JOINT, 0, max(at - 100, 0)), row.find(JOINT, at + 100)
+                yield from row[left + 1 : right if right > 0 else None].decode().split("\x1f")
+            if (size := size + stop - start) > _SAMPLE_BYTES:
+                break
 
 
-def _sample_cells(line: str, separator: str) -> list[str]:
-    reader = csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True)
-    return next(reader, [])[:_SAMPLE_CELLS]
-
-
-def _propose_separator(lines: list[str]) -> str:
-    """The separator that uncovers most numbers, and then the one that gives equal widths."""
-
-    def merit(separator: str) -> tuple[bool, int, int]:
-        rows = [_sample_cells(line, separator) for line in lines]
-        rows = [row for row in rows if len(row) > 1]
-        digits = sum(len(cell.strip()) for row in rows for cell in row if marks_that_fit(cell))
-        if separator == " " and not _blanks_separate(lines, rows):
-            return False, -1, 0
-        widths = Counter(map(len, rows))
-        return 2 * len(rows) >= len(lines), digits, max(widths.values(), default=0)
-
-    return max(SEPARATORS, key=merit)
-
-
-def _blanks_separate(lines: list[str], rows: list[list[str]]) -> bool:
-    """Blanks also occur inside names, as in "Stage 1", so they need evidence of their own."""
-    unquoted = [_QUOTED.sub("", line) for line in lines]
-    if any(all(mark in line for line in unquoted) for mark in "\t;|"):
-        return False
-    numbers = sum(bool(marks_that_fit(cell)) for row in rows for cell in row)
-    if 2 * numbers > sum(map(len, rows)):
-        return True
-    others = sum(any(mark in line for mark in "\t;,|") for line in unquoted)
-    named = len({row[0] for row in rows}) == len(rows)
-    return 2 * others < len(lines) and (named or numbers > len(rows))
-
-
-def split_records(text: bytes, separator: str) -> Iterator[bytes]:
-    """One record for each row. Only rows whose quotes matter go through the csv module."""
-    mark = separator.encode()
-    if mark != b" " and b'"' not in text:
-        yield from _plain_records(text, mark)
-        return
-    other_bytes = bytes(set(range(256)) - set(mark + b'"'))
-    to_joint = bytes.maketrans(mark, JOINT)
-    lines = io.BytesIO(text)
-    for line in lines:
-        bare = line.strip() if mark == b" " else line.removesuffix(b"\n")
-        if b'"' not in bare:
-            yield JOINT.join(bare.split()) if mark == b" " else bare.translate(to_joint)
-        elif mark != b" " and _quotes_are_idle(bare, mark, other_bytes):
-            yield bare.translate(to_joint, b'"')
+def split_blocks(text: bytes, separator: str, width: int) -> Iterator[Block]:
+    """Blocks of rows, most of `width` cells. Only where quotes matter is it done line by line."""
+    mark, stream = separator.encode(), io.BytesIO(text)
+    while block := _with_feeds(stream.read(cells.BLOCK_BYTES) + stream.readline()):
+        if mark != b" " and b'"' not in block:
+            yield Block(block.removesuffix(b"\n"), mark)
+        elif mark != b" " and _quotes_are_idle(block, mark):
+            yield Block(block.removesuffix(b"\n").translate(None, b'"'), mark)
         else:
-            yield _quoted_record(chain([bare + b"\n"], lines), separator)
+            lines, records = io.BytesIO(block), []
+            following = chain(lines, map(_with_feeds, stream))
+            for line in lines:
+                row = _line_record(line.removesuffix(b"\n"), separator, width)
+                records += _open_quote(line, following, separator, width) if row is None else [row]
+            yield Block(b"\n".join(records))
 
 
-def _plain_records(text: bytes, mark: bytes) -> Iterator[bytes]:
-    """Without quotes, many lines can be done at once."""
-    lines = io.BytesIO(text)
-    while block := lines.read(1 << 18) + lines.readline():
-        letters = np.frombuffer(block.removesuffix(b"\n"), np.uint8)
-        shift = (letters == mark[0]).view(np.uint8) * np.uint8(mark[0] ^ JOINT[0])
-        yield from (letters ^ shift).tobytes().split(b"\n")
+def _quotes_are_idle(text: bytes, mark: bytes) -> bool:
+    """Whether each pair of quotes encloses a cell that holds no separator, line feed or quote."""
+    letters = np.frombuffer(b"\n" + text + b"\n", np.uint8)
+    ends = (letters == mark[0]) | (letters == ord("\n"))
+    quotes = np.flatnonzero(letters == ord('"'))
+    opening, closing = quotes[::2], quotes[1::2]
+    if len(quotes) % 2 or not (ends[opening - 1].all() and ends[closing + 1].all()):
+        return False
+    return not np.logical_or.reduceat(ends, quotes)[::2].any()
 
 
-def _quotes_are_idle(line: bytes, mark: bytes, other_bytes: bytes) -> bool:
-    """Whether each pair of quotes opens a cell and holds neither a separator nor a quote."""
-    skeleton = line.translate(None, other_bytes)
-    opened = line.count(mark + b'"') + line.startswith(b'"')
-    return skeleton.count(b'"') == 2 * opened == 2 * skeleton.count(b'""') and (
-        b'"""' not in skeleton
+def _line_record(line: bytes, separator: str, width: int) -> bytes | None:
+    """None if a quoted cell is still open at the end of the line."""
+    mark = separator.encode()
+    if b'"' not in line:
+        return JOINT.join(line.split()) if mark == b" " else line.replace(mark, JOINT)
+    try:
+        row = _quoted_record(iter([line.strip() if mark == b" " else line]), separator)
+    except csv.Error:
+        return None
+    # Programs that write tabs seldom quote, so there a full row outranks its quotes.
+    full = mark == b"\t" and line.count(mark) + 1 == width
+    return line.replace(mark, JOINT) if full and row.count(JOINT) + 1 < width else row
+
+
+def _open_quote(line: bytes, following: Iterator[bytes], separator: str, width: int) -> list[bytes]:
+    """The records of a line whose quote stays open: it is a stray, or its cell holds line feeds."""
+    mark, lines = separator.encode(), [line]
+    while lines[-1].count(mark) + 1 == width and (after := next(following, None)):
+        lines.append(after)
+        if _line_record(after.removesuffix(b"\n"), separator, width) is not None:
+            break
+    stray = width > 1 and all(each.count(mark) + 1 == width for each in lines)
+    if stray and mark == b"\t":
+        bare = [each.removesuffix(b"\n") for each in lines]
+        return [_line_record(each, separator, width) or each.replace(mark, JOINT) for each in bare]
+    try:
+        if not stray and len(lines) <= 2:
+            return [_quoted_record(chain(lines, following), separator)]
+    except csv.Error:
+        pass
+    start = line[:30].decode(errors="ignore").strip()
+    raise InputError(
+        f"A quotation mark in the row that begins “{start}” is never closed. Remove it or, if the "
+        "file is cut short, save it again.",
+        code="open_quote",
     )
 
 
-def _quoted_record(lines: Iterable[bytes], separator: str) -> bytes:
+def _quoted_record(lines: Iterator[bytes], separator: str) -> bytes:
     def decoded() -> Iterator[str]:
         yield from (line.decode() for line in lines)
         raise csv.Error
 
-    try:
-        cells = next(csv.reader(decoded(), delimiter=separator, skipinitialspace=True))
-    except csv.Error:
-        raise InputError(
-            "A quotation mark in the file is never closed, so the file may be cut short. "
-            "Save it again."
-        ) from None
-    return record(cell.replace("\n", " ") for cell in cells)
+    return record(next(csv.reader(decoded(), delimiter=separator, skipinitialspace=True)))
 
 
-def _align_short_header(records: list[bytes]) -> None:
-    """R's write.table leaves out the header cell above the row names: put it back."""
-
-    rows = [(index, row) for index, row in enumerate(records[:30]) if row.strip(JOINT)]
-    if len(rows) < 2 or records[0].startswith(b"#1."):
+def _align_short_header(grid: Grid) -> None:
+    """R's write.table leaves out the header cell above the row names: put it back, in place."""
+    rows = np.flatnonzero((grid.kinds[:30] > EMPTY).any(axis=1))
+    if len(rows) < 2 or grid.texts(0, 0)[0].startswith("#1."):
         return
-    widths = [row.count(JOINT) + 1 for _, row in rows]
+    widths = np.count_nonzero(grid.kinds[rows], axis=1).tolist()
     full = max(widths)
     first = widths.index(full)
     if first == 0 or widths[first - 1] != full - 1 or 2 * widths.count(full) < len(rows) - first:
         return
-    index, header = rows[first - 1]
-    last_cells = [row.rpartition(JOINT)[2].strip() for _, row in rows[first:]]
+    header, last_cells = rows[first - 1], grid.texts(rows[first:], full - 1)
     # Above two columns a lone cell may be a title, and then a header follows it.
     titled = full == 2 and last_cells.count(last_cells[0]) == 1
-    if any(last_cells) and JOINT * 2 not in header and not titled:
-        records[index] = JOINT + header
+    if any(last_cells) and EMPTY not in grid.kinds[header, 1:] and not titled:
+        for matrix in (grid.kinds, grid.numbers):
+            matrix[header] = np.roll(matrix[header], 1)
+        grid.kinds[header, 0] = EMPTY
+        grid.places[grid.places // grid.shape[1] == header] += 1

@@ -12,9 +12,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from hdviz.arrays import Floats, Integers
 from hdviz.data.layout import Question
+from hdviz.errors import Note
+
+Kinds = NDArray[np.uint8]
 
 # What a cell holds. ABSENT lies past the end of its line; MARK is a missing-value mark such as NA.
-ABSENT, EMPTY, MARK, NUMBER, TEXT = range(5)
+# Each is a bit, so that one pass says which kinds a line has.
+ABSENT, EMPTY, MARK, TEXT, WHOLE, FRACTION = 0, 1, 2, 4, 8, 16
+NUMBER = WHOLE | FRACTION
 
 
 @dataclass(frozen=True)
@@ -22,14 +27,19 @@ class Declared:
     """What a format itself says about its layout. Positions count from 0.
 
     Attributes:
+        name: The format, where it is a convention within text, such as "GCT".
         rows: The rows of the grid that the table occupies.
         header: The line that holds the names of the fields.
         first_sample: No earlier line is a sample.
         labels: Fields that may hold the class, the likeliest first.
         annotations: Fields that describe the samples and are not features.
+        closed: Whether every other field is a feature.
         names: Names of fields, where they differ from the header's cells.
+        traits: Further descriptions that no one field holds, with a cell for each line.
+        trait_fields: The fields from which each of those was gathered.
     """
 
+    name: str = ""
     samples_in: str | None = None
     rows: range | None = None
     header: int | None = None
@@ -37,7 +47,10 @@ class Declared:
     sample_id: int | None = None
     labels: tuple[int, ...] = ()
     annotations: tuple[int, ...] = ()
+    closed: bool = False
     names: Mapping[int, str] = field(default_factory=dict)
+    traits: Mapping[str, list[str]] = field(default_factory=dict)
+    trait_fields: Mapping[str, set[int]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +66,14 @@ class Grid:
     """
 
     numbers: Floats
-    kinds: NDArray[np.uint8]
+    kinds: Kinds
     places: Integers
     words: pa.Array
     flipped: bool = False
     separator: str | None = None
     decimal: str | None = None
     questions: tuple[Question, ...] = ()
+    notes: tuple[Note, ...] = ()
     declared: Declared = field(default_factory=Declared)
 
     @property
@@ -69,18 +83,23 @@ class Grid:
     def transposed(self) -> "Grid":
         return replace(self, numbers=self.numbers.T, kinds=self.kinds.T, flipped=not self.flipped)
 
-    def texts(self, rows: ArrayLike, columns: ArrayLike) -> list[str]:
+    def strings(self, rows: ArrayLike, columns: ArrayLike) -> pa.Array:
         """The cells at the given positions, which broadcast against each other, as text."""
         down, across = (np.ravel(part).astype(int) for part in np.broadcast_arrays(rows, columns))
         wanted = across * self.shape[0] + down if self.flipped else down * self.shape[1] + across
         slots = np.searchsorted(self.places, wanted)
         spelled = slots < len(self.places)
         spelled[spelled] = self.places[slots[spelled]] == wanted[spelled]
-        texts = np.full(len(wanted), "", dtype=object)
-        texts[spelled] = self.words.take(slots[spelled]).to_numpy(zero_copy_only=False)
-        bare = ~spelled & (self.kinds[down, across] == NUMBER)
-        texts[bare] = [spell(number) for number in self.numbers[down[bare], across[bare]].tolist()]
-        return texts.tolist()
+        found = self.words.take(pa.array(slots, mask=~spelled))
+        if spelled.all():
+            return found
+        bare = ~spelled & (self.kinds[down, across] >= WHOLE)
+        numbers = [spell(number) for number in self.numbers[down[bare], across[bare]].tolist()]
+        filled = pc.replace_with_mask(found, pa.array(bare), pa.array(numbers, found.type))
+        return filled.fill_null("")
+
+    def texts(self, rows: ArrayLike, columns: ArrayLike) -> list[str]:
+        return self.strings(rows, columns).to_numpy(zero_copy_only=False).tolist()
 
     def row(self, row: int) -> list[str]:
         return self.texts(row, np.arange(self.shape[1]))
@@ -88,21 +107,46 @@ class Grid:
     def corner(self, rows: int = 12, columns: int = 10) -> pd.DataFrame:
         """The top left cells as text, with rows and columns counted from 1."""
         down, across = np.arange(min(rows, self.shape[0])), np.arange(min(columns, self.shape[1]))
-        cells = [self.texts(row, across) for row in down]
+        cells = np.array(self.texts(down[:, None], across), dtype=object).reshape(len(down), -1)
         return pd.DataFrame(cells, index=down + 1, columns=across + 1, dtype="str")
 
     def with_missing(self, marks: tuple[str, ...]) -> "Grid":
-        """The same grid with further missing-value marks, which may be numbers such as -999."""
+        """The same grid, in which these words too mark a missing value."""
         if not marks:
             return self
-        codes = pd.to_numeric(pd.Series(marks), errors="coerce").dropna()
-        marked = np.isin(self.numbers, codes)
         found = pc.is_in(self.words, pa.array(marks, self.words.type))
-        marked.flat[self.places[found.to_numpy(zero_copy_only=False)]] = True
-        kinds = np.where(marked, np.uint8(MARK), self.kinds)
-        return replace(self, numbers=np.where(marked, np.nan, self.numbers), kinds=kinds)
+        at = np.divmod(self.places[found.to_numpy(zero_copy_only=False)], self.shape[1])
+        kinds = self.kinds.copy()
+        kinds[at] = np.where(kinds[at] == TEXT, MARK, kinds[at])
+        return replace(self, kinds=kinds)
+
+
+def number_kinds(numbers: Floats) -> Kinds:
+    """WHOLE, FRACTION or, for NaN, EMPTY."""
+    kinds = np.uint8(FRACTION) >> (numbers == np.rint(numbers)).view(np.uint8)
+    kinds[np.isnan(numbers)] = EMPTY
+    return kinds
+
+
+def kinds_in(kinds: Kinds, axis: int) -> Kinds:
+    """The kinds that occur along an axis, as bits."""
+    return np.bitwise_or.reduce(kinds, axis=axis)
+
+
+def select(matrix: np.ndarray, rows: Integers, columns: Integers) -> np.ndarray:
+    """A submatrix of ascending rows and columns; a view where they have no gaps."""
+
+    def index(places: Integers) -> slice | Integers:
+        gapless = len(places) and places[-1] - places[0] + 1 == len(places)
+        return slice(places[0], places[-1] + 1) if gapless else places
+
+    down, across = index(rows), index(columns)
+    gapped = not isinstance(down, slice) and not isinstance(across, slice)
+    return matrix[np.ix_(rows, columns)] if gapped else matrix[down, across]
 
 
 def spell(value: Any) -> str:
     """A value as text, with whole numbers written as such."""
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)

@@ -1,36 +1,35 @@
 """A file in memory, recognised by its content and not by its name."""
 
-import bz2
-import gzip
 import io
-import lzma
-from collections.abc import Callable, Iterator
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
 
 import numpy as np
+import pandas as pd
 
 from hdviz.data import limits
-from hdviz.data.formats import arff, delimited, matlab, parquet, workbook
-from hdviz.data.formats.grid import NUMBER, Grid
-from hdviz.data.inference.conventions import declared_layout
+from hdviz.data.formats import arff, delimited, signatures
+from hdviz.data.formats.binary import arrays, frames, workbook
+from hdviz.data.formats.declared import declared_layout
+from hdviz.data.formats.grid import WHOLE, Grid
 from hdviz.data.layout import Question, require_choice
 from hdviz.errors import InputError
+from hdviz.phrases import counted
 
-_COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-}
-_SIGNATURES = {
-    b"PK\x03\x04": "Excel",
-    b"\xd0\xcf\x11\xe0": "Excel",
-    b"PAR1\x15": "Parquet",
-    b"MATLAB 5.0": "MATLAB",
-    b"MATLAB 7.3": "MATLAB",
-}
+_MOST_MEMBERS = 20
+_LARGE_GRID = 10**6
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """One table of a file. `read` takes those of "separator" and "decimal" that `marks` names."""
+
+    read: Callable[..., Grid]
+    marks: tuple[str, ...] = ()
+    text: bytes = field(default=b"", repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,65 +37,72 @@ class Source:
     """A loaded file. It remembers its latest grid, so a corrected layout needs no parsing.
 
     Attributes:
-        format: "text", "ARFF", "Excel", "Parquet" or "MATLAB".
-        sheets: The sheets of a workbook, or the matrices of a MATLAB file.
+        size: The number of bytes, after decompression.
+        tables: The sheets of a workbook, the variables or files of a container, or just "".
     """
 
     name: str
     format: str
-    content: bytes = field(repr=False)
-    sheets: tuple[str, ...] = ()
-    _latest: dict[tuple[str | None, ...], Grid] = field(default_factory=dict, repr=False)
+    size: int
+    tables: Mapping[str, Sheet] = field(repr=False)
+    _grids: dict[str, tuple[dict[str, str | None], Grid]] = field(default_factory=dict, repr=False)
+
+    @property
+    def sheets(self) -> tuple[str, ...]:
+        return tuple(filter(None, self.tables))
+
+    def sheet(self, name: str | None) -> Sheet:
+        return self.tables[self._chosen(name)]
+
+    def _chosen(self, name: str | None) -> str:
+        if name is None:
+            return next(iter(self.likely_sheets), "")
+        require_choice("sheet", name, self.sheets)
+        return name
 
     def grid(
         self, sheet: str | None = None, separator: str | None = None, decimal: str | None = None
     ) -> Grid:
         """The cells; whatever is not given is proposed."""
-        if sheet is None and self.sheets:
-            sheet = self.likely_sheets[0]
-        if sheet is not None:
-            require_choice("sheet", sheet, self.sheets)
-        for (known, *asked), grid in list(self._latest.items()):
-            pairs = zip((separator, decimal), asked, (grid.separator, grid.decimal), strict=True)
-            if known == sheet and all(now in (then, used or then) for now, then, used in pairs):
+        name = self._chosen(sheet)
+        given = {"separator": separator, "decimal": decimal}
+        marks = {part: given[part] for part in self.tables[name].marks}
+        if known := self._grids.get(name):
+            asked, grid = known
+            if all(now in (asked[p], getattr(grid, p) or asked[p]) for p, now in marks.items()):
                 return replace(grid, questions=()) if decimal else grid
         with _damage_reported(self.name, self.format):
-            grid = self._read(sheet or "", separator, decimal)
+            grid = self.tables[name].read(**marks)
             grid = replace(grid, declared=declared_layout(grid))
-        self._latest.clear()
-        self._latest[sheet, separator, decimal] = grid
+        for other, (_, held) in list(self._grids.items()):
+            if min(held.kinds.size, grid.kinds.size) > _LARGE_GRID:
+                self._grids.pop(other, None)
+        self._grids[name] = marks, grid
         return grid
-
-    @property
-    def size(self) -> int:
-        """The number of bytes, after decompression."""
-        return len(self.content)
 
     @cached_property
     def likely_sheets(self) -> tuple[str, ...]:
         """The sheets that could hold the data, the fullest first."""
-        if len(self.sheets) < 2:
-            return self.sheets
-        sizes = {name: np.count_nonzero(self.grid(name).kinds == NUMBER) for name in self.sheets}
+        # AnnData says which of its matrices is the one to analyse.
+        if len(self.sheets) < 2 or self.format == "AnnData":
+            return self.sheets[:1]
+        sizes = {name: self._count_numbers(name) for name in self.sheets}
         ranked = sorted(self.sheets, key=lambda name: -sizes[name])
         rivals = [name for name in ranked[1:] if sizes[name] > max(sizes[ranked[0]] / 10, 3)]
         return (ranked[0], *rivals)
 
+    def _count_numbers(self, name: str) -> int:
+        """A table that cannot be read counts by its length: it may be a read-me, or the data."""
+        try:
+            return int(np.count_nonzero(self.grid(name).kinds >= WHOLE))
+        except InputError:
+            if not self.tables[name].text:
+                raise
+            return len(self.tables[name].text) // 20
+
     def sheet_questions(self) -> tuple[Question, ...]:
         text = f"Which table of {self.name} holds the data?"
         return (Question("sheet", text, self.likely_sheets),) if self.likely_sheets[1:] else ()
-
-    def _read(self, sheet: str, separator: str | None, decimal: str | None) -> Grid:
-        match self.format:
-            case "Excel":
-                return workbook.read_sheet(self.content, sheet, decimal)
-            case "MATLAB":
-                return matlab.read_matrix(self.content, sheet)
-            case "Parquet":
-                return parquet.read_parquet(self.content)
-            case "ARFF":
-                return arff.read_arff(self.content)
-        return delimited.read_delimited(self.content, separator, decimal)
 
 
 def load(content: bytes, name: str) -> Source:
@@ -104,28 +110,93 @@ def load(content: bytes, name: str) -> Source:
     limits.check_bytes(len(content))
     with _damage_reported(name, "compressed"):
         content = _decompressed(content)
-    kind = next((kind for start, kind in _SIGNATURES.items() if content.startswith(start)), "text")
+    signatures.refuse_unread(content, name)
+    kind = signatures.recognised(content, signatures.SIGNATURES) or "text"
     with _damage_reported(name, kind):
+        if kind == "zip":
+            return _load_archive(content, name)
         if kind == "Excel":
-            return Source(name, kind, content, workbook.sheet_names(content))
-        if kind == "MATLAB":
-            return Source(name, kind, content, matlab.matrix_names(content))
-        if kind == "Parquet":
-            return Source(name, kind, content)
+            return _load_workbook(content, name)
+        if kind in signatures.READERS:
+            return _of_tables(name, kind, len(content), signatures.READERS[kind](content))
         text = delimited.as_utf8(content)
-    return Source(name, "ARFF" if arff.is_arff(text) else kind, text)
+    if text is None:
+        raise signatures.unread(name, "neither text nor in a known format")
+    if arff.is_arff(text):
+        return _of_tables(name, "ARFF", len(text), {"": partial(arff.read_arff, text)})
+    sheet = Sheet(partial(delimited.read_delimited, text), ("separator", "decimal"), text)
+    return Source(name, kind, len(text), {"": sheet})
+
+
+def load_frame(frame: pd.DataFrame, name: str) -> Source:
+    return _of_tables(
+        name, "DataFrame", 8 * frame.size, {"": partial(frames.grid_from_frame, frame)}
+    )
+
+
+def _of_tables(name: str, kind: str, size: int, tables: arrays.Tables) -> Source:
+    return Source(name, kind, size, {key: Sheet(read) for key, read in tables.items()})
+
+
+def _load_workbook(content: bytes, name: str) -> Source:
+    sheets = {
+        key: Sheet(read, ("decimal",)) for key, read in workbook.workbook_tables(content).items()
+    }
+    return Source(name, "Excel", len(content), sheets)
+
+
+def _load_archive(content: bytes, name: str) -> Source:
+    """An Excel workbook, NumPy's .npz, or files whose tables are taken as the sheets."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        limits.check_bytes(size := sum(member.file_size for member in archive.infolist()))
+        paths = archive.namelist()
+        if any(path.startswith("xl/") for path in paths):
+            with _damage_reported(name, "Excel"):
+                return _load_workbook(content, name)
+        for path in signatures.UNREAD_ARCHIVES.keys() & paths:
+            raise signatures.unread(name, signatures.UNREAD_ARCHIVES[path])
+        # Folders end in a slash, and macOS adds hidden files.
+        paths = [path for path in paths if path.rpartition("/")[2][:1] not in ("", ".")]
+        if paths and all(path.endswith(".npy") for path in paths):
+            stored = {path[:-4]: arrays.npy_array(archive.read(path)) for path in paths}
+            return _of_tables(name, "NumPy", size, arrays.array_tables(stored))
+        if not 0 < len(paths) <= _MOST_MEMBERS:
+            what = f"a zip of {counted(len(paths), 'file')}"
+            raise signatures.unread(name, what, "Give one table that holds all the samples.")
+        return _of_members(name, {path: partial(archive.read, path) for path in paths})
+
+
+def _of_members(name: str, members: Mapping[str, Callable[[], bytes]]) -> Source:
+    tables: dict[str, Sheet] = {}
+    size, refusals = 0, []
+    for path, read in members.items():
+        content = _decompressed(read())
+        limits.check_bytes(size := size + len(content))
+        try:
+            if content.startswith(b"PK") and not path.lower().endswith((".xlsx", ".xlsm", ".npz")):
+                raise signatures.unread(path, "an archive within an archive", "Unpack it.")
+            member = load(content, path)
+        except InputError as error:
+            if error.code != "unread_format":
+                raise
+            refusals.append(error)
+            continue
+        several = len(member.tables) > 1
+        tables |= {f"{path}: {key}" if several else path: t for key, t in member.tables.items()}
+    if not tables:
+        raise refusals[0]
+    return Source(name, "zip", size, tables)
 
 
 def _decompressed(content: bytes) -> bytes:
-    for start, opener in _COMPRESSIONS.items():
-        if content.startswith(start):
-            whole = io.BytesIO()
-            with opener(io.BytesIO(content)) as stream:
-                while chunk := stream.read(1 << 24):
-                    limits.check_bytes(whole.tell() + len(chunk))
-                    whole.write(chunk)
-            return whole.getvalue()
-    return content
+    if not (opener := signatures.recognised(content, signatures.COMPRESSIONS)):
+        return content
+    whole = io.BytesIO()
+    with opener(io.BytesIO(content)) as stream:
+        while chunk := stream.read(1 << 22):
+            limits.check_bytes(whole.tell() + len(chunk))
+            whole.write(chunk)
+    return whole.getvalue()
 
 
 @contextmanager
@@ -140,5 +211,6 @@ def _damage_reported(name: str, kind: str) -> Iterator[None]:
             raise
         raise InputError(
             f"{name} begins as {kind} data but cannot be read to its end. It may be damaged, cut "
-            "short or protected by a password. Save or download it again."
+            "short or protected by a password. Save or download it again.",
+            code="damaged",
         ) from error

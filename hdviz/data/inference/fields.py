@@ -1,174 +1,229 @@
-"""The part that each field of a table plays: id, description of the samples, or feature."""
+"""Which fields of a table are features.
+
+What describes the samples stands at the edges of a table, so only there is a field of numbers
+judged by its name or its look. In the midst of the features it is a feature.
+"""
+
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from hdviz.arrays import Flags, Floats
-from hdviz.data.formats.grid import EMPTY
+from hdviz.data.formats.grid import EMPTY, FRACTION
 from hdviz.data.inference import headings
-from hdviz.data.inference.classes import looks_like_classes
+from hdviz.data.inference.header import HEAD
 from hdviz.data.inference.table import Table
+from hdviz.data.inference.tools import EVERYWHERE, Tool
 
-_MOST_DESCRIPTIONS = 200
-_MOST_CODES = 12
-# With fewer samples than this, some of many counts match the classes or run 1, 2, 3 by chance.
-_BEYOND_CHANCE = 20
-
-
-def descriptions(table: Table) -> dict[str, list[str]]:
-    """The fields that may hold the classes or the subjects, with their cells."""
-    declared = table.grid.declared
-    named = table.called(headings.CLASS, headings.GROUPING, headings.SUBJECT, headings.BATCH)
-    named &= table.whole
-    flags = table.worded | named | _unnamed(table) | _apart(table)
-    flags[coded_ends(table)] = True
-    chosen = [*table.at(declared.labels), *np.flatnonzero(flags), *table.at(declared.annotations)]
-    fields = list(dict.fromkeys(chosen))[:_MOST_DESCRIPTIONS]
-    return {table.names[field]: table.categories(field) for field in fields}
+MOST_CODES = 12
+CODE, IN_HEAD = "whole numbers beside a table of decimals", "stands among the header rows"
+_DESCRIBES = "describes the samples"
+_FEWEST_FEATURES = 5  # In a smaller table nothing can be said to stand beside the features.
 
 
-def coded_ends(table: Table) -> list[int]:
-    """First or last numeric fields that hold a few codes, where the others are measurements."""
-    numeric = np.flatnonzero(~table.worded & ~identifiers(table))
-    if len(numeric) < 2 or len(table.samples) < 4:
-        return []
+class Fields:
+    """Flags, with one entry for each field of the table."""
 
-    def is_coded(field: int) -> bool:
-        most = min(_MOST_CODES, len(table.samples) / 2)
-        return bool(table.whole[field]) and 1 < len(np.unique(table.values[:, field])) <= most
+    def __init__(self, table: Table, tool: Tool, first_feature: int | None = None) -> None:
+        self.table, self.tool, self.first_feature = table, tool, first_feature
+        self.count = len(table.fields)
+        self.annotations = np.zeros(self.count, bool)
+        self.annotations[table.at(table.declared.annotations)] = True
+        self.outer = np.zeros(self.count, bool)
+        self.outer[: 2 * HEAD] = self.outer[-2 * HEAD :] = not table.declared.closed
+        self.numeric = ~table.worded & ~self.annotations
 
-    inner = numeric[1:-1][:: max(len(numeric) // 40, 1)]
-    if 10 * sum(map(is_coded, inner)) > len(inner):
-        return []
-    return [int(field) for field in numeric[[0, -1]] if is_coded(field)]
+    def _called(self, *patterns: str) -> Flags:
+        return self.table.called(self.outer & self.table.whole, *patterns)
+
+    def _where(self, among: Flags, flags: Flags) -> Flags:
+        spread = among.copy()
+        spread[among] = flags
+        return spread
+
+    def _values(self, among: Flags) -> Floats:
+        return self.table.values(np.flatnonzero(among))
+
+    @cached_property
+    def distinct(self) -> np.ndarray:
+        """How many values each outer field of whole numbers takes; 0 for the others."""
+        counts, among = np.zeros(self.count, int), self.outer & self.table.whole
+        counts[among] = _count_distinct(self._values(among))
+        return counts
+
+    @cached_property
+    def unnamed(self) -> Flags:
+        """The fields that stand before the first named one."""
+        blank = np.logical_and.accumulate(self.table.called(self.outer, ""))
+        return blank & (self.table.whole | self.table.worded) & any(self.table.titles)
+
+    @cached_property
+    def apart(self) -> Flags:
+        """OmicLearn's clinical columns, whose names begin with an underscore."""
+        marked = self.table.called(self.outer, "_.*")
+        return marked & (self.outer & self.numeric & ~marked).any()
+
+    @cached_property
+    def captions(self) -> Flags:
+        """Fields without values that only say that the features follow."""
+        empty = self.outer & (self.table.seen <= EMPTY)
+        return self.table.called(empty, headings.FEATURE, "(probe~)?name")
+
+    @cached_property
+    def cut_off(self) -> Flags:
+        """The few fields of numbers that text divides from the features."""
+        breaks = (self.table.worded | self.captions) & self.outer
+        numeric, flags = self.numeric & ~breaks, np.zeros(self.count, bool)
+        if (total := numeric.sum()) >= _FEWEST_FEATURES:
+            for way in (slice(None), slice(None, None, -1)):
+                near = breaks[way] & (np.cumsum(numeric[way]) <= min(total / 3, HEAD))
+                flags[way][: np.flatnonzero(near).max(initial=0)] = True
+        return flags & numeric & ~self.table.called(flags, headings.LIKE_FEATURE)
+
+    @cached_property
+    def identifiers(self) -> Flags:
+        table = self.table
+        first = np.arange(self.count) == 0
+        named = table.called(self.outer & (table.whole | table.worded | first), headings.IDENTIFIER)
+        # The top row of a table of features in rows names the samples, whatever its corner says.
+        if table.grid.flipped and table.header is not None:
+            named[0] |= headings.is_a(table.titles[0], headings.FEATURE, headings.IDENTIFIER, "")
+        return named | self.unnamed
+
+    @cached_property
+    def _inner_wholes(self) -> Floats:
+        """How many values some inner fields take; infinity for those with fractions."""
+        table = self.table
+        numeric = np.flatnonzero(self.numeric & (table.seen > EMPTY))
+        inner = numeric[len(numeric) // 4 : len(numeric) - len(numeric) // 4]
+        inner = inner[:: len(inner) // 400 + 1]
+        counts = np.full(len(inner), np.inf)
+        counts[table.whole[inner]] = _count_distinct(table.values(inner[table.whole[inner]]))
+        return counts[counts > 1]
+
+    @cached_property
+    def in_decimals(self) -> bool:
+        """Whether the features are decimals, so that whole numbers stand out."""
+        inner, fractional = self._inner_wholes, np.count_nonzero(self.table.seen & FRACTION)
+        enough = fractional >= max(_FEWEST_FEATURES, (self.distinct > 1).sum())
+        return bool(enough and 10 * np.isfinite(inner).sum() <= len(inner))
+
+    @cached_property
+    def codes(self) -> Flags:
+        """Whole numbers beside decimals, or a few codes at an end where features take many."""
+        inner, samples, varying = self._inner_wholes, len(self.table.samples), self.distinct > 1
+        numeric, few = np.flatnonzero(self.numeric & ~self.identifiers), np.zeros(self.count, bool)
+        if samples < 4 or len(numeric) < 2:
+            return few
+        most = min(MOST_CODES, samples / 2)
+        few[numeric[[0, -1]]] = len(numeric) < 4 or 10 * (inner <= most).sum() <= len(inner)
+        # Where some features are whole too, mostly zeros are a rare feature and no code.
+        rare = ((self._values(varying) == 0).mean(axis=0) > 0.5) & np.isfinite(inner).any()
+        beside = self._where(varying, ~rare) & self.in_decimals
+        return beside | (few & varying & (self.distinct <= most))
+
+    @cached_property
+    def running(self) -> Flags:
+        samples = len(self.table.samples)
+        among = (self.distinct == samples) & (samples >= (4 if self.in_decimals else 6))
+        return self._where(among, counts_up(self._values(among)))
+
+    @cached_property
+    def grouping(self) -> Flags:
+        return self._called(headings.CLASS, headings.GROUPING) & (self.distinct <= MOST_CODES)
+
+    @cached_property
+    def design(self) -> Flags:
+        return self._called(headings.DESIGN, headings.BATCH)
+
+    @cached_property
+    def edges(self) -> Flags:
+        """From each end, the fields up to the first that can only be a feature."""
+        covariates = self.table.called(self.outer, headings.COVARIATE, headings.SUMMARY)
+        passable = ~self.numeric | self.cut_off | self.captions | self.apart | covariates
+        passable |= self.identifiers | self.grouping | self.design | self.codes | self.running
+        if self.first_feature:
+            passable |= self.table.fields < self.first_feature - 1
+        left, right = np.logical_and.accumulate(passable), np.logical_and.accumulate(passable[::-1])
+        return left | right[::-1]
+
+    @cached_property
+    def conventional(self) -> dict[int, str]:
+        """What the tool that wrote the file marks as no real feature."""
+        table = self.table
+        reasons: dict[int, str] = {}
+        for rule in self.tool.features:
+            for line in table.lines_headed(rule.heading):
+                marked = headings.matches(table.grid.strings(line, table.fields), rule.cell)
+                reasons |= dict.fromkeys(np.flatnonzero(marked).tolist(), rule.reason)
+        named = headings.matches(table.titles, *(rule.cell for rule in EVERYWHERE))
+        for at in np.flatnonzero(named).tolist():
+            fitting = (r.reason for r in EVERYWHERE if headings.is_a(table.titles[at], r.cell))
+            reasons[at] = next(fitting, EVERYWHERE[-1].reason)
+        return {at: why for at, why in reasons.items() if self.numeric[at]}
+
+    def reasons_against(self, classes: list[str | None], own_label: bool) -> dict[int, str]:
+        """The fields that are not features, each with the first reason that applies."""
+        table, edges = self.table, self.edges
+        last = np.arange(self.count) == self.count - 1
+        rules = [
+            (self.annotations | self.apart, _DESCRIBES),
+            (table.worded, "holds text"),
+            (self.captions, "a heading"),
+            (edges & self.identifiers, "an identifier"),
+            (edges & self.design, "describes the design of the study"),
+            (table.called(last & self.outer, "(grand )?total|sum"), "a total of the features"),
+        ]
+        guesses = [
+            (self._recoded(classes, own_label), "a recoding of the label"),
+            (edges & self.running, "a running number"),
+            (edges & self.codes & self.in_decimals, CODE),
+            (self.cut_off & table.whole & ~self._in_head(), _DESCRIBES),
+        ]
+        if np.logical_or.reduce([flags for flags, _ in (*rules, *guesses)]).all():
+            guesses = []
+        rules += [*guesses[:2], (edges & self.grouping, "a grouping of the samples"), *guesses[2:]]
+        if self.first_feature:
+            above = table.fields < self.first_feature - 1
+            rules.append((above, "stands before the first feature"))
+        else:
+            known = table.called(self.cut_off, headings.COVARIATE)
+            rules += [(self._in_head() & known, _DESCRIBES), (self._in_head(), IN_HEAD)]
+        reasons = {int(at): why for flags, why in rules[::-1] for at in np.flatnonzero(flags)}
+        return reasons | self.conventional
+
+    def _in_head(self) -> Flags:
+        """Rows of numbers above the last row of text, where the features are in rows."""
+        top = np.arange(self.count) < self.count / 2
+        return self.cut_off & top & self.table.grid.flipped
+
+    def _recoded(self, classes: list[str | None], own_label: bool) -> Flags:
+        """Edge fields, and the next at each end, that give each class a number of its own."""
+        among = self.edges.copy()
+        if len(classes) >= 6 and (own_label or not self.table.grid.flipped):
+            inner = np.flatnonzero(~among)
+            among[inner[:1]] = among[inner[-1:]] = True
+        among &= self.distinct > 1
+        codes, names = pd.factorize(np.array(classes, dtype=object))
+        if len(names) < 2 or (codes >= 0).sum() < len(names) + 2:
+            return np.zeros(self.count, bool)
+        values = self._values(among)
+        lows, highs = (
+            np.array([extreme.reduce(values[codes == code]) for code in range(len(names))])
+            for extreme in (np.fmin, np.fmax)
+        )
+        mostly_given = np.isnan(values[codes >= 0]).mean(axis=0) < 0.2
+        one_each = (lows == highs).all(axis=0) & (_count_distinct(lows) == len(names))
+        return self._where(among, one_each & mostly_given)
 
 
-def is_anonymous(table: Table, name: str) -> bool:
-    """Whether a field holds numbers under a name that does not mark them as classes."""
-    numeric = not table.worded[table.names.index(name)]
-    return numeric and not headings.is_a(name, headings.CLASS, headings.GROUPING)
+def _count_distinct(values: Floats) -> np.ndarray:
+    ordered = np.sort(values, axis=0)
+    return (ordered[1:] > ordered[:-1]).sum(axis=0) + 1
 
 
-def unnamed_classes(table: Table) -> list[str]:
-    """PAM's header rows have no names, and the last of them holds the classes."""
-    return [table.names[at] for at in np.flatnonzero(_unnamed(table) & table.grid.flipped)[::-1]]
-
-
-def _unnamed(table: Table) -> Flags:
-    """The fields that stand before the first named one."""
-    blank = np.logical_and.accumulate(table.called(""))
-    return blank & (table.whole | table.worded) & (not blank.all())
-
-
-def _apart(table: Table) -> Flags:
-    """OmicLearn's clinical columns, whose names begin with an underscore."""
-    marked = table.called("_.*")
-    return marked & (not marked[~table.worded].all())
-
-
-def identifiers(table: Table) -> Flags:
-    first = table.fields == table.fields[0]
-    flags = table.called(headings.IDENTIFIER) & (table.whole | table.worded | first)
-    flags |= _unnamed(table)
-    # The top row of a table of features in rows names the samples, whatever its corner says.
-    if table.grid.flipped and table.header is not None:
-        flags[0] |= headings.is_a(table.titles[0], headings.FEATURE, headings.IDENTIFIER, "")
-    return flags
-
-
-def propose_id(table: Table, label: str) -> str:
-    """The field that tells most samples apart, with text before running numbers."""
-    if declared := table.at((table.grid.declared.sample_id,)):
-        return table.names[declared[0]]
-    named, merits = identifiers(table), {}
-    for field in np.flatnonzero(named | table.worded)[:_MOST_DESCRIPTIONS]:
-        cells = table.cells(field)
-        share = len(set(cells) - {""}) / len(cells)
-        dated = headings.is_a(cells[0], headings.DATE)
-        if table.names[field] == label or not share:
-            continue
-        if named[field] or (share == 1 and not dated) or (field == 0 and share >= 0.5):
-            counted = _counts_up(table.values[:, [field]])[0]
-            merits[table.names[field]] = (not counted, named[field], share, table.worded[field])
-    return max(merits, key=merits.__getitem__, default="")
-
-
-def propose_subject(candidates: dict[str, list[str]], label: str) -> str:
-    """A field such as "patient" in which some value is repeated."""
-    for name, cells in candidates.items():
-        given = [cell for cell in cells if cell]
-        if name != label and len(set(given)) < len(given) and headings.is_a(name, headings.SUBJECT):
-            return name
-    return ""
-
-
-def propose_batch(candidates: dict[str, list[str]], label: str) -> str:
-    """A field such as "site" or "plate" that puts the samples into groups."""
-    for name, cells in candidates.items():
-        if name != label and headings.is_a(name, headings.BATCH) and looks_like_classes(cells):
-            return name
-    return ""
-
-
-def reasons_against(table: Table, classes: list[str | None]) -> dict[int, str]:
-    """The fields that are not features, each with the reason."""
-    declared = np.zeros(len(table.fields), bool)
-    declared[table.at(table.grid.declared.annotations)] = True
-    grouping = table.called(headings.CLASS, headings.GROUPING) & table.whole
-    grouping[grouping] = [len(np.unique(x)) <= _MOST_CODES for x in table.values[:, grouping].T]
-    heading = table.called(headings.FEATURE)
-    heading[heading] = (table.kinds[:, heading] <= EMPTY).all(axis=0)
-    last = np.arange(len(table.fields)) == len(table.fields) - 1
-    rules = [
-        (declared | _apart(table), "describes the samples"),
-        (table.worded, "holds text"),
-        (heading, "a heading"),
-        (identifiers(table), "an identifier"),
-        (table.called(headings.DESIGN) & table.whole, "describes the design of the study"),
-        (table.called("(grand )?total|sum") & last, "a total of the features"),
-    ]
-    free = ~np.logical_or.reduce([flags for flags, _ in rules])
-    running, recoded = np.zeros_like(free), np.zeros_like(free)
-    suspects = free & table.whole & (_beyond_chance(table, free) | grouping)
-    running[suspects] = _counts_up(table.values[:, suspects])
-    recoded[suspects] = _follows_classes(table.values[:, suspects], classes)
-    if not (free & ~running & ~recoded).any():
-        running[:] = recoded[:] = False
-    rules += [
-        (recoded, "a recoding of the label"),
-        (running, "a running number"),
-        (grouping, "a grouping of the samples"),
-    ]
-    return {int(at): reason for flags, reason in rules[::-1] for at in np.flatnonzero(flags)}
-
-
-def _beyond_chance(table: Table, free: Flags) -> Flags:
-    """Where a telling pattern is no accident: in many samples, among fractions, or at an end."""
-    count = len(table.samples)
-    few_whole = count >= 4 and 2 * (table.whole & free).sum() < free.sum()
-    flags = np.full(len(free), count >= _BEYOND_CHANCE or few_whole)
-    if free.any() and count >= 6:
-        flags[np.flatnonzero(free)[[0, -1]]] = True
-    return flags | table.called(".*(code|class|label|group).*")
-
-
-def _counts_up(values: Floats) -> Flags:
+def counts_up(values: Floats) -> Flags:
     """Columns of consecutive numbers: in order or, given enough samples, in any order."""
-    if len(values) < 2:
-        return np.zeros(values.shape[1], bool)
-    flags = values.max(axis=0) == values.min(axis=0) + (len(values) - 1)
-    spans = np.sort(values[:, flags], axis=0) if len(values) >= 10 else values[:, flags]
-    flags[flags] = (spans[1:] == spans[:-1] + 1).all(axis=0)
-    return flags
-
-
-def _follows_classes(values: Floats, classes: list[str | None]) -> Flags:
-    """Columns that are constant within each class, and not constant overall."""
-    codes, names = pd.factorize(np.array(classes, dtype=object))
-    if len(names) < 2 or (codes >= 0).sum() < len(names) + 2:
-        return np.zeros(values.shape[1], bool)
-    groups = [values[codes == code] for code in range(len(names))]
-    lows = np.array([np.fmin.reduce(group) for group in groups])
-    highs = np.array([np.fmax.reduce(group) for group in groups])
-    mostly_given = np.isnan(values[codes >= 0]).mean(axis=0) < 0.2
-    return (lows == highs).all(axis=0) & (lows != lows[0]).any(axis=0) & mostly_given
+    ordered = np.sort(values, axis=0) if len(values) >= 10 else values
+    return (ordered[1:] == ordered[:-1] + 1).all(axis=0) & (len(values) > 1)

@@ -1,61 +1,91 @@
-"""What the usual names of rows and columns mean."""
+"""What the usual names of rows and columns mean. In a pattern, ~ is any gap between words."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from hdviz.arrays import Flags
 
-_GAP = r"[ _.-]*"
-_SUFFIX = rf"({_GAP}(ids?|no|nr|num|number|names?|code|#))?"
+_SUFFIX = r"(~(ids?|no|nr|num|number|names?|code|#))?"
 _SUBJECTS = "patient|subject|donor|individual|participant|animal|mouse|person"
 
 SUBJECT = rf"({_SUBJECTS})s?{_SUFFIX}"
+SAMPLE = rf"(sample|specimen|case|(raw~)?file|array|row|record|obs|observation|instance)s?{_SUFFIX}"
 IDENTIFIER = (
-    rf"({_SUBJECTS}|sample|specimen|case|file|array|row|record|obs|observation|instance)s?{_SUFFIX}"
-    r"|.*[ _.]id|ids?|identifier|index|idx|names?|no|nr|number|#|barcode|mrn|unnamed: \d+"
+    rf"{SUBJECT}|{SAMPLE}|.*[ _.]id|(?-i:.*[a-z]I[Dd])|id|identifier|index|idx|names?|no|nr|number"
+    r"|#|barcode|mrn|unnamed: \d+"
 )
-CLASS = rf"(class|classes|labels?|target|y|gnd)({_GAP}(labels?|names?|code|id|num))?"
+CLASS = r"(class|classes|labels?|target|y|gnd)(~(labels?|names?|code|id|num))?"
 GROUPING = (
-    rf"((sample|cell|tumou?r|cancer|disease){_GAP})?(groups?|diagnosis|phenotype|condition|outcome"
-    rf"|treatment|category|(sub)?type|status|state|response|disease|cancer|genotype|species)"
-    rf"({_GAP}(labels?|names?|code|id|num))?"
+    r"(attribute~)?((sample|cell|tumou?r|cancer|disease|study)~)?(groups?|diagnosis|phenotype"
+    r"|condition|outcome|treatment|category|(sub)?type|status|state|response|disease|cancer"
+    r"|genotype|species)(~(labels?|names?|code|id|num))?"
 )
-DESIGN = rf"(batch|plate|replicate|rep|run|fold|split|((run|injection){_GAP})?order){_SUFFIX}"
 BATCH = (
-    rf"_?((collection|study|clinical|recruitment|sample|source|processing){_GAP})?"
-    rf"(batch|plate|site|cohort|cent(er|re)|hospital|lab|laboratory){_SUFFIX}"
+    r"_?(attribute~)?((collection|study|clinical|recruitment|sample|source|processing|sequencing"
+    r"|extraction|hybridi[sz]ation|analytical|experimental|ms|tmt)~)?"
+    rf"(batch|plate|site|cohort|cent(er|re)|hospital|institution|lab|laboratory){_SUFFIX}"
 )
-COVARIATE = r"age|sex|gender|bmi|weight|height|site|date"
+DESIGN = (
+    rf"((bio|tech)[a-z]*~)?(replicate|rep){_SUFFIX}"
+    rf"|(batch|plate|run|lane|well|fold|split|((run|injection)~)?order){_SUFFIX}"
+)
+BOOKKEEPING = (
+    r"(.*[ _.])?(used|use|included?|excluded?|outlier|qc|quality|warning|flag|passed|comments?"
+    r"|notes?|remarks?|date|protocol|operator|platform|version|normali[sz]ation)([ _.].*)?"
+)
+COVARIATE = r"(age|sex|gender|bmi|weight|height|year)([ _.(].*)?|site|date"
 FEATURE = (
-    r"(genes?|probes?|probe ?sets?|features?|metabolites?|compounds?|proteins?|peptides?|lipids?"
-    r"|transcripts?|variables?|analytes?|otus?|taxon|mirnas?|entrez|ensembl|wavenumbers?"
-    rf"|wavelengths?)({_GAP}(gene)?{_GAP}(ids?|names?|symbols?|description|accession.*|\(.*\)))?"
-    r"|id_ref|symbol|m/?z|ppm|nm|cm-1|1/cm|raman shift.*"
+    r"(genes?|probes?|probe~sets?|features?|metabolites?|compounds?|proteins?|peptides?|lipids?"
+    r"|transcripts?|variables?|analytes?|otus?|asv|taxon|taxa|mirnas?|entrez|ensembl|wavenumbers?"
+    r"|wavelengths?|biochemical|uniprot|clade)"
+    r"(~(gene|group)?~(ids?|names?|symbols?|description|accession.*|\(.*\))?)?"
+    r"|id_ref|symbol|accession|sequence|m/?z|ppm|nm|cm-1|1/cm|raman shift.*"
 )
 ABOUT_FEATURES = (
-    rf"{FEATURE}|chr|chromosome|start|end|length|rt|(row )?(m/z|retention time|id)|mass|gweight"
-    r"|p[ ._-]?val(ue)?|adj\.p\.val|padj|fdr|log2?fc|log2foldchange|basemean"
+    rf"{FEATURE}|chr|chromosome|start|end|strand|(gene~|effective~)?length|gweight|charge|score"
+    r"|(row~|average~)?(m~z|rt|ri|retention~(time|index)|mass|id)(~(med|min|max|\(.*\)))?|npeaks"
+    r"|p~val(ue)?|q~value|adj~p~val|padj|fdr|log2?~fc|log2~fold~change|basemean|combined"
+    r"|(ncbi~)?tax~id"
 )
-SUMMARY = r"(grand )?totals?|sum|mean|average|median|sd|std|stdev|min|max"
-LIKE_SAMPLE = rf"(s|sample|gsm|srr|tcga|ctrl|control|case|{_SUBJECTS}){_GAP}\d.*|tcga-.*|.*\.cel"
-LIKE_FEATURE = rf"(g|v|f|x|gene|feature|feat|var|probe|ens[a-z]*g|cg|ilmn){_GAP}[\d.]+|.*_at"
+SUMMARY = (
+    r"(grand )?totals?|sum|mean|average|median|sd|std|stdev|min|max"
+    r"|(plate|max)?~lod|[lu]loq|lowest quantifiable level|missing~(data~)?freq"
+)
+LIKE_SAMPLE = (
+    rf"(s|sample|gsm|srr|tcga|ctr?l|control|case|wt|ko|qc|{_SUBJECTS})~\d.*|tcga-.*"
+    r"|.*\.(cel|bam|raw|mzx?ml|rcc)|.*rep~\d+"
+)
+LIKE_FEATURE = r"(g|v|f|x|gene|feature|feat|var|probe|ens[a-z]*g|cg|ilmn)~[\d.]+|.*_at"
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|sept|oct|nov|dec"
 DATE = rf"\d{{4}}-\d\d-\d\d.*|\d\d?[-. ]+({_MONTHS})(-\d+)?|({_MONTHS})-\d\d|\d\d?/\d\d?/\d{{2,4}}"
+# Arrow is quicker for each name, but compiles the pattern at every call.
+_FEW = 300
 
 
 def matches(names: Sequence[str] | pa.Array, *patterns: str) -> Flags:
     """Which names are, as a whole and in any case, one of the patterns."""
-    whole = rf"^(?:# ?)?(?:{'|'.join(patterns)})[:.]?$"
-    array = names if isinstance(names, pa.Array) else pa.array(names, pa.string())
-    found = pc.match_substring_regex(array, whole, ignore_case=True)
+    whole = _compiled(patterns)
+    if isinstance(names, Sequence) and len(names) < _FEW:
+        return np.array([whole.match(name[:200]) is not None for name in names], bool)
+    array = pa.array(names, pa.string()) if isinstance(names, Sequence) else names
+    found = pc.match_substring_regex(array, whole.pattern, ignore_case=True)
     return found.to_numpy(zero_copy_only=False)
 
 
 def is_a(name: str, *patterns: str) -> bool:
-    return bool(matches([name], *patterns)[0])
+    return _compiled(patterns).match(name[:200]) is not None
+
+
+@cache
+def _compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    either = "|".join(patterns).replace("~", "[ _./-]{0,3}")
+    return re.compile(rf"^(?:# ?)?(?:{either})[:.]?$", re.IGNORECASE)
 
 
 def made_unique(names: list[str]) -> list[str]:
@@ -71,3 +101,8 @@ def made_unique(names: list[str]) -> list[str]:
             seen[name] += 1
         unique.append(f"{name} ({seen[name]})" if seen[name] > 1 else name)
     return unique
+
+
+def shape_of(name: str) -> str:
+    """What "ctl_1" and "blank_12" have in common."""
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", name[:200]))

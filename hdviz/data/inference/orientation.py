@@ -1,90 +1,111 @@
 """Whether the samples are in the rows or in the columns."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from hdviz.data.formats.grid import Grid
-from hdviz.data.inference import fields, headings
-from hdviz.data.inference.classes import looks_like_classes
-from hdviz.data.inference.label_file import LabelFile
-from hdviz.data.inference.table import Table, find_table
+from hdviz.data.inference import headings
+from hdviz.data.inference.descriptions import propose_id
+from hdviz.data.inference.fields import Fields
+from hdviz.data.inference.labels.classes import looks_like_classes
+from hdviz.data.inference.labels.label_file import LabelFile
+from hdviz.data.inference.lines import Clues, find_table
 from hdviz.data.layout import FIXED_CHOICES, Layout, Question
-from hdviz.errors import InputError
+from hdviz.errors import Argument, InputError
 
 _GLANCE = 200
 
 
 def orient(
-    grid: Grid, rows: range, layout: Layout, labels: LabelFile | None, known: Collection[str]
-) -> tuple[Table, tuple[Question, ...]]:
-    """The table in its likelier orientation, with a question unless the evidence is clear."""
+    grid: Grid,
+    rows: range,
+    layout: Layout,
+    labels: LabelFile | None,
+    clues: Clues,
+    usual: str | None,
+) -> tuple[Fields, tuple[Question, ...]]:
+    """The table in its likelier orientation, with a question unless the evidence is clear.
+
+    `usual` is where the tool that wrote the file puts the samples.
+    """
     choices = FIXED_CHOICES["samples_in"]
     given = layout.samples_in or grid.declared.samples_in
-    tables = []
+    found, refusals = [], []
     for samples_in in [given] if given else choices:
-        if layout.header and layout.header > grid.shape[samples_in == "columns"] and not given:
+        try:
+            table = find_table(grid, rows, samples_in, layout, clues)
+        except InputError as error:
+            refusals.append(error)
             continue
-        tables.append(find_table(grid, rows, samples_in, layout))
-    tables = [table for table in tables if len(table.samples) and not table.worded.all()]
-    if not tables:
+        if len(table.samples) and not table.worded.all():
+            found.append(Fields(table, clues.tool, layout.first_feature))
+    # A header can be out of range one way round only; a wrong measure is wrong either way.
+    for refusal in refusals:
+        if not found or refusal.argument != "header":
+            raise refusal
+    if not found:
         raise InputError(
-            "No table of numbers was found. The file needs samples with numeric features: "
-            "check its sheet, separator, decimal and header."
+            "No table of numbers was found. The file needs samples with numeric features: check ",
+            *(Argument("separator"), ", ", Argument("decimal"), " and ", Argument("header"), "."),
+            code="no_table",
         )
-    if len(tables) == 1:
-        return tables[0], ()
-    proofs = [_proof(table, layout, labels, known) for table in tables]
+    if len(found) == 1:
+        return found[0], ()
+    proofs = [_proof(fields, layout, labels, clues, usual) for fields in found]
     if proofs[0] != proofs[1]:
-        return tables[proofs[1] > proofs[0]], ()
-    points = [_points(table) for table in tables]
-    best = tables[points[1] > points[0]]
-    if max(points) - min(points) >= 2 or min(points) == 0 < max(points):
+        return found[proofs[1] > proofs[0]], ()
+    points = [_points(fields) for fields in found]
+    best, (low, high) = found[points[1] > points[0]], sorted(points)
+    if (high - low >= 2 and (low < 6 or high >= 2 * low)) or low == 0 < high:
         return best, ()
-    text = (
-        f"Are the samples the {len(tables[0].samples):,} rows or the "
-        f"{len(tables[1].samples):,} columns?"
-    )
+    counts = [len(fields.table.samples) for fields in found]
+    text = f"Are the samples the {counts[0]:,} rows or the {counts[1]:,} columns?"
     return best, (Question("samples_in", text, choices),)
 
 
 def _proof(
-    table: Table, layout: Layout, labels: LabelFile | None, known: Collection[str]
+    fields: Fields, layout: Layout, labels: LabelFile | None, clues: Clues, usual: str | None
 ) -> tuple[bool, ...]:
     """Evidence from outside the file, the strongest first."""
+    table, known = fields.table, clues.known
     wanted = {layout.sample_id, layout.subject, None if labels else layout.label} - {None, ""}
-    share = 0.0
-    if labels and (sample_id := fields.propose_id(table, "")):
-        share = labels.matched_share(table.cells(table.names.index(sample_id)))
+    keyed = False
+    if labels and (sample_id := propose_id(fields)):
+        keyed = labels.names_most_of(table.cells(table.names.index(sample_id)))
     return (
         bool(wanted) and wanted <= set(table.names),
-        2 * len(set(known).intersection(table.names)) > len(known) if known else False,
-        share > 0.5,
+        bool(known) and 2 * len(known & set(table.names)) > len(known),
+        keyed,
+        table.samples_in == usual,
         labels is not None and labels.fits_count(len(table.samples)),
     )
 
 
-def _points(table: Table) -> int:
+def _points(fields: Fields) -> int:
     """Evidence from the file itself. No single sign is safe, so they are weighed."""
-    corner, flipped = table.titles[0], table.grid.flipped
-    titled = table.called(headings.CLASS, headings.GROUPING) & (table.worded | table.whole)
-    count = len(table.samples)
-    named = [at for at in np.flatnonzero(titled)[:20] if len(set(table.cells(at))) < count]
-    unnamed = [table.names.index(name) for name in fields.unnamed_classes(table)[:1]]
-    worded = np.flatnonzero(table.worded & ~table.called(headings.IDENTIFIER))[:20]
-    ids = table.grid.texts(table.samples[:_GLANCE], table.fields[0])
-    width = len(table.fields)
+    table = fields.table
+    corner, flipped, count = table.titles[0], table.grid.flipped, len(table.samples)
+    titled = table.called(
+        fields.outer & (table.worded | table.whole), headings.CLASS, headings.GROUPING
+    )
+    named = [at for at in np.flatnonzero(titled)[:20] if 2 * len(set(table.cells(at))) <= count + 1]
+    text = table.worded & fields.outer
+    worded = np.flatnonzero(text & ~table.called(text, headings.IDENTIFIER))[:20]
+    unnamed = np.flatnonzero(fields.unnamed & flipped)[-1:]
     repeating = any(looks_like_classes(table.cells(at)) for at in [*worded, *unnamed])
+    ids = table.ids or table.grid.texts(table.samples[:_GLANCE], table.fields[0])
+    beside = [name for name, _ in list(table.other_lines.values())[:20]]
     signs = [
         (6, flipped and headings.is_a(corner, headings.FEATURE)),
+        (2, flipped and headings.matches(beside, headings.FEATURE).any()),
+        (4, flipped and bool(table.measure) and count < len(table.fields)),
         (1, not flipped and headings.is_a(corner, headings.IDENTIFIER)),
         (2, bool(named)),
         (2, table.worded[named].any()),
         (2, bool(named) or repeating),
-        (1, not flipped and bool(fields.coded_ends(table))),
+        (1, not flipped and (fields.edges & fields.codes & (2 * fields.distinct <= count)).any()),
         (1, not flipped and table.header is not None and not table.worded[0] and bool(corner)),
-        (2, headings.matches(ids, headings.LIKE_SAMPLE).mean() > 0.5),
+        (2, headings.matches(ids[:_GLANCE], headings.LIKE_SAMPLE).mean() > 0.5),
         (2, headings.matches(table.titles[:_GLANCE], headings.LIKE_FEATURE).mean() >= 0.5),
-        (2, table.header is not None and width >= max(_GLANCE, 5 * count)),
+        (2, table.header is not None and len(table.fields) >= max(_GLANCE, 5 * count)),
     ]
     return sum(points for points, seen in signs if seen)

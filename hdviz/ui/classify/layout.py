@@ -1,5 +1,6 @@
 """Controls for every part of a file's layout, and the questions that the file leaves open."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,11 +9,12 @@ from typing import Any
 
 import streamlit as st
 
+from hdviz.data.inference.measures import ALL
 from hdviz.data.layout import FIXED_CHOICES, Layout, Question
 from hdviz.data.reading import propose
 from hdviz.errors import InputError
 from hdviz.ui.classify.reading import Reading
-from hdviz.ui.classify.session import Shelf
+from hdviz.ui.classify.shelf import Shelf
 from hdviz.ui.classify.wording import CONTROLS, worded
 from hdviz.ui.text import as_text
 from hdviz.ui.widgets import control
@@ -20,40 +22,53 @@ from hdviz.ui.widgets import control
 # A longer menu slows every run; any other name can be typed.
 MOST_OPTIONS, MOST_BUTTONS = 300, 12
 _FIELDS = ("sample_id", "label", "subject", "batch", "label_id")
+_NUMBERS = {"skip_rows": 0, "first_feature": 1}
 _LISTS = ("leave_out", "keep", "drop_samples", "drop_classes", "missing")
 _MARKS = {"\t": "Tab", ";": "Semicolon", ",": "Comma", "|": "Bar", " ": "Blanks", ".": "Point"}
+_WORDS = {
+    ("shape", "wide"): "Wide",
+    ("shape", "long"): "Long: a value in each row",
+    ("class_case", "same"): "The same class",
+    ("class_case", "different"): "Different classes",
+    ("measure", ""): "The plain columns",
+    ("measure", ALL): "All, each as a sample",
+    ("label_id", ""): "By order",
+}
 _HINTS = {
     "header": "The row, or the column if samples are in columns, that names the features.",
+    "first_feature": "The number of a column, or of a row if samples are in columns.",
+    "measure": "Which values to analyse, where the file has several kinds for each sample.",
     "subject": "Repeated measurements of one subject are held out together.",
+    "batch": "A site, plate or cohort. Whole batches are then held out too, as a harder test.",
     "leave_out": "A field is a column when samples are in rows, and a row otherwise.",
-    "keep": "Features, samples or classes, such as NA, that were left out.",
+    "keep": "What was left out, by its name or all for one reason; or a class such as NA.",
     "missing": "Type a mark such as -999 or <LOD.",
 }
 
 
-def _option_text(part: str, value: Any, line: str = "row") -> str:
+def _option_text(part: str, value: Any, samples_in: str | None) -> str:
+    line, field = ("column", "row") if samples_in == "columns" else ("row", "column")
     if part == "header":
         return f"In {line} {value}" if value else "None"
+    if part == "first_feature":
+        return f"Features begin at {field} {value}"
     if part == "missing":
         return "Count them as missing"
     if part in ("separator", "decimal"):
         return _MARKS[value]
-    if part in FIXED_CHOICES:
-        return str(value).capitalize()
-    return str(value) or ("By order" if part == "label_id" else "(none)")
+    plain = str(value).capitalize() if part in FIXED_CHOICES else str(value) or "(none)"
+    return _WORDS.get((part, value), plain)
 
 
-def correct(shelf: Shelf, part: str, value: Any) -> None:
-    if shelf.shown:
-        shelf.put(shelf.shown.corrected(part, value))
-
-
-def ask(shelf: Shelf, question: Question) -> None:
+def ask(shelf: Shelf, question: Question, samples_in: str | None) -> None:
     st.warning(worded(question.text), icon=":material/help:")
     part, row = question.argument, st.container(horizontal=True)
     for number, choice in enumerate(question.choices[:MOST_BUTTONS]):
-        label, key = as_text(_option_text(part, choice)), f"{shelf.name}-answer-{part}-{number}"
-        row.button(label, key, on_click=correct, args=(shelf, part, choice))
+        label, key = (
+            as_text(_option_text(part, choice, samples_in)),
+            f"{shelf.name}-answer-{part}-{number}",
+        )
+        row.button(label, key, on_click=shelf.correct, args=(part, choice))
     if len(question.choices) > MOST_BUTTONS:
         st.caption(f"There are more under “{CONTROLS[part]}”, below.")
 
@@ -63,46 +78,54 @@ def _menus(reading: Reading) -> tuple[Layout, dict[str, Sequence[Any]]]:
     given, proposal = reading.corrections, reading.proposal
     if proposal is None:
         with suppress(InputError):
-            cells = Layout(given.sheet, given.separator, given.decimal, given.samples_in)
+            kept = ("sheet", "separator", "decimal", "skip_rows", "shape", "samples_in")
+            cells = Layout(**{part: getattr(given, part) for part in kept})
             proposal = propose(reading.source, None, cells)
-    options: dict[str, Sequence[Any]] = {"samples_in": FIXED_CHOICES["samples_in"]}
-    options |= dict.fromkeys(("sample_id", "label", "subject"), ("",)) | {"header": range(11)}
-    if reading.source.format == "text":
-        options |= {part: FIXED_CHOICES[part] for part in ("separator", "decimal")}
-    options |= {"sheet": reading.source.sheets}
+    options: dict[str, Sequence[Any]] = {}
+    if proposal is None:
+        options |= {part: FIXED_CHOICES[part] for part in ("shape", "samples_in")}
+        options |= dict.fromkeys(("sample_id", "label", "subject"), ("",)) | {"header": range(11)}
+        marks = {mark for sheet in reading.source.tables.values() for mark in sheet.marks}
+        options |= {part: FIXED_CHOICES[part] for part in marks} | {"sheet": reading.source.sheets}
+    else:
+        options |= proposal.options
     if reading.labels and reading.proposal is None:
-        options |= {"label_id": ("",), "label_sheet": reading.labels.sheets}
+        options["label_sheet"] = reading.labels.sheets
         with suppress(InputError):
-            options["label_id"] = ("", *reading.labels.grid(given.label_sheet).row(0))
+            options["label_id"] = list(filter(None, reading.labels.grid(given.label_sheet).row(0)))
     if proposal is None:
         return given, options
-    options |= proposal.options
+    left_out = reading.data.left_out if reading.data else proposal.left_out
+    reasons = Counter(item.reason for item in left_out)
+    options["keep"] = [*(why for why in reasons if reasons[why] > 1), *(i.name for i in left_out)]
     options["drop_samples"] = list(reading.data.labels.index) if reading.data else []
     options["drop_classes"] = sorted(filter(None, set(proposal.roles.classes)))
+    if given.class_case or any(note.argument == "class_case" for note in proposal.notes):
+        options["class_case"] = FIXED_CHOICES["class_case"]
     open_parts: dict[str, Any] = {question.argument: None for question in proposal.questions}
     return replace(proposal.layout, **open_parts | given.arguments()), options
 
 
 def layout_controls(shelf: Shelf, reading: Reading) -> None:
     layout, options = _menus(reading)
-    line = "column" if layout.samples_in == "columns" else "row"
     for part, label in CONTROLS.items():
         choices = list(options.get(part, ())[:MOST_OPTIONS])
         arguments: dict[str, Any] = {"help": _HINTS.get(part), "width": 225}
         widget: Any = st.selectbox
         value: Any = getattr(layout, part, None)
-        if part == "skip_rows":
-            widget, arguments = st.number_input, arguments | {"min_value": 0, "value": None}
+        if part in _NUMBERS:
+            widget = st.number_input
+            arguments |= {"min_value": _NUMBERS[part], "placeholder": "Automatic"}
         elif part in _LISTS:
             widget, value = st.multiselect, list(getattr(reading.corrections, part))
             arguments |= {"options": list(dict.fromkeys([*value, *choices])), "select_all": False}
             arguments |= {"accept_new_options": True, "placeholder": "Choose or type"}
-        elif choices:
+        elif choices or (value is not None and part in reading.corrections.arguments()):
             choices += [] if value is None else [value]
             arguments |= {"options": list(dict.fromkeys(choices)), "index": None}
-            arguments |= {"format_func": partial(_option_text, part, line=line)}
+            arguments |= {"format_func": partial(_option_text, part, samples_in=layout.samples_in)}
             arguments |= {"accept_new_options": part in _FIELDS, "placeholder": "Automatic"}
         else:
             continue
         key = f"{shelf.name}-{part}-{reading.serial}"
-        control(widget, label, key, value, partial(correct, shelf, part), **arguments)
+        control(widget, label, key, value, partial(shelf.correct, part), **arguments)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from hdviz.analysis.procedure import Fitted
 from hdviz.data.examples import EXAMPLES
+from hdviz.data.layout import OF_LABELS, UNDOES
 from hdviz.data.reading import Dataset, Layout, Proposal, Source, apply, propose
 from hdviz.errors import Argument, InputError, Note
 from hdviz.jobs import Job
@@ -21,20 +22,6 @@ from hdviz.report.script import read_call
 
 MOST_CLASSES = 50
 _serials = itertools.count()
-
-_OF_LABELS = ("label", "subject", "label_sheet", "label_id", "cls_order", "drop_classes")
-_BY_NAME = ("sample_id", "label", "subject", "leave_out", "keep", "drop_samples", "drop_classes")
-# A correction undoes those that name what it renames.
-_UNDOES = {
-    "sheet": ("skip_rows", "samples_in", "header", *_BY_NAME),
-    "separator": ("header", *_BY_NAME),
-    "skip_rows": ("header", *_BY_NAME),
-    "samples_in": ("header", *_BY_NAME),
-    "header": _BY_NAME,
-    "sample_id": ("drop_samples",),
-    "label": ("drop_classes",),
-    "label_sheet": ("label", "label_id", "subject", "drop_classes"),
-}
 
 
 def _over(inherited: Layout, corrections: Layout) -> Layout:
@@ -130,7 +117,7 @@ class Reading:
 
     def corrected(self, part: str, value: Any) -> "Reading":
         """Going back to a part's earlier value brings back the corrections that went with it."""
-        undone, set_aside = _UNDOES.get(part, ()), dict(self.set_aside)
+        undone, set_aside = UNDOES.get(part, ()), dict(self.set_aside)
         before = [self.corrections, *([self.proposal.layout] if self.proposal else [])]
         for layout in before if undone else ():
             set_aside[part, getattr(layout, part)] = {
@@ -141,7 +128,7 @@ class Reading:
         return replace(self, corrections=corrections, set_aside=set_aside)
 
     def with_labels(self, labels: Source | None) -> "Reading":
-        undone: dict[str, Any] = dict.fromkeys(_OF_LABELS)
+        undone: dict[str, Any] = dict.fromkeys((*OF_LABELS, "label_sheet", "cls_order"))
         corrections = replace(self.corrections, **undone)
         return replace(self, labels=labels, corrections=corrections, set_aside={})
 
@@ -152,8 +139,7 @@ class Reading:
             part = ", part='new'" if self.training else ""
             return f"hdviz.load_example({self.example!r}{part})"
         layout = self.data.layout if self.data else self.corrections
-        # What the reader leaves out by itself can run to thousands of names.
-        arguments = replace(layout, leave_out=self.corrections.leave_out).arguments()
+        arguments = layout.arguments()
         return read_call(self.source.name, self.labels.name if self.labels else None, arguments)
 
 

@@ -1,55 +1,49 @@
 """What was understood of a file, what it still needs, and the means to correct it."""
 
-from dataclasses import replace
-
 import pandas as pd
 import streamlit as st
 
 from hdviz.charts.results import class_sizes
+from hdviz.data.assembly import ON_TRAINING
 from hdviz.data.layout import Layout
+from hdviz.errors import Note
 from hdviz.phrases import named
-from hdviz.report.analyses import too_small
 from hdviz.report.tables import html_table, left_out_table
 from hdviz.ui.chart import Chart
-from hdviz.ui.classify.layout import ask, correct, layout_controls
+from hdviz.ui.classify.grid import show_grid
+from hdviz.ui.classify.layout import ask, layout_controls
 from hdviz.ui.classify.reading import MOST_CLASSES, Reading
-from hdviz.ui.classify.session import Shelf
+from hdviz.ui.classify.shelf import Shelf
 from hdviz.ui.classify.uploads import upload_box
-from hdviz.ui.classify.wording import CONTROLS, worded
+from hdviz.ui.classify.wording import worded
 from hdviz.ui.text import as_text
 
 CORNER = 6
 
 
-def reading_notes(reading: Reading) -> list[str]:
+def reading_notes(reading: Reading) -> list[Note]:
     """Without those on training, which new samples do not need and a problem already states."""
     data = reading.new.data if reading.new else reading.data
     notes = data.notes if data else reading.proposal.notes if reading.proposal else ()
-    stated = ("train on", "Training needs", "No feature varies")
-    return [note for note in notes if not any(words in note for words in stated)]
+    return [note for note in notes if note.code not in ON_TRAINING]
 
 
 def show_needs(shelf: Shelf, reading: Reading) -> None:
     """The first open question, or the problem and any way round it."""
     if reading.proposal and reading.proposal.questions:
-        ask(shelf, reading.proposal.questions[0])
+        ask(shelf, reading.proposal.questions[0], reading.proposal.layout.samples_in)
     elif reading.problem:
         st.error(worded(reading.problem), icon=":material/error:")
     row = st.container(horizontal=True)
     if reading.data and not reading.usable and not reading.training:
-        small = too_small(reading.data)
+        small = reading.data.small_classes
         if small and len(reading.data.class_counts) - len(small) >= 2:
-            dropped = (shelf, "drop_classes", (*reading.corrections.drop_classes, *small))
+            dropped = ("drop_classes", (*reading.corrections.drop_classes, *small))
             label = as_text(f"Go on without {named(small, 4)}")
-            row.button(label, "without", type="primary", on_click=correct, args=dropped)
-    if "allow_absent" in reading.problem:
-        row.button(
-            CONTROLS["allow_absent"],
-            on_click=lambda: shelf.put(replace(reading, allow_absent=True)),
-        )
+            row.button(label, "without", type="primary", on_click=shelf.correct, args=dropped)
     if not reading.usable and shelf.ready:
         label = as_text(f"Go back to {shelf.ready.title} as it was")
-        row.button(label, f"back-{shelf.name}", on_click=shelf.put, args=[shelf.ready])
+        row.button(label, f"back-{shelf.name}", on_click=shelf.go_back)
 
 
 def show_notes(reading: Reading) -> None:
@@ -60,8 +54,8 @@ def show_notes(reading: Reading) -> None:
 def _as_read(reading: Reading) -> pd.DataFrame | None:
     if (data := reading.data) is None:
         return None
-    subjects = [] if data.subjects is None else [data.subjects.rename("Subject")]
-    described = [data.labels.rename("Class"), *subjects]
+    about = {"Class": data.labels, "Subject": data.subjects, "Batch": data.batches}
+    described = [part.fillna("").rename(name) for name, part in about.items() if part is not None]
     parts = [part.head(CORNER) for part in [*described, data.features.iloc[:, :CORNER]]]
     return pd.concat(parts, axis=1).reset_index(names="Sample", allow_duplicates=True)
 
@@ -78,6 +72,10 @@ def show_understood(shelf: Shelf, reading: Reading) -> None:
             st.subheader("Classes", anchor=False)
             height = f"{max(205, 60 + 24 * len(counts))}px"
             Chart("sizes", class_sizes(counts), height, downloads=False)
+    if reading.proposal and not reading.example:
+        st.subheader("As it stands in the file", anchor=False)
+        key, own_label = f"{shelf.name}-grid-{reading.serial}", not reading.labels
+        show_grid(shelf, reading.proposal, reading.corrections, key, own_label)
     if data and data.left_out:
         st.subheader("Left out", anchor=False)
         st.html(html_table(left_out_table(data)))
@@ -90,27 +88,14 @@ def show_understood(shelf: Shelf, reading: Reading) -> None:
 
 def _corrections(shelf: Shelf, reading: Reading) -> None:
     st.subheader("Correct the reading", anchor=False)
-    if reading.proposal:
-        cells = reading.proposal.grid.corner(8, 10).map(
-            lambda cell: cell if len(cell) <= 24 else f"{cell[:23]}…"
-        )
-        st.caption("The top left of the file as it was saved, with its row and column numbers.")
-        st.html(html_table(cells.reset_index(names="")))
     with st.container(horizontal=True):
         layout_controls(shelf, reading)
     with st.container(horizontal=True):
         if reading.corrections != Layout():
-            st.button(
-                "Undo my corrections",
-                f"undo-{shelf.name}",
-                on_click=lambda: shelf.put(replace(reading, corrections=Layout())),
-            )
+            st.button("Undo my corrections", f"undo-{shelf.name}", on_click=shelf.undo)
         if reading.labels:
-            st.button(
-                as_text(f"Stop using {reading.labels.name}"),
-                f"unlabel-{shelf.name}",
-                on_click=lambda: shelf.put(reading.with_labels(None)),
-            )
+            label = as_text(f"Stop using {reading.labels.name}")
+            st.button(label, f"unlabel-{shelf.name}", on_click=shelf.remove_labels)
 
 
 def label_box(shelf: Shelf) -> None:

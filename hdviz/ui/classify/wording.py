@@ -1,7 +1,6 @@
 """The reader's messages name the arguments of `read_dataset`. On the page those are controls."""
 
-import re
-
+from hdviz.errors import Note
 from hdviz.ui.text import as_text
 
 CONTROLS = {
@@ -9,15 +8,21 @@ CONTROLS = {
     "separator": "Separator",
     "decimal": "Decimal mark",
     "skip_rows": "Rows above the table",
+    "shape": "Shape of the table",
     "samples_in": "Samples are in",
     "header": "Feature names",
+    "first_feature": "Features begin at",
     "sample_id": "Sample id",
+    "feature_id": "Feature id",
+    "measure": "Measure",
     "label": "Class label",
     "subject": "Subject",
     "batch": "Batch",
-    "label_sheet": "Sheet of the label file",
+    "label_sheet": "Sheet of the labels",
     "label_id": "Id in the label file",
     "cls_order": "CLS names follow",
+    "class_case": "Classes such as a and A",
+    "zeros": "Zeros are",
     "missing": "More marks of a missing value",
     "leave_out": "Fields to leave out",
     "keep": "Keep after all",
@@ -25,22 +30,12 @@ CONTROLS = {
     "drop_classes": "Classes to leave out",
     "allow_absent": "Count absent features as missing",
 }
-_CODED = "|".join(name for name in CONTROLS if "_" in name)
-_PLAIN = "|".join(name for name in CONTROLS if "_" not in name)
-# Most of the names are ordinary words too, so they count only where they follow such a cue.
-_CUES = r"[Ss]et |[Cc]hange |it to |features in |samples_in and |samples_in, |separator and "
-_MENTION = re.compile(
-    r"""(?<!\w)'[^']*'|"[^"]*"|“[^”]*”"""  # a name from the file, to be passed over
-    + "".join(rf"|(?<=\b{cue})(?:{_PLAIN})\b" for cue in _CUES.split("|"))
-    + rf"|\b(?:{_CODED})\b(?!\.\w)|^(?:{_PLAIN})(?= cannot be| is \d)"
-)
+# What the analysis calls the same things.
+_NAMES = CONTROLS | {"groups": CONTROLS["subject"], "batches": CONTROLS["batch"]}
 
 
 def in_page_terms(message: str) -> str:
-    def control(found: re.Match[str]) -> str:
-        return f"“{CONTROLS[found[0]]}”" if found[0] in CONTROLS else found[0]
-
-    return _MENTION.sub(control, message.replace("label_id to ''", "label_id to “By order”"))
+    return message.naming(_NAMES) if isinstance(message, Note) else message
 
 
 def worded(message: str) -> str:

@@ -3,8 +3,9 @@
 import re
 
 import numpy as np
+import pyarrow.compute as pc
 
-from hdviz.data.formats.grid import EMPTY, NUMBER, TEXT, Declared, Grid
+from hdviz.data.formats.grid import EMPTY, TEXT, WHOLE, Declared, Grid
 from hdviz.errors import InputError
 
 _ORANGE_TYPES = {"", "c", "continuous", "d", "discrete", "s", "string", "text", "t", "time"}
@@ -13,7 +14,7 @@ _ORANGE_PREFIX = re.compile(r"([cmiw][CDTS]?|[CDTS][cmiw]?)#(.+)")
 
 
 def declared_layout(grid: Grid) -> Declared:
-    if grid.declared.samples_in or min(grid.shape) < 2:
+    if grid.declared.header is not None or min(grid.shape) < 2:
         return grid.declared
     return _gct(grid) or _res(grid) or _geo(grid) or _orange(grid) or grid.declared
 
@@ -28,6 +29,8 @@ def _gct(grid: Grid) -> Declared | None:
     named = np.count_nonzero(grid.kinds[2, 1 + about_features :] > EMPTY)
     _check_count("GCT", samples, int(named), "samples")
     return Declared(
+        name="GCT",
+        closed=grid.texts(0, 0) == ["#1.3"],
         samples_in="columns",
         rows=range(2, first + features),
         header=0,
@@ -41,7 +44,7 @@ def _res(grid: Grid) -> Declared | None:
     titles = [title.lower() for title in grid.texts(0, [0, 1])]
     if sorted(titles) != ["accession", "description"] or grid.shape[0] < 3:
         return None
-    if grid.kinds[2, 0] != NUMBER or (grid.kinds[2, 1:] > EMPTY).any():
+    if grid.kinds[2, 0] != WHOLE or (grid.kinds[2, 1:] > EMPTY).any():
         return None
     features = int(grid.numbers[2, 0])
     _check_count("RES", features, _filled_rows(grid) - 3, "features")
@@ -61,30 +64,56 @@ def _geo(grid: Grid) -> Declared | None:
         return None
     keys = grid.texts(np.arange(grid.shape[0]), 0)
     if "!series_matrix_table_begin" not in keys or "!series_matrix_table_end" not in keys:
-        raise InputError("The GEO series matrix is cut short. Download it again.")
+        raise InputError("The GEO series matrix is cut short. Download it again.", code="damaged")
     begin, end = keys.index("!series_matrix_table_begin"), keys.index("!series_matrix_table_end")
     if end - begin < 3:
         raise InputError(
             "This GEO series matrix describes the samples but holds no values. "
-            "Use the supplementary file of the series as the data."
+            "Use the supplementary file of the series as the data.",
+            code="no_table",
         )
     about = [row for row in range(begin) if keys[row].startswith("!Sample_")]
-    traits = [row for row in about if keys[row].startswith("!Sample_characteristics")]
     names = {row: keys[row].removeprefix("!Sample_") for row in about}
-    for row in traits:
-        prefixes = {cell.partition(": ")[0] for cell in grid.row(row)[1:] if cell}
-        if len(prefixes) == 1 and any(": " in cell for cell in grid.row(row)):
-            names[row] = prefixes.pop()
+    rows = [row for row in about if names[row].startswith("characteristics")]
+    traits, sources, plain = _characteristics(grid, rows)
     return Declared(
+        name="GEO",
         samples_in="columns",
         rows=range(min([*about, begin + 1]), end),
         header=0,
         first_sample=1,
         sample_id=begin + 1,
-        labels=(*traits, *(row for row in about if "source_name" in keys[row])),
+        labels=(*plain, *(row for row in about if "source_name" in keys[row])),
         annotations=tuple(range(begin + 1)),
+        closed=True,
         names=names,
+        traits=traits,
+        trait_fields=sources,
     )
+
+
+def _characteristics(
+    grid: Grid, rows: list[int]
+) -> tuple[dict[str, list[str]], dict[str, set[int]], list[int]]:
+    """GEO's "key: value" pairs by key, the rows of each key, and those that hold something else.
+
+    Where a sample lacks a pair, its later ones move up a row.
+    """
+    traits: dict[str, list[str]] = {}
+    spellings: dict[str, str] = {}
+    sources: dict[str, set[int]] = {}
+    plain = []
+    for row in rows:
+        cells = [(column, cell.partition(":")) for column, cell in enumerate(grid.row(row)) if cell]
+        if not all(colon for _, (_, colon, _) in cells[1:]):
+            plain.append(row)
+        for column, (key, colon, value) in cells[1:]:
+            if colon:
+                name = spellings.setdefault(key.strip().casefold(), key.strip())
+                values = traits.setdefault(name, [""] * grid.shape[1])
+                values[column] = "; ".join(filter(None, [values[column], value.strip()]))
+                sources.setdefault(name, set()).add(row)
+    return traits, sources, plain
 
 
 def _orange(grid: Grid) -> Declared | None:
@@ -93,12 +122,14 @@ def _orange(grid: Grid) -> Declared | None:
     flags = _orange_header_flags(grid)
     first_sample = 3 if flags else 1
     if not flags:
-        for column, cell in enumerate(grid.row(0)):
-            if "#" in cell and (found := _ORANGE_PREFIX.fullmatch(cell)):
+        cells = grid.strings(0, np.arange(grid.shape[1]))
+        for column in pc.indices_nonzero(pc.match_substring(cells, "#")).to_pylist():
+            if found := _ORANGE_PREFIX.fullmatch(cells[column].as_py()):
                 flags[column], names[column] = found.groups()
     if not flags or (names and all(name.isdigit() for name in names.values())):
         return None
     return Declared(
+        name="Orange",
         samples_in="rows",
         header=0,
         first_sample=first_sample,
@@ -109,7 +140,7 @@ def _orange(grid: Grid) -> Declared | None:
 
 
 def _orange_header_flags(grid: Grid) -> dict[int, str]:
-    if grid.shape[0] < 4 or (grid.kinds[1:3] == NUMBER).any() or TEXT not in grid.kinds[1]:
+    if grid.shape[0] < 4 or (grid.kinds[1:3] >= WHOLE).any() or TEXT not in grid.kinds[1]:
         return {}
     types = set(grid.row(1))
     if not types & (_ORANGE_TYPES - {""}) or any(" " not in t for t in types - _ORANGE_TYPES):
@@ -128,5 +159,6 @@ def _check_count(format_name: str, stated: int, found: int, things: str) -> None
     if stated != found:
         raise InputError(
             f"The {format_name} file announces {stated:,} {things} but holds {max(found, 0):,}. "
-            "It may be cut short: save it again, or correct the count."
+            "It may be cut short: save it again, or correct the count.",
+            code="damaged",
         )

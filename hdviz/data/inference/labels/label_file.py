@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from hdviz.data.formats.cls import read_cls
 from hdviz.data.formats.grid import EMPTY, Grid
+from hdviz.data.formats.numbers import marks_that_fit
 from hdviz.data.formats.source import Source
 from hdviz.data.inference import headings
-from hdviz.data.inference.ids import loosened, match_ids
+from hdviz.data.inference.labels.ids import Keys
 from hdviz.data.inference.table import table_rows
 from hdviz.data.layout import Layout, require_choice
 from hdviz.data.limits import MAX_SAMPLES
-from hdviz.errors import InputError
+from hdviz.errors import Argument, InputError, Note
 from hdviz.phrases import named
 
-_MOST_FIELDS = 500
+_MOST_FIELDS, _MOST_KEYS = 500, 20
 
 Columns = list[list[str]]
 
@@ -28,62 +30,85 @@ class Joined:
     fields: dict[str, list[str]]
     label_id: str | None = None
     id_choices: tuple[str, ...] = ()
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LabelFile:
     """A label file's cells by column and, in case it lies on its side, by row.
 
     Attributes:
+        label_id: The field of ids that the user chose, if any.
         cls_notes: For a CLS file, what must be said about how its names were assigned.
     """
 
     name: str
-    tabs: list[Columns]
+    views: list[Columns]
     sheet: str | None = None
-    cls_notes: list[str] | None = None
+    label_id: str | None = None
+    cls_notes: list[Note] | None = None
 
-    def matched_share(self, ids: Sequence[str]) -> float:
-        """The share of these ids that one column of the file holds."""
-        wanted = set(map(loosened, ids[: MAX_SAMPLES + 1]))
-        keys = [cells for view in self.tabs if view[1:] for cells in view if _is_key(cells)]
-        found = (len(wanted & set(map(loosened, cells))) for cells in keys)
-        return max(found, default=0) / max(len(wanted), 1)
+    @cached_property
+    def _key_columns(self) -> list[tuple[Columns, int, Keys]]:
+        """Each column that may hold the ids."""
+        found = []
+        for view in self.views if self.label_id != "" else ():
+            names = _names(view) if view[1:] else []
+            chosen = [at for at, name in enumerate(names) if name == self.label_id]
+            if self.label_id is None:
+                chosen = [at for at in range(len(names)) if _is_key(view[at])]
+            most = _MOST_KEYS if view is self.views[0] else 3
+            found += [(view, at, Keys(view[at])) for at in chosen[:most]]
+        if self.label_id and not found:
+            require_choice("label_id", self.label_id, _names(self.views[0]))
+        return found
+
+    @property
+    def keys(self) -> list[Keys]:
+        """The ids to look for in the data. Row numbers would be found in any table."""
+        return [keys for view, at, keys in self._key_columns if not _counts(view[at])]
+
+    def names_most_of(self, ids: Sequence[str]) -> bool:
+        """Whether one column holds most of these ids, or they hold most of it."""
+        ours = set(ids) if len(ids) <= MAX_SAMPLES else set(ids[:100])
+        return any(
+            2 * (count := keys.count_in(list(ours))) > len(ours)
+            or (2 * count > max(len(keys.cells), 4) and not _counts(view[at]))
+            for view, at, keys in self._key_columns
+        )
 
     def fits_count(self, samples: int) -> bool:
-        return _heading_rows(self.tabs[0], samples) is not None
+        return _heading_rows(self.views[0], samples) is not None
 
-    def join(self, ids: list[str] | None, count: int, label_id: str | None) -> Joined:
+    def join(self, ids: list[str] | None, count: int) -> Joined:
         if self.cls_notes is not None:
             return self._join_cls(ids, count)
-        keys = [
-            (view, at)
-            for view in self.tabs
-            for at, name in enumerate(_names(view))
-            if view[1:] and (_is_key(view[at]) if label_id is None else name == label_id)
-        ]
-        if label_id and not keys:
-            require_choice("label_id", label_id, _names(self.tabs[0]))
-        if ids is None or not keys:
+        if ids is None or not self._key_columns:
             return self._join_by_order(count)
-        view, at = max(keys, key=lambda key: _key_merit(key[0][key[1]], ids))
-        rows = match_ids(ids, view[at])
+        view, at, rows = max(
+            ((view, at, keys.match(ids)) for view, at, keys in self._key_columns),
+            key=lambda found: _key_merit(found[0][found[1]], found[2], ids),
+        )
         if any(row is not None for row in rows):
             return self._join_by_id(view, at, ids, rows)
-        columns = [other[at] for other, at in keys if other is self.tabs[0]]
+        columns = [other[at] for other, at, _ in self._key_columns if other is self.views[0]]
         id_fields = [cells for cells in columns if cells[0] or not _counts(cells)]
-        if id_fields or label_id:
+        if id_fields or self.label_id:
             raise InputError(
                 f"No sample id of the data ({named(ids, 3)}) is in {self.name}, which has "
-                f"{named((id_fields or [view[at]])[0][1:], 3)}. Choose sample_id and label_id, or "
-                "set label_id to '' if both files list the samples in the same order."
+                f"{named((id_fields or [view[at]])[0][1:], 3)}. Spell the ids alike in both "
+                "files, or choose the fields that hold them with ",
+                Argument("sample_id"),
+                " and ",
+                Argument("label_id"),
+                ".",
+                code="ids_differ",
             )
         return self._join_by_order(count)
 
     def _join_by_id(self, view: Columns, at: int, ids: list[str], rows: list[int | None]) -> Joined:
         keys = view[at]
-        headed = 0 not in rows and _has_header(view)
+        headed = 0 not in rows and (_has_header(view) or not _resembles_the_rest(keys))
         names = _names(view) if headed else _numbered(view)
         fields = {
             name: ["" if row is None else cells[row] for row in rows]
@@ -96,53 +121,59 @@ class LabelFile:
         absent = [name for name, row in zip(ids, rows, strict=True) if row is None]
         unused = sorted(set(keys[headed:]) - {key for _, key in pairs} - {""})
         notes = [
-            f"{opening}: {named(items)}."
-            for opening, items in [
-                ("Sample ids were matched although they are spelled differently", loose),
-                (f"These samples are not in {self.name}, and so are unlabelled", absent),
-                (f"These ids of {self.name} are not in the data", unused),
+            Note(f"{opening}: {named(items, 3 if items is loose else 8)}.", code=code)
+            for code, opening, items in [
+                ("ids_alike", "Sample ids that are spelled differently were matched", loose),
+                ("ids_absent", f"These samples are not in {self.name}, so have no class", absent),
+                ("ids_unused", f"These ids of {self.name} are not in the data", unused),
             ]
             if items
         ]
         return Joined(fields, _names(view)[at], tuple(_names(view)), notes)
 
     def _join_by_order(self, count: int) -> Joined:
-        for view in self.tabs:
+        for view in self.views:
             if (extra := _heading_rows(view, count)) is not None:
                 names = _names(view) if extra else _numbered(view)
                 fields = {name: cells[extra:] for name, cells in zip(names, view, strict=True)}
-                note = f"No sample ids link the files, so the labels of {self.name} go by order."
-                note += f" {named(names)} is read as its heading." if extra else ""
-                return Joined(fields, "", tuple(_names(view)), [note])
-        view = self.tabs[0]
+                text = f"No sample ids link the two, so {self.name} gives its classes by order."
+                text += f" {named(names)} is read as its heading." if extra else ""
+                return Joined(fields, "", ("", *_names(view)), [Note(text, code="by_order")])
+        view = self.views[0]
         raise self._miscount(len(view[0]) - _has_header(view), count)
 
     def _join_cls(self, ids: list[str] | None, count: int) -> Joined:
-        classes = self.tabs[0][0]
+        classes = self.views[0][0]
         if len(classes) != count:
             raise self._miscount(len(classes), count)
         members: dict[str, list[str]] = {}
         for name, group in zip(ids or map(str, range(1, count + 1)), classes, strict=True):
             members.setdefault(group, []).append(name)
         given = "; ".join(f"{group} to {named(names, 5)}" for group, names in members.items())
-        note = f"{self.name} gives its classes by position: {given}."
+        note = Note(f"{self.name} gives its classes by position: {given}.", code="by_order")
         return Joined({"class": classes}, notes=[note, *(self.cls_notes or [])])
 
     def _miscount(self, labels: int, samples: int) -> InputError:
         return InputError(
             f"{self.name} has {labels:,} labels for {samples:,} samples, and no ids to join them "
-            "by. Give one label for each sample, or check samples_in and header."
+            "by. Give one label for each sample, or check ",
+            Argument("samples_in"),
+            " and ",
+            Argument("header"),
+            ".",
+            code="label_count",
         )
 
 
 def read_label_file(source: Source, layout: Layout) -> LabelFile:
-    if cls := read_cls(source, layout.cls_order):
-        return LabelFile(source.name, [[cls[0]]], cls_notes=cls[1])
     sheet = layout.label_sheet
     if sheet is not None:
         require_choice("label_sheet", sheet, source.sheets)
     elif source.sheets:
         sheet = max(source.sheets, key=lambda name: _label_merit(source.grid(name)))
+    name = f"“{sheet}” in {source.name}" if source.sheets[1:] else source.name
+    if cls := read_cls(source.sheet(sheet).text, sheet or source.name, layout.cls_order):
+        return LabelFile(name, [[cls[0]]], sheet, cls_notes=cls[1])
     grid = source.grid(sheet)
     span = table_rows(grid, None)
     filled = grid.kinds[span.start : span.stop] > EMPTY
@@ -150,11 +181,12 @@ def read_label_file(source: Source, layout: Layout) -> LabelFile:
     # In a bare list an empty line is a sample without a label.
     rows = np.flatnonzero(filled.any(axis=1) | (len(columns) == 1)) + span.start
     if min(len(rows), len(columns)) > _MOST_FIELDS or len(rows) * len(columns) > 10**6:
-        raise InputError(f"{source.name} is too large for labels. Are the two files exchanged?")
+        text = f"{name} is too large for labels. Are the two files exchanged?"
+        raise InputError(text, code="too_large", argument="labels")
     by_column = [grid.texts(rows, column) for column in columns]
     by_row = [list(cells) for cells in zip(*by_column, strict=True)]
-    tabs = [view for view in (by_column, by_row) if len(view) <= _MOST_FIELDS]
-    return LabelFile(source.name, tabs[::-1] if len(rows) == 1 else tabs, sheet)
+    views = [view for view in (by_column, by_row) if len(view) <= _MOST_FIELDS]
+    return LabelFile(name, views[::-1] if len(rows) == 1 else views, sheet, layout.label_id)
 
 
 def _label_merit(grid: Grid) -> tuple[bool, bool, int]:
@@ -174,8 +206,16 @@ def _numbered(view: Columns) -> list[str]:
 
 
 def _has_header(view: Columns) -> bool:
-    """A heading is not one of the values below it, unless it is pandas's "0"."""
-    return all(cells[0] not in cells[1:] or cells[0] in ("", "0") for cells in view)
+    """Most headings are not among the values below them, though "smoker" may be."""
+    usual = (headings.CLASS, headings.GROUPING, headings.SAMPLE, headings.SUBJECT, "id", "")
+    repeating = [cells for cells in view if len(set(cells[1:])) < len(cells[1:])]
+    again = sum(cells[0] in cells[1:] and cells[0] != "0" for cells in repeating)
+    titled = any(headings.is_a(cells[0], *usual) and cells[0] not in cells[1:] for cells in view)
+    return titled or 2 * again < max(len(repeating), 1)
+
+
+def _resembles_the_rest(keys: list[str]) -> bool:
+    return headings.shape_of(keys[0]) in map(headings.shape_of, keys[1:]) or len(keys[0]) < 3
 
 
 def _heading_rows(view: Columns, samples: int) -> int | None:
@@ -186,7 +226,9 @@ def _heading_rows(view: Columns, samples: int) -> int | None:
 
 
 def _is_key(cells: list[str]) -> bool:
-    return len(set(cells)) > 0.8 * len(cells) or headings.is_a(cells[0], headings.IDENTIFIER)
+    measured = sum("." in cell and bool(marks_that_fit(cell)) for cell in cells[1:10]) > 2
+    distinct = len(set(cells)) > 0.8 * len(cells) and not measured
+    return distinct or headings.is_a(cells[0], headings.IDENTIFIER)
 
 
 def _counts(cells: list[str]) -> bool:
@@ -196,9 +238,8 @@ def _counts(cells: list[str]) -> bool:
     return len(body) > 2 and body in runs
 
 
-def _key_merit(cells: list[str], ids: list[str]) -> tuple[int, int, bool]:
-    matched = set(match_ids(ids, cells)) - {None}
-    return len(matched), len(set(ids) & set(cells)), not _counts(cells)
+def _key_merit(cells: list[str], rows: list[int | None], ids: list[str]) -> tuple[int, int, bool]:
+    return len(set(rows) - {None}), len(set(ids) & set(cells)), not _counts(cells)
 
 
 def _refuse_conflicts(file_name: str, view: Columns, keys: list[str], used: set[str]) -> None:
@@ -208,6 +249,9 @@ def _refuse_conflicts(file_name: str, view: Columns, keys: list[str], used: set[
         cells = [column[row] for column in shared]
         if key in used and first.setdefault(key, cells) != cells:
             raise InputError(
-                f"{file_name} describes the sample {key!r} twice, in different ways. "
-                "Keep one row for it, or choose another label_id."
+                f"{file_name} describes the sample “{key}” twice, in different ways. Keep one row "
+                "for it, or change ",
+                Argument("label_id"),
+                ".",
+                code="ids_repeated",
             )

@@ -1,0 +1,173 @@
+"""From a proposal to its data set, with notes on what the values, names and classes show."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from hdviz.arrays import Flags, Floats
+from hdviz.data.dataset import Dataset, small_classes
+from hdviz.data.formats.grid import select
+from hdviz.data.inference import headings
+from hdviz.data.inference.labels.classes import CONTROL_RUN
+from hdviz.data.inference.proposal import Proposal
+from hdviz.data.layout import Layout, LeftOut, require_choice
+from hdviz.data.matching import numeric_marks
+from hdviz.errors import Argument, InputError, Note
+from hdviz.phrases import counted, named
+
+DROPPED = "a sample left out on request"
+# Notes that concern only training, and not new samples.
+ON_TRAINING = ("no_labels", "one_class", "small_class", "no_variation")
+_CELLS_AT_ONCE = 1 << 18
+
+
+def apply(proposal: Proposal) -> Dataset:
+    """The data set that a proposal describes; an InputError while it has open questions."""
+    if questions := proposal.questions:
+        parts = [part for question in questions for part in (" ", *question.parts())]
+        raise InputError(*parts[1:], code="ambiguous", argument=questions[0].argument)
+    table, layout, roles = proposal.table, proposal.layout, proposal.roles
+    given, ids = sample_ids(proposal)
+
+    def column(cells: list[str] | list[str | None], name: str | None) -> pd.Series:
+        return pd.Series([cell or None for cell in cells], ids, dtype="str", name=name or None)
+
+    labels, controls = column(roles.classes, layout.label), np.array(roles.controls)
+    kept = _kept_samples(labels, controls, layout)
+    values = select(table.grid.numbers, table.samples[kept], table.fields[roles.is_feature])
+    values, value_notes = _cleaned(values, layout, np.may_share_memory(values, table.grid.numbers))
+    names = pd.Index(table.names, dtype="str")[roles.is_feature]
+    # Without a subject field, a repeated id is one subject.
+    subjects = column(roles.subjects, "subject")
+    subjects = subjects.fillna(column(list(ids) if layout.subject else given, None))[kept]
+    batches = column(roles.batches, layout.batch)[kept]
+    features = pd.DataFrame(values, index=ids[kept], columns=names, copy=False)
+    if layout.missing_marks:
+        features.attrs["missing"] = layout.missing_marks
+    gone = zip(ids[~kept], controls[~kept], strict=True)
+    return Dataset(
+        features=features,
+        labels=labels[kept],
+        subjects=None if subjects.is_unique else subjects,
+        batches=batches if batches.nunique() > 1 else None,
+        left_out=(
+            *proposal.left_out,
+            *(LeftOut(n, CONTROL_RUN if c else DROPPED) for n, c in gone),
+        ),
+        notes=(
+            *proposal.notes,
+            *_name_notes(proposal, names),
+            *_sample_notes(ids[controls], subjects, layout),
+            *_class_notes(labels[kept], subjects),
+            *value_notes,
+        ),
+        layout=layout,
+    )
+
+
+def sample_ids(proposal: Proposal) -> tuple[list[str], pd.Index]:
+    """As the file gives them, and made unique."""
+    given = [name or f"sample {number}" for number, name in enumerate(proposal.roles.ids, start=1)]
+    return given, pd.Index(headings.made_unique(given), dtype="str", name="sample")
+
+
+def _kept_samples(labels: pd.Series, controls: Flags, layout: Layout) -> Flags:
+    for name in layout.drop_samples:
+        require_choice("drop_samples", name, list(labels.index))
+    for name in layout.drop_classes:
+        require_choice("drop_classes", name, list(labels.dropna().unique()))
+    dropped = labels.index.isin(layout.drop_samples) | labels.isin(layout.drop_classes).to_numpy()
+    if (dropped | controls).all():
+        raise InputError(
+            *("No sample is left. Name fewer in ", Argument("drop_samples")),
+            *(" and ", Argument("drop_classes"), "."),
+            code="no_samples",
+        )
+    return ~dropped & ~controls
+
+
+def _cleaned(values: Floats, layout: Layout, shared: bool) -> tuple[Floats, list[Note]]:
+    """Marked and infinite values become missing, in a copy if the values are `shared`."""
+    lows, highs = np.fmin.reduce(values), np.fmax.reduce(values)
+    counts: Counter[float] = Counter()
+    marks = [
+        mark
+        for mark in numeric_marks(layout.missing_marks)
+        if ((lows <= mark) & (mark <= highs)).any()
+    ]
+    if marks := [*marks, *([np.inf, -np.inf] if np.isinf([lows, highs]).any() else [])]:
+        values = values.copy() if shared else values
+        for rows in np.array_split(values, min(values.size // _CELLS_AT_ONCE + 1, len(values))):
+            for mark in marks:
+                counts[abs(mark)] += int(np.count_nonzero(found := rows == mark))
+                rows[found] = np.nan
+        lows, highs = np.fmin.reduce(values), np.fmax.reduce(values)
+    notes = []
+    if counts[0] and layout.zeros == "missing":
+        text = (
+            f"A zero means “not measured”, so {counted(counts[0], 'value')} will count as missing."
+        )
+        notes.append(
+            Note(f"{text} If zeros are real, change ", Argument("zeros"), ".", code="zeros")
+        )
+    if count := counts[np.inf]:
+        notes.append(
+            Note(f"{counted(count, 'infinite value')} will count as missing.", code="infinite")
+        )
+    if count := int(np.isnan(lows).sum()):
+        text = f"No sample has a value for {counted(count, 'feature')}."
+        notes.append(Note(text, code="empty_features"))
+    if len(values) > 1 and not (lows < highs).any():
+        text = "No feature varies between the samples, so nothing can tell classes apart."
+        notes.append(Note(text, code="no_variation"))
+    return values, notes
+
+
+def _name_notes(proposal: Proposal, names: pd.Index) -> list[Note]:
+    table = proposal.table
+    if table.header is None:
+        text = f"No {table.samples_in[:-1]} was read as feature names. If one holds them, set "
+        return [Note(text, Argument("header"), ".", code="no_header")]
+    notes = []
+    if len(dates := names[headings.matches(names.array.__arrow_array__(), headings.DATE)]):
+        text = "Some feature names are dates, as Excel makes of genes such as MARCH1 and SEPT2"
+        notes.append(Note(f"{text}: {named(dates)}.", code="date_names"))
+    if table.names is not table.titles:
+        titles = Counter(table.titles[at] for at in np.flatnonzero(proposal.roles.is_feature))
+        if repeated := [title for title, count in titles.items() if title and count > 1]:
+            text = f"Repeated feature names are numbered (2), (3) and so on: {named(repeated)}."
+            notes.append(Note(text, code="repeated_names"))
+    return notes
+
+
+def _sample_notes(controls: pd.Index, subjects: pd.Series, layout: Layout) -> list[Note]:
+    notes = []
+    if len(controls):
+        text = f"Quality-control and blank runs are left out: {named(controls, 5)}. To take any "
+        notes.append(Note(f"{text}back, add it to ", Argument("keep"), ".", code="control_runs"))
+    if not subjects.is_unique:
+        text = (
+            f"The {len(subjects):,} samples come from {counted(subjects.nunique(), 'subject')}, "
+            f"going by “{layout.subject or layout.sample_id}”, so some are repeated measurements."
+        )
+        notes.append(Note(text, code="repeated_subjects", argument="subject"))
+    return notes
+
+
+def _class_notes(labels: pd.Series, subjects: pd.Series) -> list[Note]:
+    names = labels.dropna().unique()
+    if not len(names):
+        text = "No sample has a class. To train on these samples, set "
+        return [Note(text, Argument("label"), " or give a label file.", code="no_labels")]
+    notes = []
+    if len(names) == 1:
+        text = f"There is only one class, {named(names)}. Training needs two."
+        notes.append(Note(text, code="one_class", argument="label"))
+    if small := small_classes(labels, subjects):
+        unit = "sample" if subjects.is_unique else "subject"
+        text = f"Too small to train on, with one {unit}: class {named(small)}. To go on without "
+        notes.append(
+            Note(f"{text}it, add it to ", Argument("drop_classes"), ".", code="small_class")
+        )
+    return notes

@@ -1,0 +1,125 @@
+"""A few rows and columns of a file, with the part that each cell plays in its reading."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hdviz.data.assembly import DROPPED, sample_ids
+from hdviz.data.inference.labels.classes import CONTROL_RUN
+from hdviz.data.inference.long import UNUSED, Pivot
+from hdviz.data.inference.proposal import Proposal
+
+# The other roles are parts of the layout: "header", "sample_id", "label" and so on.
+VALUES, LEFT_OUT = "values", "left_out"
+_NAMING = ("batch", "subject", "label", "sample_id")
+_ROWS, _COLUMNS, _OF_EACH_REASON = 4, 5, 3
+
+
+class Part(NamedTuple):
+    """A row or column: its role, its name in the reading and, if it is left out, why."""
+
+    role: str
+    name: str = ""
+    reason: str = ""
+
+
+Parts = dict[int, Part]
+_OUTSIDE = Part(LEFT_OUT, reason="stands outside the table")
+
+
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """Everything goes by the file's own row and column numbers, from 1."""
+
+    cells: pd.DataFrame
+    roles: pd.DataFrame
+    rows: Parts
+    columns: Parts
+
+
+def excerpt(proposal: Proposal) -> Excerpt:
+    """The first few rows and columns of each role, so that every role shows."""
+    grid, flipped = proposal.grid, proposal.table.grid.flipped
+    if proposal.pivot:
+        lines, fields = _long_parts(proposal, proposal.pivot)
+    else:
+        lines, fields = _lines(proposal), _fields(proposal)
+    rows, columns = (fields, lines) if flipped else (lines, fields)
+    rows, columns = _shown(rows, grid.shape[0], _ROWS), _shown(columns, grid.shape[1], _COLUMNS)
+    down, across = np.array(list(rows)), np.array(list(columns))
+    cells = np.array(grid.texts(down[:, None] - 1, across - 1), dtype=object).reshape(len(down), -1)
+    roles = [
+        [_role(column, row) if flipped else _role(row, column) for column in columns.values()]
+        for row in rows.values()
+    ]
+    return Excerpt(
+        pd.DataFrame(cells, down, across), pd.DataFrame(roles, down, across), rows, columns
+    )
+
+
+def _role(line: Part, field: Part) -> str:
+    if LEFT_OUT in (line.role, field.role):
+        return LEFT_OUT
+    return line.role if field.role == VALUES else field.role
+
+
+def _shown(parts: Parts, count: int, values: int) -> Parts:
+    seen: Counter[tuple[str, str]] = Counter()
+    shown = {}
+    for at in sorted({*range(min(count, 3)), *parts}):
+        part = parts.get(at, _OUTSIDE)
+        seen[part.role, part.reason] += 1
+        if seen[part.role, part.reason] <= (values if part.role == VALUES else _OF_EACH_REASON):
+            shown[at] = part
+    # What should not have been read as values is likeliest at an end.
+    shown |= {at: parts[at] for at in sorted(at for at in parts if parts[at].role == VALUES)[-1:]}
+    return {at + 1: part for at, part in sorted(shown.items())}
+
+
+def _ends(places: Sequence[int]) -> list[int]:
+    return [*places[:_COLUMNS], *places[-1:]]
+
+
+def _lines(proposal: Proposal) -> Parts:
+    table, roles, layout = proposal.table, proposal.roles, proposal.layout
+    parts = {at: Part(LEFT_OUT, *about) for at, about in table.other_lines.items()}
+    if not roles.ids:
+        parts |= dict.fromkeys(_ends(table.samples.tolist()), Part(VALUES))
+    for at, name, group, control in zip(
+        table.samples.tolist(), sample_ids(proposal)[1], roles.classes, roles.controls, strict=False
+    ):
+        dropped = name in layout.drop_samples or group in layout.drop_classes
+        reason = CONTROL_RUN if control else DROPPED if dropped else ""
+        parts[at] = Part(LEFT_OUT if reason else VALUES, name, reason)
+    return parts if table.header is None else parts | {table.header: Part("header")}
+
+
+def _fields(proposal: Proposal) -> Parts:
+    table, roles = proposal.table, proposal.roles
+    features = np.flatnonzero(roles.is_feature).tolist() or range(len(table.fields))
+    parts = {at: Part(VALUES, table.names[at]) for at in _ends(features)}
+    parts |= {at: Part(LEFT_OUT, table.names[at], why) for at, why in roles.reasons.items()}
+    for role in _NAMING:
+        name = getattr(proposal.layout, role)
+        if name in table.names and table.names.index(name) not in roles.reasons:
+            parts[table.names.index(name)] = Part(role, name)
+    placed = {int(table.fields[at]): part for at, part in parts.items()}
+    for role in _NAMING:
+        name = getattr(proposal.layout, role)
+        placed |= dict.fromkeys(table.declared.trait_fields.get(name, ()), Part(role, name))
+    return placed
+
+
+def _long_parts(proposal: Proposal, long: Pivot) -> tuple[Parts, Parts]:
+    header, *rows = [*proposal.rows[: _ROWS + 1], proposal.rows[-1]]
+    roles = {getattr(proposal.layout, role): role for role in _NAMING}
+    roles |= {long.titles[long.feature]: "header", long.titles[long.value]: VALUES}
+    fields = {
+        at: Part(roles[title], title) if title in roles else Part(LEFT_OUT, title, UNUSED)
+        for at, title in enumerate(long.titles)
+    }
+    return dict.fromkeys([header, *rows], Part(VALUES)), fields

@@ -1,0 +1,239 @@
+"""Which lines of a grid are samples, for one orientation."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+
+import numpy as np
+
+from hdviz.arrays import Flags, Integers
+from hdviz.data.formats.grid import EMPTY, NUMBER, TEXT, WHOLE, Grid, kinds_in, select
+from hdviz.data.inference import headings, measures
+from hdviz.data.inference.header import HEAD, best_names, may_name, numbers_are_names, titles_of
+from hdviz.data.inference.labels.ids import Keys, Words, loosened
+from hdviz.data.inference.lookalikes import unlike_samples
+from hdviz.data.inference.table import Table, declared_for
+from hdviz.data.inference.tools import Tool
+from hdviz.data.layout import Layout, Question
+from hdviz.data.limits import MAX_SAMPLES
+from hdviz.errors import Argument, InputError
+
+_TEXT_LINE, _ABOUT = "holds text, not values", "describes the features"
+_PROBE = 120
+
+
+@dataclass(frozen=True)
+class Clues:
+    """What is known apart from the cells: the tool, a label file's ids and training features."""
+
+    tool: Tool
+    keys: Sequence[Keys] = ()
+    known: Set[str] = frozenset()
+
+
+def find_table(grid: Grid, rows: range, samples_in: str, layout: Layout, clues: Clues) -> Table:
+    inside = grid.kinds[rows.start : rows.stop]
+    lines = np.flatnonzero(kinds_in(inside, 1) > EMPTY) + rows.start
+    fields = np.flatnonzero(kinds_in(inside, 0) > EMPTY)
+    if samples_in == "columns":
+        grid, lines, fields = grid.transposed(), fields, lines
+    declared = declared_for(grid)
+    why = _without_values(grid, lines, fields[~np.isin(fields, declared.annotations)])
+    why[lines < declared.first_sample] = _ABOUT
+    given = declared.header if layout.header is None else layout.header - 1
+    why[lines == given] = _ABOUT
+    found = _Named(grid, lines, fields, why, layout, clues)
+    if (
+        why[0] == ""
+        and given is None
+        and not found.matched[0]
+        and numbers_are_names(grid, lines, fields)
+    ):
+        why[0] = _ABOUT
+    if given != -1 and len(lines) <= 3 * MAX_SAMPLES:
+        found.mark(why)
+    leading = lines[np.logical_and.accumulate(why != "")]
+    header = None if given == -1 else given
+    if given is None:
+        naming = leading[: 2 * HEAD][may_name(grid, leading[: 2 * HEAD], fields)]
+        last = lines[-1:] if grid.flipped and why[-1] == _TEXT_LINE else naming
+        header = best_names(
+            grid, naming if len(naming) else last, fields, clues.tool.feature_names, clues.known
+        )
+    elif header is not None and header not in lines:
+        text = f" is {header + 1}, which is not in the table. Choose another."
+        raise InputError(Argument("header"), text, code="out_of_range")
+    if header is not None and not grid.flipped and header < lines[-1]:
+        why[(lines < header) & (why == "")] = "stands before the feature names"
+    titles = titles_of(grid, header, leading, fields)
+    for place, name in declared.names.items():
+        if (at := np.searchsorted(fields, place)) < len(fields) and fields[at] == place:
+            titles[at] = name
+    samples, others = why == "", np.flatnonzero((why != "") & (lines != header))
+    names = grid.texts(lines[others], found.place)
+    familiar = bool(declared.samples_in or clues.tool.name or found.keys)
+    asked = () if familiar or given is not None else _header_question(grid, leading, fields, header)
+    renamed = found.keys is not None or bool(found.blocks.title)
+    return Table(
+        grid,
+        header,
+        lines[samples],
+        fields,
+        titles,
+        {int(lines[at]): (name, why[at]) for at, name in zip(others, names, strict=True)},
+        id_field=int(np.searchsorted(fields, found.place)) if renamed else None,
+        ids=[found.names[at] for at in np.flatnonzero(samples)] if renamed else None,
+        measure=found.blocks.title,
+        measures=found.blocks.choices,
+        familiar=familiar,
+        questions=(*found.blocks.questions, *asked),
+    )
+
+
+def _without_values(grid: Grid, lines: Integers, fields: Integers) -> np.ndarray:
+    """For each line, why its cells show that it is no sample; "" if it may be one."""
+    below = select(grid.kinds, lines[min(1, len(lines) - 1) :], fields)
+    kinds = select(grid.kinds, lines, fields[kinds_in(below, 0) & NUMBER > 0])
+    seen = kinds_in(kinds, 1)
+    why = np.full(len(lines), "", dtype=object)
+    why[seen & NUMBER == 0] = "holds no values"
+    mixed = np.flatnonzero(seen & TEXT)
+    words, numbers = (kinds[mixed] == TEXT).sum(axis=1), (kinds[mixed] >= WHOLE).sum(axis=1)
+    why[mixed[(words > 10 * numbers) | ((words >= numbers) & (mixed == 0))]] = _TEXT_LINE
+    return why
+
+
+def _header_question(
+    grid: Grid, leading: Integers, fields: Integers, header: int | None
+) -> tuple[Question, ...]:
+    """Several full rows above the samples are a layout that only its user can explain."""
+    full = [
+        int(row) + 1 for row in leading[:HEAD] if (grid.kinds[row, fields] > EMPTY).mean() > 0.5
+    ]
+    if grid.flipped or header is None or len(full) < 3:
+        return ()
+    text = f"{len(full)} rows stand above the samples. Which of them names the features?"
+    return (Question("header", text, tuple(dict.fromkeys([header + 1, *full]))),)
+
+
+class _Named:
+    """The lines by their names: those that the label file has, and the blocks that they form."""
+
+    def __init__(
+        self,
+        grid: Grid,
+        lines: Integers,
+        fields: Integers,
+        why: np.ndarray,
+        layout: Layout,
+        clues: Clues,
+    ) -> None:
+        self.grid, self.lines, self.fields, self.layout, self.tool = (
+            grid,
+            lines,
+            fields,
+            layout,
+            clues.tool,
+        )
+        free = np.flatnonzero(why == "")
+        self.place, self.keys = _naming_field(grid, lines[free], fields, clues.keys)
+        self.matched, self.blocks = np.zeros(len(lines), bool), measures.Blocks({})
+        self.names: list[str] = []
+        if len(lines) > 3 * MAX_SAMPLES:
+            self.keys = None
+            return
+        self.written = grid.texts(lines, self.place)
+        self.names = list(self.written)
+        self.outside: dict[int, str] = {}
+        if grid.flipped and not declared_for(grid).samples_in:
+            self._choose_block(free)
+        if self.keys:
+            inside = [at for at in free.tolist() if at not in self.outside]
+            rows = self.keys.match([self.names[at] for at in inside])
+            self.matched[inside] = [row is not None for row in rows]
+            if self.matched.sum() < 2:
+                self.keys, self.matched[:] = None, False
+
+    def _choose_block(self, free: Integers) -> None:
+        names = [self.names[at] for at in free]
+        if len(set(names) - {""}) < len(names):
+            above = range(max(self.place - 3, 0), min(self.place + 2, self.grid.shape[1]))
+            rows = [self.grid.texts(self.lines[free], row) for row in above if row != self.place]
+            names = measures.spanned(rows, names)
+        self.blocks = measures.find_blocks(
+            names, self.keys, self.layout.measure, bool(self.tool.name)
+        )
+        for title, block in self.blocks.others.items():
+            why = f"another measure, {title}" if title else _ABOUT
+            self.outside |= dict.fromkeys(free[list(block)].tolist(), why)
+        for at, name in self.blocks.chosen.items() if self.blocks.others else ():
+            self.names[free[at]] = name
+
+    def mark(self, why: np.ndarray) -> None:
+        """Lines that hold numbers and yet are no samples: totals, annotation, other measures."""
+        kept, described = set(self.layout.keep), self._described(why == "")
+        free = (why == "") & np.array([name not in kept for name in self.written])
+
+        def leave_out(flags: Flags, reason: str) -> None:
+            why[free & flags & (why == "") & (reason not in kept)] = reason
+
+        for at, reason in self.outside.items():
+            if free[at] and reason not in kept:
+                why[at] = reason
+        for rule in self.tool.samples:
+            for field in self.fields[:HEAD]:
+                cells = self.grid.texts(self.lines, field)
+                if headings.matches(cells, rule.heading).any():
+                    leave_out(headings.matches(cells, rule.cell), rule.reason)
+        free &= ~self.matched & ~described
+        leave_out(headings.matches(self.names, headings.SUMMARY), "summarises the samples")
+        if self.grid.flipped:
+            leave_out(
+                headings.matches(self.names, headings.ABOUT_FEATURES, measures.MEASURE), _ABOUT
+            )
+        if not self.blocks.title:
+            free &= self.grid.kinds[self.lines, self.place] == TEXT
+            sure = self.matched if self.keys else None
+            apart = why == _TEXT_LINE
+            odd = unlike_samples(
+                self.grid, self.lines, self.fields, self.names, why == "", apart, sure
+            )
+            leave_out(odd, _ABOUT if self.grid.flipped else "is unlike the samples")
+
+    def _described(self, free: Flags) -> Flags:
+        """Lines that share a word, such as a class, with another in one of the outer fields."""
+        flags = np.zeros(len(self.lines), bool)
+        outer = np.union1d(self.fields[:HEAD], self.fields[-5:])
+        worded = self.grid.kinds[self.lines[free, None], outer] == TEXT
+        for field in (
+            outer[(worded.mean(axis=0) > 0.5) & (outer != self.place)] if free.any() else ()
+        ):
+            cells = np.array(self.grid.texts(self.lines, field))
+            _, which, counts = np.unique(cells, return_inverse=True, return_counts=True)
+            flags |= (counts[which] > 1) & (self.grid.kinds[self.lines, field] == TEXT)
+        return flags
+
+
+def _naming_field(
+    grid: Grid, lines: Integers, fields: Integers, keys: Sequence[Keys]
+) -> tuple[int, Keys | None]:
+    """The place of the field that names the lines, and the label file's ids if it holds them."""
+    probe = lines[np.unique(np.linspace(0, len(lines) - 1, min(_PROBE, len(lines))).astype(int))]
+    outer = np.union1d(fields[:HEAD], fields[-10:])
+    worded = 2 * (grid.kinds[probe[:, None], outer] == TEXT).sum(axis=0) > len(probe)
+    declared = declared_for(grid).sample_id
+    places = [*outer[worded].tolist(), int(fields[0])]
+    places = list(dict.fromkeys(places if declared is None else [declared, *places]))
+    names = {place: set(grid.texts(probe, place)) - {""} for place in places}
+    best, most = (places[0], None), (1, 0)
+    for place, cells in names.items() if keys else ():
+        whole = set(map(loosened, cells))
+        inner = {form for cell in cells for form, _, _ in Words(cell).spans() if not form.isdigit()}
+        for each in keys:
+            merit = len((whole | inner) & each.forms.keys()), len(cells.intersection(each.cells))
+            if merit > most and merit[0] > 1:
+                best, most = (place, each), merit  # type: ignore[assignment]
+    if best[1] or declared is not None:
+        return best
+    return (
+        max(sorted(places), key=lambda at: len(names[at])) if grid.flipped else int(fields[0])
+    ), None

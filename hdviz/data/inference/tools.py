@@ -1,0 +1,140 @@
+"""What each tool's own conventions mean. To teach the reader another tool, add an entry."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hdviz.data.formats.grid import TEXT, Grid
+
+DECOY, CONTAMINANT, CONTROL = "a decoy", "a contaminant", "a control probe"
+NAME = ""  # as a rule's heading: the feature's own name
+
+
+class Rule(NamedTuple):
+    """Leave out whatever has such a `cell` under such a `heading`. Both are `headings` patterns."""
+
+    heading: str
+    cell: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Tool:
+    """One program's way of writing a table.
+
+    Attributes:
+        signs: Sets of headings beside the features, any one of which shows that it wrote a file.
+        feature_names: The heading of the names by which its users know the features.
+        features, samples: What it marks as no real feature, or no real sample.
+        zeros_missing: Whether it writes 0 for an intensity that was not measured.
+        missing: Its marks of a missing label or value.
+    """
+
+    name: str = ""
+    signs: tuple[tuple[str, ...], ...] = ()
+    feature_names: str = ""
+    features: tuple[Rule, ...] = ()
+    samples: tuple[Rule, ...] = ()
+    zeros_missing: bool = False
+    missing: tuple[str, ...] = ()
+
+
+TOOLS = (
+    Tool(
+        "MaxQuant",
+        signs=(("Protein IDs",), ("Majority protein IDs",), ("Reverse", "Potential contaminant")),
+        features=(
+            Rule("reverse|decoy", r"\+", DECOY),
+            Rule("(potential~)?contaminant", r"\+", CONTAMINANT),
+            Rule("only~identified~by~site", r"\+", "identified only by a modified peptide"),
+        ),
+        zeros_missing=True,
+    ),
+    Tool(
+        "FragPipe",
+        signs=(("Indistinguishable Proteins",), ("Protein ID", "Protein Probability")),
+        features=(Rule("protein", "rev_.*", DECOY), Rule("protein", "contam_.*", CONTAMINANT)),
+        zeros_missing=True,
+    ),
+    Tool("DIA-NN", signs=(("Protein.Group", "Protein.Names"),)),
+    Tool("featureCounts", signs=(("Geneid", "Chr", "Start", "End"),), feature_names="geneid"),
+    Tool("MZmine", signs=(("row ID", "row m/z"),), feature_names="row~id"),
+    Tool(
+        "MS-DIAL",
+        signs=(("Alignment ID", "Average Rt(min)"),),
+        feature_names="alignment~id",
+        samples=(Rule("batch~id", "average|stdev", "summarises the samples"),),
+    ),
+    Tool(
+        "NanoString",
+        signs=(("Code Class", "Name"), ("Probe Name", "Class Name")),
+        feature_names="(probe~)?name",
+        features=(
+            Rule(
+                "code~class|class~name",
+                r"(positive|negative|spike~in|ligation|binding|purification)\d*",
+                CONTROL,
+            ),
+        ),
+    ),
+    Tool("Olink", signs=(("Assay", "OlinkID"),), feature_names="assay"),
+    # These two declare themselves in their first lines.
+    Tool("GCT", missing=("-666",)),
+    Tool("Orange", missing=("~",)),
+)
+# Names that mean the same in a table that has passed through other hands.
+EVERYWHERE = (
+    Rule(NAME, "N_(unmapped|multimapping|noFeature|ambiguous)", "a summary row of STAR"),
+    Rule(
+        NAME,
+        "X?__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)",
+        "a summary row of HTSeq",
+    ),
+    Rule(NAME, "REV__.*", DECOY),
+    Rule(NAME, "CON__[^;]*", CONTAMINANT),
+    Rule(NAME, r"(?-i:POS_[A-F]|NEG_[A-H])(\(.*\))?", CONTROL),
+    Rule(
+        NAME,
+        r"(inc|det|ext|amp)~ctrl(~\d)?|(incubation|detection|extension|amplification)~control.*"
+        r"|qc~deviation~from~median.*",
+        CONTROL,
+    ),
+)
+# Runs that check the instrument, by their class or type.
+QUALITY_CONTROL = r"(pool(ed)?~)?[a-z]?qcs?(~(pool|samples?))?|quality~control"
+CONTROL_RUN = (
+    rf"{QUALITY_CONTROL}|pool(ed)?(~samples?)?|((solvent|process|extraction|method)~)?blanks?"
+    r"|(plate|sample)_control|(?-i:NEGATIVE_CONTROL)"
+)
+
+_ROWS, _SIDES = 40, 150
+
+
+def recognise(grid: Grid) -> tuple[Tool, str | None]:
+    """The tool that wrote a grid, and where that puts the samples."""
+    for tool in TOOLS:
+        if tool.name == grid.declared.name:
+            return tool, None
+    if grid.declared.samples_in:
+        return Tool(), None
+    width = grid.shape[1]
+    across = np.unique(np.r_[: min(_SIDES, width), max(width - _SIDES, 0) : width])
+    worded = grid.kinds[:_ROWS, across] == TEXT
+    lines = [
+        ("columns", grid.texts(row, across[worded[row]]))
+        for row in np.flatnonzero(worded.sum(axis=1) > 2)
+    ]
+    lines.append(("rows", grid.texts(np.arange(len(worded)), 0)))
+    for samples_in, cells in lines:
+        present = set(_squashed("\n".join(cells)).split("\n"))
+        for tool in TOOLS:
+            if any(present.issuperset(map(_squashed, sign)) for sign in tool.signs):
+                return tool, samples_in
+    return Tool(), None
+
+
+def _squashed(text: str) -> str:
+    """R and pandas rewrite the punctuation of headings."""
+    return re.sub(r"[^a-z0-9\n]+", "", text.lower())
