@@ -6,6 +6,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 import hdviz
+from hdviz.theory.quadratic import QuadraticLaw
 
 
 def scenario(*populations, noise="gaussian", **noise_fields):
@@ -194,3 +195,23 @@ def assert_within_monte_carlo_error(found, expected, *replicates, sigmas=4.5):
     middle = np.clip((found + expected) / 2, 1e-3, 1 - 1e-3)
     error = np.sqrt(middle * (1 - middle) * sum(1 / count for count in replicates))
     assert (np.abs(found - expected) <= sigmas * error).all(), (found, expected)
+
+
+def diagonal_errors(sizes, delta, variances, counts):
+    """Both exact errors of diagonal Σ, with every term of the law kept and worked out by eigh."""
+    errors = []
+    for (n, m), (own, other) in [(sizes, variances), (sizes[::-1], variances[::-1])]:
+        # w = (‖x − mᵢ‖² − ‖x − mⱼ‖²)/2 in each coordinate, over the normals of x, mᵢ and mⱼ.
+        x, a, b, zero = own**0.5, (own / n) ** 0.5, (other / m) ** 0.5, 0 * own
+        near, far = np.transpose([x, -a, zero]), np.transpose([x, zero, -b])
+        form = (near[:, :, None] * near[:, None] - far[:, :, None] * far[:, None]) / 2
+        weights, vectors = np.linalg.eigh(form)
+        linear = (delta[:, None] * np.einsum("ca,cab->cb", far, vectors)) ** 2
+        terms = (
+            [*weights.T, -(a**2) / (2 * n - 2), b**2 / (2 * m - 2)],
+            [counts, counts, counts, counts * (n - 1), counts * (m - 1)],
+            [*linear.T, zero, zero],
+        )
+        law = QuadraticLaw(np.array([-delta @ delta / 2]), *(np.hstack(t)[None] for t in terms))
+        errors.append(law.exceeds()[0])
+    return np.array(errors)

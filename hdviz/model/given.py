@@ -102,7 +102,7 @@ class GivenCovariance(Given, Covariance):
     def at(self, runs: Runs) -> Operator:
         if self.values.array.ndim == 1:
             return Eigensystem(self.scale * self.values.array)
-        return Matrix(self.values, self.scale)
+        return Matrix(self.values, self.scale, private=True)
 
     def latex(self) -> str:
         form = "diagonal" if self.values.array.ndim == 1 else "matrix"

@@ -78,7 +78,7 @@ _add(
         mean=Sparse(size=1.0, support=0.8, at="last"),
         covariance=Spiked(scale=1.5, spikes=_spikes(0.9, 0.6)),
     ),
-    rules=("corrected", "ridge", "diagonal_linear_corrected"),
+    rules=("corrected", "transformed", "ridge", "diagonal_linear_corrected"),
 )
 _add(
     "Spike along the signal",
@@ -173,7 +173,7 @@ _add(
     Population(
         n=10, mean=Sparse(size=0.6, support=0.6, at="last"), covariance=CompoundSymmetry(rho=0.5)
     ),
-    rules=("corrected", "ridge", "diagonal_linear_corrected", "linear_svm"),
+    rules=("corrected", "transformed", "ridge", "diagonal_linear_corrected", "linear_svm"),
 )
 _add(
     "Rising variances",

@@ -10,6 +10,7 @@ from hdviz.model.operators.toeplitz import Toeplitz
 from hdviz.model.setting import Setting, shared_basis
 from hdviz.simulation.draws import tiles
 from hdviz.simulation.factors import is_embedded
+from hdviz.simulation.groups import groups_of
 from hdviz.simulation.samplers import eigen_reach, is_compressed
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -19,7 +20,7 @@ MOST_BYTES = 2 * 10**9
 CHUNK_SECONDS = 0.08
 LONG_SECONDS = 0.3
 CHUNK_CELLS = 2**21
-CHUNK_SIZES = (500, 100, 20, 4, 1)
+CHUNK_SIZES = (1000, 500, 100, 20, 4, 1)
 
 
 class Cost(NamedTuple):
@@ -45,7 +46,7 @@ class Cost(NamedTuple):
     @property
     def stepped(self) -> bool:
         """Whether a chunk is too long for the shared workers, and can be run in steps instead."""
-        return self.replicate > LONG_SECONDS and self.stretch < math.inf
+        return self.chunk_size * self.replicate > LONG_SECONDS and self.stretch < math.inf
 
     @property
     def peak_bytes(self) -> int:
@@ -69,11 +70,14 @@ def distance_cost(setting: Setting) -> Cost:
     k, p = len(setting.sizes), setting.p
     if is_compressed(setting):
         return Cost(0, 4e-7 * k, 64 * k)
+    if groups := groups_of(setting):  # finding them is the whole set-up, and it is cached
+        singles = groups.means.shape[1]
+        return Cost(0, k * (6e-7 + 2e-8 * singles), 64 * k + singles)
     if p > LARGEST_DRAWN_P:
         raise InputError(
             f"This model is drawn coordinate by coordinate, up to p = {LARGEST_DRAWN_P:,}, so "
-            f"p = {p:,} is too large. Lower p, or use a Gaussian identity, spiked or "
-            "equal-correlation model: those reach any p.",
+            f"p = {p:,} is too large. Lower p. Gaussian noise reaches any p with identity, "
+            "spiked or equal-correlation Σ, or one shared correlation that dies out quickly.",
             code="too_large",
             argument="p",
         )

@@ -111,7 +111,7 @@ def run_in_steps(
     def stepped(task: tuple[Any, ...]) -> Generator[float, None, Any]:
         """In the caller's own thread, so that it takes no worker and stops when the caller does."""
         steps, spent = cast(Stepped, experiment).steps(*task[1:]), 0.0
-        whole = costs[plan[0].index].replicate
+        whole = costs[plan[0].index].replicate * plan[0].replicates
         while True:
             began = time.perf_counter()
             try:

@@ -22,6 +22,7 @@ from hdviz.simulation.draws import (
     whole_samples,
 )
 from hdviz.simulation.factors import EIGEN_REACH, EigenFactor, Factor, factor_of, is_embedded
+from hdviz.simulation.groups import groups_of
 
 # With different eigenvectors, applying H costs p² a vector, and embedding wins sooner.
 ROTATION_REACH = 1024
@@ -37,29 +38,35 @@ class Sampler:
     noises: tuple[Noise, ...]
     sizes: tuple[int, ...]
     means: Floats
-    floors: Floats
-    bulk: int
+    floors: Floats  # [population, group]: the eigenvalues of further dimensions, with mean zero
+    counts: Floats  # [group]
 
     def draw(self, chunk: Chunk) -> Steps[Distances]:
         squared, traces = yield from self._draw_frame(chunk)
-        if self.bulk:
-            more = self._draw_bulk(chunk)
+        if self.counts.any():
+            more = self._draw_groups(chunk)
             squared, traces = squared + more.squared, traces + more.traces
         return Distances(squared, traces)
 
     def _draw_frame(self, chunk: Chunk) -> Steps[Distances]:
         raise NotImplementedError
 
-    def _draw_bulk(self, chunk: Chunk) -> Distances:
-        """Gaussian dimensions with one eigenvalue: a column of Bartlett's decomposition."""
-        count, n = chunk.replicates, np.array(self.sizes, dtype=float)
-        rng = chunk.stream(Purpose.BULK, NEW_POINT)
-        along = rng.standard_normal((count, 1, len(n)))
-        radius = np.sqrt(rng.chisquare(self.bulk, (count, 1, 1)))
-        across = 2 * rng.standard_gamma((self.bulk - 1) / 2, (count, 1, len(n)))
-        spread = rng.chisquare(self.bulk * (n - 1), (count, len(n))) / (n - 1)
-        gap = np.sqrt(self.floors)[:, None] * radius - np.sqrt(self.floors / n) * along
-        return Distances(gap**2 + self.floors / n * across, self.floors * spread)
+    def _draw_groups(self, chunk: Chunk) -> Distances:
+        """Gaussian dimensions with one eigenvalue: a column of Bartlett's decomposition.
+
+        All that matters is the length of the new point, and each sample mean's parts along and
+        across it. Arrays are [replicate, population, group].
+        """
+        n, rng = np.array(self.sizes, dtype=float)[:, None], chunk.stream(Purpose.BULK, NEW_POINT)
+        shape = chunk.replicates, *self.floors.shape
+        along = np.sqrt(self.floors / n) * rng.standard_normal(shape)
+        radius = np.sqrt(self.floors * rng.chisquare(self.counts, (shape[0], 1, shape[2])))
+        across = 2 * rng.standard_gamma((self.counts - 1) / 2, shape)
+        spread = rng.chisquare(self.counts * (n - 1), shape)
+        gap = radius[:, :, None] - along[:, None]
+        squared = np.einsum("rijg,rijg->rij", gap, gap)
+        squared += np.einsum("rjg,jg->rj", across, self.floors / n)[:, None]
+        return Distances(squared, np.einsum("rjg,jg->rj", spread, self.floors / (n - 1)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +82,11 @@ class EigenbasisSampler(Sampler):
     def _draw_frame(self, chunk: Chunk) -> Steps[Distances]:
         k = len(self.sizes)
         squared, traces = np.zeros((k, k, chunk.replicates)), np.zeros((k, chunk.replicates))
-        alike = {
-            noise: [i for i, own in enumerate(self.noises) if own == noise] for noise in self.noises
-        }
+        alike: dict[Noise, slice | list[int]] = {self.noises[0]: slice(None)}
+        if len(set(self.noises)) > 1:  # a new point's draws serve all who have its noise
+            alike = {
+                noise: [i for i in range(k) if self.noises[i] == noise] for noise in self.noises
+            }
         for tile in tiles(self.means.shape[1]):
             span = slice(tile[0], sum(tile))
             # The first tile holds any spikes, beside which single precision would lose the rest.
@@ -177,11 +186,15 @@ def draws_another_population(setting: Setting) -> bool:
 
 
 def make_sampler(setting: Setting) -> Sampler:
-    frame = setting.smallest_subspace() if is_compressed(setting) else setting.whole_space()
     noises, sizes, reach = setting.noises, setting.sizes, eigen_reach(setting)
+    if groups := groups_of(setting):
+        means, variances, floors, counts = groups
+        return EigenbasisSampler(noises, sizes, means, floors, counts, variances)
+    frame = setting.smallest_subspace() if is_compressed(setting) else setting.whole_space()
+    floors, counts = frame.floors[:, None], np.array([frame.bulk], dtype=float)
     basis = frame.shared_basis(setting.spherical)
     if basis and not is_embedded(basis, reach):
         means, variances = frame.diagonalised(basis)
-        return EigenbasisSampler(noises, sizes, means, frame.floors, frame.bulk, variances)
+        return EigenbasisSampler(noises, sizes, means, floors, counts, variances)
     factors = tuple(factor_of(operator, reach) for operator in frame.operators)
-    return CoordinateSampler(noises, sizes, frame.means, frame.floors, frame.bulk, factors)
+    return CoordinateSampler(noises, sizes, frame.means, floors, counts, factors)

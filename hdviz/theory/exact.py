@@ -11,11 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hdviz.arrays import Floats
+from hdviz.model.operators.base import LARGEST_MATRIX
 from hdviz.model.operators.mirror import fold, fold_matrix
+from hdviz.model.operators.szego import LONGEST_STRETCH, few_eigenvalues
 from hdviz.model.setting import Setting, shared_basis
-from hdviz.theory.quadratic import QuadraticLaw
+from hdviz.model.spectrum import SharedCorrelation
+from hdviz.theory.quadratic import MOST_TERMS, QuadraticLaw
 
-SHARED_REACH = 4096
+LISTED_REACH = 2**15
 DENSE_REACH = 1024
 
 Terms = tuple[Floats, Floats, Floats]  # weights, degrees of freedom, linear variances
@@ -25,9 +28,9 @@ class Pair(NamedTuple):
     """Populations i and j. After stacking, every field has a leading axis of pairs."""
 
     sizes: Floats  # (2,)
-    difference: Floats  # δ = μᵢ − μⱼ
-    spectra: Floats  # (2, dimensions + 1), the last entry being that of the bulk
-    counts: Floats  # the multiplicity of each of those eigenvalues
+    difference: Floats  # δ = μᵢ − μⱼ, in the first few dimensions
+    spectra: Floats  # (2, those dimensions and then groups of further ones)
+    counts: Floats  # of each of those eigenvalues: zero for one that serves only to carry δ
     matrices: Floats  # (2, dimensions, dimensions); empty when δ is in the shared eigenbasis
 
 
@@ -37,11 +40,29 @@ def why_no_exact(setting: Setting) -> str | None:
         return "it is known only for Gaussian noise"
     if setting.compressible or setting.p <= DENSE_REACH:
         return None
-    if shared_basis(setting.operators, spherical=True) is None:
+    if shared := SharedCorrelation.of(setting):
+        if shared.in_reach:
+            return None
+        return f"this correlation dies out too slowly to be carried past p = {LONGEST_STRETCH:,}"
+    basis = shared_basis(setting.operators, spherical=True)
+    if basis is None:
         return f"with different eigenvectors it takes too long past p = {DENSE_REACH:,}"
-    if setting.p > SHARED_REACH:
-        return f"it needs all p eigenvalues, which takes too long past p = {SHARED_REACH:,}"
+    reach = LARGEST_MATRIX if basis.dense_basis else basis.largest_p or LISTED_REACH
+    if setting.p > reach:
+        return f"it needs all p eigenvalues, which takes too long past p = {reach:,}"
     return None
+
+
+def exact_seconds(setting: Setting) -> tuple[float, float]:
+    """Roughly what an exact law costs: for each new shape of Σ, and then for each setting."""
+    if setting.compressible:
+        return 0, 1.5e-4
+    if shared := SharedCorrelation.of(setting):
+        return 2e-3 + 1.5e-6 * shared.coordinates, 3e-4
+    p, basis = setting.p, shared_basis(setting.operators, spherical=True)
+    if basis is None:
+        return 0, 2e-4 + 4e-5 * p + 2e-9 * p**3
+    return basis.dense_basis * 2e-10 * p**3, 2e-4 + 2e-5 * min(p, MOST_TERMS / 6) + 3e-6 * p
 
 
 def exact_laws(
@@ -51,7 +72,7 @@ def exact_laws(
     by_shape: dict[tuple[int, ...], list[tuple[int, Pair]]] = defaultdict(list)
     for index, setting in enumerate(settings):
         one = _pair(setting, pair)
-        by_shape[one.difference.shape + one.matrices.shape].append((index, one))
+        by_shape[one.difference.shape + one.counts.shape + one.matrices.shape].append((index, one))
     laws, order = [], []
     for group in by_shape.values():
         indices, members = zip(*group, strict=True)
@@ -59,7 +80,7 @@ def exact_laws(
         sizes, difference, spectra, counts, matrices = forward
         backward = Pair(sizes[:, ::-1], -difference, spectra[:, ::-1], counts, matrices[:, ::-1])
         for side, pairs in enumerate((forward, backward)):
-            laws.append(_law(pairs, corrected))
+            laws.append(_law(pairs, corrected).condensed())
             order += [2 * index + side for index in indices]
     return QuadraticLaw.stack(laws)[np.argsort(order)]
 
@@ -69,7 +90,8 @@ def reachable_laws(settings: Sequence[Setting]) -> Iterator[tuple[list[int], Qua
     groups = defaultdict(list)  # laws of like width, so that little padding is inverted
     for index, setting in enumerate(settings):
         if len(setting.sizes) == 2 and why_no_exact(setting) is None:
-            groups[0 if setting.compressible else setting.p // 128].append(index)
+            few = setting.compressible or SharedCorrelation.of(setting)
+            groups[0 if few else min(setting.p // 24, 6)].append(index)
     for indices in groups.values():
         yield indices, exact_laws([settings[index] for index in indices])
 
@@ -83,6 +105,13 @@ def exact_errors(settings: Sequence[Setting]) -> Floats:
 
 
 def _pair(setting: Setting, pair: tuple[int, int]) -> Pair:
+    sizes = np.array([setting.sizes[i] for i in pair], dtype=float)
+    if shared := SharedCorrelation.of(setting):
+        means, (values, counts) = setting.runs.means, few_eigenvalues(shared.operator)
+        carriers, (difference,) = shared.along((means[pair[0]] - means[pair[1]])[None])
+        spectra = shared.variances(np.concatenate([carriers, values]))[list(pair)]
+        counts = np.concatenate([np.zeros_like(carriers), counts])
+        return Pair(sizes, difference, spectra, counts, np.empty((2, 0, 0)))
     frame = setting.smallest_subspace().select(pair)
     if basis := frame.shared_basis():
         means, spectra = frame.diagonalised(basis)
@@ -92,10 +121,10 @@ def _pair(setting: Setting, pair: tuple[int, int]) -> Pair:
         spectra = np.array([operator.decompose(means)[0] for operator in frame.operators])
         matrices = np.array([operator.dense() for operator in frame.operators])
     return Pair(
-        np.array([setting.sizes[i] for i in pair], dtype=float),
+        sizes,
         means[0] - means[1],
         np.concatenate([spectra, frame.floors[:, None]], axis=1),
-        np.array([1.0] * len(spectra[0]) + [frame.bulk]),
+        np.append(np.ones(len(spectra[0])), frame.bulk),
         matrices,
     )
 
@@ -109,7 +138,8 @@ def _law(pairs: Pair, corrected: bool) -> QuadraticLaw:
         for difference, matrices in _mirror_halves(pairs.difference, pairs.matrices):
             terms.append(_dense_terms(difference, matrices, n[..., None]))
     else:
-        difference = np.pad(pairs.difference, ((0, 0), (0, 1)))
+        difference = np.zeros_like(counts)
+        difference[:, : pairs.difference.shape[1]] = pairs.difference
         terms = [*_diagonal_terms(difference, pairs.spectra, counts, n)]
     for side, sign in enumerate((-1, 1)):
         halves, dof = sign * pairs.spectra[:, side] / (2 * n[:, side]), n[:, side] - 1

@@ -7,10 +7,12 @@ from typing import Self
 import numpy as np
 
 from hdviz.arrays import Floats
+from hdviz.model.operators.quadrature import Measure
 
 # Between two step sizes; the finer result is then better still.
 RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 3e-5, 1e-7
 LOG_NEGLIGIBLE = -60  # below about 1e-27, the saddlepoint approximation stands in for the integral
+MOST_TERMS, KEPT_TERMS, STAND_INS = 600, 48, 8
 MOST_NODES = 2**15
 CELLS_AT_ONCE = 2**15  # keeps the work arrays in the processor's cache
 
@@ -30,13 +32,13 @@ class QuadraticLaw:
     @classmethod
     def stack(cls, laws: Sequence[Self]) -> Self:
         width = max(law.weights.shape[1] for law in laws)
-
-        def padded(name: str) -> Floats:
-            arrays = [getattr(law, name) for law in laws]
-            return np.vstack([np.pad(a, ((0, 0), (0, width - a.shape[1]))) for a in arrays])
-
         means = np.concatenate([law.mean for law in laws])
-        return cls(means, padded("weights"), padded("dofs"), padded("linear"))
+        fields, row = np.zeros((3, len(means), width)), 0
+        for law in laws:
+            count, terms = law.weights.shape
+            fields[:, row : row + count, :terms] = law.weights, law.dofs, law.linear
+            row += count
+        return cls(means, *fields)
 
     def __getitem__(self, rows: slice | np.ndarray) -> "QuadraticLaw":
         return QuadraticLaw(self.mean[rows], self.weights[rows], self.dofs[rows], self.linear[rows])
@@ -45,10 +47,30 @@ class QuadraticLaw:
     def variance(self) -> Floats:
         return (2 * self.dofs * self.weights**2 + self.linear).sum(axis=1)
 
+    def condensed(self) -> "QuadraticLaw":
+        """The same to about 1e-10, with a few terms standing in for very many small ones."""
+        if self.weights.shape[1] <= MOST_TERMS:
+            return self
+        laws = []
+        for mean, weights, dofs, linear in zip(
+            self.mean, self.weights, self.dofs, self.linear, strict=True
+        ):
+            order = np.argpartition(-np.abs(weights), KEPT_TERMS)
+            kept, rest = order[:KEPT_TERMS], order[KEPT_TERMS:]
+            a, counts = Measure(weights[rest], dofs[rest]).condensed(STAND_INS)
+            b, masses = Measure(weights[rest], linear[rest]).condensed(STAND_INS)
+            fields = (
+                [weights[kept], a, b],
+                [dofs[kept], counts, 0 * masses],
+                [linear[kept], 0 * counts, masses],
+            )
+            laws.append(QuadraticLaw(mean[None], *(np.hstack(each)[None] for each in fields)))
+        return self.stack(laws)
+
     def _rescaled(self, shift: Floats | float, factor: Floats) -> "QuadraticLaw":
         """The law of (X − shift) · factor."""
         column = factor[:, None]
-        weights = np.where(self.dofs > 0, self.weights * column, 0)
+        weights = np.where((self.dofs > 0) | (self.linear > 0), self.weights * column, 0)
         return QuadraticLaw(
             (self.mean - shift) * factor, weights, self.dofs, self.linear * column**2
         )

@@ -10,8 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hdviz.arrays import Flags, Floats
+from hdviz.model.operators.szego import few_eigenvalues
 from hdviz.model.scenario import Scenario
 from hdviz.model.setting import Setting, Subspace
+from hdviz.model.spectrum import SharedCorrelation
 from hdviz.theory.eigenvectors import eigenvector_mismatch, share_eigenvectors
 from hdviz.theory.limits import Limits
 from hdviz.theory.moments import moments_of
@@ -102,7 +104,12 @@ def _costly_parts(setting: Setting, small: bool) -> tuple[Floats | None, Floats 
     """tr(Σᵢ²Σⱼ²) and the numerator of (A-vi), each if it is within reach."""
     fast = setting.p <= FAST_BASIS_REACH and not any(o.dense_basis for o in setting.operators)
     if not (small or fast):
-        return None, None
+        shared = SharedCorrelation.of(setting)
+        if not (shared and shared.in_reach):
+            return None, None
+        values, counts = few_eigenvalues(shared.operator)
+        squares = shared.variances(values) ** 2
+        return squares * counts @ squares.T, None
     frame = setting.smallest_subspace()
     lengths = setting.runs.lengths if setting.compressible else np.ones(setting.p)
     return (

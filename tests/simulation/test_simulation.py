@@ -189,7 +189,7 @@ def test_abandoned_work_stops():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (([10**9],), "p = 1,000,000,000 is too large"),
+        (([10**13],), "A value of p in dims is 10000000000000"),
         (([4], 0), "replicates is 0"),
         (([4], 10, -1), "seed is -1"),
     ],

@@ -99,7 +99,7 @@ def test_the_papers_example_holds_although_its_ratio_is_still_large():
     table = assumption_ratios(FIGURE_2_1).set_index(["condition", "p"])
     assert table.ratio["signal share", 1024] == pytest.approx(0.52, abs=0.01)
     assert not table.asymptotic["signal share", 10**6]
-    assert table.asymptotic["spikiness", 10**6]
+    assert table.asymptotic["signal concentration", 10**6]
     assert holds("A-v", toeplitz(0.3, 1 / 3))
 
 

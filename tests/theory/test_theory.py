@@ -148,16 +148,15 @@ def test_the_reach_of_the_exact_error():
         return why_no_exact(scenario((3, ZERO, first), (4, dense(), second), **noise).at(p)) is None
 
     assert reaches(spiked(0.7), equal_correlation(), 10**9)
-    assert reaches(toeplitz(), toeplitz(scale=2), 4096)
-    assert not reaches(toeplitz(), toeplitz(), 4097)
+    assert reaches(toeplitz(), toeplitz(scale=2), 10**12)
+    assert reaches(twin.power_law(0.3), twin.power_law(1), 2**15)
+    assert not reaches(twin.block(), twin.block(), 2**15 + 1)
     assert reaches(toeplitz(), toeplitz(0.6), 1024)
     assert not reaches(toeplitz(), toeplitz(0.6), 1025)
     assert not reaches(IDENTITY, IDENTITY, 4, noise="uniform")
 
 
 def test_the_normal_error_reaches_a_billion_for_every_covariance():
-    table = hdviz.predict_errors(FIGURE_2_1, [10**9])
-    assert table.exact.isna().all()
     setting = FIGURE_2_1.at(10**9)
     row = 0.3 ** (np.arange(1, 100_000) ** (1 / 3))
     moments = moments_of(setting)

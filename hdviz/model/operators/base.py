@@ -157,6 +157,7 @@ class Matrix(Operator):
     precedence = 1
     entries: Entries
     scale: float = 1.0
+    private: bool = False  # a user's own numbers stay out of the process-wide cache
 
     @property
     def p(self) -> int:  # type: ignore[override]
@@ -183,7 +184,7 @@ class Matrix(Operator):
     def _system(self) -> Eigensystem:
         if not self.dense_basis:
             return Eigensystem(self.scale * self.entries.array.diagonal())
-        values, vectors = _decomposed(self.entries)
+        values, vectors = self.entries.eigensystem if self.private else _decomposed(self.entries)
         return Eigensystem(self.scale * values, vectors)
 
     def eigenvalues(self) -> Floats:
@@ -210,8 +211,4 @@ class Matrix(Operator):
 
 @cache_arrays(megabytes=96)
 def _decomposed(entries: Entries) -> tuple[Floats, Floats]:
-    """Largest first. Skewed noise feels an eigenvector's sign, so its first large entry is > 0."""
-    values, vectors = np.linalg.eigh(entries.array)
-    vectors = vectors[:, ::-1]
-    first = (np.abs(vectors) > 1e-6).argmax(axis=0)
-    return np.maximum(values[::-1], 0), vectors * np.sign(vectors[first, np.arange(len(first))])
+    return entries.eigensystem

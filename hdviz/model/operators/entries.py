@@ -27,6 +27,14 @@ class Entries:
         unit = (self.array / np.abs(self.array).max()).astype(np.float32)
         return hashlib.sha256(unit.data).digest()
 
+    @functools.cached_property
+    def eigensystem(self) -> tuple[Floats, Floats]:
+        """Largest first. Skewed noise feels a vector's sign, so its first large entry is > 0."""
+        values, vectors = np.linalg.eigh(self.array)
+        vectors = vectors[:, ::-1]
+        first = vectors[(np.abs(vectors) > 1e-6).argmax(axis=0), np.arange(len(values))]
+        return np.maximum(values[::-1], 0), vectors * np.sign(first)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Entries) and self._digest == other._digest
 

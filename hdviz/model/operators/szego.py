@@ -1,0 +1,116 @@
+"""The spectrum of a Toeplitz matrix of any size, without its eigenproblem.
+
+Once the correlation has died out, further coordinates only add eigenvalues of a known sort (the
+strong Szegő theorem). So all the work is done on a stretch that is just long enough.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from hdviz.arrays import Floats
+from hdviz.caching import cache_results
+from hdviz.model.operators.quadrature import Measure, krylov, ritz
+from hdviz.model.operators.summation import summation_rule
+from hdviz.model.operators.toeplitz import Correlation, Toeplitz
+
+NODES = 8  # enough for an error to be right to about 1e-8
+LONGEST_STRETCH = 2**17
+LENGTHS = LONGEST_STRETCH >> np.arange(11)[::-1]
+FADED = 1e-6
+FURTHEST_LAG = 10**13
+
+
+@cache_results(1024)
+def _tails(correlation: Correlation) -> Floats:
+    """For each of `LENGTHS`: the least size of a matrix, or run, for which it can stand in."""
+    lags, weights = summation_rule(1, FURTHEST_LAG)
+    sizes = np.abs(correlation(lags))
+    total, squares = 1 + 2 * weights @ sizes, 1 + 2 * weights @ sizes**2
+    lost_squares = (lags > LENGTHS[:, None]) @ (2 * weights * sizes**2) / squares
+    lost_pairs = (lags > LENGTHS[:, None] / 2) @ (weights * lags * sizes) / total
+    # Powers of the matrix reach further than it does, so a length must span many neighbourhoods.
+    settled = (10 * total < LENGTHS) & (lost_squares < FADED)
+    return np.where(settled, np.maximum(LENGTHS, lost_pairs / FADED), np.inf)
+
+
+def dies_out(correlation: Correlation) -> bool:
+    """Whether the longest stretch can stand in for every larger matrix."""
+    return bool(_tails(correlation)[-1] <= LONGEST_STRETCH)
+
+
+def shortened(correlation: Correlation, length: float) -> int:
+    """The length that stands in for this one."""
+    enough = LENGTHS[_tails(correlation) <= length]
+    return int(enough[0] if len(enough) else length)
+
+
+def eigenvalue_measure(operator: Toeplitz) -> Measure:
+    """Values and signed counts that give tr(Rᵐ) for each m below 2 · NODES, where Σ = scale · R."""
+    length = shortened(operator.correlation, operator.p)
+    values, slopes, offsets = _edge(replace(operator.unit, p=length))
+    return Measure(values, operator.p * slopes + offsets)
+
+
+@cache_results(4096)
+def few_eigenvalues(operator: Toeplitz) -> Measure:
+    """The same with at most NODES values, and positive counts."""
+    values, counts = eigenvalue_measure(operator).condensed(NODES)
+    return Measure(np.maximum(values, 0), counts)
+
+
+@cache_results(1024)
+def _edge(operator: Toeplitz) -> tuple[Floats, Floats, Floats]:
+    """By the formula of Gohberg and Semencul, tr (R − z)⁻¹ = Σⱼ (p − 2j)·xⱼ²/x₀.
+
+    Here x is the first column of (R − z)⁻¹, which one run of Lanczos's method gives for every z.
+    The poles are the eigenvalues of its small matrix, and those of the same less its first row.
+    """
+    rows, lower = krylov(_multiplier(operator), np.eye(1, operator.p), 2 * NODES)
+    positions = rows * np.arange(operator.p) @ rows.T
+    parts = []
+    for first, sign in enumerate((1.0, -1.0)):
+        values, vectors = np.linalg.eigh(lower[first:, first:])
+        centres = (vectors * (positions[first:, first:] @ vectors)).sum(axis=0)
+        parts.append((values, np.full(len(values), sign), -2 * sign * centres))
+    values, slopes, offsets = map(np.concatenate, zip(*parts, strict=True))
+    return values, slopes, offsets
+
+
+def along_vectors(
+    operator: Toeplitz, lengths: Floats, levels: Floats, depth: int
+) -> tuple[Floats, Floats]:
+    """As `ritz`, for R and vectors that keep one of their `levels` for each of the `lengths`.
+
+    Each long run is cut short. What is cut from its middle is level, so it acts as an eigenvector
+    whose eigenvalue is the sum of a whole row.
+    """
+    kept = np.array([shortened(operator.correlation, length) for length in lengths])
+    sizes = np.maximum(np.abs(levels).max(axis=1, keepdims=True), 1e-300)
+    shapes = tuple(map(tuple, np.round(levels / sizes, 14).tolist()))
+    short = replace(operator.unit, p=int(kept.sum()))
+    values, coordinates = _along(short, tuple(kept.tolist()), shapes, depth)
+    cut = lengths > kept
+    if not cut.any():
+        return values, sizes * coordinates
+    lags, weights = summation_rule(1, FURTHEST_LAG, operator.alternating)
+    row_sum = max(0.0, 1 + 2 * float(weights @ operator.correlation(lags)))
+    middles = (levels * np.sqrt(lengths - kept))[:, cut]
+    return np.append(values, [row_sum] * cut.sum()), np.hstack([sizes * coordinates, middles])
+
+
+@cache_results(1024)
+def _along(
+    operator: Toeplitz, lengths: tuple[int, ...], levels: tuple[tuple[float, ...], ...], depth: int
+) -> tuple[Floats, Floats]:
+    return ritz(_multiplier(operator), np.repeat(levels, lengths, axis=1), depth)
+
+
+def _multiplier(operator: Toeplitz) -> Callable[[Floats], Floats]:
+    """x ↦ Rx, as a circular convolution that is too long to wrap around."""
+    p = operator.p
+    size = min(m << (-(-2 * p // m) - 1).bit_length() for m in (1, 3, 5))
+    row = operator.row(p)
+    symbol = 2 * np.fft.rfft(row, size).real - row[0]
+    return lambda x: np.fft.irfft(np.fft.rfft(x, size) * symbol, size)[:p]
