@@ -62,8 +62,37 @@ def spiked(*exponents, size=1, scale=1, **more):
     return {"kind": "spiked", "scale": scale, "spikes": spikes, **more}
 
 
+def factors(*exponents, weak=0):
+    spikes = [{"size": 0.3, "exponent": exponent} for exponent in exponents]
+    weak_fields = {"weak_size": weak, "weak_exponent": 0.5}
+    return {"kind": "factors", "scale": 1, "spikes": spikes, "floor": 0.7} | weak_fields
+
+
+def factor_shifts(*sizes, exponent=0):
+    return {"kind": "factor_shifts", "shifts": [{"size": s} for s in sizes], "exponent": exponent}
+
+
+def pattern(number, p):
+    count = min(32, p)
+    lengths = np.diff([p * block // count for block in range(count + 1)])
+    wave = np.cos(np.pi * ((number + 1) % count) * (np.arange(count) + 0.5) / count)
+    return np.repeat(wave / np.linalg.norm(wave) / lengths**0.5, lengths) * (number < count)
+
+
+def _factors_matrix(spec, i, j):
+    p, weak = len(i), {"size": spec["weak_size"], "exponent": spec["weak_exponent"]}
+    spikes = dict(enumerate(spec["spikes"])) | dict.fromkeys(range(12, 31), weak)
+    return spec["floor"] * (i == j) + sum(
+        spike["size"] * p ** spike["exponent"] * np.outer(pattern(m, p), pattern(m, p))
+        for m, spike in spikes.items()
+    )
+
+
 def mean_vector(spec, p):
     vector = np.zeros(p)
+    if spec["kind"] == "factor_shifts":
+        shifts = (shift["size"] * pattern(m, p) for m, shift in enumerate(spec["shifts"]))
+        return p ** (0.5 + spec["exponent"]) * sum(shifts)
     if spec["kind"] == "given":
         return spec["size"] * np.array(spec["values"])
     if spec["kind"] == "dense":
@@ -109,6 +138,10 @@ COVARIANCES = {
         lambda c, i, j: (i == j) * (i + 1.0) ** -c["decay"],
     ),
     "spiked": (st.builds(lambda spikes: spiked(*spikes, size=1.5), _spikes), _spiked_matrix),
+    "factors": (
+        st.builds(lambda s, weak: factors(*s, weak=weak), _spikes, st.sampled_from([0, 0.05])),
+        _factors_matrix,
+    ),
 }
 
 
@@ -154,6 +187,7 @@ means = st.one_of(
     st.builds(dense, _size, st.sampled_from([-0.5, -0.25, -1 / 6, 0])),
     st.builds(sparse, _size, st.sampled_from([0, 0.5, 0.75, 1]), _end, st.sampled_from([0, -0.1])),
     st.builds(fixed_count, _size, st.sampled_from([1, 2, 10]), _end, st.sampled_from([0, 0.2])),
+    st.builds(factor_shifts, st.sampled_from([0, 0.3]), _size, exponent=st.sampled_from([0, -0.2])),
 )
 sizes = st.one_of(st.integers(2, 8), st.sampled_from([ROOT_P, LOG_P]))
 
@@ -161,6 +195,21 @@ sizes = st.one_of(st.integers(2, 8), st.sampled_from([ROOT_P, LOG_P]))
 def scenarios(most=3, **noise):
     populations = st.lists(st.tuples(sizes, means, covariances), min_size=2, max_size=most)
     return populations.map(lambda triples: scenario(*triples, **noise))
+
+
+def spiked_scenarios(**noise):
+    """Those whose every ratio is computed at any p."""
+    shapes = turned_spikes | COVARIANCES["compound_symmetry"][0] | COVARIANCES["factors"][0]
+    populations = st.lists(st.tuples(sizes, means, shapes), min_size=2, max_size=3)
+    return populations.map(lambda triples: scenario(*triples, **noise))
+
+
+def with_noises(model, *kinds):
+    spec = model.to_dict()
+    for population, kind in zip(spec["populations"], kinds, strict=True):
+        plain = kind in ("gaussian", "uniform")
+        population["noise"] = {"kind": kind} if plain else {"kind": kind, "df": 5}
+    return hdviz.Scenario.from_dict(spec)
 
 
 def literal_scores(model, p, replicates, draw=None, roots=None, seed=1):

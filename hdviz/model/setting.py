@@ -67,14 +67,6 @@ class Setting:
     runs: Runs
     operators: tuple[Operator, ...]
 
-    def __post_init__(self) -> None:
-        if isinstance(self.noises, Noise):  # TRANSITION
-            object.__setattr__(self, "noises", (self.noises,) * len(self.sizes))
-
-    @property
-    def noise(self) -> Noise:  # TRANSITION
-        return next((each for each in self.noises if not isinstance(each, Gaussian)), Gaussian())
-
     @property
     def gaussian(self) -> bool:
         return all(isinstance(noise, Gaussian) for noise in self.noises)

@@ -1,9 +1,8 @@
-import itertools
 import math
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 import hdviz
 from hdviz.experiments.assumption_ratios import assumption_ratios
@@ -120,28 +119,92 @@ def test_ratios_agree_with_dense_matrices(model):
     assert found["signal concentration"] == pytest.approx(max(concentration), abs=1e-12)
 
 
-SHAPES = [IDENTITY, toeplitz(), equal_correlation(), block(), power_law(0.3), power_law(1)]
-SHAPES += [power_law(1.5), spiked(0.8, 0.3), spiked(0.8, direction="along", angle=30)]
-SHAPES += [spiked(0.8, direction="away")]
+def misses(model, low, high):
+    """By condition: the computed ratio's slope on log scales, less that of its stated order."""
+    computed = {(r.condition, r.p): r.ratio for r in ratios(model, [low, high]) if not r.asymptotic}
+    limits, found = Limits(model), {}
+    for condition in (each for assumption in ASSUMPTIONS for each in assumption.conditions):
+        order, ends = (
+            condition.order(limits),
+            [computed.get((condition.key, p)) for p in (low, high)],
+        )
+        if math.isfinite(order.power) and all(ends):
+            growth = ends[1] / ends[0] / order.growth(low, high)
+            found[condition.key] = math.log(growth, high / low)
+        elif order.power == -math.inf:
+            assert not ends[1], condition.key
+    return found
 
 
-@pytest.mark.parametrize("n", [3, GROWING])
-@pytest.mark.parametrize("mean", [dense(), sparse(1, 0.8), sparse(1, 0.6, "first"), sparse(1, 0)])
-def test_orders_are_the_slopes_of_the_ratios_at_huge_p(mean, n):
-    low, high = 10**11, 10**13
-    for first, second in itertools.combinations_with_replacement(SHAPES, 2):
-        model = scenario((3, ZERO, first), (n, mean, second))
-        computed = {
-            (r.condition, r.p): r.ratio for r in ratios(model, [8, low, high]) if not r.asymptotic
-        }
-        for condition in (
-            each for assumption in ASSUMPTIONS[:-1] for each in assumption.conditions
-        ):
-            order = condition.order(Limits(model))
-            if math.isfinite(order.power) and (condition.key, high) in computed:
-                growth = computed[condition.key, high] / computed[condition.key, low]
-                miss = math.log(growth / order.growth(low, high), high / low)
-                assert abs(miss) < 0.07, (condition.key, first, second)
+@settings(max_examples=100)
+@given(twin.scenarios() | twin.spiked_scenarios() | twin.spiked_scenarios(noise="uniform"))
+def test_each_order_is_the_slope_of_its_ratio_at_huge_p(model):
+    assert all(abs(miss) < 0.08 for miss in misses(model, 10**11, 10**13).values())
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "mean", "name", "order"),
+    [
+        (spiked(0.7, direction="along"), spiked(0.7), dense(), "A-vii", "p^{-0.5}"),
+        (spiked(0.7, direction="along"), spiked(0.7), sparse(1, 0.4, "first"), "A-vii", "p^{-0.2}"),
+        (spiked(0.3), spiked(0.3, angle=45), dense(), "A-vii", "1"),
+        (toeplitz(0.2), toeplitz(0.7), dense(), "A-vii", r"\neq 0"),
+        # The one shifted axis gives way to the spike, and is spread over all the eigenvectors.
+        (*[spiked(0.3, direction="away")] * 2, sparse(1, 0, "first"), "A-vi", "p^{-3}"),
+    ],
+)
+def test_stated_orders(first, second, mean, name, order):
+    table = hdviz.check_assumptions(scenario((5, ZERO, first), (10, mean, second)))
+    row = table.set_index("assumption").loc[name]
+    assert (row.order, row.verdict) == (order, "fails" if name == "A-vii" else "holds")
+
+
+@pytest.mark.parametrize("shape", [toeplitz(0.5), toeplitz(-0.5), equal_correlation(), block()])
+def test_the_concentration_under_rising_variances_has_its_order(shape):
+    shape, dims = twin.spread(shape), (150, 600)
+    vectors = [dense(), *(sparse(1, s, at) for s in (0, 0.7) for at in ("first", "last"))]
+    for mean in vectors:
+        model, sums = scenario((5, ZERO, shape), (5, mean, shape)), []
+        for setting in map(model.at, dims):
+            values, projection = setting.operators[0].decompose(setting.whole_space().means[1])
+            sums.append((values**2 * projection**4).sum())
+        growth = sums[1] / sums[0] / Limits(model).fourth_powers(0, 1).growth(*dims)
+        assert abs(math.log(growth, 4)) < 0.12, mean
+
+
+def verdicts(model):
+    table = hdviz.check_assumptions(model)
+    return set(table[table.verdict == "fails"].assumption)
+
+
+@pytest.mark.parametrize(
+    ("name", "failing"),
+    [
+        ("Rising variances", set()),
+        ("Negative correlation", set()),
+        ("Samples that grow like log p", set()),
+        ("Ten informative features", {"A-iii", "A-iv"}),
+        ("Sparse and shrinking signal", set()),
+        ("A noise for each population", set()),
+    ],
+)
+def test_verdicts_of_the_newer_designs(name, failing):
+    assert verdicts(PRESETS[name]) == failing
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "failing"),
+    [
+        ((toeplitz(), "uniform"), (IDENTITY, "gaussian"), set()),
+        ((toeplitz(), "gaussian"), (IDENTITY, "uniform"), {"A-vii"}),
+        ((IDENTITY, "uniform"), (spiked(0.3, direction="away"), "gaussian"), {"A-vii"}),
+        ((IDENTITY, "uniform"), (spiked(0.3, angle=0), "gaussian"), set()),
+        ((IDENTITY, "gaussian"), (IDENTITY, "multivariate_t"), {"A-ii"}),
+    ],
+)
+def test_each_population_is_judged_by_its_own_noise(first, second, failing):
+    model = scenario((5, ZERO, first[0]), (10, dense(), second[0]))
+    assert verdicts(twin.with_noises(model, first[1], second[1])) == failing
 
 
 @pytest.mark.parametrize("mean", [dense(), sparse(1, 0.5), sparse(1, 0.75, "first")])

@@ -19,7 +19,7 @@ SHAPES += [(0.99, 2), (0.9999, 2), (0.9999, 1), (0.1, 1.5)]
 
 
 def model_with_z(shape, mean, sizes, z, p, second=None):
-    """With a signal for which the first error is about Φ(−z), so that there is much to get wrong."""
+    """With a signal for which the first error is about Φ(−z), so that a fault would show."""
     size = 1.0
     for _ in range(5):
         other = second or toeplitz(*shape, scale=1.5)

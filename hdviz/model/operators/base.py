@@ -190,8 +190,6 @@ class Matrix(Operator):
     def eigenvalues(self) -> Floats:
         return self._system.values
 
-    values = property(eigenvalues)  # TRANSITION
-
     def rotate(self, z: Floats) -> Floats:
         return self._system.rotate(z.reshape(-1, self.p)).reshape(z.shape)
 

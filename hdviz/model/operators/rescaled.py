@@ -5,7 +5,6 @@ import itertools
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -25,7 +24,8 @@ SUMMED_DIRECTLY = 256
 Span = tuple[int, int]
 
 
-class Ramp(NamedTuple):
+@dataclass(frozen=True)
+class Ramp:
     """Variances that run from 1 − spread to 1 + spread, at positions counted from 1."""
 
     p: int
