@@ -7,19 +7,20 @@ from hdviz.caching import cache_results
 from hdviz.errors import InputError
 from hdviz.model.covariances import MOST_SPIKES, Profile
 from hdviz.model.means import Mean
-from hdviz.model.runs import Direction, Heading
+from hdviz.model.runs import PATTERN_BLOCKS, Direction, Heading
 from hdviz.model.scenario import Scenario, read_scenario
 from hdviz.model.sizes import SampleSize
 from hdviz.theory.orders import EVERYWHERE, ONE, UNIT, ZERO, Order, Region, Vector, power_of, ticks
 
 ONES = Vector.on(EVERYWHERE)
-# A smooth rise differs at the two ends and has a part along each contrast. Its heights stand for
-# any that do not happen to cancel a mean's.
+# A smooth rise differs at the two ends and has a part along each contrast and pattern. Its
+# heights stand for any that do not happen to cancel a mean's.
 RAMP = Vector(
     ((region, 0), 2**-0.5 / (rank + 1))
     for rank, region in enumerate(
         [EVERYWHERE, Region("last", UNIT - 1)]
         + [Region("contrast", number) for number in range(MOST_SPIKES + 1)]
+        + [Region("pattern", number) for number in range(PATTERN_BLOCKS - 1)]
     )
 )
 
