@@ -17,9 +17,7 @@ from hdviz.analysis.evidence.learners import Answers, Foreign, method_of
 from hdviz.analysis.evidence.lone_feature import LoneFeature
 from hdviz.analysis.evidence.performance import Outcomes, Performance, leads
 from hdviz.analysis.evidence.performance import class_errors as class_errors
-from hdviz.analysis.evidence.permutation import PERMUTATIONS as PERMUTATIONS
-from hdviz.analysis.evidence.permutation import PermutationTest as PermutationTest
-from hdviz.analysis.evidence.permutation import full_test
+from hdviz.analysis.evidence.permutation import PERMUTATIONS, PermutationTest, full_test
 from hdviz.analysis.procedure import Procedure
 from hdviz.analysis.samples import Samples
 from hdviz.arrays import Floats, Integers
@@ -102,7 +100,7 @@ class Validation(Performance):
         lead = leads(outcomes.scores).mean(axis=0)
         votes = (outcomes.predicted[..., None] == np.arange(len(labels))).sum(axis=0)
         predicted = np.where(votes == votes.max(axis=1, keepdims=True), lead, -np.inf).argmax(1)
-        table = self.rows.assign(wrong=outcomes.losses)
+        table = self.rows.assign(wrong=outcomes.losses.mean(axis=0))
         table.insert(1, "margin", lead[np.arange(len(classes)), classes])
         table.insert(1, "correct", predicted == classes)
         table.insert(1, "predicted", labels[predicted])
@@ -189,16 +187,6 @@ class CrossValidation:
         }
         scheme = self.held_out.scheme
         return Validation(outcomes, method, scheme, self._seed, pd.DataFrame(rows), samples.notes)
-
-    def permutation_steps(self, permutations: int = PERMUTATIONS) -> Iterator[PermutationTest]:
-        steps = full_test(self.held_out, self._seed, permutations, enough=10)
-        while True:
-            try:
-                next(steps)
-            except StopIteration as end:
-                yield end.value
-                return
-            yield PermutationTest(0, 0, finished=False)
 
     def permutation_test(self, permutations: int = PERMUTATIONS) -> PermutationTest:
         """Repeat the whole validation on permuted labels, however long that takes."""

@@ -4,50 +4,67 @@ from typing import NamedTuple
 
 
 class Citation(NamedTuple):
-    short: str  # as it stands in the text
-    full: str
+    names: str  # as they stand in the text
+    year: int
+    authors: str
+    work: str
+
+    @property
+    def in_prose(self) -> str:
+        return f"{self.names} ({self.year})"
+
+    @property
+    def in_brackets(self) -> str:
+        return f"({self.names}, {self.year})"
+
+    @property
+    def full(self) -> str:
+        return f"{self.authors} ({self.year}). {self.work}."
 
 
-def _cite(short: str, authors: str, work: str) -> Citation:
-    return Citation(short, f"{authors} ({short[-4:]}). {work}.")
-
-
-DISTANCE_RULE = _cite(
-    "Aoshima and Yata, 2014",
+DISTANCE_RULE = Citation(
+    "Aoshima and Yata",
+    2014,
     "Aoshima, M. and Yata, K.",
     "A distance-based, misclassification rate adjusted classifier for multiclass, high-dimensional "
     "data. Annals of the Institute of Statistical Mathematics 66, 983–1010",
 )
-WILSON = _cite(
-    "Wilson, 1927",
+WILSON = Citation(
+    "Wilson",
+    1927,
     "Wilson, E. B.",
     "Probable inference, the law of succession, and statistical inference. Journal of the American "
     "Statistical Association 22, 209–212",
 )
-AUC_SHAPE = _cite(
-    "Hanley and McNeil, 1982",
+AUC_SHAPE = Citation(
+    "Hanley and McNeil",
+    1982,
     "Hanley, J. A. and McNeil, B. J.",
     "The meaning and use of the area under a receiver operating characteristic (ROC) curve. "
     "Radiology 143, 29–36",
 )
-AUC_VARIANCE = _cite(
-    "DeLong et al., 1988",
+AUC_VARIANCE = Citation(
+    "DeLong et al.",
+    1988,
     "DeLong, E. R., DeLong, D. M. and Clarke-Pearson, D. L.",
     "Comparing the areas under two or more correlated receiver operating characteristic curves: a "
     "nonparametric approach. Biometrics 44, 837–845",
 )
-SEQUENTIAL_TEST = _cite(
-    "Besag and Clifford, 1991",
+SEQUENTIAL_TEST = Citation(
+    "Besag and Clifford",
+    1991,
     "Besag, J. and Clifford, P.",
     "Sequential Monte Carlo p-values. Biometrika 78, 301–304",
 )
-_GEOMETRIC = _cite(
-    "Aoshima and Yata, 2011",
+_GEOMETRIC = Citation(
+    "Aoshima and Yata",
+    2011,
     "Aoshima, M. and Yata, K.",
     "Two-stage procedures for high-dimensional data. Sequential Analysis 30, 356–399",
 )
-_DIAGONAL = _cite(
-    "Dudoit et al., 2002",
+_DIAGONAL = Citation(
+    "Dudoit et al.",
+    2002,
     "Dudoit, S., Fridlyand, J. and Speed, T. P.",
     "Comparison of discrimination methods for the classification of tumors using gene expression "
     "data. Journal of the American Statistical Association 97, 77–87",
@@ -63,8 +80,9 @@ RULE_SOURCES = {
     "diagonal_quadratic": (_DIAGONAL,),
     "diagonal_quadratic_corrected": (_DIAGONAL,),
     "saranadasa": (
-        _cite(
-            "Saranadasa, 1993",
+        Citation(
+            "Saranadasa",
+            1993,
             "Saranadasa, H.",
             "Asymptotic expansion of the misclassification probabilities of D- and A-criteria for "
             "discrimination from two high dimensional populations using the theory of large "
@@ -72,40 +90,45 @@ RULE_SOURCES = {
         ),
     ),
     "ridge": (
-        _cite(
-            "Yata and Aoshima, 2012",
+        Citation(
+            "Yata and Aoshima",
+            2012,
             "Yata, K. and Aoshima, M.",
             "Effective PCA for high-dimension, low-sample-size data with noise reduction via "
             "geometric representations. Journal of Multivariate Analysis 105, 193–215",
         ),
     ),
     "transformed": (
-        _cite(
-            "Aoshima and Yata, 2019",
+        Citation(
+            "Aoshima and Yata",
+            2019,
             "Aoshima, M. and Yata, K.",
             "Distance-based classifier by data transformation for high-dimension, strongly spiked "
             "eigenvalue models. Annals of the Institute of Statistical Mathematics 71, 473–503",
         ),
     ),
     "dwd": (
-        _cite(
-            "Marron et al., 2007",
+        Citation(
+            "Marron et al.",
+            2007,
             "Marron, J. S., Todd, M. J. and Ahn, J.",
             "Distance-weighted discrimination. Journal of the American Statistical Association "
             "102, 1267–1271",
         ),
     ),
     "shrunken_centroids": (
-        _cite(
-            "Tibshirani et al., 2002",
+        Citation(
+            "Tibshirani et al.",
+            2002,
             "Tibshirani, R., Hastie, T., Narasimhan, B. and Chu, G.",
             "Diagnosis of multiple cancer types by shrunken centroids of gene expression. "
             "Proceedings of the National Academy of Sciences 99, 6567–6572",
         ),
     ),
     "linear_svm": (
-        _cite(
-            "Cortes and Vapnik, 1995",
+        Citation(
+            "Cortes and Vapnik",
+            1995,
             "Cortes, C. and Vapnik, V.",
             "Support-vector networks. Machine Learning 20, 273–297",
         ),

@@ -7,10 +7,10 @@ from hdviz.analysis.evidence.headline import p_text
 from hdviz.analysis.evidence.learners import Foreign
 from hdviz.analysis.evidence.performance import Performance, percent, span
 from hdviz.analysis.preprocessing import NORMALISATIONS, Preprocessing
-from hdviz.analysis.procedure import AUTO, Procedure
+from hdviz.analysis.procedure import Procedure
 from hdviz.analysis.samples import Samples
 from hdviz.analysis.validation import Validation
-from hdviz.phrases import counted, named
+from hdviz.phrases import counted, listed, named
 from hdviz.report import citations
 from hdviz.report.citations import Citation
 from hdviz.rules.catalog import RULES
@@ -27,16 +27,16 @@ def methods_paragraph(
         f"Errors were estimated by {validation.scheme} (seed {validation.seed}); every step that "
         "learns from data was repeated on the training part of each fold.",
         *_figures(validation),
-        f"Intervals for errors are score intervals {_cited(citations.WILSON)}, and that for the "
-        f"AUC is after {_cited(citations.AUC_SHAPE, citations.AUC_VARIANCE)[1:-1]}; in "
-        "cross-validation they were widened for the dependence between held-out results"
+        f"Intervals for errors are score intervals {citations.WILSON.in_brackets}, and that for "
+        f"the AUC follows {citations.AUC_SHAPE.in_prose} and {citations.AUC_VARIANCE.in_prose}; "
+        "in cross-validation they were widened for the dependence between held-out results"
         f"{', and allow for repeated measurements' if samples.joined().repeated else ''}.",
         *_test(validation),
         *_batches(validation),
     ]
     if validation.lone is not None:
         sentences.append(validation.lone.finding)
-    if isinstance(external, ExternalValidation):
+    if external is not None:
         count = counted(int(external.classes["samples"].sum()), "new sample")
         sentences += [
             f"The classifier trained on all these samples was then tested on {count}.",
@@ -49,15 +49,10 @@ def methods_paragraph(
 def references(validation: Validation) -> list[str]:
     """Every work that the methods paragraph cites, in alphabetical order."""
     works = [citations.WILSON, citations.AUC_SHAPE, citations.AUC_VARIANCE]
-    if isinstance(validation.procedure, Procedure):
-        works += citations.RULE_SOURCES.get(validation.procedure.rule, ())
+    works += _sources(validation.procedure)
     if validation.test is not None and not validation.test.forward:
         works.append(citations.SEQUENTIAL_TEST)
     return sorted(work.full for work in works)
-
-
-def _cited(*works: Citation) -> str:
-    return f"({'; '.join(work.short for work in works)})"
 
 
 def _data(samples: Samples) -> list[str]:
@@ -79,23 +74,30 @@ def _data(samples: Samples) -> list[str]:
 def _classifier(procedure: Procedure | Foreign, samples: Samples) -> list[str]:
     if isinstance(procedure, Foreign):
         return [f"Samples were classified by {procedure!r}."]
-    sources = citations.RULE_SOURCES.get(procedure.rule)
-    after = f" {_cited(*sources)}" if sources else ""
-    if procedure.rule == AUTO:
-        rule = f"Samples were classified by an average of distance rules{after}."
-    elif procedure.rule == "corrected":
-        rule = f"Samples were classified by the bias-corrected distance rule{after}."
-    else:
-        chosen = RULES[procedure.rule]
-        rule = f"Samples were classified by the rule “{chosen.title}”{after}. {chosen.summary}"
-    p = samples.values.shape[1]
-    return [*_preprocessing(procedure.preprocessing, p, samples.missing), rule]
+    sentences = [*_preprocessing(procedure.preprocessing, samples), procedure.description]
+    if procedure.rule in RULES and procedure.rule != "corrected":
+        sentences.append(RULES[procedure.rule].summary)
+    if sources := _sources(procedure):
+        sentences.append(f"The method follows {listed(work.in_prose for work in sources)}.")
+    return sentences
 
 
-def _preprocessing(steps: Preprocessing, p: int, missing: int) -> list[str]:
+def _sources(procedure: Procedure | Foreign) -> list[Citation]:
+    if isinstance(procedure, Foreign):
+        return []
+    adjusted = [citations.DISTANCE_RULE] if procedure.targets else []
+    return list(dict.fromkeys([*citations.RULE_SOURCES.get(procedure.rule, ()), *adjusted]))
+
+
+def _preprocessing(steps: Preprocessing, samples: Samples) -> list[str]:
+    p, missing = samples.values.shape[1], samples.missing
     sentences = [
         (steps.log, "Each value x was replaced by sign(x)·log2(1 + |x|)."),
         (steps.normalise, f"Each sample was {NORMALISATIONS[steps.normalise]}."),
+        (
+            missing and steps.max_missing < 1,
+            f"Any feature missing in over {steps.max_missing:.0%} of a training set was dropped.",
+        ),
         (missing, f"Missing values ({missing:,}) were replaced by the feature's training mean."),
         (steps.scale, "Each feature was scaled to unit variance."),
         (
@@ -129,16 +131,17 @@ def _test(validation: Validation) -> list[str]:
     where = {"": "", "within": " within batches", "between": " between whole batches"}[test.batches]
     count = counted(test.permutations, "permutation")
     if test.forward:
+        inside = " and batch" if test.batches == "within" else where
         return [
             "To test against chance, the samples were dealt into blocks and each block was scored "
             "by the classifier trained on the earlier ones; comparing the ranks of those scores "
-            f"with {count} of the labels{where} inside each block gave {p_text(test.p_value)}."
+            f"with {count} of the labels inside each block{inside} gave {p_text(test.p_value)}."
         ]
     draw = "one repeat of the" if validation.repeats > 1 else "the whole"
     what = "a validation that leaves out batches" if test.batches == "between" else ""
     return [
         f"Repeating {what or f'{draw} validation'} on {count} of the labels{where} gave "
-        f"{p_text(test.p_value)} {_cited(citations.SEQUENTIAL_TEST)}."
+        f"{p_text(test.p_value)} {citations.SEQUENTIAL_TEST.in_brackets}."
     ]
 
 

@@ -18,6 +18,7 @@ from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import TITLES, Fitted, Procedure
 from hdviz.analysis.samples import Samples
 from hdviz.analysis.validation import CrossValidation, validate
+from hdviz.jobs import finish
 from hdviz.report.methods import methods_paragraph
 
 SELECTING = Procedure("corrected", Preprocessing(scale=True, select=10))
@@ -78,10 +79,10 @@ def test_folds_and_permutations_respect_subjects(seed, count):
 def test_cached_work_does_not_remember_the_labels(procedure, draw):
     samples = Samples.of(*draw((12, 12), 50, shift=1))
     used, fresh = HeldOut(samples, procedure, 4), HeldOut(samples, procedure, 4)
-    list(used.batches(samples.classes))
+    for _ in range(3):
+        finish(used.steps(samples.classes))
     other = samples.classes[::-1]
-    for (_, again), (_, first) in zip(used.batches(other), fresh.batches(other), strict=True):
-        assert_allclose(again, first)
+    assert_allclose(finish(used.steps(other)).scores, finish(fresh.steps(other)).scores)
 
 
 @pytest.mark.parametrize(("procedure", "repeats"), [(Procedure(), 1), (SELECTING, 2)])
@@ -134,7 +135,7 @@ def test_new_samples_are_matched_by_name(draw):
     assert_allclose(result.table.margin, np.diff(np.sort(scores))[:, 0] / 2)
     assert_array_equal(result.table.predicted, y)
     assert result.ignored == ("extra",)
-    with pytest.raises(InputError, match="lack 1 of the 4 training features: “c”"):
+    with pytest.raises(InputError, match="lack 1 of 4 features"):
         predict(fitted, features.drop(columns="c"))
-    with pytest.raises(InputError, match="Every value is missing"):
+    with pytest.raises(InputError, match="is missing for"):
         predict(fitted, features * np.nan)

@@ -22,7 +22,7 @@ _FAR = 30  # in a feature's median deviations; 20 standard deviations of Gaussia
 _GAP = 6  # the least ratio of a wild deviation to the largest ordinary one
 _SURPRISE = 9  # minus the log of the chance that the tail leaves such a gap
 _TAIL = 40  # the values under a gap that show how fast the tail thins
-_MARKS = (-99.0, -999.0, -9999.0, -99999.0)
+_MARKS = (-99, -999, -9999, -99999, 999, 9999, 99999)
 # Past this ratio, one row's squares swallow the digits of all the others.
 _UNCOMPUTABLE = 1e6
 
@@ -87,7 +87,7 @@ def wild_cell_steps(values: Floats, spread: Spread) -> Steps[tuple[Integers, Int
     deviations = np.abs(values[rows, columns] - spread.centre[columns])
     wild = np.zeros(len(rows), dtype=bool)
     for tail, sizes in zip(tails, (deviations, deviations * weights[columns]), strict=True):
-        wild |= sizes >= _beyond_a_gap(np.concatenate([sizes, _largest(np.concatenate(tail))]))
+        wild |= sizes >= _beyond_a_gap(sizes, _largest(np.concatenate(tail)))
     rows, columns = rows[wild], columns[wild]
     # Many different values in one feature are its nature; in one sample, an outlying sample.
     cells = pd.Series(values[rows, columns])
@@ -95,7 +95,7 @@ def wild_cell_steps(values: Floats, spread: Spread) -> Steps[tuple[Integers, Int
         cells.groupby(rows).transform("nunique") <= max(2, values.shape[1] / 10)
     )
     marked = np.isin(values[rows, columns], _MARKS) | alone.to_numpy()
-    both = np.vstack([np.column_stack([rows[marked], columns[marked]]), _negative_marks(values)])
+    both = np.vstack([np.column_stack([rows[marked], columns[marked]]), _lonely_marks(values)])
     rows, columns = np.unique(both, axis=0).T
     return rows, columns
 
@@ -104,27 +104,31 @@ def _largest(sizes: Floats) -> Floats:
     return np.partition(sizes, -_TAIL - 1)[-_TAIL - 1 :] if len(sizes) > _TAIL else sizes
 
 
-def _beyond_a_gap(sizes: Floats) -> float:
+def _beyond_a_gap(far: Floats, ordinary: Floats) -> float:
     """The least size above the lowest gap that the tail cannot explain; infinity without one.
 
     Under a tail of index α, the m-th largest value is r times the next with chance r^(−mα).
     """
+    sizes, candidates = np.append(far, ordinary), np.count_nonzero(far > ordinary.max(initial=0))
     logs = np.log(np.sort(sizes[sizes > 0])[::-1])
     gaps = -np.diff(logs)
-    for above in np.flatnonzero(gaps[: len(logs) - 4] >= np.log(_GAP))[::-1] + 1:
+    for above in np.flatnonzero(gaps[:candidates] >= np.log(_GAP))[::-1] + 1:
         under = logs[above : above + _TAIL + 1]
-        thinning = float(np.mean(under[:-1] - under[-1]))  # Hill's estimate of 1/α
+        thinning = (under - under[-1]).sum() / max(len(under) - 1, 1)  # Hill's estimate of 1/α
         if len(under) > 3 and above * gaps[above - 1] > _SURPRISE * thinning:
             return float(np.exp(logs[above - 1] - gaps[above - 1] / 2))
     return np.inf
 
 
-def _negative_marks(values: Floats) -> Integers:
-    """Among large measurements −999 is not far, but it is wild if nothing else is negative."""
-    lowest = np.fmin.reduce(values, axis=None)
-    if lowest in _MARKS and np.count_nonzero(values < 0) == np.count_nonzero(values == lowest):
-        return np.argwhere(values == lowest)
-    return np.empty((0, 2), dtype=int)
+def _lonely_marks(values: Floats) -> Integers:
+    """Among large measurements −999 is not far, but it is wild if few other values are near it."""
+    found = [np.empty((0, 2), dtype=int)]
+    for mark in _MARKS:
+        if count := np.count_nonzero(values == mark):
+            low, high = sorted([mark / 2, mark * 1.5])
+            if count > np.count_nonzero((values > low) & (values < high)) - count:
+                found.append(np.argwhere(values == mark))
+    return np.vstack(found)
 
 
 def describe_cells(cells: pd.DataFrame, consequence: str) -> WildCells:

@@ -13,9 +13,10 @@ from hdviz.rules.geometry import inner, reciprocal, squared_norms
 
 _LARGEST_GROUP = 6  # more close rows than this are a cluster, not replicates
 _CLOSENESS = 0.75  # a group's width, at most, as a share of its distance from any other row
-# Minus the log of the chance of a group, and of all groups together. Real studies have relatives
-# and outliers that the formula does not know, so these are far beyond the usual levels.
-_GROUP_SURPRISE, _TABLE_SURPRISE = 15.0, 80.0
+# Surprise is minus the log of a chance. Real studies have relatives that the formula does not know,
+# so groups count only if they are very surprising together, or all but identical.
+_GROUP_SURPRISE, _TABLE_SURPRISE = 4.0, 130.0
+_ALL_BUT_IDENTICAL, _ITS_SURPRISE = 0.08, 12.0
 _CHANCE_OF_EQUAL_ROWS = 1e-3
 _PRODUCTS, _FEWEST_COLUMNS, _MOST_COLUMNS = 1e9, 32, 2000
 _ROWS_AT_ONCE = 500
@@ -39,8 +40,12 @@ def find_copies(values: Floats, classes: Integers) -> tuple[Integers, Integers]:
     width = int(np.clip(_PRODUCTS / n**2, _FEWEST_COLUMNS, _MOST_COLUMNS))
     # At random, since a table's columns may repeat a pattern.
     part = values[:, np.sort(np.random.default_rng(0).permutation(p)[:width])]
-    exact = _equal_rows(values, part)
-    first = np.unique(exact, return_index=True)[1]
+    equal = _equal_rows(values, part)
+    first, exact = np.unique(equal), np.arange(n)
+    if len(first) < n:
+        # Few features, or few levels, make rows equal by chance.
+        chance = n**2 * _chance_of_recurring(part, equal)
+        exact = connected(np.where(chance < _CHANCE_OF_EQUAL_ROWS, equal, exact))
     # Rows that are mostly gaps look alike once these are filled.
     gaps = np.isnan(part[first]).mean(axis=1)
     rows = first[gaps <= (1 + np.median(gaps)) / 2]
@@ -54,27 +59,23 @@ def find_copies(values: Floats, classes: Integers) -> tuple[Integers, Integers]:
 
 
 def _equal_rows(values: Floats, part: Floats) -> Integers:
-    """Equal rows, but for those that few features or few levels would make equal by chance."""
-    n = len(values)
-    codes = np.arange(n)
+    """For each row, the first that equals it. `part` holds some of the columns."""
+    first = np.arange(len(values))
     seen: dict[bytes, int] = {}
-    for row in range(n):
+    for row in range(len(values)):
         earlier = seen.setdefault(part[row].tobytes(), row)
         if earlier < row and np.array_equal(values[earlier], values[row], equal_nan=True):
-            codes[row] = earlier
-    distinct = np.flatnonzero(codes == np.arange(n))
-    if len(distinct) < n:
-        chance = np.zeros(n)
-        chance[distinct] = n**2 * _chance_of_recurring(part[distinct])
-        codes = np.where(chance[codes] < _CHANCE_OF_EQUAL_ROWS, codes, np.arange(n))
-    return connected(codes)
+            first[row] = earlier
+    return first
 
 
-def _chance_of_recurring(rows: Floats) -> Floats:
+def _chance_of_recurring(rows: Floats, equal: Integers) -> Floats:
     """For each row, the chance that a new one has all its values, if features were unrelated."""
-    m, log_chance = len(rows), np.zeros(len(rows))
+    distinct, log_chance = np.unique(equal), np.zeros(len(rows))
+    m = len(distinct)
     for column in rows.T:
-        _, codes, counts = np.unique(column, return_inverse=True, return_counts=True)
+        codes = np.unique(column, return_inverse=True)[1]
+        counts = np.bincount(codes[distinct])
         any_tie = (counts @ (counts - 1) + 1) / m**2
         log_chance += np.log(np.maximum((counts[codes] - 1) / m, any_tie))
     return np.exp(log_chance)
@@ -84,7 +85,8 @@ def _views(rows: Floats) -> Iterator[Floats]:
     """As measured; each feature on one scale; and each sample first, for replicates with a gain."""
     yield _centred(rows)
     yield _scaled(rows)
-    yield _scaled(np.where(np.isnan(rows), np.nan, _scaled(rows.T).T))
+    if rows.shape[1] >= _FEWEST_COLUMNS:
+        yield _scaled(np.where(np.isnan(rows), np.nan, _scaled(rows.T).T))
 
 
 def _centred(rows: Floats) -> Floats:
@@ -115,13 +117,17 @@ def _close_rows(rows: Floats, classes: Integers) -> Integers:
     for row in np.flatnonzero(ratio <= _CLOSENESS).tolist():
         proposed.setdefault(tuple(sorted([row, *neighbours[row, : others[row]]])), []).append(row)
 
-    first, total, sizes = np.arange(m), 0.0, np.bincount(classes)
+    likely, certain, total, sizes = np.arange(m), np.arange(m), 0.0, np.bincount(classes)
     for group, members in proposed.items():
         whole_class = (np.bincount(classes[members], minlength=len(sizes)) == sizes)[sizes > 0]
-        surprise = -min(dimension, rows.shape[1]) * np.log(max(ratio[members].max(), 1e-8))
-        if len(members) == len(group) and surprise > _GROUP_SURPRISE and not whole_class.any():
-            first[members], total = group[0], total + surprise
-    return first if total > _TABLE_SURPRISE else np.arange(m)
+        width = max(ratio[members].max(), 1e-8)
+        surprise = -min(dimension, rows.shape[1]) * np.log(width)
+        if len(members) < len(group) or whole_class.any() or surprise < np.log(m) + _GROUP_SURPRISE:
+            continue
+        likely[members], total = group[0], total + surprise
+        if width < _ALL_BUT_IDENTICAL and surprise > np.log(m) + _ITS_SURPRISE:
+            certain[members] = group[0]
+    return likely if total > _TABLE_SURPRISE else certain
 
 
 def _nearest(rows: Floats, count: int) -> tuple[Integers, Floats]:

@@ -15,12 +15,12 @@ from hdviz.analysis.checks.cells import (
 )
 from hdviz.analysis.samples import Samples
 from hdviz.arrays import Flags, Floats, Integers
-from hdviz.errors import Note
+from hdviz.errors import Argument, Note
 from hdviz.jobs import Steps, finish, part
 from hdviz.phrases import counted, named
 from hdviz.rules.geometry import reciprocal
 
-_MOSTLY = 0.5
+_MOSTLY, _FEW_GAPS = 0.5, 5
 # An outlying sample is this many times as far out as is usual in its class, and that is this many
 # robust standard deviations beyond the others, on a log scale.
 _TIMES, _DEVIATIONS = 2.5, 7.0
@@ -129,7 +129,8 @@ def check_steps(samples: Samples) -> Steps[DataCheck]:
         }
     )
     wild = [describe_cells(cells, "That can mislead a rule.")] if len(cells) else []
-    notes = (*samples.notes, *wild, *_sample_notes(by_sample), *_feature_notes(by_feature))
+    on_samples = _sample_notes(by_sample, len(names))
+    notes = (*samples.notes, *wild, *on_samples, *_feature_notes(by_feature))
     assert samples.copies is not None
     return DataCheck(by_sample, by_feature, cells, samples.copies, notes)
 
@@ -158,7 +159,7 @@ def _outlying(distance: Floats) -> Flags:
     return logs > max(np.log(_TIMES), _DEVIATIONS * scatter)
 
 
-def _sample_notes(table: pd.DataFrame) -> list[Note]:
+def _sample_notes(table: pd.DataFrame, p: int) -> list[Note]:
     notes = []
     if len(far := table[table["outlying"]].sort_values("distance", ascending=False)):
         one = len(far) == 1
@@ -170,7 +171,7 @@ def _sample_notes(table: pd.DataFrame) -> list[Note]:
         )
         notes.append(Note(text, code="outlying_samples"))
     # Where every sample has many gaps, that is the method and no sample's fault.
-    limit = (1 + table["missing"].median()) / 2
+    limit = max((1 + table["missing"].median()) / 2, _FEW_GAPS / p)
     if len(sparse := table.loc[table["missing"] > limit, "sample"]):
         text = (
             f"Most values are missing for {named(sparse, 5)}, so little is left to classify "
@@ -185,4 +186,5 @@ def _feature_notes(table: pd.DataFrame) -> list[Note]:
         return []
     verb = "is" if count == 1 else "are"
     text = f"{count:,} of {len(table):,} features {verb} missing in over half of the samples."
-    return [Note(text, code="mostly_missing_features", argument="max_missing")]
+    fate = " hdviz's rules leave such features out, unless ", Argument("max_missing")
+    return [Note(text, *fate, " is raised.", code="mostly_missing_features")]

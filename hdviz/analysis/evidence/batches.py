@@ -17,6 +17,7 @@ from hdviz.jobs import Steps
 from hdviz.phrases import named
 
 _MOST_FOLDS = 20
+_STANDS_OUT = 0.05
 # Class and batch are confounded if their association is this unlikely and this strong (Cramér's V).
 _UNLIKELY, _STRONG = 0.01, 0.25
 
@@ -71,9 +72,9 @@ class BatchValidation:
             f"{percent(self.balanced_error, 1)} (95% interval {span(*self.balanced_interval)})"
         )
         if self.worse:
-            text += (
-                f", which is clearly worse; in “{worst['batch']}” it is {percent(worst['error'])}"
-            )
+            text += ", which is clearly worse"
+        if worst["error"] > self.balanced_error + _STANDS_OUT:
+            text += f"; in “{worst['batch']}” it is {percent(worst['error'])}"
         return f"{text}. {cause}, so that was not tested." if len(untested) else f"{text}."
 
     def __repr__(self) -> str:
@@ -100,7 +101,7 @@ def batch_steps(learner: Learner, ordinary: Outcomes, seed: int) -> Steps[BatchV
     if len(np.unique(classes[tested])) == len(samples.labels):
         design = classes[tested], subjects[tested]
         error, low, high = error_interval(losses[tested], *design, BALANCED_DEPENDENCE)
-        worse = clearly_larger(losses[tested], ordinary.losses[tested], *design)
+        worse = clearly_larger(losses[tested], ordinary.losses[:, tested], *design)
     counts = pd.DataFrame(
         _counts(batches, classes),
         samples.batch_names.rename("batch"),

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.evidence.learners import Answers, Foreign, foreign_answers
+from hdviz.analysis.evidence.learners import Answers, foreign_answers
 from hdviz.analysis.evidence.performance import Outcomes, Performance, percent, span
+from hdviz.analysis.prediction import predict
 from hdviz.analysis.procedure import Fitted
 from hdviz.analysis.samples import column_codes
 from hdviz.arrays import Floats
-from hdviz.errors import InputError, Note
+from hdviz.errors import InputError, Note, quoted
 from hdviz.phrases import counted, listed, named
 from hdviz.rules.distance import decide
 
@@ -106,11 +107,13 @@ def validate_external(model: Any, X: Any, y: Any, groups: Any = None) -> Externa
     """
     fitted = model if isinstance(model, Fitted) else getattr(model, "fitted_", None)
     if isinstance(fitted, Fitted):
-        scores = model.class_scores(X)
-        return external_validation(scores, fitted.labels, y, fitted.procedure.threshold, groups)
-    if not hasattr(Foreign(model).estimator, "classes_"):
+        new = predict(fitted, X)
+        return external_validation(
+            new.scores, fitted.labels, y, fitted.threshold, groups, new.notes
+        )
+    if not hasattr(model, "classes_") or not hasattr(model, "predict"):
         raise InputError(
-            "The model is not fitted. Call its fit method first.",
+            f"model is {quoted(model)}. Give a classifier on which fit has been called.",
             code="not_fitted",
             argument="model",
         )
@@ -125,7 +128,12 @@ def external_validation(
     groups: Any = None,
     notes: tuple[Note, ...] = (),
 ) -> ExternalValidation:
-    """From a model's `scores` for its classes `labels`, which are shifted by its `threshold`."""
+    """From a model's `scores` for its classes `labels`, which are shifted by its `threshold`.
+
+    Of the `notes` on the predictions, those on samples unlike the training data are kept. Such a
+    sample counts with the class that its scores give, so that no failure is hidden.
+    """
+    notes = tuple(note for note in notes if note.code in ("unlike_file", "unlike_samples"))
     return _compare(Answers(scores, decide(scores)), labels, given, threshold, groups, notes)
 
 

@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from hdviz.analysis.validation import Validation
 
 # By the balanced error, and by the top of its interval, as shares of the error of guessing.
-_GRADES = ((0.1, 0.4, " very well"), (0.35, 0.7, " well"), (0.35, 1.0, ""))
+_GRADES = ((0.1, 0.4, " very well"), (0.35, 0.7, " well"))
+_SMALL_ERROR, _PARTLY = 0.35, 0.25  # the same share, for the error and for its interval's bottom
+_MANY_FEATURES = 0.1
 _CAVEATS = {
     "copies": "Copied samples count as one.",
     "wild_cells": "A value far from all others may distort this.",
@@ -35,6 +37,8 @@ def headline(result: "Validation") -> str:
     if result.lone is not None:
         sentences.append(result.lone.finding)
     sentences += [_CAVEATS.get(note.code, "") for note in result.notes]
+    if result.check and (sparse := result.check.features["mostly_missing"]).mean() > _MANY_FEATURES:
+        sentences.append(f"{percent(sparse.mean())} of the features are mostly missing.")
     return " ".join(filter(None, sentences))
 
 
@@ -47,24 +51,26 @@ def _finding(result: "Validation", figures: str, p_value: str) -> str:
             "differences between the batches could give that result."
         )
     opening = f"There is no clear sign that the classes separate: {figures}"
+    if result.balanced_error <= _SMALL_ERROR * result.chance:
+        opening = f"These data are too few to tell whether the classes separate: {figures}"
     if result.balanced_interval[1] >= result.chance:
         return f"{opening}."
-    return f"{opening}, but shuffled labels do as well too often ({p_value})."
+    return f"{opening}, but a permutation test does not rule out chance ({p_value})."
 
 
 def _grade(result: "Validation") -> str:
     batches = result.batches
     if batches is not None and (batches.worse or np.isnan(batches.balanced_error)):
         return " in these batches"
-    error, high = result.balanced_error / result.chance, result.balanced_interval[1] / result.chance
+    error, low, high = np.array([result.balanced_error, *result.balanced_interval]) / result.chance
     words = (word for most, top, word in _GRADES if error <= most and high <= top)
-    return next(words, " only partly")
+    return next(words, " only partly" if error > _SMALL_ERROR and low > _PARTLY else "")
 
 
 def _missed_class(result: "Validation") -> str:
     """A good mean can hide one class that is not recognised at all."""
     worst = result.classes.loc[result.classes["error"].idxmax()]
-    if worst["error"] < max(result.chance, 0.5):
+    if worst["error"] < 0.5:
         return ""
     return f" But {percent(worst['error'])} of “{worst['class']}” is misclassified."
 
@@ -74,9 +80,7 @@ def _batches(result: "Validation") -> str:
     if batches is None:
         return ""
     if np.isnan(batches.balanced_error):
-        return (
-            "The error in a new batch cannot be estimated, since some class is in one batch only."
-        )
+        return "The error in a new batch cannot be estimated: a class depends on a single batch."
     if batches.worse:
         return (
             "In a batch left out of training the error is clearly worse, "

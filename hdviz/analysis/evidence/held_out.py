@@ -1,6 +1,6 @@
 """Answers for held-out samples on fixed folds, for the real labels or any others."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from numbers import Integral
 
 import numpy as np
@@ -9,13 +9,13 @@ from hdviz.analysis.evidence.folds import deal_folds, train_and_test
 from hdviz.analysis.evidence.learners import Answers, Foreign, Learner
 from hdviz.analysis.procedure import Procedure
 from hdviz.analysis.samples import Samples
-from hdviz.arrays import Floats, Integers
+from hdviz.arrays import Integers
 from hdviz.errors import InputError, quoted
-from hdviz.jobs import Steps, finish, part
+from hdviz.jobs import Steps, part
 
 _FOLDS = 10
 _FEW_SUBJECTS = 20
-_MOST_REPEATS = 10
+_MOST_REPEATS = 5
 _SECONDS_FOR_REPEATS = 1.5
 
 
@@ -85,10 +85,6 @@ class HeldOut:
             yield 0.0
             return self.learner.left_out(classes)
         return (yield from split_steps(self.learner, classes, train_and_test(self.draws[draw])))
-
-    def batches(self, classes: Integers) -> Iterator[tuple[Integers, Floats]]:
-        """Rows and their scores."""
-        yield np.arange(len(classes)), finish(self.steps(classes)).scores
 
     @property
     def scheme(self) -> str:

@@ -89,7 +89,11 @@ def clearly_larger(losses: Floats, others: Floats, classes: Integers, subjects: 
 
 
 class _Spread(NamedTuple):
-    """Class means of a value, and the variance of their mean, in which only subjects are trials."""
+    """Class means of a value, and the variance of their mean, in which only subjects are trials.
+
+    With a row of values for each draw of folds, it is that of one draw: more draws steady the
+    estimate, but bring no more subjects.
+    """
 
     sizes: Integers
     means: Floats
@@ -100,12 +104,14 @@ class _Spread(NamedTuple):
     @classmethod
     def of(cls, values: Floats, classes: Integers, subjects: Integers) -> "_Spread":
         classes = np.unique(classes, return_inverse=True)[1]
-        sizes = np.bincount(classes)
-        means, weights = np.bincount(classes, values) / sizes, 1 / (len(sizes) * sizes[classes])
-        totals = np.bincount(subjects, weights * (values - means[classes]))
+        sizes, draws = np.bincount(classes), np.atleast_2d(values)
+        means = np.array([np.bincount(classes, draw) for draw in draws]) / sizes
+        weights = 1 / (len(sizes) * sizes[classes])
+        totals = [np.bincount(subjects, row) for row in weights * (draws - means[:, classes])]
         cells = np.unique(subjects * len(sizes) + classes, return_inverse=True)[1]
         rows, unit = np.bincount(cells)[cells], weights**2 / sizes[classes]
-        return cls(sizes, means, float(totals @ totals), float(rows**2 @ unit), float(rows @ unit))
+        variance = float(np.square(totals).sum() / len(draws))
+        return cls(sizes, means.mean(axis=0), variance, float(rows**2 @ unit), float(rows @ unit))
 
     def ratio(self, expected: float) -> float:
         """Of the variance to that `expected` of independent samples, steadied for few errors."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from hdviz.analysis.procedure import AUTO, Procedure, procedure_of
 from hdviz.analysis.samples import Samples
@@ -77,7 +78,7 @@ class Learner:
             return 0.03 + 1e-7 * n * p
         products = 1e-10 * n * p * min(n, p)
         if self.method.rule == AUTO:
-            return 0.01 + 2e-8 * n * p + 5 * products
+            return 0.008 + 2e-8 * n * p + 3 * products
         if self.closed_form:
             return 1e-3 + 2e-9 * n * min(n, p)
         return 1e-3 + 5e-9 * n * p + products * (not self.method.from_means)
@@ -93,11 +94,10 @@ class Learner:
         yield 0.0
         if self._scorer is None:
             return self._foreign(classes, train, test)
-        scores = self._scorer.scores(classes, train, test)
+        scores = yield from self._scorer.score_steps(classes, train, test)
         return Answers(scores, decide(scores))
 
     def _foreign(self, classes: Integers, train: Integers, test: Integers) -> Answers:
-        import pandas as pd
         from sklearn.base import clone
         from sklearn.utils.validation import has_fit_parameter
 

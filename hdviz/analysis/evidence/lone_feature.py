@@ -30,7 +30,7 @@ class LoneFeature:
     def finding(self) -> str:
         twins = f" and the nearly identical {named(self.twins)}" if self.twins else ""
         return (
-            f"One feature, “{self.name}”, gives this result by itself: without it{twins} the "
+            f"One feature, “{self.name}”, is enough for this result, and without it{twins} the "
             f"error is {percent(self.error_without)}."
         )
 
@@ -63,8 +63,8 @@ def lone_feature_steps(
         except InputError:  # nothing is left to learn from
             losses = np.full(len(classes), chance)
         without = outcomes.error(losses)[0]
-        halfway = without >= (error + chance) / 2
-        if halfway or clearly_larger(losses, outcomes.losses, classes, samples.subjects):
+        much_worse = without >= min(2 * error, (error + chance) / 2)
+        if much_worse and clearly_larger(losses, outcomes.losses, classes, samples.subjects):
             return LoneFeature(names[column], tuple(names[twins]), without)
     return None
 

@@ -51,8 +51,8 @@ class Outcomes:
 
     @cached_property
     def losses(self) -> Floats:
-        """The share of draws in which each sample was misclassified."""
-        return (self.predicted != self.classes).mean(axis=0)
+        """(draws, n), 1 where a sample was misclassified."""
+        return (self.predicted != self.classes).astype(float)
 
     @cached_property
     def leanings(self) -> Floats:
@@ -65,7 +65,10 @@ class Outcomes:
         rows = slice(None) if of is None else self.classes == of
         dependence = BALANCED_DEPENDENCE if of is None else CLASS_DEPENDENCE
         return error_interval(
-            losses[rows], self.classes[rows], self.subjects[rows], dependence * self.cross_validated
+            losses[..., rows],
+            self.classes[rows],
+            self.subjects[rows],
+            dependence * self.cross_validated,
         )
 
 
@@ -131,7 +134,7 @@ class Performance:
         """For each curve, its positives and every sample's placement. Each draw is ranked alone."""
         groups = [(self.outcomes.classes == index, index) for index in self._positives]
         return [
-            (rows, np.mean([_placements(w, rows) for w in self.outcomes.leanings[..., index]], 0))
+            (rows, np.array([_placements(w, rows) for w in self.outcomes.leanings[..., index]]))
             for rows, index in groups
         ]
 
@@ -159,7 +162,8 @@ class Performance:
         """A 95% interval for `auc`."""
         if self.aucs.empty:
             return np.nan, np.nan
-        correlation = auc_correlation(self._placements, self.outcomes.subjects)
+        curves = [(rows, shares.mean(axis=0)) for rows, shares in self._placements]
+        correlation = auc_correlation(curves, self.outcomes.subjects)
         table = self.aucs[["auc", "low", "high"]].to_numpy()
         arms = (table[:, 1:] - table[:, :1]).T / len(table)
         below, above = (float(np.sqrt(arm @ correlation @ arm)) for arm in arms)
@@ -202,12 +206,12 @@ class Performance:
                 code="wrong_type",
                 argument="threshold",
             )
-        right = ((outcomes.leanings[..., 1] >= threshold) == outcomes.classes).mean(axis=0)
-        rows = [
-            (measure, outcomes.labels[index], *outcomes.error(right, index))
-            for index, measure in ((1, "sensitivity"), (0, "specificity"))
-            if index in self._present
-        ]
+        losses = ((outcomes.leanings[..., 1] >= threshold) != outcomes.classes).astype(float)
+        rows = []
+        for index, measure in ((1, "sensitivity"), (0, "specificity")):
+            if index in self._present:
+                error, low, high = outcomes.error(losses, index)
+                rows.append((measure, outcomes.labels[index], 1 - error, 1 - high, 1 - low))
         return pd.DataFrame(rows, columns=["measure", "class", "value", "low", "high"])
 
     def _figures(self) -> list[str]:

@@ -34,12 +34,11 @@ _FORWARD_ARRANGEMENTS, _ARRANGEMENTS_IN_BATCHES = 1000, 100
 
 @dataclass(frozen=True)
 class PermutationTest:
-    """The state of a permutation test. Only the p-value of a finished one should be reported."""
+    """The result of a permutation test."""
 
     permutations: int
     as_good: int  # those that did at least as well as the real labels
-    finished: bool
-    enough: int = 10  # it stops once this many have done as well
+    enough: int  # it stops once this many have done as well
     forward: bool = False
     batches: str = ""  # "within" if labels stayed in their batch, "between" if batches moved whole
 
@@ -99,7 +98,7 @@ def full_test(held_out: HeldOut, seed: int, count: int, enough: int) -> Steps[Pe
     while done < count and as_good < enough:
         done += 1
         as_good += (yield from error(shuffler.draw(rng)[0], done)) <= observed + 1e-12
-    return PermutationTest(done, as_good, True, enough)
+    return PermutationTest(done, as_good, enough)
 
 
 class _Forward:
@@ -133,4 +132,4 @@ class _Forward:
             as_good += int((merit[each, shuffled].sum(axis=1) >= observed - 1e-9).sum())
             yield 0.9 + 0.1 * done / _FORWARD_PERMUTATIONS
         never = _FORWARD_PERMUTATIONS + 1
-        return PermutationTest(_FORWARD_PERMUTATIONS, as_good, True, never, forward=True)
+        return PermutationTest(_FORWARD_PERMUTATIONS, as_good, never, forward=True)
