@@ -76,7 +76,7 @@ def press_chart_slider(page: Page) -> None:
 
 
 def keep_more_features(page: Page) -> None:
-    page.get_by_test_id("stNumberInputStepUp").click()
+    page.get_by_test_id("stSidebar").get_by_test_id("stNumberInputStepUp").first.click()
 
 
 def redraw_seconds(page: Page, act: Action) -> tuple[float, float]:
