@@ -15,9 +15,12 @@ from hdviz.report.downloads import Source, what_is_missing
 from hdviz.report.snippets import python_for_errors
 from hdviz.simulation.experiments import Confusion
 from hdviz.simulation.runner import CORES, Batch, single_threaded_blas
-from hdviz.theory.exact import exact_errors, why_no_exact
+from hdviz.theory.exact import exact_errors, exact_seconds, why_no_exact
 from hdviz.ui.explore.axis import Recipe, can_simulate
-from hdviz.ui.runtime.work import Offer, Progress, Simulation, is_quick, kept, recall, remember
+from hdviz.ui.runtime.work import Offer, Progress, Simulation, kept, recall, remember
+from hdviz.ui.state import SCENARIO
+
+AT_ONCE_SECONDS = 0.15
 
 
 class WorkedCurves:
@@ -31,9 +34,14 @@ class WorkedCurves:
         if theory is None:
             theory = theory_table(design, exact=instant)
             if instant:
-                remember(("theory", design), theory)
+                self._remember(("theory", design), theory)
         self.curves = Curves(theory, recall(("curves", recipe)))
         self._lacks_simulation = self.curves.simulated is None
+
+    def _remember(self, key: tuple, table: pd.DataFrame) -> None:
+        # Given moments are kept apart from other visitors only while they are the page's scenario.
+        if not self.recipe.design.scenario.fixed_p or SCENARIO.get().fixed_p:
+            remember(key, table)
 
     @property
     def is_whole(self) -> bool:
@@ -41,8 +49,12 @@ class WorkedCurves:
 
     @property
     def is_quick(self) -> bool:
-        largest = 512 if self.recipe.design.p else 1024
-        return all(is_quick(each, self.recipe.replicates, largest) for each in self.settings)
+        """Whether all of it is done before the page's controls would be missed."""
+        if can_simulate(Confusion(), self.settings) < len(self.settings):
+            return False
+        seconds = sum(Confusion().cost(s).seconds(self.recipe.replicates) for s in self.settings)
+        exact = [sum(exact_seconds(s)) for s in self.settings if not why_no_exact(s)]
+        return seconds + sum(exact) * self._lacks_exact < AT_ONCE_SECONDS
 
     @property
     def _simulated(self) -> int:
@@ -108,7 +120,7 @@ class WorkedCurves:
             self.curves = self.curves._replace(simulated=table)
         if self._simulated == len(self.settings):
             self._lacks_simulation = False
-            remember(("curves", self.recipe), self.curves.simulated)
+            self._remember(("curves", self.recipe), self.curves.simulated)
 
     def _add_exact(
         self, progress: Progress, offers: DeltaGenerator, redraw: Callable[[], None], action: str
@@ -130,7 +142,7 @@ class WorkedCurves:
         self._lacks_exact = not progress.run(job, offer, update)
         take()
         if not self._lacks_exact:
-            remember(("theory", design), self.curves.theory)
+            self._remember(("theory", design), self.curves.theory)
 
 
 class _ExactErrors(Job[Floats]):
