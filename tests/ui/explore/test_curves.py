@@ -43,8 +43,9 @@ def test_no_errors_are_drawn_as_an_upper_limit(open_page, figures):
 
 
 def test_the_page_says_where_the_exact_line_ends_and_what_is_drawn(open_page):
-    assert "exact line is missing: it needs all p" in text_of(
-        open_page(p="5000,5000", replicates="4")
+    unlike = link(PRESETS["Different eigenvectors"].scenario)
+    assert "exact line is missing: with different" in text_of(
+        open_page(**unlike, p="5000,5000", replicates="4")
     )
     heavy = dataclasses.replace(FIGURE_2_1, noise=PRESETS["Skewed noise"].scenario.noise)
     assert "not that of (A-ii)" in text_of(open_page(**link(heavy), p="5000,5000", replicates="4"))
