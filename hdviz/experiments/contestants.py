@@ -118,9 +118,9 @@ class OwnProcedure:
         return CatalogRule.is_defined(*self._as_seen(setting))
 
     def seconds(self, setting: Setting) -> float:
-        once = 6e-4 + 2e-8 * sum(setting.sizes) * setting.p
+        once = 8e-4 + 2e-8 * sum(setting.sizes) * setting.p
         once += CatalogRule.seconds(*self._as_seen(setting))
-        return once * (10 if self.procedure.rule == AUTO else 1)
+        return 10 * once + 2.5e-6 * sum(setting.sizes) ** 2 if self.procedure.rule == AUTO else once
 
     def choose(self, draw: Draw) -> Iterator[Integers]:
         for train, classes, new in _studies(draw):
