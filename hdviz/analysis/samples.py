@@ -15,6 +15,8 @@ from hdviz.phrases import counted, named
 
 # Eighth powers of the values have to fit in a float.
 LARGEST_VALUE = 1e30
+# Squares of the differences between values must not round to zero.
+_SMALLEST_RANGE = 1e-140
 _NO_BATCH = "not given"
 
 
@@ -56,6 +58,13 @@ class Samples:
     def unlabelled(cls, features: Any, groups: Any = None) -> "Samples":
         """All in one class without a name: enough to check the data, but not to classify."""
         values, ids, columns, extent = _read_table(features)
+        if 0 < extent < _SMALLEST_RANGE:
+            raise InputError(
+                f"All values lie within {extent:.1g} of each other, which is too little to compute "
+                f"with. Give them in a unit in which they span at least {_SMALLEST_RANGE:g}.",
+                code="too_small_values",
+                argument="X",
+            )
         refuse_uncomputable(values, ids, columns, extent)
         n, missing = len(values), np.count_nonzero(np.isnan(values))
         subjects = (

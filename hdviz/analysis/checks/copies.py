@@ -41,7 +41,8 @@ def find_copies(values: Floats, classes: Integers) -> tuple[Integers, Integers]:
     # At random, since a table's columns may repeat a pattern.
     part = values[:, np.sort(np.random.default_rng(0).permutation(p)[:width])]
     equal = _equal_rows(values, part)
-    first, exact = np.unique(equal), np.arange(n)
+    first = np.unique(equal)
+    exact: Integers = np.arange(n)
     if len(first) < n:
         # Few features, or few levels, make rows equal by chance.
         chance = n**2 * _chance_of_recurring(part, equal)

@@ -161,6 +161,7 @@ def test_class_frequencies_alone_give_chance(draw):
         ({"classifier": {}}, "classifier"),
         ({"classifier": GaussianNB}, "classifier"),
         ({"classifier": GaussianNB(priors=[1, 1])}, "classifier"),
+        ({"X": np.eye(8) * 1e-200}, "X"),
         ({"seed": -1}, "seed"),
         ({"seed": 0.5}, "seed"),
         ({"batches": [1, 2]}, "batches"),
