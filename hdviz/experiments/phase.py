@@ -1,5 +1,6 @@
 """The error over a plane of two parameters."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -13,10 +14,12 @@ from hdviz.model.parts import Number
 from hdviz.model.scenario import DIMENSION, Scenario
 from hdviz.model.setting import Setting
 from hdviz.simulation.runner import single_threaded_blas
-from hdviz.theory.exact import reachable_laws
+from hdviz.theory.exact import exact_seconds, reachable_laws, why_no_exact
 from hdviz.theory.moments import moments_of, normal_error
 
 CELLS = 25
+STEP_SECONDS = 0.02
+MOST_CELL_SECONDS = 0.015
 _CELLS = Number("cells", 2, 400, (2, 100), whole=True)
 
 
@@ -74,11 +77,28 @@ def read_p(scenario: Scenario, p: int | None) -> int:
     return (scenario.fixed_p or 1000) if p is None else int(DIMENSION.read(p, "p"))
 
 
+def exact_dims(plane: Plane, dims: Sequence[int]) -> list[int]:
+    """Those p at which at least a part of the plane has exact errors that are quick enough."""
+
+    def samples() -> Iterator[Scenario]:
+        yield plane.middle
+        for u, v in itertools.product((0.1, 0.9), repeat=2):
+            with suppress(InputError):
+                yield plane.at(plane.x.at(u), plane.y.at(v))
+
+    return [
+        p
+        for p in plane.middle.reachable(dims)
+        if exact_seconds(plane.middle.at(p))[1] <= MOST_CELL_SECONDS
+        and any(why_no_exact(each.at(p)) is None for each in samples())
+    ]
+
+
 def phase_steps(plane: Plane, p: int, cells: int) -> Steps[pd.DataFrame]:
     xs, ys = plane.x.values(cells), plane.y.values(cells)
     errors = np.full((2, len(ys) * len(xs)), np.nan)
     # Many small laws are cheaper together. Large ones go a few at a time, to keep a step short.
-    at_once = 125 if plane.middle.at(p).compressible else 5 if p <= 128 else 1
+    at_once = int(np.clip(STEP_SECONDS / exact_seconds(plane.middle.at(p))[1], 1, 125))
     batch: dict[int, Setting] = {}
     for column, x in enumerate(xs):
         for row, setting in _column(plane, x, ys, p):

@@ -1,6 +1,6 @@
 """What a phase diagram shows, in words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import pandas as pd
 
@@ -48,7 +48,7 @@ def spike_note(scenario: Scenario) -> str:
     )
 
 
-def phase_caption(plane: Plane, dims: Sequence[int], table: pd.DataFrame, gap: bool) -> str:
+def phase_caption(plane: Plane, p: int, largest_p: int, table: pd.DataFrame, gap: bool) -> str:
     k, known = plane.scenario.k, table["exact"].notna()
     if gap:
         what = "(2.3) less the exact error"
@@ -59,15 +59,15 @@ def phase_caption(plane: Plane, dims: Sequence[int], table: pd.DataFrame, gap: b
     parts = [f"Colour: {what}, averaged over the populations."]
     if k > 2:
         parts.append("An exact error needs two populations.")
-    elif reason := why_no_exact(plane.middle.at(dims[0])):
-        parts.append(f"There is no exact error: {reason}.")
-    elif not known[table["normal"].notna()].all():
-        blank = "Blank cells have" if known.any() else "This p has"
-        parts.append(f"{blank} no exact error within reach.")
+    elif len(lacking := table[~known & table["normal"].notna()]):
+        reason = why_no_exact(plane.at(lacking["x"].iloc[0], lacking["y"].iloc[0]).at(p))
+        parts.append(
+            f"{'Blank cells have' if known.any() else 'There is'} no exact error: {reason}."
+        )
     if table["normal"].isna().any():
         parts.append("A cell is blank where its two values do not make a valid scenario.")
     if plane.scenario.fixed_p:
         return " ".join(parts)
-    if dims[-1] < 1000:
-        parts.append(f"This Σ needs its eigenvectors in every cell, so p stops at {dims[-1]}.")
+    if largest_p < 10**9:
+        parts.append(f"With this Σ, a whole map is out of reach past p = {largest_p:,}.")
     return " ".join([*parts, "The edges come from the verdicts on the assumptions."])

@@ -22,7 +22,12 @@ SPIKED = with_spikes(FIGURE_2_1)
 
 @pytest.mark.parametrize(
     ("model", "x", "p", "cells"),
-    [(SPIKED, None, 10, 12), (SPIKED, None, 10**6, 5), (FIGURE_2_1, "all.covariance.rho", 32, 3)],
+    [
+        (SPIKED, None, 10, 12),
+        (SPIKED, None, 10**6, 5),
+        (FIGURE_2_1, "all.covariance.rho", 32, 3),
+        (FIGURE_2_1, "all.n", 10**9, 3),
+    ],
 )
 def test_each_cell_is_its_scenarios_error(model, x, p, cells):
     table, plane = phase_diagram(model, x, p=p, cells=cells), Plane.named(model, x)

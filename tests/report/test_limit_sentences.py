@@ -11,7 +11,7 @@ from hdviz.experiments.normality import distances_from_normal, theoretical_laws
 from hdviz.model.presets import PRESETS
 from hdviz.report import limit_sentences as sentences
 from hdviz.report.limit_sentences import CLAIMS, limit_sentence
-from tests.twin import IDENTITY, ZERO, dense, equal_correlation, scenario, sparse, spiked
+from tests.twin import IDENTITY, ZERO, dense, equal_correlation, scenario, sparse, spiked, toeplitz
 
 FAR, FURTHER = 10**10, 10**12
 ROOT_P = {"size": 1, "exponent": 0.5}
@@ -34,7 +34,8 @@ _covariances = st.one_of(
         direction=st.sampled_from(["axes", "along", "away"]),
     ),
 )
-_population = st.tuples(st.sampled_from([2, 5, ROOT_P]), _means, _covariances)
+_sample_size = st.sampled_from([2, 5, ROOT_P])
+_population = st.tuples(_sample_size, _means, _covariances)
 
 
 def scenarios(k):
@@ -66,8 +67,13 @@ def check(claim, far, further, slack=0.0):
     }[claim], (claim, far, further)
 
 
-@settings(max_examples=200)
-@given(scenarios(2))
+def sharing(covariance):
+    population = st.tuples(_sample_size, _means, st.sampled_from([covariance, IDENTITY]))
+    return st.tuples(population, population).map(lambda each: scenario(*each))
+
+
+@settings(max_examples=150)
+@given(scenarios(2) | sharing(toeplitz(0.5)))
 @example(LONE_SPIKE)
 def test_a_claim_holds_of_the_exact_error(model):
     table = hdviz.predict_errors(model, [FAR, FURTHER])

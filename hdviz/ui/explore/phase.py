@@ -14,7 +14,7 @@ from hdviz.charts.style import Figure, dimension_label, with_slider
 from hdviz.errors import InputError
 from hdviz.experiments import plane as planes
 from hdviz.experiments.boundaries import Boundary, boundary_key, boundary_steps
-from hdviz.experiments.phase import CELLS, phase_steps
+from hdviz.experiments.phase import CELLS, exact_dims, phase_steps
 from hdviz.experiments.plane import SPIKE, Axis, Plane
 from hdviz.jobs import Job, Steps, finish
 from hdviz.model.parameters import Parameter, parameters
@@ -35,7 +35,7 @@ from hdviz.ui.widgets import choose, span_control
 SHOWS = {"error": "Error", "gap": "Normal − exact"}
 SHOW = linked_choice("show", SHOWS)
 DIMS = (10, 100, 1000, 10**4, 10**6, 10**9)
-NEAR_DIMS = (8, 32, 128)
+NEAR_DIMS = (8, 32, 128)  # where each exact error needs whole matrices
 COARSE_CELLS, COSTLY_CELLS = 7, 15
 _SLID_ON = "plane whose slider was used"
 
@@ -108,8 +108,10 @@ class PhaseDiagram:
         self.exact = scenario.k == 2 and why_no_exact(smallest) is None
         self.cheap = smallest.compressible
         self.cells = CELLS if self.cheap else COSTLY_CELLS
-        # Hundreds of exact errors that each need eigenvectors are affordable only at small p.
-        self.dims = middle.reachable(DIMS if self.cheap or not self.exact else NEAR_DIMS)
+        self.dims = middle.reachable(DIMS)
+        if self.exact and not self.cheap:
+            quick = exact_dims(self.plane, DIMS)
+            self.dims = quick if len(quick) >= len(NEAR_DIMS) else middle.reachable(NEAR_DIMS)
         self.shown = shown_p(self.dims)
         self.gap = SHOW.get() == "gap" and self.exact
         self.tables: dict[int, pd.DataFrame | None] = {
@@ -191,7 +193,9 @@ class PhaseDiagram:
                 self._fill(p)
         table = self.tables[self.shown]
         self.progress.finish(
-            "" if table is None else phase_caption(self.plane, self.dims, table, self.gap)
+            ""
+            if table is None
+            else phase_caption(self.plane, self.shown, self.dims[-1], table, self.gap)
         )
 
     def _fill(self, p: int) -> None:

@@ -263,3 +263,11 @@ def test_moments_too_large_for_a_link_last_only_with_their_page_and_say_so(open_
     elsewhere = open_page("assumptions", scenario="held-0123")
     assert "too large for a link" in elsewhere.error[0].value
     assert "Figure 2" in elsewhere.error[0].value
+
+
+def test_a_fading_correlation_has_exact_cells_at_any_p_or_says_why_not(open_page, figures):
+    app = open_page("phase", x="all.covariance.rho", at="1000000000")
+    cells = figures(app)["phase"]["data"][0]
+    assert cells["colorbar"]["title"]["text"] == "Exact error at p = 10⁹"
+    assert cells["z"][0][0] is not None and cells["z"][0][-1] is None
+    assert "Blank cells have no exact error: this correlation dies out too slowly" in text_of(app)
