@@ -43,7 +43,7 @@ def test_estimates_centre_on_the_truth_and_halves_cover_it(study):
     moments = [estimate(each).moments for each in studies]
     assert np.mean([m.separation[0, 1] for m in moments]) == pytest.approx(25, rel=0.06)
     assert_allclose(np.mean([m.cross_traces for m in moments], axis=0), 200, rtol=0.08)
-    halves = [resampled_moments(each, 40).separation[:, 0, 1] for each in studies]
+    halves = [resampled_moments(each, 40).separation[:, 0, 1] * each.unit**2 for each in studies]
     low, high = np.quantile(halves, [0.05, 0.95], axis=1)
     assert ((low < 25) & (high > 25)).mean() > 0.85
 
@@ -138,8 +138,7 @@ def estimate_bound(X, y):
     return estimate(Study.of(Samples.of(X, y))).moments.normal_errors([2] * 5)
 
 
-@pytest.mark.parametrize("unit", [1e-85, 1e28])
-@pytest.mark.parametrize("sizes", [(12, 12), (8, 8, 8)])
+@pytest.mark.parametrize(("unit", "sizes"), [(1e-85, (12, 12)), (1e28, (8, 8, 8))])
 def test_no_result_depends_on_the_unit(unit, sizes, draw):
     X, y = draw(sizes, 60, shift=1.2, spike=1)
     usual, scaled = (hdviz.estimate_theory(X * each, y) for each in (1, unit))

@@ -48,7 +48,7 @@ def test_a_fit_has_the_datas_moments_and_errors_and_grows_in_proportion(model):
 def test_the_verdict_on_spikes_carries_over():
     def holds(model, seed):
         fitted = hdviz.scenario_from_data(*hdviz.draw_samples(model, P, seed=seed))
-        return hdviz.check_assumptions(fitted).holds("A-i")
+        return hdviz.check_assumptions(fitted).set_index("assumption").verdict["A-i"] == "holds"
 
     plain = scenario((20, ZERO, IDENTITY), (20, dense(), IDENTITY))
     assert sum(holds(plain, seed) for seed in range(10)) >= 9

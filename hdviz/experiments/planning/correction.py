@@ -15,7 +15,8 @@ from hdviz.jobs import Steps, part
 from hdviz.model.setting import Setting
 from hdviz.theory.exact import exact_laws
 
-_ROUNDS = 10
+_ROUNDS = 14
+_FREE_SEARCHES = 2  # for more than three classes, whose proportions are slow to find
 
 
 def _plan(
@@ -45,21 +46,31 @@ def by_measuring(
     assert rough.forecast
     forecast, goal = rough.forecast, rough.goal
     most = np.full(len(goal.targets), MOST_PLANNED_SAMPLES)
-    sizes, best, lowest = np.array(rough.sizes or most), None, np.inf
+    sizes, best, lowest, failed = np.array(rough.sizes or most), None, np.inf, np.zeros_like(most)
     for attempt in range(_ROUNDS):
-        threshold, left = float(forecast.threshold(sizes)), 0.3**attempt
-        errors, highs = yield from part(measure(sizes, threshold), 1 - left, 0.7 * left)
+        threshold, left = float(forecast.threshold(sizes)), 0.5**attempt
+        errors, highs = yield from part(measure(sizes, threshold), 1 - left, left / 2)
         centred = forecast.matching(errors, sizes, threshold)
-        if (highs <= goal.targets).all() and sizes @ goal.costs < lowest:
+        if (highs <= goal.targets).all():
             best, lowest = _plan(centred, sizes, threshold, errors, method), sizes @ goal.costs
+        else:
+            failed = sizes
         # Aiming a little lower each time ends a run of near misses.
-        forecast = forecast.matching(highs * (1 + 0.004 * attempt), sizes, threshold)
-        following = forecast.cheapest()
-        if following is None and attempt and (sizes == most).all():
+        matched = forecast.matching(highs * (1 + 0.004 * attempt), sizes, threshold).offsets
+        # Half steps keep the threshold from swinging where tails are much lighter than normal.
+        forecast = replace(
+            forecast, offsets=(matched + forecast.offsets) / 2 if attempt > 2 else matched
+        )
+        free = len(sizes) <= 3 or attempt < _FREE_SEARCHES
+        following = forecast.cheapest() if free else forecast.least_multiple(sizes)
+        if following is None and attempt and (failed == most).all():
             break
         sizes = most if following is None else following
-        if sizes @ goal.costs >= 0.99 * lowest:
-            break
+        if best and best.sizes and sizes @ goal.costs >= 0.98 * lowest:
+            if not 0 < failed @ goal.costs < 0.8 * lowest:
+                break
+            # The forecast has the wrong shape here, so halve the gap instead.
+            sizes = np.sqrt(failed * np.array(best.sizes)).astype(int)
     return best or _plan(centred, None, 0, errors, method)
 
 

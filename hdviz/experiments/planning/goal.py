@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.errors import Argument, InputError
-from hdviz.experiments.planning.search import MOST_PLANNED_SAMPLES, cheapest
+from hdviz.experiments.planning.search import MOST_PLANNED_SAMPLES, cheapest, least
 from hdviz.model.parts import Number
 from hdviz.theory.moments import Moments, normal_error, spread_of, z_score
 
@@ -78,6 +78,15 @@ class Forecast:
         if not self.meets(np.full(len(self.goal.targets), MOST_PLANNED_SAMPLES)):
             return None
         return cheapest(self.meets, np.array(self.goal.costs))
+
+    def least_multiple(self, sizes: Integers) -> Integers | None:
+        """The smallest sizes in these proportions that meet the targets."""
+
+        def scaled(largest: Integers) -> Integers:
+            return np.maximum(2, np.ceil(np.outer(largest, sizes) / sizes.max())).astype(int)
+
+        largest = least(lambda n: self.meets(scaled(n)), 1, MOST_PLANNED_SAMPLES)
+        return scaled(largest)[0] if largest[0] <= MOST_PLANNED_SAMPLES else None
 
     def matching(self, errors: Floats, sizes: ArrayLike, threshold: float) -> "Forecast":
         """With the offsets at which it gives these errors, where they are near their targets."""

@@ -130,17 +130,23 @@ def likelihood(chance: float) -> str:
     return f"about {5 * int(20 * chance + 1e-9)}%"
 
 
+def chances_of(errors: Floats, goal: Goal) -> Floats:
+    """For each size, the share of curves that meet the goal there and at every larger size."""
+    if goal.balanced:
+        ratios = errors.mean(axis=-1) / np.mean(goal.targets)
+    else:
+        ratios = (errors / goal.targets).max(axis=-1)
+    return np.logical_and.accumulate(ratios[:, ::-1] <= 1, axis=1)[:, ::-1].mean(axis=0)
+
+
 def plan_from_curves(curves: Curves, validation: Validation, goal: Goal) -> PilotPlan:
     """The same size for every class."""
     balanced = goal.balanced
     sizes, k = sizes_within(curves), len(goal.targets)
     if refused := refusal(curves.observed.counts, validation, goal, "curve"):
         return replace(refused, observed=observed_table(curves))
-    errors, targets = curves.by_class(sizes), np.array(goal.targets)
-    judged = errors.mean(axis=-1, keepdims=True) if balanced else errors
-    met = (judged / (targets.mean() if balanced else targets)).max(axis=-1) <= 1
-    # A size counts only if every larger one is enough too, and so never by a lucky dip.
-    chances = np.logical_and.accumulate(met[:, ::-1], axis=1)[:, ::-1].mean(axis=0)
+    errors = curves.by_class(sizes)
+    chances = chances_of(errors, goal)
 
     def least(chance: float) -> tuple[int, ...] | None:
         return (int(sizes[np.argmax(chances >= chance)]),) * k if chances[-1] >= chance else None
@@ -149,7 +155,7 @@ def plan_from_curves(curves: Curves, validation: Validation, goal: Goal) -> Pilo
     at = int(np.searchsorted(sizes, planned[0])) if planned else len(sizes) - 1
     classes, ends = tuple(validation.classes["class"]), central_range(errors[:, at])
     size, chance = int(sizes[at]), float(chances[at])
-    assured = np.quantile(judged.max(axis=-1), LIKELY, axis=0)
+    assured = np.quantile(errors.mean(axis=-1) if balanced else errors.max(axis=-1), LIKELY, axis=0)
     attainable = np.ceil(100 * assured[at] + 1e-6) / 100
     aim = "the target" if balanced else "every target"
 

@@ -15,22 +15,22 @@ from hdviz.experiments.planning.plan import Plan
 from hdviz.experiments.planning.trials import Trials, confusion_at
 from hdviz.jobs import Steps, finish
 from hdviz.model.scenario import DIMENSION, Scenario, read_scenario
-from hdviz.model.setting import Setting, shared_basis
+from hdviz.model.setting import Setting
 from hdviz.simulation.experiments import Confusion
 from hdviz.simulation.runner import Batch, run_experiment, single_threaded_blas
-from hdviz.theory.exact import why_no_exact
+from hdviz.theory.exact import exact_seconds, why_no_exact
 from hdviz.theory.joint import joint_confusion
 from hdviz.theory.moments import moments_of
 
-# A plan needs some dozens of exact laws, and those with different eigenvectors are costly.
-DENSE_PLAN_REACH = 128
+# A plan takes about this many exact laws. Where they take longer than this, it is simulated.
+_LAWS, _MOST_EXACT_SECONDS = 15, 2
 
 
 def _exact_is_affordable(setting: Setting) -> bool:
     if len(setting.sizes) > 2 or why_no_exact(setting):
         return False
-    small = setting.compressible or setting.p <= DENSE_PLAN_REACH
-    return small or shared_basis(setting.operators, spherical=True) is not None
+    once, each = exact_seconds(setting)
+    return once + _LAWS * each <= _MOST_EXACT_SECONDS
 
 
 class Planning:

@@ -55,18 +55,15 @@ class ScenarioPlanner:
         self._frame = parts.Frame(sentence, plan_chart(plan), self._python)
         self._show_table()
         with self._frame.aside:
-            control(
-                st.select_slider,
-                "Number of features p",
-                "features",
-                self._p,
-                FEATURES.set,
-                options=sorted({*POWERS, self._p}),
-                format_func=dimension_label,
-                disabled=bool(self._scenario.fixed_p),
-            )
+            if not self._scenario.fixed_p:
+                self._features_control()
             parts.target_controls(plan.names)
             parts.trade_controls(plan.names)
+
+    def _features_control(self) -> None:
+        options = sorted({*self._scenario.reachable(POWERS), self._p})
+        label, shown = "Number of features p", {"options": options, "format_func": dimension_label}
+        control(st.select_slider, label, "features", self._p, FEATURES.set, **shown)
 
     def _show_table(self, simulated: pd.DataFrame | None = None, absent: str = "…") -> None:
         plan, rows = self._plan, []

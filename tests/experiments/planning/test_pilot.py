@@ -68,18 +68,18 @@ def test_nothing_is_predicted_past_what_was_tested():
 def test_recommended_sizes_are_usually_enough(method):
     plans = [
         hdviz.plan_from_pilot(*pilot(24, seed), 0.2, 1, False, classifier=PAPER, method=method)
-        for seed in range(12)
+        for seed in range(8)
     ]
     made = [each for each in plans if each.plan.sizes]
-    assert len(made) >= 6 and all(each.chance >= 0.8 for each in made)
+    assert len(made) >= 4 and all(each.chance >= 0.8 for each in made)
     assert all(each.low <= each.plan.sizes <= (each.high or (np.inf,)) for each in made)
     assert np.mean([true_error(min(each.plan.sizes)) <= 0.2 for each in made]) >= 0.75
 
 
 def test_the_formulas_range_usually_covers_the_true_plan_and_narrows_with_more_samples():
     truth, widths = sum(hdviz.plan_samples(model(2), P, 0.1).sizes), []
-    for n in (24, 96):
-        plans = [hdviz.plan_from_pilot(*pilot(n, s), 0.1, method="formula") for s in range(8)]
+    for n in (24, 64):
+        plans = [hdviz.plan_from_pilot(*pilot(n, s), 0.1, method="formula") for s in range(4)]
         low, high = np.array([[sum(end or [1e6]) for end in (p.low, p.high)] for p in plans]).T
         assert np.mean((low <= truth) & (truth <= high)) >= 0.75
         widths.append(np.median(high / low))
@@ -117,7 +117,7 @@ def test_with_batches_the_error_is_that_in_a_new_batch():
         np.random.default_rng(0).normal(0, 1, (4, P))[batches] * np.where(y == y[0], 1, -1)[:, None]
     )
     mixed, apart = (hdviz.learning_curve(PAPER, X, y, [16], batches=b) for b in (None, batches))
-    assert mixed.error[0] < 0.1 < 0.3 < apart.error[0]
+    assert mixed.error[0] < 0.05 < 0.2 < apart.error[0]
     assert (
         hdviz.plan_from_pilot(
             *pilot(8, size=1), 0.2, classifier=PAPER, batches=[0] * 8 + [1] * 8

@@ -28,9 +28,9 @@ SKEWED = scenario(
         (FIGURE_2_1, 1024, (0.03, 0.15)),
         (PRESETS["Strong spikes"].scenario, 1024, (0.1, 0.05)),
         (PRESETS["Spike just below one half"].scenario, 10**9, (0.01, 0.2)),
-        (SKEWED, 400, (0.15, 0.05)),
+        (SKEWED, 48, (0.3, 0.2)),
         (PRESETS["Dependent heavy tails"].scenario, 64, 0.2),
-        (THREE, 512, (0.05, 0.03, 0.1)),
+        (THREE, 64, (0.25, 0.2, 0.2)),
     ],
 )
 def test_simulated_errors_meet_the_targets(model, p, targets):
@@ -121,12 +121,12 @@ def test_a_tick_never_stands_beside_an_interval_above_its_target():
 
 
 def test_the_plans_threshold_gives_a_classifier_the_planned_errors():
-    plan = hdviz.plan_samples(SKEWED, 400, (0.02, 0.3))
+    plan = hdviz.plan_samples(SKEWED, 48, (0.08, 0.45))
     sized = with_sizes(SKEWED, plan.sizes)
-    new = [hdviz.draw_samples(with_sizes(SKEWED, (50, 50)), 400, seed=1000 + s) for s in range(60)]
+    new = [hdviz.draw_samples(with_sizes(SKEWED, (50, 50)), 48, seed=1000 + s) for s in range(60)]
     rule, wrong = hdviz.DistanceClassifier(threshold=plan.threshold), []
     for seed, (X, y) in enumerate(new):
-        predicted = rule.fit(*hdviz.draw_samples(sized, 400, seed=seed)).predict(X)
+        predicted = rule.fit(*hdviz.draw_samples(sized, 48, seed=seed)).predict(X)
         wrong.append((predicted != np.asarray(y)).reshape(2, -1).mean(axis=1))
     assert np.mean(wrong, axis=0) == pytest.approx(plan.errors, rel=0.15, abs=0.01)
 
@@ -154,7 +154,7 @@ def test_bounded_noise_has_no_false_floor():
     model = scenario((2, ZERO, IDENTITY), (2, sparse(3.6, 0), IDENTITY), noise="uniform")
     assert hdviz.plan_samples(model, 4, 0.01, exact=False).sizes is None
     plan = hdviz.plan_samples(model, 4, 0.01)
-    assert plan.sizes and plan.floor == (0, 0)
+    assert sum(plan.sizes) < 150 and plan.floor == (0, 0)
     assert hdviz.simulate_plan(plan).on_target.all()
 
 

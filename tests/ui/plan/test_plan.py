@@ -2,11 +2,14 @@
 
 import hdviz
 from hdviz.experiments.planning import trials
-from hdviz.model.presets import FIGURE_2_1, PRESETS
+from hdviz.model.presets import FIGURE_2_1
+from tests.twin import IDENTITY, ZERO, dense, scenario
 from tests.ui.classify.visiting import press, study, text, upload
 from tests.ui.pages import current, link, text_of
 
-HEAVY = link(PRESETS["Dependent heavy tails"].scenario)
+HEAVY = link(
+    scenario((2, ZERO, IDENTITY), (2, dense(1.2, 0), IDENTITY), noise="multivariate_t", df=5)
+)
 
 
 def ran(app):
@@ -27,10 +30,10 @@ def test_the_plan_is_confirmed_or_its_floor_is_given(open_page):
 
 
 def test_a_plan_is_corrected_or_says_that_it_was_not(open_page, monkeypatch):
-    said = text_of(open_page("plan", **HEAVY, features="64", targets="0.2"))
+    said = text_of(open_page("plan", **HEAVY, features="8", targets="0.2"))
     assert "corrected by simulation" in said and "✗" not in said
     monkeypatch.setattr(trials, "MOST_SECONDS", 0)
-    said = text_of(open_page("plan", **HEAVY, features="2048", targets="0.005", seed="1"))
+    said = text_of(open_page("plan", **HEAVY, features="64", targets="0.0001"))
     assert "formula alone" in said and ":red[✗ above target]" in said and "Allow more" in said
 
 
