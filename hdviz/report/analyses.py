@@ -16,16 +16,18 @@ from hdviz.analysis.checks.data_check import DataCheck, check_steps
 from hdviz.analysis.evidence.assessment import Assessment
 from hdviz.analysis.inspection.features import ranking_steps
 from hdviz.analysis.inspection.panels import panel_steps
-from hdviz.analysis.inspection.projection import Projection, project
+from hdviz.analysis.inspection.projection import Projection, projection_steps
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import TITLES, Fitted, Procedure
 from hdviz.analysis.samples import Samples
-from hdviz.analysis.validation import Validation
+from hdviz.analysis.validation import CrossValidation, Validation
 from hdviz.data.dataset import Dataset
 from hdviz.jobs import Job, Steps
 
 Value = TypeVar("Value")
 PAPER = "corrected"
+# In values. Larger tables repeat their folds so seldom that a first draw saves little.
+_WORTH_A_GLANCE = 2_000_000
 # Trials hold copies of the data, so fewer are remembered for a larger table.
 _REMEMBERED_BYTES, _FEWEST_REMEMBERED, _MOST_REMEMBERED = 64 * 2**20, 2, 48
 
@@ -45,6 +47,12 @@ class Memory:
             return self._known[key]
 
 
+def _one_draw(samples: Samples, procedure: Procedure, seed: int) -> Steps[Validation]:
+    work = CrossValidation(samples, procedure, seed=seed)
+    yield from work.steps()
+    return work.result()
+
+
 def _verdict(
     work: Assessment, validation: Job[Validation], check: Job[DataCheck]
 ) -> Steps[Validation]:
@@ -55,7 +63,8 @@ def _verdict(
 class Trial:
     """One procedure on the labelled samples.
 
-    `validation` has every figure but claims nothing; `verdict` adds the evidence for a claim.
+    `glance` is its first draw of folds, `validation` has every figure but claims nothing, and
+    `verdict` adds the evidence for a claim.
     """
 
     def __init__(
@@ -72,6 +81,9 @@ class Trial:
         )
         work = Assessment(samples, procedure, seed)
         self.validation = Job(f"{title}: cross-validating.", work.validation_steps)
+        self.glance = self.validation
+        if samples.values.size <= _WORTH_A_GLANCE:
+            self.glance = Job(self.validation.label, partial(_one_draw, samples, procedure, seed))
         self.verdict = Job(
             f"{title}: shuffling the labels.", partial(_verdict, work, self.validation, check)
         )
@@ -108,14 +120,14 @@ class Analyses:
     def trials(self, procedure: Procedure, seed: int = 0) -> list[Trial]:
         """Of the procedure and then, unless that is the same, of the paper's rule."""
         paper = procedure if procedure.rule == PAPER else Procedure(PAPER, procedure.preprocessing)
-        marks = tuple(self.data.layout.missing)
+        marks = self.data.layout.missing_marks
         return [
             self._trials((each, seed), partial(Trial, self.samples, each, seed, marks, self.check))
             for each in dict.fromkeys([procedure, paper])
         ]
 
     def projection(self, steps: Preprocessing) -> Job[Projection]:
-        work = partial(project, self.samples, steps := replace(steps, select=None))
+        work = partial(projection_steps, self.samples, steps := replace(steps, select=None))
         return self.remembered(
-            (project, steps), lambda: Job.of("Finding the main directions.", work)
+            (Projection, steps), lambda: Job("Finding the main directions.", work)
         )

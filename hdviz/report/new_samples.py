@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from hdviz.analysis.evidence.external import ExternalValidation, external_validation
-from hdviz.analysis.inspection.projection import Projection, project
+from hdviz.analysis.inspection.projection import Projection, projection_steps
 from hdviz.analysis.prediction import Predictions, predict
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import Fitted
@@ -104,8 +104,8 @@ class NewSamples:
         )
 
     def projection(self, training: Samples, steps: Preprocessing) -> Job[Projection]:
-        work = partial(project, training, steps, self.data.features)
-        return self._remembered(steps, lambda: Job.of("Placing the new samples.", work))
+        work = partial(projection_steps, training, steps, self.data.features)
+        return self._remembered(steps, lambda: Job("Placing the new samples.", work))
 
 
 def unlabelled_rows(analyses: Analyses) -> NewSamples | None:

@@ -48,7 +48,9 @@ def _inspecting(case: Case) -> list[str]:
 def _predicting(case: Case, new: NewSamples | None) -> list[str]:
     moved = f".set_params(threshold={case.threshold!r})" if case.threshold else ""
     lines = [f"model = classifier{moved}.fit(X, y, groups)"]
-    marks = f", missing={case.data.layout.missing!r}" if case.data.layout.missing else ""
+    marks = (
+        f", missing={case.data.layout.missing_marks!r}" if case.data.layout.missing_marks else ""
+    )
     lines.append(f'# To keep it: hdviz.save_model(model, "model.hdviz"{marks})')
     if new is None:
         return lines

@@ -16,10 +16,14 @@ def awkward_study():
     return table.to_csv(index_label="id").encode()
 
 
-def upload(page, name, content):
-    settle(page)
+def drop(page, name, content):
     box = page.locator(".st-key-classify-top input[type=file]")
     box.set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
+
+
+def upload(page, name, content):
+    settle(page)
+    drop(page, name, content)
 
 
 def download(page, label):
@@ -36,20 +40,21 @@ def assert_names_are_text(area):
 
 
 def test_the_result_and_the_upload_are_on_the_first_screen(visit):
-    for width, height in [(1366, 768), (390, 844)]:
-        page = visit("classify", width, height)
+    page = visit("classify", 390, 844)
+    for width, height in [(390, 844), (1366, 768)]:
+        page.set_viewport_size({"width": width, "height": height})
         expect(page.locator(".st-key-lead")).to_contain_text("The classes separate very well")
         expect(page.locator(".st-key-chart-margins")).to_be_in_viewport(ratio=1)
         expect(page.get_by_test_id("stFileUploaderDropzone")).to_be_in_viewport(ratio=1)
 
 
 def test_names_stay_text_on_the_page_in_the_csv_and_in_the_report(visit, browser, tmp_path):
-    page = visit("classify?rule=corrected")
+    page = visit("classify?rule=corrected&tab=data")
     upload(page, "![a](b) www.example.com.csv", awkward_study())
     expect(page.locator(".st-key-chart-sizes .ytick")).to_have_text(sorted(NAMES), timeout=30_000)
     for title, chart in [
         ("Result", "margins"),
-        ("Features", "drivers"),
+        ("Features", "heat-map"),
         ("Theory", "predicted"),
         ("Predict", "new-map"),
     ]:
@@ -65,30 +70,18 @@ def test_names_stay_text_on_the_page_in_the_csv_and_in_the_report(visit, browser
     report, requests = browser.new_page(), []
     report.on("request", lambda request: requests.append(request.url))
     report.goto(file.as_uri())
-    expect(report.locator(".js-plotly-plot")).to_have_count(12)
+    charts = report.locator("[data-figure]").count()
+    assert charts >= 15
+    expect(report.locator(".js-plotly-plot")).to_have_count(charts)
     assert_names_are_text(report.locator("section").first)
     assert requests == [file.as_uri()]
     report.close()
 
 
-def test_an_upload_survives_a_page_switch_and_a_bad_file(visit):
-    page = visit("classify?rule=corrected")
+def test_a_corrected_upload_survives_a_page_switch_and_its_model_a_reload(visit):
+    page = visit("classify?rule=corrected&tab=data")
     size = page.locator(".st-key-classify-top")
-    upload(page, "mine.csv", awkward_study())
-    expect(size).to_contain_text("30 samples × 6 features", timeout=30_000)
-    upload(page, "bad.gz", b"\x1f\x8b broken")
-    expect(page.get_by_test_id("stAlert").first).to_contain_text("could not be read")
-    page.get_by_role("link", name="Assumptions").click()
-    expect(size).to_have_count(0, timeout=30_000)
-    page.get_by_role("link", name="Classify").click()
-    expect(size).to_contain_text("30 samples × 6 features", timeout=30_000)
-    assert "mine" not in page.url
-
-
-def test_a_second_study_replaces_the_first_and_can_be_corrected(visit):
-    page = visit("classify?rule=corrected")
-    size = page.locator(".st-key-classify-top")
-    for name in ("first.csv", "second.csv"):
+    for name in ("first.csv", "mine.csv"):
         upload(page, name, awkward_study())
         expect(size).to_contain_text(name, timeout=30_000)
     settle(page)
@@ -98,6 +91,26 @@ def test_a_second_study_replaces_the_first_and_can_be_corrected(visit):
     menu.click()
     page.get_by_role("option", name="<b>x</b>").click()
     expect(size).to_contain_text("5 classes", timeout=30_000)
-    page.get_by_role("tab", name="Result").click()
-    expect(page.locator(".st-key-chart-margins .ytick")).to_have_count(5, timeout=30_000)
-    expect(size).to_contain_text("second.csv")
+    upload(page, "bad.gz", b"\x1f\x8b broken")
+    expect(page.get_by_test_id("stAlert").first).to_contain_text("could not be read")
+    page.get_by_role("link", name="Assumptions").click()
+    expect(size).to_have_count(0, timeout=30_000)
+    page.get_by_role("link", name="Classify").click()
+    expect(size).to_contain_text("26 samples × 6 features", timeout=30_000)
+    assert "mine" not in page.url
+
+    page.get_by_role("tab", name="Features").click()
+    settle(page)
+    shown = page.locator(".st-key-chart-feature .xtitle")
+    first = shown.text_content()
+    page.get_by_test_id("stDataFrame").click(position={"x": 120, "y": 105})
+    expect(shown).not_to_have_text(first, timeout=30_000)
+
+    page.get_by_role("tab", name="Predict").click()
+    model = download(page, "Download the model").path().read_bytes()
+    page.reload()
+    expect(page.get_by_test_id("stAlert").first).to_contain_text("not your data", timeout=30_000)
+    upload(page, "model.hdviz", model)
+    expect(size).to_contain_text("This saved model", timeout=30_000)
+    drop(page, "new.csv", awkward_study())
+    expect(page.get_by_test_id("stMain")).to_contain_text("samples classified", timeout=30_000)

@@ -9,8 +9,11 @@ from hdviz.analysis.estimates import MOST_ESTIMATED_SAMPLES, thinned
 from hdviz.analysis.prediction import matched_values
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.samples import Samples
+from hdviz.analysis.training.blocks import blocks, by_rows
+from hdviz.jobs import Steps, part
 from hdviz.rules.geometry import reciprocal
-from hdviz.rules.split import Split
+
+_BLOCK, _ROUNDING = 2**20, 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,31 +27,41 @@ def for_batches(preprocessing: Preprocessing) -> Preprocessing:
     return replace(preprocessing, scale=True)
 
 
-def project(
+def projection_steps(
     samples: Samples, preprocessing: Preprocessing, new: pd.DataFrame | None = None
-) -> Projection:
+) -> Steps[Projection]:
     """The first two principal components, with any `new` samples placed on them.
 
     Labels play no part, so selection is skipped: axes fitted to labels separate even pure noise.
     """
-    table = preprocessing.checked_per_sample(samples.values)
-    transform, _ = preprocessing.learn(table)
     points = pd.DataFrame(
         {"sample": samples.ids.to_flat_index(), "class": samples.labels[samples.classes]}
     )
     if samples.batches is not None:
         points["batch"] = samples.batch_names[samples.batches]
+    table, extra = samples.values, samples.values[:0]
+    if preprocessing.log or preprocessing.normalise:
+        table = preprocessing.checked(
+            (yield from part(by_rows(preprocessing.per_sample, table), 0, 0.3))
+        )
     if new is not None:
         extra = preprocessing.per_sample(matched_values(new, samples.feature_names))
-        table = np.vstack([table, extra])
         added = pd.DataFrame({"sample": new.index.to_flat_index()})
         points = pd.concat([points.astype({"class": object}), added], ignore_index=True)
-    rows, one_class = transform(table), np.zeros_like(samples.classes)
-    basis = thinned(one_class, MOST_ESTIMATED_SAMPLES, np.random.default_rng(0))
-    eigenvalues, coordinates, centre, _ = Split(rows[basis], one_class[basis], rows).principal
-    # The padding serves a study with a single feature.
-    plane = np.pad((coordinates - centre)[:, :2], [(0, 0), (0, 1)])
-    shares = np.append(eigenvalues * reciprocal(eigenvalues.sum()), 0)
-    return Projection(
-        points.assign(x=plane[:, 0], y=plane[:, 1]), (float(shares[0]), float(shares[1]))
+    basis = thinned(
+        np.zeros_like(samples.classes), MOST_ESTIMATED_SAMPLES, np.random.default_rng(0)
     )
+    products = np.zeros((len(points), len(basis)))
+    # What is learned is learned feature by feature, so a block of them at a time is the same.
+    for block in blocks(table.shape[1], len(points), _BLOCK):
+        transform, _ = preprocessing.learn(table[:, block])
+        rows = transform(np.vstack([table[:, block], extra[:, block]]))
+        rows -= rows[basis].mean(axis=0)
+        products += rows @ rows[basis].T
+        yield 0.3 + 0.7 * block.start / table.shape[1]
+    variances, axes = (each[..., :-3:-1] for each in np.linalg.eigh(products[basis]))
+    total = np.trace(products[basis])
+    variances = np.where(variances > _ROUNDING * total, variances, 0)  # as with a single feature
+    x, y = (products @ axes * np.sqrt(reciprocal(variances))).T
+    shares = variances * reciprocal(total)
+    return Projection(points.assign(x=x, y=y), (float(shares[0]), float(shares[1])))

@@ -102,8 +102,8 @@ def result_panels(case: Case) -> dict[str, Panel]:
     def margins() -> Figure | None:
         if result := chosen.validation.value:
             return results.margin_chart(result)
-        if (result := paper.validation.value) and not chosen.validation.problem:
-            return results.margin_chart(result, "The paper's rule, until the chosen one is ready")
+        if (result := paper.glance.value) and not chosen.validation.problem:
+            return results.margin_chart(result, "A first look, with the paper's rule")
         return None
 
     def errors() -> Figure | None:
@@ -117,7 +117,7 @@ def result_panels(case: Case) -> dict[str, Panel]:
             "The margin is half the lead, in score, of a sample's own class over its best rival. "
             "It is averaged over any repeats. The worst mistakes are named.",
             margins,
-            both,
+            [paper.glance, chosen.validation],
             height,
             early=True,
             rows=labels,

@@ -5,7 +5,7 @@ from typing import Any
 from plotly.graph_objects import Figure
 
 from hdviz.analysis.checks.data_check import check_data
-from hdviz.analysis.inspection.projection import for_batches, project
+from hdviz.analysis.inspection.projection import for_batches, projection_steps
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import procedure_of
 from hdviz.analysis.samples import Samples
@@ -13,6 +13,7 @@ from hdviz.charts import samples as charts
 from hdviz.charts.standalone import as_plotly
 from hdviz.data.layout import require_choice
 from hdviz.errors import InputError
+from hdviz.jobs import finish
 
 
 def plot_map(X: Any, y: Any, batches: Any = None, classifier: Any = None) -> Figure:
@@ -44,9 +45,10 @@ def plot_map(X: Any, y: Any, batches: Any = None, classifier: Any = None) -> Fig
     """
     samples, procedure = Samples.of(X, y, batches=batches), procedure_of(classifier)
     steps = procedure.preprocessing if procedure else Preprocessing()
-    if samples.batches is None:
-        return as_plotly(charts.map_chart(project(samples, steps), samples.labels))
-    return as_plotly(charts.batch_map_chart(project(samples, for_batches(steps)), samples.labels))
+    batched = samples.batches is not None
+    plane = finish(projection_steps(samples, for_batches(steps) if batched else steps))
+    draw = charts.batch_map_chart if batched else charts.map_chart
+    return as_plotly(draw(plane, samples.labels))
 
 
 def plot_batches(X: Any, y: Any, batches: Any) -> Figure:

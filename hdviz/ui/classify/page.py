@@ -55,10 +55,10 @@ def _headline(case: Case, pending: str) -> str:
         return f"There is no result with these settings. {worded(problem)}"
     if chosen.result:
         return as_text(chosen.result.headline)
-    if paper.result:
+    if first := paper.glance.value:
         return (
-            f"The paper's rule has a balanced error of {paper.result.balanced_error:.1%}, against "
-            f"{paper.result.chance:.0%} for guessing. {chosen.title}: {pending.lower()}"
+            f"At a first look the paper's rule has a balanced error of {first.balanced_error:.1%}, "
+            f"against {first.chance:.0%} for guessing. {chosen.title}: {pending.lower()}"
         )
     return pending
 
@@ -107,11 +107,11 @@ class ClassifyPage:
     def _draw_case(self, case: Case) -> None:
         self._places = places = Placeholders(python_script(case))
         chosen, paper = case.trials[0], case.trials[-1]
-        head_start(paper.validation, case.samples.values.size)
-        headline = [paper.validation, chosen.validation, chosen.verdict]
+        head_start(paper.glance, case.samples.values.size)
+        headline = [paper.glance, chosen.validation, chosen.verdict]
         places.watch(headline, lambda: lead.markdown(_headline(case, places.pending)))
         lead = self._draw_top(_TITLE, _headline(case, places.pending), _data_box)
-        places.need([paper.validation])
+        places.need([paper.glance])
         places.defer([chosen.verdict, chosen.ranking, chosen.panels, paper.verdict])
         with _open_tab():
             if case.procedure.obstacle(case.samples) and TAB.get() not in _WITHOUT_THE_RULE:

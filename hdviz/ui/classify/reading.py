@@ -69,20 +69,15 @@ class Reading:
 
     def _read(self) -> None:
         training: Dataset | pd.Index | None = None
-        layout, known = self.corrections, []
+        inherited, known = Layout(), pd.Index([])
         if isinstance(self.training, Analyses):
-            training = self.training.data
-            layout, known = (
-                _over(training.layout.for_new_samples(), layout),
-                training.features.columns.tolist(),
-            )
+            training = data = self.training.data
+            inherited, known = data.layout.for_new_samples(), data.features.columns
         elif self.training:
-            training = self.training.needed
-            layout, known = (
-                _over(Layout(missing=self.training.missing), layout),
-                self.training.needed.tolist(),
-            )
-        self.proposal = propose(self.source, self.labels, layout, known)
+            training = known = self.training.needed
+            inherited = Layout(missing=self.training.missing)
+        layout = _over(inherited, self.corrections)
+        self.proposal = propose(self.source, self.labels, layout, known.tolist())
         if self.proposal.questions:
             return
         self.data = apply(self.proposal)
@@ -108,8 +103,12 @@ class Reading:
 
     @property
     def cells(self) -> int:
-        """How large the file's table is, or 0 if none was found."""
-        return math.prod(self.proposal.grid.shape) if self.proposal else 0
+        """How large the file's table is, whatever its label file; 0 if there is none."""
+        given = self.corrections
+        try:
+            return math.prod(self.source.grid(given.sheet, given.separator, given.decimal).shape)
+        except InputError:
+            return 0
 
     @property
     def title(self) -> str:

@@ -12,11 +12,6 @@ from hdviz.ui.runtime import work
 from tests.ui.classify.visiting import menu, open_tab, press, study, text, upload
 
 
-@pytest.fixture
-def app(open_page):
-    return open_page("classify", example="coffee", rule="corrected")
-
-
 @pytest.mark.parametrize(
     ("tab", "words"),
     {
@@ -42,9 +37,9 @@ def test_an_upload_gives_the_error_of_the_python_api(app):
 
 
 def test_an_upload_stays_with_its_visitor(app, open_page):
-    shared = set(work._results)
+    shared = set(work._everyones)
     upload(app, study(), "secret.csv")
-    assert "secret" not in str(app.query_params) and set(work._results) == shared
+    assert "secret" not in str(app.query_params) and set(work._everyones) == shared
     assert "secret" not in text(open_page("classify", **app.query_params))
     app.switch_page("pages/assumptions.py").run()
     assert "secret.csv" in text(app.switch_page("pages/classify.py").run())
@@ -88,12 +83,13 @@ def test_a_class_of_one_can_be_left_out(app):
     assert "6 samples × 30 features · 2 classes" in press(app, "Go on without")
 
 
-def test_a_label_file_with_other_ids_can_be_joined_by_order(app):
+def test_a_label_file_with_other_ids_is_not_joined_by_order(app):
     table = study()
     assert "No sample has a class" in upload(app, table.drop(columns="class"))
     labels = table[["class"]].add_prefix("other", axis=0)
-    assert "“Id in the label file”" in upload(app, labels, "labels.csv", "data-labels")
-    assert "2 classes" in text(menu(app, "Id in the label file").select("").run())
+    assert "cannot be classified" in upload(app, labels, "labels.csv")
+    assert "By order" not in menu(app, "Id in the label file").options
+    assert "16 samples × 30 features · 2 classes" in upload(app, table[["class"]], "right.csv")
 
 
 def test_new_samples_come_from_unlabelled_rows_or_a_second_file(app):
@@ -109,6 +105,8 @@ def test_slow_work_waits_for_a_press_and_nothing_is_claimed_meanwhile(app, monke
     monkeypatch.setattr(placeholders, "ASK_PAST_SECONDS", -1)
     monkeypatch.setattr(placeholders, "HEAD_START_SECONDS", 60)
     page = text(app.toggle("classify-scale").set_value(True).run())
+    assert "At a first look" in page and "The classes separate" not in page
+    page = press(app, "cross-validating")
     assert "not been tested against chance" in page and "The classes separate" not in page
     assert "not been tested" not in press(app, "shuffling the labels")
 
@@ -133,5 +131,5 @@ def test_the_paper_speaks_while_the_chosen_rule_is_worked_out(app, monkeypatch, 
     open_tab(app, "result")
     monkeypatch.setattr(placeholders, "ASK_PAST_SECONDS", -1)
     page = text(app.selectbox("classify-rule").select("auto").run())
-    assert "The paper's rule has a balanced error of 12.5%" in page
-    assert "The paper's rule" in figures(app)["margins"]["layout"]["annotations"][0]["text"]
+    assert "the paper's rule has a balanced error of 12.5%" in page
+    assert "first look" in figures(app)["margins"]["layout"]["annotations"][0]["text"]

@@ -10,11 +10,6 @@ import hdviz
 from tests.ui.classify.visiting import menu, open_tab, press, study, text, upload
 
 
-@pytest.fixture
-def app(open_page):
-    return open_page("classify", example="coffee", rule="corrected")
-
-
 def parts(table):
     return table.drop(columns="class"), table["class"]
 
@@ -22,6 +17,7 @@ def parts(table):
 def test_the_seed_is_in_the_link_and_gives_the_numbers_of_the_api(app):
     table = study("AB" * 15)
     app.number_input("classify-select.typed").set_value(5).run()
+    open_tab(app, "result")
     app.number_input("classify-seed.typed").set_value(3).run()
     result = hdviz.cross_validate(hdviz.DistanceClassifier(select=5), *parts(table), seed=3)
     assert result.headline in upload(app, table)

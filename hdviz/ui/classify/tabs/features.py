@@ -1,5 +1,6 @@
 """Every feature of the model in the headline, and how few of them would do."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -19,11 +20,14 @@ _HEIGHT = 340
 _SHAPES = {"rank": "%d", "weight": "%.2f%%", "effect": "%.2f", "fdr": "%.2g", "stability": "%.0f%%"}
 
 
-def _listing(ranking: pd.DataFrame, search: str) -> pd.DataFrame:
-    table = numbered(ranking)[list(COLUMNS)]
+def _listing(ranking: pd.DataFrame, search: str) -> tuple[pd.DataFrame, int]:
+    """The best of the features whose name holds the search, and how many there are."""
+    found = np.arange(len(ranking))
     if search:
-        table = table[table["feature"].astype(str).str.contains(search, case=False, regex=False)]
-    return table.assign(weight=100 * table["weight"], stability=100 * table["stability"])
+        found = found[ranking.index.astype(str).str.contains(search, case=False, regex=False)]
+    table = numbered(ranking.iloc[found[:MOST_LISTED]])[list(COLUMNS)]
+    shares = {name: 100 * table[name] for name in ("weight", "stability")}
+    return table.assign(rank=found[:MOST_LISTED] + 1, **shares), len(found)
 
 
 def _clicked(key: str, listed: pd.DataFrame) -> object:
@@ -75,16 +79,13 @@ def _explorer(case: Case, places: Placeholders) -> None:
         ranking = chosen.ranking.value if chosen.ranking.value is not None else chosen.weights.value
         if ranking is None:
             return
-        found = _listing(ranking, search)
-        if found.empty:
+        listed, found = _listing(ranking, search)
+        if not found:
             st.markdown(as_text(f"No feature's name contains “{search}”."))
             return
-        listed = found.head(MOST_LISTED)
         _table(listed, table_key)
-        if len(found) > len(listed):
-            st.caption(
-                f"The best {len(listed):,} of {counted(len(found), 'feature')}. Search for more."
-            )
+        if found > len(listed):
+            st.caption(f"The best {len(listed):,} of {counted(found, 'feature')}. Search for more.")
         feature = _clicked(table_key, listed)
         with right:
             st.subheader(as_text(feature), anchor=False)

@@ -1,0 +1,88 @@
+"""Nothing is lost or kept by surprise."""
+
+import gc
+import weakref
+
+import pytest
+
+from tests.ui.classify.visiting import menu, open_tab, press, study, text, upload
+
+
+def held_by(app):
+    """Weak references to all that is large."""
+    visitor = app.session_state["classify"]
+    shelves = [visitor.data, *visitor.new.values()]
+    readings = [reading for shelf in shelves for reading in shelf.held.values()]
+    parts = [(r, r.source, r.data, r.analyses, r.analyses and r.analyses.samples) for r in readings]
+    return [weakref.ref(part) for each in parts for part in each if part is not None]
+
+
+def alive(references):
+    gc.collect()  # the mock of the runtime has cycles
+    return [type(each()).__name__ for each in references if each() is not None]
+
+
+def test_forgetting_frees_everything(app):
+    upload(app, study())
+    held = held_by(app)
+    menu(app, "Samples to leave out").select("s0").run()
+    upload(app, b"only\nsome\nwords\n", "bad.csv")
+    open_tab(app, "predict")
+    upload(app, study("ABAB"), "new.csv", "new")
+    for tab in ("result", "features", "theory", "report", "data"):
+        open_tab(app, tab)
+    held += held_by(app)
+    assert "study.csv" not in press(app, "Forget my files")
+    assert len(held) > 10 and not alive(held)
+
+
+def test_a_correction_frees_the_reading_before_it(app):
+    upload(app, study())
+    open_tab(app, "predict")
+    upload(app, study("ABAB"), "new.csv", "new")
+    open_tab(app, "data")
+    held = held_by(app)
+    menu(app, "Samples to leave out").select("s0").run()
+    assert alive(held) == ["Source", "Source"]
+
+
+@pytest.mark.parametrize("labels_first", [False, True])
+def test_a_table_and_its_labels_can_come_in_turn_to_the_main_box(app, labels_first):
+    table = study()
+    files = [(table.drop(columns="class"), "table.csv"), (table[["class"]], "labels.csv")]
+    first, second = files[::-1] if labels_first else files
+    assert "balanced error" not in upload(app, *first)
+    assert "16 samples × 30 features · 2 classes" in upload(app, *second)
+
+
+def test_another_study_is_not_taken_for_labels(app):
+    upload(app, study().drop(columns="class"))
+    assert "16 samples × 25 features · 2 classes" in upload(app, study(p=25), "other.csv")
+
+
+def test_turning_the_table_and_back_keeps_what_was_left_out(app):
+    upload(app, study())
+    menu(app, "Samples to leave out").select("s0").run()
+    assert "15 samples × 29" in text(menu(app, "Fields to leave out").select("g3").run())
+    assert "15 samples × 29" not in text(menu(app, "Samples are in").select("columns").run())
+    assert "15 samples × 29" in text(menu(app, "Samples are in").select("rows").run())
+
+
+def test_new_samples_stay_with_their_training_file(app):
+    upload(app, study())
+    open_tab(app, "predict")
+    assert "new.csv" in upload(app, study("ABAB"), "new.csv", "new")
+    assert "new.csv" not in text(menu(app, "Data").select("coffee").run())
+    assert "new.csv" in text(menu(app, "Data").select("ready").run())
+    held = held_by(app)
+    upload(app, study(), "other.csv")
+    assert "new.csv" not in open_tab(app, "predict") and not alive(held)
+
+
+def test_a_reload_says_that_the_upload_has_gone(app, open_page):
+    assert "not your data" not in upload(app, study())
+    reloaded = open_page("classify", **app.query_params)
+    assert "not your data" in text(reloaded)
+    assert "not your data" not in press(reloaded, "Dismiss")
+    press(app, "Forget my files")
+    assert "own" not in app.query_params
