@@ -35,6 +35,7 @@ class _Course(NamedTuple):
     end_p: int
     end: float
     direction: int  # 0 if the change is too small to see, or lies within the intervals
+    source: str  # "simulated ", or nothing if it is exact
 
 
 def _courses(drawn: pd.DataFrame | None, exact: str, simulated: str) -> list[_Course]:
@@ -54,7 +55,9 @@ def _courses(drawn: pd.DataFrame | None, exact: str, simulated: str) -> list[_Co
         start, end = own[(len(own) - 1) // 2], own[-1]
         rises, falls = (a[low] > b[high] + VISIBLE_CHANGE for a, b in ((end, start), (start, end)))
         values = start["p"], start[column], end["p"], end[column]
-        courses.append(_Course(population, *values, rises - falls))
+        courses.append(
+            _Course(population, *values, rises - falls, "simulated " * (column != exact))
+        )
     return courses
 
 
@@ -102,7 +105,7 @@ def _last_errors(courses: Sequence[_Course], whose: str) -> str:
     if not courses:
         return ""
     errors = listed(_percent(course.end) for course in courses)
-    return f" At p = {courses[0].end_p:,} {whose} errors are {errors}."
+    return f" At p = {courses[0].end_p:,} {whose} {courses[0].source}errors are {errors}."
 
 
 def _belies(course: _Course, limit: ErrorLimit) -> bool:
@@ -125,7 +128,7 @@ def _so_far(course: _Course, limit: ErrorLimit) -> str:
     seen = f"is {end}" if course.end < 0.001 else f"is {adverb} {end}"
     if course.direction == away:
         seen = f"**{verb}** from {_percent(course.start)} at p = {course.start_p:,} to {end}"
-    return f" Yet in the range drawn, population {course.population}'s error {seen}."
+    return f" Yet in the range drawn, population {course.population}'s {course.source}error {seen}."
 
 
 def _heading(limits: Limits, ends: list[ErrorLimit]) -> str:
@@ -146,9 +149,10 @@ def _heading(limits: Limits, ends: list[ErrorLimit]) -> str:
 
 def normality_sentence(scenario: Scenario, distances: pd.DataFrame | None = None) -> str:
     """`distances` is the table of `distances_from_normal`."""
+    courses = _courses(distances, "exact", "simulated")
     if scenario.fixed_p:
-        far = listed(f"{each.end:.3f}" for each in _courses(distances, "exact", "simulated"))
-        known = f"The two laws' distances from normal are {far}. " if far else ""
+        far = listed(f"{each.end:.3f}" for each in courses)
+        known = f"The two laws' {courses[0].source}distances from normal are {far}. " if far else ""
         return known + one_p_only(scenario, "w")
     limits = Limits(scenario)
     theorem = first_that_applies(NORMALITY, limits)
@@ -157,7 +161,7 @@ def normality_sentence(scenario: Scenario, distances: pd.DataFrame | None = None
             f"The rule's statistic w is **not guaranteed** to become normal: {_abnormal(limits)}."
         )
     sentence = f"As p grows the rule's statistic w **becomes normal** ({theorem.name})."
-    for course in _courses(distances, "exact", "simulated"):
+    for course in courses:
         if course.direction > 0:
             return (
                 f"{sentence} Yet in the range drawn, population {course.population}'s distance "

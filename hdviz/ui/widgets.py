@@ -93,8 +93,6 @@ def number_control(
         control(st.number_input, *arguments, format=shape, **shared)
         return
     low, high = min(number.slider[0], value), max(number.slider[1], value)
-    decimals = max(0, -math.floor(math.log10(number.step)))
-    shape = f"%.{decimals}f" if round(value, decimals) == value else "%.3g"
     control(
         st.slider,
         label or number.label,
@@ -103,9 +101,18 @@ def number_control(
         checked,
         min_value=kind(low),
         max_value=kind(high),
-        format="percent" if number.percent else shape,
+        format="percent" if number.percent else _slider_format(value, number.step),
         **shared,
     )
+
+
+def _slider_format(value: float, step: float) -> str:
+    """With enough digits that a value between two steps never passes for one of them."""
+    decimals = max(0, -math.floor(math.log10(step)))
+    if (nearest := round(value, decimals)) == value:
+        return f"%.{decimals}f"
+    enough = (digits for digits in range(3, 18) if float(f"{value:.{digits}g}") != nearest)
+    return f"%.{next(enough)}g"
 
 
 def span_control(number: Number, key: str, ends: tuple[float, float], change: Change) -> None:

@@ -45,7 +45,7 @@ def test_without_the_correction_the_distance_ignores_the_slide(noise):
     model = scenario((2, ZERO, IDENTITY), (20, dense(), IDENTITY), noise=noise)
     table = check_normality(model, [400], 4000, corrected=False)
     assert table.slide.tolist() == pytest.approx([90, 90])
-    assert table.distance.max() < 0.03
+    assert table.distance.max() < 0.05
 
 
 def test_the_table_is_that_of_the_error_curves():

@@ -31,6 +31,13 @@ AWKWARD = {
 }
 
 
+@pytest.fixture(autouse=True)
+def coarse_phase_diagrams(monkeypatch):
+    for name in ("CELLS", "COARSE_CELLS", "COSTLY_CELLS"):
+        monkeypatch.setattr(f"hdviz.ui.explore.phase.{name}", 4)
+    monkeypatch.setattr("hdviz.experiments.boundaries.BOUNDARY_CELLS", 2)
+
+
 @pytest.mark.parametrize("name", AWKWARD)
 @pytest.mark.parametrize("page", PAGES)
 def test_every_page_draws_valid_figures(open_page, figures, page, name):
@@ -92,7 +99,7 @@ def test_every_kind_has_controls(open_page):
 
 
 def test_every_preset_loads(open_page):
-    app = open_page(**SMALL)
+    app = open_page(p="2,4", replicates="20")
     for name, preset in PRESETS.items():
         app.selectbox(key="preset").set_value(name).run()
         assert current(app) == preset.scenario
@@ -142,7 +149,7 @@ def test_the_phase_diagram_takes_any_two_parameters(open_page, figures):
         open_page("phase", **link(model), x="all.n.exponent", y="2.mean.support", show="gap")
     )["phase"]
     assert figure["layout"]["xaxis"]["title"]["text"].startswith("Sample size exponent")
-    assert np.shape(figure["data"][0]["z"]) == (25, 25)
+    assert np.shape(figure["data"][0]["z"]) == (4, 4)
     assert figure["layout"]["meta"]["pending"] == ["10", "1,000", "10,000", "10⁶", "10⁹"]
 
 
@@ -271,3 +278,11 @@ def test_a_fading_correlation_has_exact_cells_at_any_p_or_says_why_not(open_page
     assert cells["colorbar"]["title"]["text"] == "Exact error at p = 10⁹"
     assert cells["z"][0][0] is not None and cells["z"][0][-1] is None
     assert "Blank cells have no exact error: this correlation dies out too slowly" in text_of(app)
+
+
+def test_a_slider_does_not_round_a_value_onto_the_edge_of_an_assumption(open_page):
+    model = scenario(*[(5, mean, spiked(0.499999)) for mean in (ZERO, dense())])
+    slider = open_page("assumptions", **link(model)).slider(
+        key="populations.1.covariance.spikes.0.exponent"
+    )
+    assert slider.proto.format % slider.value == "0.499999"
