@@ -64,6 +64,11 @@ def phase_chart(
     """
     traces = [] if table is None else [_heatmap(table, plane.scenario.k, p, gap)]
     notes = [style.notice("Working on this p…")] if table is None else []
+    shapes = []
+    if traces and np.isnan(traces[0]["z"]).any():  # or a gap would pass for a small error
+        whole = {"xref": "paper", "yref": "paper", "x0": 0, "x1": 1, "y0": 0, "y1": 1}
+        shapes = [whole | {"fillcolor": style.NEUTRAL, "line": {"width": 0}, "layer": "below"}]
+        traces.append(style.key("No value", shape="square"))
     for region, (name, shade, dash) in EDGES.items():
         if boundary := boundaries.get(region):
             points = np.array([(*ends, (np.nan, np.nan)) for ends in boundary.segments])
@@ -79,6 +84,7 @@ def phase_chart(
         _axis(plane.x),
         _axis(plane.y),
         annotations=notes,
+        shapes=shapes,
         legend=style.FIXED_LEGEND,
         showlegend=True,
         margin={"t": 34},  # room for the legend, which comes after the colours

@@ -16,7 +16,7 @@ from hdviz.theory.theorems import CONSISTENCY
 def phase_sentence(plane: Plane, boundaries: Mapping[str, Boundary], gap: bool) -> str:
     """`boundaries` is empty until they have been worked out."""
     if plane.scenario.fixed_p:
-        shown = "is pale where (2.3) is right" if gap else "is one scenario"
+        shown = "is pale where (2.3) gets the mean error right" if gap else "is one scenario"
         return f"Each cell {shown}. {one_p_only(plane.scenario, 'the error')}"
     region = boundaries.get("normality" if gap else "consistency")
     nowhere, everywhere = False, False
@@ -26,7 +26,7 @@ def phase_sentence(plane: Plane, boundaries: Mapping[str, Boundary], gap: bool) 
         claim = "As p grows the gap **vanishes wherever a normality theorem applies**."
         if nowhere:
             claim = "**No normality theorem applies** here, so the gap need not vanish as p grows."
-        return f"Where the map is pale, the normal approximation (2.3) is right. {claim}"
+        return f"Where the map is pale, (2.3) gets the mean error right. {claim}"
     theorem = CONSISTENCY[plane.scenario.k > 2].name
     claim = f"As p grows, the error **falls to zero wherever {theorem} applies**."
     if nowhere:
@@ -62,10 +62,10 @@ def phase_caption(plane: Plane, p: int, largest_p: int, table: pd.DataFrame, gap
     elif len(lacking := table[~known & table["normal"].notna()]):
         reason = why_no_exact(plane.at(lacking["x"].iloc[0], lacking["y"].iloc[0]).at(p))
         parts.append(
-            f"{'Blank cells have' if known.any() else 'There is'} no exact error: {reason}."
+            f"{'Grey cells have' if known.any() else 'There is'} no exact error: {reason}."
         )
     if table["normal"].isna().any():
-        parts.append("A cell is blank where its two values do not make a valid scenario.")
+        parts.append("A cell is grey where its two values do not make a valid scenario.")
     if plane.scenario.fixed_p:
         return " ".join(parts)
     if largest_p < 10**9:

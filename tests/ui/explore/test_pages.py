@@ -277,7 +277,7 @@ def test_a_fading_correlation_has_exact_cells_at_any_p_or_says_why_not(open_page
     cells = figures(app)["phase"]["data"][0]
     assert cells["colorbar"]["title"]["text"] == "Exact error at p = 10⁹"
     assert cells["z"][0][0] is not None and cells["z"][0][-1] is None
-    assert "Blank cells have no exact error: this correlation dies out too slowly" in text_of(app)
+    assert "Grey cells have no exact error: this correlation dies out too slowly" in text_of(app)
 
 
 def test_a_slider_does_not_round_a_value_onto_the_edge_of_an_assumption(open_page):
