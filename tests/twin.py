@@ -197,13 +197,6 @@ def scenarios(most=3, **noise):
     return populations.map(lambda triples: scenario(*triples, **noise))
 
 
-def spiked_scenarios(**noise):
-    """Those whose every ratio is computed at any p."""
-    shapes = turned_spikes | COVARIANCES["compound_symmetry"][0] | COVARIANCES["factors"][0]
-    populations = st.lists(st.tuples(sizes, means, shapes), min_size=2, max_size=3)
-    return populations.map(lambda triples: scenario(*triples, **noise))
-
-
 def with_noises(model, *kinds):
     spec = model.to_dict()
     for population, kind in zip(spec["populations"], kinds, strict=True):

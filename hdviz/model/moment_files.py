@@ -16,6 +16,16 @@ from hdviz.model.parts import LARGEST_SAVED, read_json, read_object
 from hdviz.model.scenario import LONGEST_NAME, Scenario
 
 PARTS = ("means", "covariances", "sizes")
+_DAMAGE = (
+    KeyError,
+    ValueError,
+    RuntimeError,
+    MemoryError,
+    EOFError,
+    OSError,
+    zipfile.error,
+    zlib.error,
+)
 FILE_HELP = (
     "A saved scenario, or your own moments at one p. A .npz or .json file holds `means`, "
     "`covariances` and `sizes`, each with an entry for every population. In a .csv file each "
@@ -52,7 +62,7 @@ def _read_npz(content: bytes) -> Mapping[str, Any]:
             return {name: arrays[name] for name in PARTS}
     except InputError:
         raise
-    except (KeyError, ValueError, RuntimeError, MemoryError, zipfile.error, zlib.error) as error:
+    except _DAMAGE as error:
         raise InputError(
             "The file does not hold the three arrays of numbers. Save it with "
             "numpy.savez(file, means=…, covariances=…, sizes=…).",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hdviz.errors import InputError
 from hdviz.model.noise import Gaussian
+from hdviz.model.operators.base import AXES
 from hdviz.model.operators.toeplitz import Toeplitz
 from hdviz.model.setting import Setting, shared_basis
 from hdviz.simulation.draws import tiles
@@ -16,7 +17,7 @@ from hdviz.simulation.samplers import eigen_reach, is_compressed
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 LARGEST_DRAWN_P = 2**22
 BYTES_A_CELL = 32  # with the temporary arrays that arithmetic on it makes
-MOST_BYTES = 2 * 10**9
+MOST_BYTES = 10**9
 CHUNK_SECONDS = 0.08
 LONG_SECONDS = 0.3
 CHUNK_CELLS = 2**21
@@ -96,8 +97,11 @@ def distance_cost(setting: Setting) -> Cost:
             nanoseconds += 20 if isinstance(noise, Gaussian) else n * (noise.nanoseconds + 1)
             nanoseconds += p / 50 if operator.dense_basis and not shared else 0
     setup = eigen_seconds(setting, reach)
-    held = p * (16 * k + 32) + (8 * p**2 * (4 + k) if setup else 0)
     cells = max(rows for _, rows in tiles(p)) if shared else p * (k // 4 + 3)
+    # Every mean and spectrum; what turning them or finding H takes; and each tile's weights.
+    turned = shared and any(operator.basis != AXES for operator in setting.operators)
+    held = p * (16 * k + 32 + 20 * k * turned) + (8 * p**2 * (4 + k) if setup else 0)
+    held += shared * CORES * 40 * k * cells
     stretch = CHUNK_SECONDS if shared else CHUNK_SECONDS + 1e-7 * p
     cost = Cost(setup, 1e-9 * nanoseconds * max(p, 16), cells, held, stretch)
     if cost.peak_bytes > MOST_BYTES:

@@ -10,6 +10,7 @@ from scipy.special import zeta
 from hdviz.model.means import Mean
 from hdviz.model.notation import power_of_p
 from hdviz.model.operators.summation import summation_rule
+from hdviz.model.runs import PATTERN_BLOCKS
 
 # Exponents are whole multiples of 1/UNIT, so that 1 + 2·(−1/6) is exactly 2/3.
 UNIT = 27720 * 10**7
@@ -86,11 +87,20 @@ class Region(NamedTuple):
             return small if inside else None
         return small if small.kind == large.kind else None
 
+    def height(self, part: "Region") -> float:
+        """Its value on a part of itself. Only a pattern's is not 1: it is a cosine."""
+        if self.kind != "pattern" or part == self:
+            return 1
+        block = PATTERN_BLOCKS - 1 if part.kind == "last" else 0
+        return 2**0.5 * math.cos(math.pi * (self.extent + 1) * (block + 0.5) / PATTERN_BLOCKS)
+
     def total(self, decay: int) -> list[tuple[Order, float]]:
         """The leading terms of Σ j^−decay over the region."""
         gamma = decay / UNIT
         if self.kind == "axis":
             return [(ONE, (self.extent + 1) ** -gamma)]
+        if self.kind == "pattern":
+            return EVERYWHERE.total(decay)
         if self.kind != "first":
             return [(Order((self.extent if self.kind == "last" else UNIT) - decay), self.length)]
         if not self.extent:
@@ -122,7 +132,10 @@ class Vector:
     def __mul__(self, other: "Vector") -> "Vector":
         """The entrywise product."""
         return Vector(
-            ((region, power + other_power), size * other_size)
+            (
+                (region, power + other_power),
+                size * other_size * own.height(region) * others.height(region),
+            )
             for (own, power), size in self.terms.items()
             for (others, other_power), other_size in other.terms.items()
             if (region := own.meet(others))

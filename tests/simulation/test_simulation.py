@@ -17,7 +17,7 @@ from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.model.variates import sample_variances, standard_normals
 from hdviz.simulation import samplers
 from hdviz.simulation.experiments import Confusion, Statistic
-from hdviz.simulation.factors import CirculantFactor
+from hdviz.simulation.factors import CirculantFactor, factor_of
 from hdviz.simulation.runner import CORES, gather, run_experiment
 from hdviz.theory.moments import moments_of
 from tests import twin
@@ -69,8 +69,44 @@ def test_other_noise_is_drawn_along_the_eigenvectors(noise, pair):
     assert_same_law(model, p, twin.literal_scores(model, p, 20_000, DRAWS[noise], roots))
 
 
+@pytest.mark.parametrize("second", [toeplitz(0.7, scale=2), block()])
+def test_each_population_draws_its_own_noise(second):
+    kinds, p = ("chi_square", "multivariate_t"), 6
+    model = twin.with_noises(scenario((2, ZERO, toeplitz(0.7)), (3, dense(), second)), *kinds)
+    roots = [o.rotate(np.diag(np.sqrt(o.eigenvalues()))).T for o in model.at(p).operators]
+    turns = iter(kinds)
+
+    def draw(rng, shape):
+        return DRAWS[next(turns)](rng, shape)
+
+    assert_same_law(model, p, twin.literal_scores(model, p, 20_000, draw, roots))
+
+
 @pytest.mark.parametrize(
-    ("rho", "q"), [(0.3, 1 / 3), (0.9, 1), (0.999, 2), (0.99, 1.5), (0.9, 0.1)]
+    ("noise", "law"),
+    [
+        (hdviz.Gaussian(), stats.norm()),
+        (hdviz.StudentT(df=5), stats.t(5, scale=0.6**0.5)),
+        (hdviz.ChiSquare(df=5), stats.chi2(5, -(2.5**0.5), 0.1**0.5)),
+        (hdviz.Uniform(), stats.uniform(-(3**0.5), 12**0.5)),
+        (hdviz.MultivariateT(df=5), stats.multivariate_t(shape=0.6 * np.eye(3), df=5)),
+    ],
+)
+def test_densities_are_normalised(noise, law):
+    z = np.array([0.3, -1.2, 1.5])
+    assert noise.log_density(z) == pytest.approx(law.logpdf(z).sum())
+
+
+@pytest.mark.parametrize("shape", [toeplitz(-0.8, 0.5), equal_correlation(), block(-0.2)])
+def test_rising_variances_keep_their_covariance_without_eigenvectors(shape):
+    model = scenario(*[(2, ZERO, twin.spread(shape | {"scale": 2}))] * 2)
+    factor = factor_of(model.at(21).operators[0], reach=8)
+    root = factor(np.eye(factor.width))
+    np.testing.assert_allclose(root.T @ root, twin.matrices(model, 21)[1][0], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("rho", "q"), [(0.3, 1 / 3), (-0.9, 1), (0.9, 1), (0.999, 2), (0.99, 1.5), (0.9, 0.1)]
 )
 @pytest.mark.parametrize("p", [2, 37, 64])
 def test_circulant_embedding_has_the_exact_covariance(rho, q, p):
