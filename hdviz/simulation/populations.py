@@ -87,7 +87,8 @@ class Populations:
     def deviations(self, chunk: Chunk, j: int, count: int, new: bool = False) -> Floats:
         """x − μⱼ for training samples or `new` points, (replicates, count, p)."""
         stream = _Stream(chunk, self.setting.noises[j], NEW_POINT if new else j, count)
-        factor, units = self.factors[j], self.units[j].astype(self._precision)
+        factor = self.factors[j]
+        units: Floats = self.units[j].astype(self._precision)
         operator = factor.operator if isinstance(factor, EigenFactor) else None
         small = self.setting.p <= LARGEST_KEPT_P and self._precision is np.float32
         if small and isinstance(operator, Toeplitz):
