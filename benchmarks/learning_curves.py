@@ -14,6 +14,7 @@ import hdviz
 from benchmarks.classifying import read_study, study_index
 from hdviz.analysis.estimates import draw_rows
 from hdviz.analysis.evidence.learners import Learner, method_of
+from hdviz.analysis.evidence.performance import class_errors
 from hdviz.analysis.samples import Samples
 from hdviz.experiments.planning.extrapolation import FEWEST_A_CLASS, Curves, central_range
 from hdviz.experiments.planning.goal import Goal
@@ -135,8 +136,29 @@ def summary(done: list[Trial]) -> pd.DataFrame:
     return groups.agg(pilots=("off", "size"), **means, **sums).round(1)
 
 
+def formula_plans(name: str, pilots: int) -> Iterator[bool]:
+    """As in `study_trials`, for plans by the formula, at their own sizes and thresholds."""
+    features, labels = read_study(name)
+    X, y = np.ascontiguousarray(features), pd.factorize(labels)[0]
+    for seed in range(pilots):
+        rng = np.random.default_rng([seed, 3])
+        rows = draw_rows(y, np.round(np.bincount(y) / 3).astype(int), rng)
+        rest, classes = np.delete(X, rows, axis=0), np.delete(y, rows)
+        for target in TARGETS:
+            plan = hdviz.plan_from_pilot(X[rows], y[rows], target, method="formula").plan
+            if plan.sizes and (plan.sizes <= 0.85 * np.bincount(classes)).all():
+                rule, errors = hdviz.DistanceClassifier(threshold=plan.threshold), []
+                for train in (draw_rows(classes, np.array(plan.sizes), rng) for _ in range(20)):
+                    chosen = rule.fit(rest[train], classes[train]).predict(rest)
+                    errors.append(class_errors(np.delete(classes, train), np.delete(chosen, train)))
+                yield np.mean(errors, axis=0).max() <= target
+
+
 def main() -> None:
-    print(summary(list(trials(int(sys.argv[1]) if sys.argv[1:] else 6))).to_string())
+    pilots = int(sys.argv[1]) if sys.argv[1:] else 6
+    print(summary(list(trials(pilots))).to_string())
+    met = [each for name in study_index() for each in formula_plans(name, pilots)]
+    print(f"By the formula, {sum(met)} of {len(met)} plans met every target.")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from hdviz.charts.results import class_keys, waiting
 from hdviz.charts.style import Figure
 
 MOST_COMPONENTS = 30
-CROSSED = "#d1495b"
+CROSSED = "#f0a202"
 _AXIS_TITLES = {"features": "Number of features p", "samples": "Training samples in each class"}
 
 
@@ -23,7 +23,7 @@ def spectrum_chart(spectrum: pd.DataFrame) -> Figure:
     traces = [
         bars | {"name": "Noise-reduced"},
         style.markers(x, shown["sample"], style.NEUTRAL, name="As measured", showlegend=True),
-        style.markers(x, shown["cross_data"], CROSSED, "diamond-open")
+        style.markers(x, shown["cross_data"], CROSSED, "diamond")
         | {"name": "Cross-data-matrix", "showlegend": True},
     ]
     return style.figure(

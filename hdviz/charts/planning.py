@@ -51,7 +51,7 @@ def plan_chart(plan: Plan) -> Figure:
 def _path_chart(plan: Plan) -> Figure:
     table, targets = error_path(plan), plan.goal.targets
     low, high = table["total"].min() / 1.05, table["total"].max() * 1.05
-    hover = "%{customdata:,} of %{x:,} samples: %{y:.1%}"
+    hover = "%{customdata:,.0f} of %{x:,.0f} samples: %{y:.1%}"
     traces = [
         style.line(rows["total"], rows["error"], style.colour(i - 1), customdata=rows["samples"])
         | {"name": f"Population {i}", "showlegend": True, "hovertemplate": hover}

@@ -18,7 +18,7 @@ from hdviz.analysis.estimates import (
     unbiased_products,
 )
 from hdviz.analysis.evidence.intervals import wilson
-from hdviz.analysis.validation import class_errors
+from hdviz.analysis.evidence.performance import class_errors
 from hdviz.arrays import Floats
 from hdviz.jobs import Steps
 from hdviz.rules.distance import decide

@@ -127,7 +127,8 @@ class Curves:
     def by_class(self, sizes: ArrayLike) -> Floats:
         """Indexed [curve, size, class]. A class that is harder in the pilot partly stays so."""
         counts = self.observed.counts
-        seen = (self._weights @ self.observed.errors * counts + 0.5) / (counts + 1)
+        seen = np.average(self.observed.errors, axis=0, weights=self._shares**0.5)
+        seen = np.clip((seen * counts + seen.mean()) / (counts + 1), 0.01, 0.99)
         probits = ndtri(seen)
         noise = seen * (1 - seen) / counts * 2 * np.pi * np.exp(probits**2)
         trust = _CLASS_SPREAD**2 / (_CLASS_SPREAD**2 + noise)

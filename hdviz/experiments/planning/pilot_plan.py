@@ -17,7 +17,7 @@ from hdviz.experiments.planning.extrapolation import (
 )
 from hdviz.experiments.planning.goal import Goal
 from hdviz.experiments.planning.learning import curve_table, observed_table, sizes_within
-from hdviz.experiments.planning.plan import Emphasis, Plan, percent
+from hdviz.experiments.planning.plan import Emphasis, Plan
 
 # A size is recommended once it has this chance of being enough.
 LIKELY = 0.8
@@ -95,7 +95,9 @@ class PilotPlan:
     def __repr__(self) -> str:
         if self.errors.empty:
             return self.sentence()
-        return f"{self.sentence()}\n{self.errors.to_string(index=False, float_format=percent)}"
+        return (
+            f"{self.sentence()}\n{self.errors.to_string(index=False, float_format='{:.1%}'.format)}"
+        )
 
 
 def error_table(classes: tuple[Any, ...], goal: Goal, sizes: Any, ends: Floats) -> pd.DataFrame:

@@ -120,7 +120,7 @@ def error_path(plan: Plan, points: int = 40) -> pd.DataFrame:
     """Each population's error as the plan's sizes all shrink and grow in proportion."""
     assert plan.forecast
     factors = np.geomspace(1 / 8, 4, points) if plan.sizes else np.geomspace(1 / 10, 100, points)
-    sizes = np.unique(np.maximum(np.round(np.outer([*factors, 1], _centre(plan))), 2), axis=0)
+    sizes = np.unique(np.maximum(np.outer([*factors, 1], _centre(plan)), 2), axis=0)
     count, k = sizes.shape
     return pd.DataFrame(
         {

@@ -26,11 +26,11 @@ from hdviz.theory.moments import moments_of
 _LAWS, _MOST_EXACT_SECONDS = 15, 2
 
 
-def _exact_is_affordable(setting: Setting) -> bool:
+def _exact_plan_seconds(setting: Setting) -> float:
     if len(setting.sizes) > 2 or why_no_exact(setting):
-        return False
+        return np.inf
     once, each = exact_seconds(setting)
-    return once + _LAWS * each <= _MOST_EXACT_SECONDS
+    return once + _LAWS * each
 
 
 class Planning:
@@ -39,10 +39,10 @@ class Planning:
     def __init__(self, scenario: Scenario, p: int, goal: Goal) -> None:
         self._scenario, self._setting = scenario, scenario.at(p)
         self._forecast = Forecast(moments_of(self._setting), goal)
-        self._trials = None
-        if not _exact_is_affordable(self._setting):
+        self._trials, self.seconds = None, _exact_plan_seconds(self._setting)
+        if self.seconds > _MOST_EXACT_SECONDS:
             self._trials = Trials(self._setting, goal.targets)
-        self.seconds = self._trials.seconds if self._trials else 0.0
+            self.seconds = self._trials.seconds
         self.rough = self._completed(by_formula(self._forecast))
 
     def steps(self) -> Steps[Plan]:

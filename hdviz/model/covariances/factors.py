@@ -152,10 +152,10 @@ class Factors(Covariance):
         )
 
     def latex(self) -> str:
-        terms = [f"{numeral(self.floor)}I"] + [
-            f"{power_of_p(spike.size, spike.exponent)}\\,u_{{{j + 1}}}u_{{{j + 1}}}'"
-            for j, spike in enumerate(self.spikes[:2])
+        heights = [
+            power_of_p(spike.size, spike.exponent) for spike in self.spikes[:2] if spike.size
         ]
-        more = [r"\cdots"] * (len(self.spikes) > 2 or self.weak_size > 0)
-        shape = " + ".join(terms + more)
+        heights += [r"\dots"] * (len(self.spikes) > 2 or self.weak_size > 0)
+        spikes = r" + \text{spikes }" + r",\allowbreak ".join(heights) if heights else ""
+        shape = f"{numeral(self.floor)}I{spikes}"
         return shape if self.scale == 1 else f"{factor(self.scale)}({shape})"

@@ -86,7 +86,8 @@ class PilotPlanner:
 
     @property
     def _sentence(self) -> str:
-        return self._plan.sentence(parts.bold) if self._plan else "Trying the pilot…"
+        said = self._plan.sentence(parts.bold) if self._plan else "Trying it out…"
+        return f"Pilot: *{as_text(self._case.title)}*. {said}"
 
     @property
     def _figure(self) -> Figure:
@@ -96,8 +97,8 @@ class PilotPlanner:
         self._frame = parts.Frame(self._sentence, self._figure, self._python)
         self._show_table()
         with self._frame.aside:
-            rule = TITLES[self._case.procedure.rule]
-            st.caption(f"**{as_text(self._case.title)}**, as on the Classify page. Rule: {rule}.")
+            rule = TITLES[self._procedure.rule]
+            st.caption(f"The data and preprocessing of the Classify page. Rule: {rule}.")
             label = "Change the data or the rule"
             st.page_link(page_file("classify"), label=label, icon=":material/upload:")
             if self._balanced or len(self._names) > MOST_POPULATIONS:
@@ -122,7 +123,7 @@ class PilotPlanner:
                     f"**{row.samples:,}**" if self._plan.plan.sizes else f"none; at {row.samples:,}"
                 )
                 target = percent(row.target) + " on average" * self._balanced
-                error = f"{percent(row.error)} ({percent(row.low)} to {percent(row.high)})"
+                error = f"{row.error:.1%} ({row.low:.1%} to {row.high:.1%})"
                 rows.append([as_text(name), f"{count:,}", size, target, error])
         self._frame.show_table(_TITLES, rows)
 
@@ -156,8 +157,7 @@ class PilotPlanner:
                     "pilot's estimates. The range comes from random halves of the pilot."
                 )
             said.append(
-                f"The curve stops at {REACH} times the pilot, as far as it has been tested. "
-                "“Likely” is a chance of 80%."
+                f"Nothing is predicted past {REACH} times the pilot. “Likely” is a chance of 80%."
             )
         if samples.repeated:
             said.append("Sizes count subjects: repeated measurements of one count once.")

@@ -19,6 +19,7 @@ from hdviz.ui.widgets import control
 
 FEATURES = linked_number("features", 1024, PAGE_DIMENSION)
 _TITLES = ["", "Samples", "Target", "Predicted", "Simulated (95% interval)", "Floor"]
+_AT_ONCE_SECONDS = 0.02  # not worth drawing a rough plan first
 _CORRECTED = ("exact", "simulated")
 
 
@@ -31,6 +32,8 @@ class ScenarioPlanner:
         self._job: Job[Plan] | None = None
         if self._plan is None:
             self._plan, self._job = kept("plan", self._key, self._start)
+            if self._job.seconds_left < _AT_ONCE_SECONDS:
+                self._plan, self._job = remember(self._key, self._job.result()), None
 
     def _start(self) -> tuple[Plan, Job[Plan]]:
         planning = Planning(self._scenario, self._p, self._goal)
@@ -94,7 +97,8 @@ class ScenarioPlanner:
         frame.sentence.markdown(sentence)
         self._show_table(absent="not simulated" if waiting else "…")
         caption = f"Planned with {METHODS[plan.method]}."
-        caption += " The floor is the error with unlimited samples."
+        caption += " The floor is the error with unlimited samples"
+        caption += ", at the same threshold." if plan.threshold else "."
         if plan.sizes and not waiting:
             caption += self._confirm(sentence)
         if plan.threshold:
