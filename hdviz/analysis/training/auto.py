@@ -43,7 +43,7 @@ def describe_auto(select: int | None) -> str:
         "weighted by a moderated F statistic. Each candidate was judged by its balanced error in "
         f"an inner {INNER_FOLDS}-fold cross-validation that repeated the choice of features. One "
         "that was t paired standard errors behind the best had the weight exp(−t²), or none past "
-        f"t = {STANDARD_ERRORS:g}."
+        f"t = {STANDARD_ERRORS:g}, tripled if it chose no features."
     )
 
 
@@ -164,7 +164,8 @@ class AutoTrainer(Trainer):
 def _combine(tried: list[_Tried], inner: InnerFolds, p: int) -> Trained:
     pairs = [(each.form.kind, candidate) for each in tried for candidate in each.candidates]
     held_out = np.array([candidate.held_out for _, candidate in pairs])
-    contest = Contest(held_out, inner.classes, inner.subjects, inner.held)
+    priors = np.array([candidate.prior for _, candidate in pairs])
+    contest = Contest(held_out, priors, inner.classes, inner.subjects, inner.held)
     multipliers = contest.multipliers()
     by_form = np.split(multipliers, np.cumsum([len(each.candidates) for each in tried])[:-1])
     terms, separation = [], np.zeros(p)

@@ -11,7 +11,7 @@ from hdviz.analysis.preprocessing import best
 from hdviz.analysis.training.blocks import blocks
 from hdviz.analysis.training.whitening import Linear, Training, class_traces, whitened
 from hdviz.arrays import Floats, Integers
-from hdviz.jobs import Steps
+from hdviz.jobs import Steps, part
 from hdviz.rules.distance import corrected_scores
 from hdviz.rules.geometry import reciprocal
 
@@ -75,6 +75,7 @@ class Candidate(NamedTuple):
     positions: Integers | slice  # of the features that it uses
     coefficients: Floats  # (features, k)
     offsets: Floats
+    prior: float  # its weight before any evidence
     curvature: Floats | float = 0.0
 
 
@@ -82,6 +83,7 @@ class Weighting(NamedTuple):
     name: str
     positions: list[Integers] | None  # for each training set; None is every feature
     weights: list[Floats] | None = None
+    prior: float = 1
 
 
 def separation_steps(
@@ -93,10 +95,10 @@ def separation_steps(
     means = np.empty((*members.shape[:2], p), values.dtype)
     between, within = np.empty((2, len(members), p), values.dtype)
     for block in blocks(p, n):
-        part = means[..., block] = (shares @ values[block].T).reshape(*members.shape[:2], -1)
-        centre = (sizes * part).sum(axis=1, keepdims=True) / sizes.sum(axis=1, keepdims=True)
-        between[:, block] = (sizes * (part - centre) ** 2).sum(axis=1)
-        within[:, block] = inside @ (values[block] ** 2).T - (sizes * part**2).sum(axis=1)
+        own = means[..., block] = (shares @ values[block].T).reshape(*members.shape[:2], -1)
+        centre = (sizes * own).sum(axis=1, keepdims=True) / sizes.sum(axis=1, keepdims=True)
+        between[:, block] = (sizes * (own - centre) ** 2).sum(axis=1)
+        within[:, block] = inside @ (values[block] ** 2).T - (sizes * own**2).sum(axis=1)
         yield block.stop / p
     np.maximum(within, 1e-6 * between, out=within)
     if moderation:
@@ -114,7 +116,8 @@ def _weightings(statistics: Floats, k: int, panels: list[Integers] | None) -> li
     """Every feature alike, then ever fewer of those with the largest F, all within `panels`."""
     p = statistics.shape[1] if panels is None else len(panels[-1])
     wide, narrow, few = max(p // 4, min(p, 120)), max(p // 20, min(60, p // 2)), max(8, 3 * k)
-    found = [Weighting("all features alike" if panels is None else "the panel", panels)]
+    # Using every feature starts with as much weight as the three ways of choosing some together.
+    found = [Weighting("all features alike" if panels is None else "the panel", panels, None, 3)]
     positions = panels or [np.arange(p)] * len(statistics)
     for count, weighted in [(wide, True), (narrow, True), (few, False)]:
         if count < 1 or count >= len(positions[-1]) + (len(found) == 1):
@@ -141,21 +144,19 @@ def candidate_steps(
 
     Also the class means (k, p). `panels` are the features that each training set may use.
     """
-    statistics, means = yield from separation_steps(table.values, inner.members, _MODERATION)
+    steps = separation_steps(table.values, inner.members, _MODERATION)
+    statistics, means = yield from part(steps, 0, 0.2)
     points = table.values
-    if inner.sampled:
+    if inner.sampled:  # the class means join the points, so their Gram matrix cannot be shared
         points = np.hstack([points[:, inner.rows], means.reshape(-1, len(points)).T])
+        table = FormTable(points)
     weightings = _weightings(statistics, means.shape[1], panels)
-    found, ridges = [], np.array(list(RIDGES.values()))
+    found, ridges, share = [], np.array(list(RIDGES.values())), 0.8 / len(weightings)
     for batch in blocks(len(weightings), len(means) * points.shape[1] ** 2, _SOLVED_NUMBERS):
         grams = np.empty((batch.stop - batch.start, len(means), *2 * [points.shape[1]]))
-        for gram, (_, positions, weights) in zip(grams, weightings[batch], strict=True):
-            if positions is None:
-                if table.gram is None or inner.sampled:
-                    table.gram = yield from _gram_steps(points)
-                gram[:] = table.gram
-            for fold, at in enumerate(positions or []):
-                gram[fold] = yield from _gram_steps(points, at, weights and weights[fold])
+        for i, weighting in enumerate(weightings[batch]):
+            start = 0.2 + share * (batch.start + i)
+            yield from part(_fill(grams[i], table, weighting), start, share)
         if plain and batch.start == 0:
             found += _plain(grams[0], points, inner, weightings[0])
         duals, offsets = whitened(grams, inner.training, ridges)
@@ -164,21 +165,33 @@ def candidate_steps(
             names = [f"{weighting.name}, {degree} whitened" for degree in RIDGES]
             fits = Linear(duals[i, -1], offsets[i, -1])
             found += _candidates(names, held_out[i], fits, points, weighting)
-        yield 1.0
+        yield 0.2 + share * batch.stop
     return found, means[-1].copy()
 
 
+def _fill(grams: Floats, table: FormTable, weighting: Weighting) -> Steps[None]:
+    """A Gram matrix for each training set, on the features that it chose."""
+    if weighting.positions is None:
+        if table.gram is None:
+            table.gram = yield from _gram_steps(table.values)
+        grams[:] = table.gram
+    for fold, at in enumerate(weighting.positions or []):
+        weights = weighting.weights[fold] if weighting.weights else None
+        steps = _gram_steps(table.values, at, weights)
+        grams[fold] = yield from part(steps, fold / len(grams), 1 / len(grams))
+
+
 def _gram_steps(
-    points: Floats, positions: Integers | None = None, weights: Floats | list[Floats] | None = None
+    points: Floats, positions: Integers | None = None, weights: Floats | None = None
 ) -> Steps[Floats]:
-    gram = np.zeros(2 * [points.shape[1]])
-    for block in blocks(len(points if positions is None else positions), len(gram), _GRAM_NUMBERS):
+    gram, count = np.zeros(2 * [points.shape[1]]), len(points if positions is None else positions)
+    for block in blocks(count, len(gram), _GRAM_NUMBERS):
         if block.start:
-            yield 1.0
-        part = points[block] if positions is None else points.take(positions[block], axis=0)
+            yield block.start / count
+        some = points[block] if positions is None else points.take(positions[block], axis=0)
         if weights is not None:
-            part *= np.sqrt(weights[block])[:, None]
-        gram += part.T @ part
+            some *= np.sqrt(weights[block])[:, None]
+        gram += some.T @ some
     return gram
 
 
@@ -192,7 +205,7 @@ def _candidates(
     if weights is not None:
         coefficients *= weights[:, None]
     return [
-        Candidate(name, scores, at, slopes, offsets[0])
+        Candidate(name, scores, at, slopes, offsets[0], weighting.prior)
         for name, scores, slopes, offsets in zip(
             names, held_out, coefficients, fits.offsets, strict=True
         )

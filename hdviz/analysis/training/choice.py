@@ -32,14 +32,15 @@ class Choice:
     @property
     def explanation(self) -> str:
         """What was chosen, and whether the paper's rule is part of it, in plain text."""
-        best, count, total = self.weights.argmax(), (self.weights > 0).sum(), len(self.weights)
+        best = self.errors.round(12).argmin()
+        count, total = (self.weights > 0).sum(), len(self.weights)
         chosen = (
             f"The automatic choice averages {count} of its {total} candidate rules, giving more "
             "weight to those that did better on the training data."
             if count > 1
             else f"The automatic choice kept one of its {total} candidate rules."
         )
-        if best == 0:
+        if best == 0 and self.weights[0]:
             return f"{chosen} That includes the paper's rule, which nothing beat."
         leader = f"{chosen} None did better than “{self.names[best]}”."
         if self.weights[0]:
@@ -59,7 +60,10 @@ def contrasts(scores: Floats) -> Floats:
 class Contest:
     """Candidates' held-out scores (c, n, k). `held` (f, n) says which fold held out each row."""
 
-    def __init__(self, scores: Floats, classes: Integers, subjects: Integers, held: Floats) -> None:
+    def __init__(
+        self, scores: Floats, priors: Floats, classes: Integers, subjects: Integers, held: Floats
+    ) -> None:
+        self._priors = priors
         self._judged, self._held = held.any(axis=0), held
         self.units = reciprocal(self._spread(contrasts(scores)))
         self._scores = contrasts(scores) * self.units[:, None, None]
@@ -91,12 +95,12 @@ class Contest:
         return scores
 
     def _weights(self, losses: Floats) -> Floats:
-        """exp(−t²), for a candidate that is t paired standard errors behind the best."""
+        """The prior times exp(−t²), for a candidate that is t paired standard errors behind the best."""
         excess = losses - losses[losses.sum(axis=1).round(12).argmin()]
         # Summed by subject, because only subjects are independent.
         excess = np.add.reduceat(excess[:, self._order], self._starts, axis=1)
         behind = (excess.sum(axis=1) * reciprocal(np.linalg.norm(excess, axis=1))).round(9)
-        weights = np.exp(-(behind**2)) * (behind <= STANDARD_ERRORS) * (self.units > 0)
+        weights = self._priors * np.exp(-(behind**2)) * (behind <= STANDARD_ERRORS) * (self.units > 0)
         return weights * reciprocal(weights.sum())
 
     def _normalised(self, weights: Floats) -> Floats:
