@@ -16,6 +16,7 @@ from hdviz.errors import InputError, Note, require
 from hdviz.phrases import counted, listed, named
 from hdviz.rules.distance import decide
 
+_CLEAR_SIGNAL = 0.8
 _CHECK = "Check that the unit, the log scale and the marks of a missing value are the same in both."
 
 
@@ -171,7 +172,7 @@ def _probability_notes(fitted: Fitted) -> list[Note]:
         else "come from each class equally often"
     )
     notes = [Note(f"The probabilities assume that new samples {assumed}.", code="frequencies")]
-    if fitted.calibration.signal < 0.5:
+    if fitted.calibration.signal < _CLEAR_SIGNAL:
         text = (
             "In the training data this model did not tell held-out samples apart clearly better "
             "than chance, so its classes may be no more than guesses."

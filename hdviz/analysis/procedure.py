@@ -274,8 +274,8 @@ class Fitted:
     @property
     def frequencies(self) -> pd.Series:
         """The class frequencies that the probabilities assume: equal, but for a threshold."""
-        neutral = shifted(np.zeros(len(self.labels)), self.threshold)
-        return pd.Series(self.calibration.probabilities(neutral).round(10), self.labels)
+        shares = self.calibration.probabilities(np.zeros(len(self.labels)), self.threshold)
+        return pd.Series(shares.round(10), self.labels)
 
     def with_threshold(self, threshold: float) -> Self:
         """The same model with another threshold. Nothing is fitted again."""
@@ -303,10 +303,10 @@ class Fitted:
         scores = self.model.scores(table)
         wild = np.ptp(scores, axis=1) > _BEYOND_REACH * (calibration.reach or np.inf)
         unlike = self.likeness.unlike(table) | wild
-        scores = shifted(scores, self.threshold)
-        probabilities = calibration.probabilities(scores)
-        probabilities[unlike] = replace(calibration, slope=0).probabilities(scores[unlike])
-        return scores, probabilities, unlike
+        probabilities = calibration.probabilities(scores, self.threshold)
+        even = replace(calibration, slope=0)
+        probabilities[unlike] = even.probabilities(scores[unlike], self.threshold)
+        return shifted(scores, self.threshold), probabilities, unlike
 
     def table(self, values: Floats) -> Floats:
         """Rows as the model reads them: full width, and after the per-sample steps."""

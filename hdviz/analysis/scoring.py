@@ -34,8 +34,8 @@ class Scorer:
     def probabilities(self, classes: Integers, train: Integers, test: Integers) -> Floats:
         """(len(test), k), calibrated within `train`."""
         scores, inner_scores = finish(self._trainer.score_steps(classes, train, test))
-        scores = shifted(scores, self._procedure.threshold_from(inner_scores))
-        return calibrate(*inner_scores()).probabilities(scores)
+        threshold = self._procedure.threshold_from(inner_scores)
+        return calibrate(*inner_scores()).probabilities(scores, threshold)
 
     def left_out(self, classes: Integers) -> Floats:
         """Every sample's scores without it, at once. Only where there is a `closed_form`."""

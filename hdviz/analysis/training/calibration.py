@@ -4,19 +4,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hdviz.analysis.training.thresholds import shifted
 from hdviz.arrays import Floats, Integers
 from hdviz.rules.distance import decide
 
-# The slopes that are weighed, for scores with a spread of 1. The first stands for no signal.
-_SLOPES = np.concatenate([[1e-4], np.geomspace(0.05, 50, 40)])
-_NO_SIGNAL = 0.5  # its prior probability; the others share the rest equally
+# The slopes that are weighed. The first stands for no signal.
+_SLOPES = np.concatenate([[4e-5], np.geomspace(0.02, 20, 40)])
+# Past this many spreads of the held-out scores, a wider gap adds ever less certainty.
+_KNEE = 0.4
+# No signal is as likely as some beforehand, and more so with fewer subjects than this.
+_FEW_SUBJECTS = 20
 # Held-out samples train one another's rules, so they say less than independent ones would.
-_INFORMATION = 0.7
+_INFORMATION = 0.8
+# The final rule has more samples than the inner ones had, and is right more often.
+_GAIN = 0.2
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """Probabilities proportional to exp(−slope·score), for classes that are equally frequent.
+    """A class whose score is g above the best has odds exp(−slope·asinh(g/unit)) against it.
 
     One slope serves all classes, so the most probable class is always the one that is chosen.
     `reach` is the widest gap between the scores of any held-out sample, and `signal` the
@@ -24,13 +30,21 @@ class Calibration:
     """
 
     slope: float
+    unit: float
     reach: float
     signal: float
 
-    def probabilities(self, scores: Floats) -> Floats:
-        odds = np.exp(-self.slope * (scores - scores.min(axis=-1, keepdims=True)))
+    def probabilities(self, scores: Floats, threshold: float = 0.0) -> Floats:
+        """For equally frequent classes, or the frequencies at which `threshold` is an even bet.
+
+        `scores` are those before the threshold is applied.
+        """
+        against = np.arcsinh((scores - scores.min(axis=-1, keepdims=True)) / self.unit)
+        against = shifted(against, np.arcsinh(2 * threshold / self.unit) / 2)
+        odds = np.exp(-self.slope * (against - against.min(axis=-1, keepdims=True)))
         # A tie must favour the class that is chosen, or argmax would disagree with it.
-        odds *= 1 + 1e-12 * (np.arange(scores.shape[-1]) == decide(scores)[..., None])
+        chosen = decide(shifted(scores, threshold))
+        odds *= 1 + 1e-12 * (np.arange(scores.shape[-1]) == chosen[..., None])
         return odds / odds.sum(axis=-1, keepdims=True)
 
 
@@ -46,18 +60,18 @@ def calibrate(scores: Floats, classes: Integers, subjects: Integers | None = Non
     gaps, classes = scores[known] - scores[known].min(axis=1, keepdims=True), classes[known]
     reach = float(gaps.max(initial=0))
     if reach == 0:
-        return Calibration(0.0, 0.0, 0.0)
-    spread = reach * np.sqrt((gaps / reach).var(axis=1).mean())
-    gaps, weights = gaps / spread, _weights(classes, subjects)
-    totals = np.array([np.exp(-slope * gaps).sum(axis=1) for slope in _SLOPES])
-    own = gaps[np.arange(len(gaps)), classes]
+        return Calibration(0.0, 1.0, 0.0, 0.0)
+    unit = float(_KNEE * reach * np.sqrt((gaps / reach).var(axis=1).mean()))
+    against, weights = np.arcsinh(gaps / unit), _weights(classes, subjects)
+    totals = np.array([np.exp(-slope * against).sum(axis=1) for slope in _SLOPES])
+    own = against[np.arange(len(against)), classes]
     fit = -_INFORMATION * (np.outer(_SLOPES, own) + np.log(totals)) @ weights
     belief = np.exp(fit - fit.max())
-    belief[0] *= _NO_SIGNAL / (1 - _NO_SIGNAL) * (len(_SLOPES) - 1)
+    belief[0] *= (len(_SLOPES) - 1) * max(1, _FEW_SUBJECTS / weights.sum()) ** 1.5
     belief /= belief.sum()
-    confidence = (1 / totals) @ weights
-    slope = np.interp(belief @ confidence, confidence, _SLOPES)
-    return Calibration(float(slope / spread), reach, float(1 - belief[0]))
+    confidence, signal = (1 / totals) @ weights, float(1 - belief[0])
+    slope = np.interp(belief @ confidence, confidence, _SLOPES) * (1 + _GAIN * signal)
+    return Calibration(float(slope), unit, reach, signal)
 
 
 def _weights(classes: Integers, subjects: Integers) -> Floats:

@@ -119,11 +119,20 @@ class SingleTrainer(Trainer):
             return np.where(split.sizes[own, None] > 1, scores, np.nan), own, subjects
         scores = np.full((len(train), own.max() + 1), np.nan)
         p = self.preprocessing.width(self.samples.values.shape[1])
+        final = self._spread(classes, train)
         for fit, held in train_and_test(deal_folds(own, subjects, _INNER_FOLDS)):
             sizes = np.bincount(own[fit], minlength=scores.shape[1])
             if sizes.all() and self._rule.defined(p, sizes):
-                scores[held] = self._rule.scores(self._split(classes, train[fit], train[held]))
+                found = self._rule.scores(self._split(classes, train[fit], train[held]))
+                scores[held] = found * (final / self._spread(classes, train[fit]))
         return scores, own, subjects
+
+    def _spread(self, classes: Integers, train: Integers) -> float:
+        """The unit of a fit's scores, where folds choose features that may differ in size."""
+        if not self.preprocessing.select or self.preprocessing.scale:
+            return 1.0
+        gaps = np.ptp(self._rule.scores(self._split(classes, train, train)), axis=1)
+        return float(gaps.mean()) or 1.0
 
     def _split(self, classes: Integers, train: Integers, test: Integers) -> Geometry:
         if not self._by_gram:

@@ -95,8 +95,8 @@ def read_model(source: File) -> Fitted:
     if len(set(labels)) < k or (threshold and k != 2):
         raise damaged("its classes do not fit the rest")
     calibration = [float(archive.numbers(f"calibration/{f.name}")) for f in fields(Calibration)]
-    if min(calibration) < 0:
-        raise damaged("its calibration is negative")
+    if min(calibration) < 0 or not Calibration(*calibration).unit:
+        raise damaged("its calibration is out of range")
     columns = archive.positions("likeness/columns", p)
     return Fitted.restored(
         Calibration(*calibration),
