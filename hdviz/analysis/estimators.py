@@ -26,6 +26,7 @@ from hdviz.rules.distance import decide
 
 # `numeric_table` judges the values themselves.
 _CHECKS = {"dtype": float, "ensure_all_finite": False}
+_SPOT_CHECKS = 16
 
 
 @contextmanager
@@ -36,6 +37,12 @@ def _as_input_error() -> Iterator[None]:
         raise
     except ValueError as error:
         raise InputError(str(error), code="not_a_table") from error
+
+
+def _is_plain(array: Any, dimensions: int, kinds: str) -> bool:
+    """Whether scikit-learn's checks, which would outlast a small fit, have nothing to find."""
+    plain = type(array) is np.ndarray and array.ndim == dimensions and array.size
+    return bool(plain and array.dtype.kind in kinds)
 
 
 def _warn_of(unlike: Flags) -> None:
@@ -51,10 +58,12 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """`groups` names each row's subject, where subjects were measured more than once."""
         framed = isinstance(X, pd.DataFrame)
-        # scikit-learn checks a DataFrame column by column, which would outlast the fit.
-        with _as_input_error():
-            values, y = check_X_y(numeric_table(X) if framed else X, y, estimator=self, **_CHECKS)
-            check_classification_targets(y)
+        values = numeric_table(X) if framed else X
+        y = y.to_numpy() if isinstance(y, pd.Series) else y
+        if not (_is_plain(values, 2, "f") and _is_plain(y, 1, "iubU") and len(y) > 1):
+            with _as_input_error():
+                values, y = check_X_y(values, y, estimator=self, **_CHECKS)
+                check_classification_targets(y)
         procedure = self.procedure()
         if procedure.rule != AUTO:  # it is calibrated on first use, when X may have been changed
             values = values.copy()
@@ -100,7 +109,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> Any:
         """Each sample's class. It warns if the samples as a whole are unlike the training data."""
         values = self._values(X)
-        if (unlike := self.fitted_.likeness.unlike(self.fitted_.table(values))).all():
+        some = values[:: 1 + len(values) // _SPOT_CHECKS]
+        if (unlike := self.fitted_.likeness.unlike(self.fitted_.table(some))).all():
             _warn_of(unlike)
         return self.classes_[decide(self.fitted_.scores(values))]
 
@@ -117,7 +127,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
     def _values(self, X: Any) -> Floats:
         check_is_fitted(self)
-        if not isinstance(X, pd.DataFrame):
+        if not (isinstance(X, pd.DataFrame) or _is_plain(X, 2, "f")):
             with _as_input_error():
                 X = check_array(X, estimator=self, **_CHECKS)
         return new_values(self.fitted_, X)

@@ -6,6 +6,7 @@ from numbers import Integral, Real
 import numpy as np
 
 from hdviz.analysis.samples import require_variation
+from hdviz.analysis.training.ranks import ranks
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.errors import Argument, InputError, quoted
 from hdviz.rules.geometry import Geometry, central_point, reciprocal, squared_norms
@@ -115,8 +116,10 @@ class Transform:
 
     def __call__(self, values: Floats) -> Floats:
         result = values[:, self.kept] - self.origin
-        np.copyto(result, self.means, where=np.isnan(result))
-        result *= self.weights
+        if (absent := np.isnan(result)).any():
+            np.copyto(result, self.means, where=absent)
+        if (self.weights != 1).any():
+            result *= self.weights
         return result
 
 
@@ -153,30 +156,10 @@ def best(statistics: Floats, count: int) -> Integers:
     if count >= len(statistics):
         return np.arange(len(statistics))
     least = np.partition(statistics, -count)[-count]
-    chosen = statistics > least
-    chosen[np.flatnonzero(statistics == least)[: count - np.count_nonzero(chosen)]] = True
-    return np.flatnonzero(chosen)
+    found = (statistics >= least).nonzero()[0]
+    if len(found) > count:
+        tied = (statistics[found] == least).nonzero()[0]
+        found = np.delete(found, tied[count - len(found) :])
+    return found
 
 
-def ranks(values: Floats) -> Floats:
-    """Mid-ranks among a row's values, as fractions, so that gaps do not shift the scale."""
-    result = np.full(values.shape, np.nan)
-    for row, ranked, absent in zip(values, result, np.isnan(values), strict=True):
-        present = ~absent if absent.any() else slice(None)
-        if not absent.all():
-            ranked[present] = _row_ranks(row[present])
-    return result
-
-
-def _row_ranks(row: Floats) -> Floats:
-    n, low = len(row), row.min()
-    if row.max() - low < 4 * n and (np.rint(row) == row).all():  # counts need no sorting
-        codes = (row - low).astype(np.intp)
-        counts = np.bincount(codes)
-        return ((2 * counts.cumsum() - counts) / (2 * n)).take(codes)
-    order = np.argsort(row)
-    ordered = row.take(order)
-    edges = np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]).nonzero()[0]
-    ranked = np.empty(n)
-    ranked[order] = ((edges[:-1] + edges[1:]) / (2 * n)).repeat(np.diff(edges))
-    return ranked

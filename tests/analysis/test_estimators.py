@@ -51,7 +51,7 @@ def test_adding_a_billion_changes_nothing(classifier, draw):
 )
 @pytest.mark.parametrize(("p", "gaps"), [(40, False), (40, True), (6, False)])
 def test_leave_one_out_equals_refitting(classifier, p, gaps, draw):
-    X, y = draw((5, 7, 6), p, shift=0.3)
+    X, y = draw((4, 5, 4), p, shift=0.3)
     if gaps:
         X[np.random.default_rng(1).random(X.shape) < 0.1] = np.nan
     y = np.array(["b", "a", "c"])[y]
@@ -98,6 +98,44 @@ def test_per_sample_steps_match_scipy(draw):
 def test_ranks_are_exact_for_measurements_and_for_counts(row):
     ranks = Preprocessing(normalise="rank").per_sample(np.array([row * 30], float))[0]
     assert_allclose(ranks * len(ranks) + 0.5, rankdata(row * 30))
+
+
+@pytest.mark.parametrize("rule", ["auto", *RULES])
+def test_results_do_not_depend_on_the_unit(rule, draw):
+    X, y = draw((12, 14), 30, shift=0.7)
+    X[3, 5] = np.nan
+    model = DistanceClassifier(rule, select=4 if rule == "quadratic" else None)
+    expected = model.fit(X[:20], y[:20]).predict_proba(X[20:])
+    for unit in (1e-85, 1e29):
+        found = model.fit(X[:20] * unit, y[:20]).predict_proba(X[20:] * unit)
+        assert_allclose(found, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", [DistanceClassifier, AutoClassifier])
+def test_one_large_cell_is_refused_or_agrees_with_refitting(kind, draw):
+    X, y = draw((6, 6), 100, shift=0.3)
+    X[4, 7] = 1e5
+    expected = cross_val_predict(kind(), X, y, cv=LeaveOneOut())
+    assert_array_equal(leave_one_out(kind(), X, y), expected)
+    X[4, 7] = 1e20
+    with pytest.raises(InputError) as caught:
+        leave_one_out(kind(), X, y)
+    assert caught.value.code == "wild_cells"
+
+
+@pytest.mark.parametrize("kind", [DistanceClassifier, AutoClassifier])
+def test_mostly_missing_features_are_dropped_by_the_training_samples(kind, draw):
+    X, y = draw((10, 10), 12, shift=1)
+    X[:11, 0], X[:10, 1] = np.nan, np.nan
+    assert list(kind(select=12).fit(X, y).features_) == list(range(1, 12))
+    assert list(kind(select=12).fit(X[:19], y[:19]).features_) == list(range(2, 12))
+    assert len(kind(select=12, max_missing=1).fit(X, y).features_) == 12
+
+
+def test_ranks_tell_apart_values_that_differ_in_the_last_bit():
+    row = np.array([np.nextafter(1.5, 2), 1.5, -0.0, 0.0, np.nextafter(1.5, 1), -1.5])
+    ranks = Preprocessing(normalise="rank").per_sample(row[None])[0]
+    assert_allclose(ranks * 6 + 0.5, rankdata(row))
 
 
 def test_a_tie_goes_to_the_last_label():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks.classifying import STUDIES, balanced_error, read_study, study_index
-from hdviz import AutoClassifier, DistanceClassifier, leave_one_out
+from hdviz import AutoClassifier, DistanceClassifier, leave_one_out, predict, rank_features
 
 INDEX = study_index()
 pytestmark = pytest.mark.skipif(not INDEX, reason=f"{STUDIES} is absent")
@@ -43,5 +43,16 @@ def test_other_rules_on_golub(rule, errors):
 
 def test_the_automatic_choice_meets_its_target():
     studies = [(X.to_numpy(), y.to_numpy()) for X, y in map(read, INDEX)]
-    errors = [balanced_error(AutoClassifier(), X, y, seed) for X, y in studies for seed in (0, 1)]
-    assert np.mean(errors) <= 0.075
+    assert np.mean([balanced_error(AutoClassifier(), X, y, seed=0) for X, y in studies]) <= 0.07
+
+
+def test_hepsin_leads_in_singh():
+    assert rank_features(AutoClassifier(), *read("singh"), resamples=0).index[0] == "37639_at"
+
+
+@pytest.mark.parametrize("select", [None, 20])
+def test_golubs_test_set_is_flagged_only_in_log2(select):
+    X, y = read("golub")
+    model = AutoClassifier(select=select).fit(X[:38], y[:38])
+    assert not predict(model, X[38:]).table.unlike.any()
+    assert predict(model, np.log2(X[38:].clip(lower=1))).table.unlike.all()

@@ -9,19 +9,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdviz.analysis.preprocessing import Preprocessing, best, ranks
+from hdviz.analysis.preprocessing import Preprocessing, best
 from hdviz.analysis.samples import Samples
 from hdviz.analysis.training.blocks import blocks, by_rows
 from hdviz.analysis.training.candidates import (
     INNER_FOLDS,
     Candidate,
-    FormTable,
     InnerFolds,
     candidate_steps,
     separation_steps,
 )
 from hdviz.analysis.training.choice import STANDARD_ERRORS, Choice, Contest, contrasts
-from hdviz.analysis.training.forms import FORM_NAMES, GIVEN, RANKED, TAMED, Form, form_steps
+from hdviz.analysis.training.forms import (
+    FORM_NAMES,
+    GIVEN,
+    RANKED,
+    Form,
+    FormTable,
+    restore_sizes,
+    scaled_steps,
+    tamed_steps,
+)
+from hdviz.analysis.training.ranks import ranks
 from hdviz.analysis.training.trainer import Trained, Trainer
 from hdviz.arrays import Floats, Integers
 from hdviz.jobs import Steps, part
@@ -30,6 +39,7 @@ from hdviz.rules.geometry import squared_norms
 
 # Folds that are visited again, as in a permutation test, keep their forms up to this many numbers.
 _CACHED_NUMBERS = 32_000_000
+_SCALED = "scaled"  # no candidate's form: panels are chosen on it
 
 
 def describe_auto(select: int | None) -> str:
@@ -74,7 +84,7 @@ class Average:
     def scores(self, table: Floats) -> Floats:
         """(m, k) for rows after the per-sample steps."""
         scores = np.tile(self.offsets, (len(table), 1))
-        for rows in blocks(*table.shape):
+        for rows in blocks(*table.shape, least=4):
             for term in self.terms:
                 z = term.form(self._read(term, table[rows]))
                 scores[rows] += z @ term.coefficients + squared_norms(z)[:, None] * term.curvature
@@ -96,24 +106,22 @@ class AutoTrainer(Trainer):
 
     def __init__(self, samples: Samples, preprocessing: Preprocessing) -> None:
         super().__init__(samples, preprocessing)
-        # Ranks need whole rows, which would defeat the purpose of a small panel.
-        self._kinds = [GIVEN, TAMED] if preprocessing.select else [GIVEN, TAMED, RANKED]
         self._ranks: Floats | None = None
-        self._seen: set[tuple[str, int]] = set()
-        self._cache: dict[tuple[str, bytes], tuple[Form, FormTable]] = {}
+        self._seen: set[int] = set()
+        self._cache: dict[tuple[str, bytes], list[FormTable]] = {}
+        self._room = _CACHED_NUMBERS
 
     def fit_steps(self, classes: Integers, train: Integers) -> Steps[Trained]:
         table = yield from part(self.table_steps(), 0, 0.05)
-        if self._ranks is None and RANKED in self._kinds:
-            self._ranks = yield from part(by_rows(ranks, table, np.float32), 0.05, 0.15)
         inner = InnerFolds(classes[train], self.samples.subjects[train])
-        columns, panels = self._usable(table, train), None
-        if self.preprocessing.select:
-            columns, panels = yield from part(self._panels(train, columns, inner), 0.05, 0.15)
-        tried, share = [], 0.8 / len(self._kinds)
-        for number, kind in enumerate(self._kinds):
-            steps = self._try(kind, train, columns, inner, panels)
-            tried.append((yield from part(steps, 0.2 + number * share, share)))
+        columns = self._usable(table, train)
+        if self.preprocessing.select:  # ranks need whole rows, which would defeat a small panel
+            columns, panels = yield from part(self._panels(train, columns, inner), 0.05, 0.5)
+            forms = self._forms(GIVEN, train, columns)
+            tried = yield from part(_try(forms, inner, panels), 0.55, 0.45)
+        else:
+            tried = yield from part(_try(self._shared(GIVEN, train, columns), inner), 0.05, 0.55)
+            tried += yield from part(_try(self._shared(RANKED, train, columns), inner), 0.6, 0.4)
         return _combine(tried, inner, table.shape[1])
 
     def _usable(self, table: Floats, train: Integers) -> Integers:
@@ -126,39 +134,47 @@ class AutoTrainer(Trainer):
         self, train: Integers, columns: Integers, inner: InnerFolds
     ) -> Steps[tuple[Integers, list[Integers]]]:
         """The features that any training set selects, and each one's positions among those."""
-        _, scaled = yield from part(self._form("scaled", train, columns), 0, 0.8)
+        (scaled,) = yield from part(self._shared(_SCALED, train, columns), 0, 0.8)
         statistics, _ = yield from part(separation_steps(scaled.values, inner.members), 0.8, 0.2)
         panels = [best(f, self.preprocessing.width(len(f))) for f in statistics]
         union = np.unique(panels)
         return columns[union], [np.searchsorted(union, panel) for panel in panels]
 
-    def _try(
-        self,
-        kind: str,
-        train: Integers,
-        columns: Integers,
-        inner: InnerFolds,
-        panels: list[Integers] | None,
-    ) -> Steps[_Tried]:
-        form, table = yield from part(self._form(kind, train, columns), 0, 0.5)
-        found = yield from part(candidate_steps(table, inner, panels, kind == GIVEN), 0.5, 0.5)
-        return _Tried(form, *found)
+    def _forms(self, kind: str, train: Integers, columns: Integers) -> Steps[list[FormTable]]:
+        """The form `kind`. The given one brings the tamed one, with which it shares its start."""
+        table = yield from self.table_steps()
+        if kind == RANKED:
+            if self._ranks is None:
+                self._ranks = yield from part(by_rows(ranks, table, np.float32), 0, 0.5)
+            return [(yield from part(scaled_steps(kind, self._ranks, train, columns), 0.5, 0.5))]
+        scaled = yield from part(scaled_steps(kind, table, train, columns), 0, 0.5)
+        if kind == _SCALED:
+            return [scaled]
+        tamed = yield from part(tamed_steps(scaled), 0.5, 0.5)
+        if not self.preprocessing.scale:
+            restore_sizes(scaled)
+        return [scaled, tamed]
 
-    def _form(self, kind: str, train: Integers, columns: Integers) -> Steps[tuple[Form, FormTable]]:
+    def _shared(self, kind: str, train: Integers, columns: Integers) -> Steps[list[FormTable]]:
+        """`_forms`, kept from the second time that the same rows ask for them."""
         key = kind, train.tobytes()
-        if key in self._cache:
-            return self._cache[key]
-        source = self._ranks if kind == RANKED else self.table
-        assert source is not None
-        form, values = yield from form_steps(kind, source, train, columns, self.preprocessing.scale)
-        found = form, FormTable(values)
-        # A panel depends on the classes, and so do its forms.
-        shared = kind == "scaled" or not self.preprocessing.select
-        room = (len(self._cache) + 1) * values.size <= _CACHED_NUMBERS
-        if shared and room and (kind, hash(key)) in self._seen:
-            self._cache[key] = found
-        self._seen.add((kind, hash(key)))
-        return found
+        forms = self._cache.get(key) or (yield from self._forms(kind, train, columns))
+        size = sum(form.values.size for form in forms)
+        if hash(key) in self._seen and key not in self._cache and size <= self._room:
+            self._cache[key], self._room = forms, self._room - size
+        self._seen.add(hash(key))
+        return forms
+
+
+def _try(
+    forms: Steps[list[FormTable]], inner: InnerFolds, panels: list[Integers] | None = None
+) -> Steps[list[_Tried]]:
+    tables, tried = (yield from part(forms, 0, 0.5)), []
+    share = 0.5 / len(tables)
+    for number, table in enumerate(tables):
+        steps = candidate_steps(table, inner, panels, plain=table.form.kind == GIVEN)
+        tried.append(_Tried(table.form, *(yield from part(steps, 0.5 + number * share, share))))
+    return tried
 
 
 def _combine(tried: list[_Tried], inner: InnerFolds, p: int) -> Trained:

@@ -7,19 +7,19 @@ import numpy as np
 from hdviz.arrays import Floats
 from hdviz.jobs import Steps
 
-_NUMBERS = 2**17  # as float64, a block and its copies stay in the processor's cache
+_NUMBERS = 2**15  # a block and its copies stay in the processor's cache
 
 
-def blocks(count: int, width: int, numbers: int = _NUMBERS) -> list[slice]:
+def blocks(count: int, width: int, numbers: int = _NUMBERS, least: int = 1) -> list[slice]:
     """Slices of `count` lines, each of which holds `width` numbers."""
-    step = max(1, numbers // max(width, 1))
-    return [slice(start, min(start + step, count)) for start in range(0, count, step)]
+    step = max(least, numbers // max(width, 1))
+    return [slice(start, min(start + step, count)) for start in range(0, count or 1, step)]
 
 
 def by_rows(step: Callable[[Floats], Floats], table: Floats, kind: type = float) -> Steps[Floats]:
     """A step that looks at one sample at a time, applied to a whole table."""
     result: Floats = np.empty(table.shape, kind)
-    for rows in blocks(*table.shape):
+    for rows in blocks(*table.shape, 2**17):
         result[rows] = step(table[rows])
         yield rows.stop / len(table)
     return result

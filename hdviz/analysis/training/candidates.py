@@ -1,6 +1,5 @@
 """The candidate rules on one form of the data, fitted in every inner fold and to all rows."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 from hdviz.analysis.evidence.folds import deal_folds
 from hdviz.analysis.preprocessing import best
 from hdviz.analysis.training.blocks import blocks
+from hdviz.analysis.training.forms import FormTable
 from hdviz.analysis.training.whitening import Linear, Training, class_traces, whitened
 from hdviz.arrays import Floats, Integers
 from hdviz.jobs import Steps, part
@@ -94,7 +94,7 @@ def separation_steps(
     shares, inside = (members / sizes).reshape(-1, n), members.sum(axis=1)
     means = np.empty((*members.shape[:2], p), values.dtype)
     between, within = np.empty((2, len(members), p), values.dtype)
-    for block in blocks(p, n):
+    for block in blocks(p, n, 2**17):
         own = means[..., block] = (shares @ values[block].T).reshape(*members.shape[:2], -1)
         centre = (sizes * own).sum(axis=1, keepdims=True) / sizes.sum(axis=1, keepdims=True)
         between[:, block] = (sizes * (own - centre) ** 2).sum(axis=1)
@@ -129,14 +129,6 @@ def _weightings(statistics: Floats, k: int, panels: list[Integers] | None) -> li
     return found
 
 
-@dataclass(eq=False)
-class FormTable:
-    """Training rows in one form, as (p, n), with the work on them that needs no classes."""
-
-    values: Floats
-    gram: Floats | None = None
-
-
 def candidate_steps(
     table: FormTable, inner: InnerFolds, panels: list[Integers] | None, plain: bool
 ) -> Steps[tuple[list[Candidate], Floats]]:
@@ -149,7 +141,7 @@ def candidate_steps(
     points = table.values
     if inner.sampled:  # the class means join the points, so their Gram matrix cannot be shared
         points = np.hstack([points[:, inner.rows], means.reshape(-1, len(points)).T])
-        table = FormTable(points)
+        table = FormTable(table.form, points)
     weightings = _weightings(statistics, means.shape[1], panels)
     found, ridges, share = [], np.array(list(RIDGES.values())), 0.8 / len(weightings)
     for batch in blocks(len(weightings), len(means) * points.shape[1] ** 2, _SOLVED_NUMBERS):
@@ -201,13 +193,13 @@ def _candidates(
     """Fits to all the rows, as coefficients of the features, which need no training sample."""
     at = slice(None) if weighting.positions is None else weighting.positions[-1]
     weights = None if weighting.weights is None else weighting.weights[-1]
-    coefficients = points[at] @ fits.duals.astype(np.float32)
+    coefficients = points[at] @ np.hstack(list(fits.duals)).astype(np.float32)
     if weights is not None:
         coefficients *= weights[:, None]
     return [
         Candidate(name, scores, at, slopes, offsets[0], weighting.prior)
         for name, scores, slopes, offsets in zip(
-            names, held_out, coefficients, fits.offsets, strict=True
+            names, held_out, np.hsplit(coefficients, len(names)), fits.offsets, strict=True
         )
     ]
 

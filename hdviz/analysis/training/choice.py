@@ -54,7 +54,8 @@ class Choice:
 
 def contrasts(scores: Floats) -> Floats:
     """Scores less what all classes share."""
-    return scores - scores.mean(axis=-1, keepdims=True)
+    k = scores.shape[-1]
+    return scores - (scores @ np.full(k, 1 / k))[..., None]  # NumPy's mean is slow on a short axis
 
 
 class Contest:
@@ -95,12 +96,14 @@ class Contest:
         return scores
 
     def _weights(self, losses: Floats) -> Floats:
-        """The prior times exp(−t²), for a candidate that is t paired standard errors behind the best."""
+        """The prior times exp(−t²), at t paired standard errors behind the best."""
         excess = losses - losses[losses.sum(axis=1).round(12).argmin()]
         # Summed by subject, because only subjects are independent.
         excess = np.add.reduceat(excess[:, self._order], self._starts, axis=1)
         behind = (excess.sum(axis=1) * reciprocal(np.linalg.norm(excess, axis=1))).round(9)
-        weights = self._priors * np.exp(-(behind**2)) * (behind <= STANDARD_ERRORS) * (self.units > 0)
+        weights = (
+            self._priors * np.exp(-(behind**2)) * (behind <= STANDARD_ERRORS) * (self.units > 0)
+        )
         return weights * reciprocal(weights.sum())
 
     def _normalised(self, weights: Floats) -> Floats:

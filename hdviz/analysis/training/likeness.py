@@ -8,8 +8,8 @@ import numpy as np
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.rules.geometry import reciprocal
 
-_MOST_FEATURES = 400
-_MOST_SAMPLES = 300
+_MOST_FEATURES = 250
+_MOST_SAMPLES = 200
 # How far past the training samples one new sample may lie, and the middle one of a file.
 _FARTHER = 3.0, 2.0
 _FLATTER = 5.0, 3.0
@@ -63,7 +63,7 @@ class Likeness:
 def _measures(rows: Floats, means: Floats, units: Floats) -> tuple[Floats, Floats]:
     """Distance and spread. Square roots keep a few extreme features from deciding the first."""
     distances = _mean(np.sqrt(np.abs(rows - means) * units), axis=1) ** 2
-    filled = np.where(np.isnan(rows), means, rows)
+    filled = np.where(absent, means, rows) if (absent := np.isnan(rows)).any() else rows
     return distances, np.abs(filled - filled.mean(axis=1, keepdims=True)).mean(axis=1)
 
 

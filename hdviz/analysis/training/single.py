@@ -8,6 +8,7 @@ import numpy as np
 from hdviz.analysis.evidence.folds import deal_folds, train_and_test
 from hdviz.analysis.preprocessing import Preprocessing, Transform
 from hdviz.analysis.samples import Samples
+from hdviz.analysis.training.blocks import blocks
 from hdviz.analysis.training.trainer import InnerScores, Trained, Trainer
 from hdviz.arrays import Floats, Integers
 from hdviz.jobs import Steps, finish
@@ -51,8 +52,10 @@ class SingleRule:
         return None if isinstance(kept, slice) else kept
 
     def scores(self, table: Floats) -> Floats:
-        batches = np.split(table, range(_QUERY_BATCH, len(table), _QUERY_BATCH))
-        return np.vstack([self.scores_at(self.transform(batch)) for batch in batches])
+        # The other rules solve their problem again for each batch.
+        small = RULES[self.rule].from_means
+        batches = blocks(*table.shape, least=16) if small else blocks(len(table), 1, _QUERY_BATCH)
+        return np.vstack([self.scores_at(self.transform(table[rows])) for rows in batches])
 
     def scores_at(self, queries: Floats) -> Floats:
         """For rows that have been through `transform`."""
@@ -89,13 +92,26 @@ class SingleTrainer(Trainer):
 
     def fit_steps(self, classes: Integers, train: Integers) -> Steps[Trained]:
         table = yield from self.table_steps()
-        own = classes[train]
-        transform, rows = self.preprocessing.learn(
-            table if len(train) == len(table) else table[train], own
-        )
+        own, inner_scores = classes[train], partial(self._inner_scores, classes, train)
+        table = table if len(train) == len(table) else table[train]
+        if self._rule.from_means and not self._learns:
+            return Trained((yield from self._from_means(table, own)), inner_scores)
+        transform, rows = self.preprocessing.learn(table, own)
         points = Geometry(own, 0).class_means(rows) if self._rule.from_means else rows
         model = SingleRule(self._rule.key, transform, own, points, squared_norms(rows))
-        return Trained(model, partial(self._inner_scores, classes, train))
+        return Trained(model, inner_scores)
+
+    def _from_means(self, table: Floats, classes: Integers) -> Steps[SingleRule]:
+        """The same fit, without a copy of the table."""
+        origin, layout = central_point(table)[0], Geometry(classes, table.shape[1])
+        sums, norms = np.zeros((len(layout.sizes), layout.p)), np.empty(len(table))
+        for block in blocks(*table.shape, least=8):
+            rows = table[block] - origin
+            sums += layout.members[:, block] @ rows
+            norms[block] = squared_norms(rows)
+            yield block.stop / len(table)
+        transform = Transform(slice(None), origin, sums.sum(axis=0) / len(table), np.ones(layout.p))
+        return SingleRule(self._rule.key, transform, classes, sums / layout.sizes[:, None], norms)
 
     def score_steps(
         self, classes: Integers, train: Integers, test: Integers
