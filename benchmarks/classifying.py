@@ -17,7 +17,7 @@ from benchmarks.timing import Comparison, median_seconds
 from hdviz.analysis.estimators import AutoClassifier, DistanceClassifier, leave_one_out
 
 STUDIES = Path(__file__).resolve().parents[2] / "shared" / "data" / "studies"
-FOLD_SEEDS = range(10)
+FOLD_SEEDS = range(6)
 
 
 def study_index() -> dict[str, Any]:

@@ -21,6 +21,7 @@ from hdviz.analysis.scoring import Scorer
 from hdviz.analysis.training.archive import File
 from hdviz.analysis.training.storage import read_model
 from hdviz.arrays import Flags, Floats
+from hdviz.data.matching import numeric_marks
 from hdviz.errors import InputError
 from hdviz.rules.distance import decide
 
@@ -45,8 +46,9 @@ def _is_plain(array: Any, dimensions: int, kinds: str) -> bool:
     return bool(plain and array.dtype.kind in kinds)
 
 
-def _warn_of(unlike: Flags) -> None:
-    for note in unlike_notes(unlike, pd.RangeIndex(len(unlike))):
+def _warn_of(unlike: Flags, X: Any) -> None:
+    ids = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(unlike))
+    for note in unlike_notes(unlike, ids):
         warnings.warn(note, stacklevel=3)
 
 
@@ -68,7 +70,9 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         if procedure.rule != AUTO:  # it is calibrated on first use, when X may have been changed
             values = values.copy()
         table = pd.DataFrame(values, *X.axes, copy=False) if framed else values
+        # A mark that occurs in X has been put back on purpose, as by fillna(0).
         marks = X.attrs.get("missing", ()) if framed else ()
+        marks = [mark for mark in marks if not np.isin(values, numeric_marks([mark])).any()]
         self._adopt(Fitted(Samples.of(table, y, groups), procedure, marks), y.dtype)
         return self
 
@@ -111,7 +115,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         values = self._values(X)
         some = values[:: 1 + len(values) // _SPOT_CHECKS]
         if (unlike := self.fitted_.likeness.unlike(self.fitted_.table(some))).all():
-            _warn_of(unlike)
+            _warn_of(unlike, X)
         return self.classes_[decide(self.fitted_.scores(values))]
 
     def predict_proba(self, X: Any) -> Floats:
@@ -122,7 +126,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         """
         values = self._values(X)
         _, probabilities, unlike = self.fitted_.assess(values)
-        _warn_of(unlike)
+        _warn_of(unlike, X)
         return probabilities
 
     def _values(self, X: Any) -> Floats:

@@ -11,7 +11,7 @@ from hdviz.analysis.procedure import Fitted
 from hdviz.analysis.samples import numeric_table
 from hdviz.arrays import Flags, Floats
 from hdviz.data.dataset import Dataset
-from hdviz.data.matching import match_columns
+from hdviz.data.matching import match_columns, numeric_marks
 from hdviz.errors import InputError, Note, require
 from hdviz.phrases import counted, listed, named
 from hdviz.rules.distance import decide
@@ -131,9 +131,8 @@ def new_values(fitted: Fitted, features: Any) -> Floats:
             "Give those that the model was trained on.",
             code="feature_count",
         )
-    if not fitted.missing:
-        return values
-    return matched_values(pd.DataFrame(values), pd.RangeIndex(values.shape[1]), fitted.missing)
+    marked = np.isin(values, numeric_marks(fitted.missing)) if fitted.missing else None
+    return values if marked is None else np.where(marked, np.nan, values)
 
 
 def _by_name(fitted: Fitted, features: pd.DataFrame) -> bool:
@@ -146,7 +145,9 @@ def matched_values(
     features: pd.DataFrame, names: pd.Index, missing: tuple[str, ...] = ()
 ) -> Floats:
     """The columns called `names`, in that order."""
-    return numeric_table(match_columns(features, names, missing=missing).features)
+    return numeric_table(
+        match_columns(features, names, allow_absent=None, missing=missing).features
+    )
 
 
 def unlike_notes(unlike: Flags, ids: pd.Index) -> list[Note]:
@@ -157,8 +158,8 @@ def unlike_notes(unlike: Flags, ids: pd.Index) -> list[Note]:
         return []
     verb = "is" if unlike.sum() == 1 else "are"
     text = (
-        f"{counted(int(unlike.sum()), 'sample')} of {len(unlike):,} {verb} unlike the training "
-        f"data, so no class can be trusted for {named(ids[unlike])}."
+        f"{counted(int(unlike.sum()), 'sample')} {verb} unlike the training data, so no class can "
+        f"be trusted for {named(ids[unlike])}."
     )
     return [Note(f"{text} {_CHECK}", code="unlike_samples")]
 

@@ -1,11 +1,9 @@
 """A rule with its preprocessing, and the same once fitted to a study."""
 
 import copy
-import math
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -17,11 +15,17 @@ from hdviz.analysis.training.auto import AutoTrainer, Average, describe_auto
 from hdviz.analysis.training.calibration import Calibration, calibrate
 from hdviz.analysis.training.choice import Choice
 from hdviz.analysis.training.likeness import Likeness
-from hdviz.analysis.training.single import LARGEST_SYSTEM, SingleTrainer
-from hdviz.analysis.training.thresholds import adjusted_threshold, shifted
+from hdviz.analysis.training.single import SingleTrainer, rule_obstacle
+from hdviz.analysis.training.thresholds import (
+    adjusted_threshold,
+    describe_threshold,
+    needs_two,
+    read_threshold,
+    shifted,
+)
 from hdviz.analysis.training.trainer import InnerScores, Model, Trainer
 from hdviz.arrays import Flags, Floats, Integers
-from hdviz.errors import Argument, InputError, Note, quoted, require
+from hdviz.errors import InputError, Note, quoted, require
 from hdviz.jobs import Steps, finish
 from hdviz.rules.catalog import RULES
 
@@ -48,26 +52,9 @@ class Procedure:
                 argument="rule",
             )
         require(self.preprocessing, Preprocessing, "preprocessing", "Give a Preprocessing.")
-        if not isinstance(self.threshold, Real) or not math.isfinite(self.threshold):
-            remedy = f" is {quoted(self.threshold)}. Give a number on the scale of w, such as 0."
-            raise InputError(Argument("threshold"), remedy, code="out_of_range")
-        object.__setattr__(self, "threshold", float(self.threshold))
-        if self.targets is not None:
-            object.__setattr__(self, "targets", self._two_targets())
-
-    def _two_targets(self) -> tuple[float, ...]:
-        given = list(self.targets) if isinstance(self.targets, Iterable) else []
-        if len(given) != 2 or not all(isinstance(x, Real) and 0 < x < 0.5 for x in given):
-            raise InputError(
-                Argument("targets"),
-                f" is {quoted(self.targets)}. Give an error between 0 and 0.5 for each of two "
-                "classes, such as (0.02, 0.10).",
-                code="out_of_range",
-            )
-        if self.threshold:
-            parts = Argument("targets"), " sets the ", Argument("threshold"), ". Give only one."
-            raise InputError(*parts, code="conflict")
-        return tuple(map(float, given))
+        threshold, targets = read_threshold(self.threshold, self.targets)
+        object.__setattr__(self, "threshold", threshold)
+        object.__setattr__(self, "targets", targets)
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -104,14 +91,7 @@ class Procedure:
             if self.rule == AUTO
             else f"The classifier was the rule “{TITLES[self.rule]}”."
         )
-        if self.targets:
-            first, second = (f"{100 * target:g}%" for target in self.targets)
-            return (
-                f"{text} The threshold between the classes was set in each training set by the "
-                f"adjusted rule of Yata and Aoshima, for target errors of {first} and {second}."
-            )
-        moved = f" The first class was chosen when w was below {self.threshold:.4g}."
-        return text + moved * bool(self.threshold)
+        return f"{text} {describe_threshold(self.threshold, self.targets)}".strip()
 
     @property
     def from_means(self) -> bool:
@@ -121,36 +101,8 @@ class Procedure:
     def obstacle(self, samples: Samples) -> Note | None:
         """Why this cannot run on these samples, in plain text; None if it can."""
         if (self.threshold or self.targets) and len(samples.labels) != 2:
-            return self._needs_two(len(samples.labels))
-        if self.rule == AUTO:
-            return None
-        n, p = len(samples.values), self.preprocessing.width(samples.values.shape[1])
-        rule = RULES[self.rule]
-        if rule.system_size(p, n) > LARGEST_SYSTEM:
-            fewer = rule.system_size(LARGEST_SYSTEM, n) <= LARGEST_SYSTEM
-            return Note(
-                f"“{rule.title}” would take too long on {n:,} samples of {p:,} features. "
-                f"Use at most {LARGEST_SYSTEM:,} samples{' or features' if fewer else ''}, or "
-                "choose the automatic rule or the bias-corrected distance.",
-                code="too_large",
-                argument="rule",
-            )
-        if not rule.defined(p, samples.sizes):
-            smallest = samples.sizes.argmin()
-            return Note(
-                f"“{rule.title}” is not defined for {p:,} features when class "
-                f"“{samples.labels[smallest]}” has {samples.sizes[smallest]:,} samples. "
-                "Select fewer features or choose another rule.",
-                code="undefined_rule",
-                argument="rule",
-            )
-        return None
-
-    def _needs_two(self, count: int) -> Note:
-        name = Argument("targets" if self.targets else "threshold")
-        return Note(
-            name, f" is for two classes, and there are {count}. Leave it out.", code="not_two"
-        )
+            return needs_two("targets" if self.targets else "threshold", len(samples.labels))
+        return None if self.rule == AUTO else rule_obstacle(self.rule, samples, self.preprocessing)
 
     def trainer(self, samples: Samples) -> Trainer:
         """Refuses what cannot run."""
@@ -283,7 +235,7 @@ class Fitted:
         moved.procedure = replace(self.procedure, threshold=threshold, targets=None)
         moved.threshold = moved.procedure.threshold
         if moved.threshold and len(self.labels) != 2:
-            raise InputError(moved.procedure._needs_two(len(self.labels)), code="not_two")
+            raise InputError(needs_two("threshold", len(self.labels)), code="not_two")
         return moved
 
     def scores(self, values: Floats) -> Floats:

@@ -111,6 +111,7 @@ def test_results_do_not_depend_on_the_unit(rule, draw):
         assert_allclose(found, expected, atol=1e-5)
 
 
+@pytest.mark.filterwarnings("ignore:.*unlike the training data")
 @pytest.mark.parametrize("kind", [DistanceClassifier, AutoClassifier])
 def test_one_large_cell_is_refused_or_agrees_with_refitting(kind, draw):
     X, y = draw((6, 6), 100, shift=0.3)

@@ -96,6 +96,7 @@ def test_the_marks_of_the_training_file_apply_to_new_samples(draw, tmp_path):
     data = hdviz.read_dataset(tmp_path / "train.csv", missing=["-999"])
     model = DistanceClassifier().fit(data.features, data.labels)
     assert predict(model, X).table.missing.tolist() == [row == 3 for row in range(20)]
+    assert not predict(model.fit(data.features.fillna(-999), data.labels), X).table.missing.any()
 
 
 def test_what_cannot_be_classified_is_named(intensities):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from hdviz.analysis.evidence.folds import permute_classes
+from hdviz.analysis.evidence.folds import Shuffler
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.samples import Samples
 from hdviz.analysis.training.blocks import blocks
@@ -19,24 +19,29 @@ _STANDARDISE = Preprocessing(scale=True, max_missing=1)
 def difference_steps(table: Floats, samples: Samples, seed: int) -> Steps[pd.DataFrame]:
     """effect, highest, lowest, p_value and fdr, in the order of the table's features.
 
-    A subject's samples of one class are averaged first. The F test is too keen on skewed or mostly
-    zero features, so no p-value is below the share of features that do as well on shuffled labels.
+    A subject's samples of one class are averaged first, and if every subject is in every class they
+    are compared within subjects. The F test is too keen on skewed or mostly zero features, so no
+    p-value is below the share of features that do as well on shuffled labels.
     """
     k, p = len(samples.labels), table.shape[1]
     cells, unit = np.unique(samples.subjects * k + samples.classes, return_inverse=True)
     subjects, classes = np.divmod(cells, k)
-    rng = np.random.default_rng(seed)
-    shuffled = (permute_classes(classes, subjects, subjects, rng) for _ in range(_PERMUTATIONS))
+    paired = len(cells) == k * (subjects.max() + 1)
+    shuffled = Shuffler(classes, subjects, subjects).draw(
+        np.random.default_rng(seed), _PERMUTATIONS
+    )
     members = np.array([classes, *shuffled])[:, None] == np.arange(k)[:, None]
     means, counts = np.empty((k, p)), np.empty(p)
     explained = np.empty((len(members), p), np.float32)
     real = np.empty(p)
     for block in blocks(p, max(len(table), members[..., 0].size), 2**19):
         rows = _by_subject(table[:, block], unit) if samples.repeated else table[:, block]
+        if paired:
+            rows = rows - _by_subject(rows, subjects)[subjects]
         means[:, block], counts[block], shares = _shares(rows, members)
         real[block], explained[:, block] = shares[0], shares * (counts[block] - 1)
         yield 0.8 * block.stop / p
-    df = counts - k
+    df = (counts / k - 1) * (k - 1) if paired else counts - k
     within = np.maximum(1 - real, 1e-12) * counts * reciprocal(df)
     p_values = np.where(
         df > 0, fdtrc(k - 1, np.maximum(df, 1), real * counts / (k - 1) * reciprocal(within)), 1

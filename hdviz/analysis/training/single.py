@@ -11,6 +11,7 @@ from hdviz.analysis.samples import Samples
 from hdviz.analysis.training.blocks import blocks
 from hdviz.analysis.training.trainer import InnerScores, Trained, Trainer
 from hdviz.arrays import Floats, Integers
+from hdviz.errors import Note
 from hdviz.jobs import Steps, finish
 from hdviz.rules.catalog import RULES
 from hdviz.rules.geometry import (
@@ -29,6 +30,30 @@ LARGEST_SYSTEM = 2000
 _QUERY_BATCH = 2000
 _CACHED_NUMBERS = 4_000_000
 _INNER_FOLDS = 5
+
+
+def rule_obstacle(key: str, samples: Samples, preprocessing: Preprocessing) -> Note | None:
+    """Why a rule cannot run on these samples; None if it can."""
+    rule, n, p = RULES[key], len(samples.values), preprocessing.width(samples.values.shape[1])
+    if rule.system_size(p, n) > LARGEST_SYSTEM:
+        fewer = rule.system_size(LARGEST_SYSTEM, n) <= LARGEST_SYSTEM
+        return Note(
+            f"“{rule.title}” would take too long on {n:,} samples of {p:,} features. "
+            f"Use at most {LARGEST_SYSTEM:,} samples{' or features' if fewer else ''}, or "
+            "choose the automatic rule or the bias-corrected distance.",
+            code="too_large",
+            argument="rule",
+        )
+    if not rule.defined(p, samples.sizes):
+        smallest = samples.sizes.argmin()
+        return Note(
+            f"“{rule.title}” is not defined for {p:,} features when class "
+            f"“{samples.labels[smallest]}” has {samples.sizes[smallest]:,} samples. "
+            "Select fewer features or choose another rule.",
+            code="undefined_rule",
+            argument="rule",
+        )
+    return None
 
 
 def _by_gram(rule: str, n: int, p: int) -> bool:

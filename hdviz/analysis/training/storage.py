@@ -17,7 +17,7 @@ from hdviz.analysis.training.choice import Choice
 from hdviz.analysis.training.forms import FORM_NAMES, Form
 from hdviz.analysis.training.likeness import Likeness
 from hdviz.analysis.training.single import LARGEST_SYSTEM, SingleRule
-from hdviz.errors import InputError
+from hdviz.errors import InputError, quoted
 from hdviz.rules.catalog import RULES
 from hdviz.version import __version__
 
@@ -65,6 +65,7 @@ def save_model(model: Any, target: File, missing: Iterable[str] = ()) -> None:
     arrays |= _arrays("calibration", fitted.calibration) | _arrays("likeness", fitted.likeness)
     rule = fitted.model
     if isinstance(rule, Average):
+        header["forms"] = [term.form.kind for term in rule.terms]
         header["candidates"] = rule.choice.names
         arrays |= _arrays("rule", rule) | _arrays("choice", rule.choice)
         for term in rule.terms:
@@ -139,15 +140,14 @@ def _procedure(archive: Archive) -> Procedure:
 
 def _average(archive: Archive, p: int, k: int) -> Average:
     terms = []
-    for kind in FORM_NAMES:
-        if f"{kind}/columns" in archive:
-            q = len(columns := archive.positions(f"{kind}/columns", p))
-            steps = (archive.numbers(f"{kind}/{field.name}", q) for field in fields(Form)[2:])
-            coefficients = archive.numbers(f"{kind}/coefficients", q, k)
-            curvature = archive.numbers(f"{kind}/curvature", k)
-            terms.append(Term(Form(kind, columns, *steps), coefficients, curvature))
-    if not terms:
-        raise damaged("it has no coefficients")
+    for kind in _names(archive, "forms", 1):
+        if kind not in FORM_NAMES:
+            raise damaged(f"there is no form {quoted(kind)}")
+        q = len(columns := archive.positions(f"{kind}/columns", p))
+        steps = (archive.numbers(f"{kind}/{field.name}", q) for field in fields(Form)[2:])
+        coefficients = archive.numbers(f"{kind}/coefficients", q, k)
+        curvature = archive.numbers(f"{kind}/curvature", k)
+        terms.append(Term(Form(kind, columns, *steps), coefficients, curvature))
     names = tuple(map(str, _names(archive, "candidates", 1)))
     errors, weights = (archive.numbers(f"choice/{x}", len(names)) for x in ("errors", "weights"))
     return Average(tuple(terms), archive.numbers("rule/offsets", k), Choice(names, errors, weights))

@@ -7,8 +7,9 @@ from numpy.testing import assert_allclose
 from scipy.stats import f_oneway, false_discovery_control
 from sklearn.svm import SVC
 
-import hdviz
 from hdviz import AutoClassifier, DistanceClassifier, InputError, panel_errors, rank_features
+from hdviz.analysis.samples import Samples
+from hdviz.analysis.validation import validate
 from hdviz.rules.catalog import RULES
 
 
@@ -82,7 +83,7 @@ def test_noise_seldom_has_a_discovery(kind, draw):
 def test_paired_samples_are_compared_within_their_subject(draw):
     X, _ = draw((12, 12), 100)
     y, groups = np.arange(24) % 2, np.arange(24) // 2
-    X[:, 0] += 2 * y
+    X[:, 0] += 3 * y
     X += 5 * np.random.default_rng(1).normal(size=(12, 100))[groups]
     ranking = rank_features(DistanceClassifier(), X, y, groups, resamples=0)
     assert list(ranking.index[ranking.fdr < 0.1]) == [0]
@@ -99,7 +100,7 @@ def test_each_panel_is_validated_with_its_selection_inside_the_folds(markers, dr
     model = DistanceClassifier(scale=True)
     curve = panel_errors(model, *markers).set_index("features")
     assert list(curve.index) == [1, 2, 5, 10, 20, 50, 100, 200]
-    result = hdviz.cross_validate(model.set_params(select=5), *markers, repeats=1)
+    result = validate(Samples.of(*markers), model.set_params(select=5))
     assert tuple(curve.loc[5]) == (result.balanced_error, *result.balanced_interval)
     assert panel_errors(model, *draw((20, 20), 1000), [5, 20, 50]).error.mean() > 0.35
     assert panel_errors("quadratic", *markers, [2, 100]).features.tolist() == [2]

@@ -28,7 +28,9 @@ def explicit(train, classes, queries, ridge):
         return np.array([(x - mean) @ metric @ (x - mean) for mean in means])
 
     rest = ~np.eye(len(train), dtype=bool)
-    own = [distances(train[o], classes[o], x)[i] for o, x, i in zip(rest, train, classes, strict=True)]
+    own = [
+        distances(train[o], classes[o], x)[i] for o, x, i in zip(rest, train, classes, strict=True)
+    ]
     traces = np.bincount(classes, own) / sizes * (sizes - 1) / sizes
     return np.array([distances(train, classes, x) for x in queries]) - traces / sizes
 
