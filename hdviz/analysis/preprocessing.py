@@ -161,5 +161,3 @@ def best(statistics: Floats, count: int) -> Integers:
         tied = (statistics[found] == least).nonzero()[0]
         found = np.delete(found, tied[count - len(found) :])
     return found
-
-
