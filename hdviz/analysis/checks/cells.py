@@ -4,12 +4,12 @@ Skewed and heavy-tailed data have large values too, but these thin out gradually
 beyond a gap that the tail of the other values could not have left.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from hdviz.analysis.training.blocks import blocks
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError, Note
 from hdviz.jobs import Steps
@@ -40,10 +40,16 @@ class Spread(NamedTuple):
     scale: Floats
 
 
-def column_blocks(values: Floats) -> Iterator[slice]:
+def column_blocks(values: Floats) -> list[slice]:
     """Enough columns at a time for speed, and few enough that copies of them stay small."""
-    width = max(_CELLS_AT_ONCE // len(values), 1)
-    return (slice(start, start + width) for start in range(0, values.shape[1], width))
+    return blocks(values.shape[1], len(values), _CELLS_AT_ONCE)
+
+
+def centred(values: Floats) -> Floats:
+    """Each column less its mean, with 0 for a missing value."""
+    present = ~np.isnan(values)
+    means = np.nansum(values, axis=0) * reciprocal(present.sum(axis=0))
+    return np.where(present, values - means, 0)
 
 
 def spread_steps(values: Floats) -> Steps[Spread]:

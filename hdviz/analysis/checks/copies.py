@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from hdviz.analysis.checks.cells import centred
 from hdviz.arrays import Floats, Integers
 from hdviz.rules.geometry import inner, reciprocal, squared_norms
 
@@ -84,21 +85,15 @@ def _chance_of_recurring(rows: Floats, equal: Integers) -> Floats:
 
 def _views(rows: Floats) -> Iterator[Floats]:
     """As measured; each feature on one scale; and each sample first, for replicates with a gain."""
-    yield _centred(rows)
+    yield centred(rows)
     yield _scaled(rows)
     if rows.shape[1] >= _FEWEST_COLUMNS:
         yield _scaled(np.where(np.isnan(rows), np.nan, _scaled(rows.T).T))
 
 
-def _centred(rows: Floats) -> Floats:
-    present = ~np.isnan(rows)
-    means = np.nansum(rows, axis=0) * reciprocal(present.sum(axis=0))
-    return np.where(present, rows - means, 0)
-
-
 def _scaled(rows: Floats) -> Floats:
-    centred = _centred(rows)
-    return centred * reciprocal(np.sqrt(squared_norms(centred.T)))
+    offsets = centred(rows)
+    return offsets * reciprocal(np.sqrt(squared_norms(offsets.T)))
 
 
 def _close_rows(rows: Floats, classes: Integers) -> Integers:

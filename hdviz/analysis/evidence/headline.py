@@ -17,7 +17,7 @@ _CAVEATS = {
     "copies": "Copied samples count as one.",
     "wild_cells": "A value far from all others may distort this.",
     "outlying_samples": "An outlying sample may distort this.",
-    "mostly_missing_samples": "Some samples have almost no values.",
+    "mostly_missing_samples": "Some samples lack most of their values.",
 }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.checks.cells import column_blocks
+from hdviz.analysis.checks.cells import centred, column_blocks
 from hdviz.analysis.evidence.held_out import HeldOut
 from hdviz.analysis.evidence.intervals import clearly_larger
 from hdviz.analysis.evidence.performance import Outcomes, class_errors, percent
@@ -69,37 +69,32 @@ def lone_feature_steps(
     return None
 
 
-def _centred(values: Floats) -> Floats:
-    means = np.nansum(values, axis=0) * reciprocal((~np.isnan(values)).sum(axis=0))
-    return np.nan_to_num(values - means, copy=False)
-
-
 def _candidate_steps(values: Floats, classes: Integers) -> Steps[list[int]]:
     """The feature whose class means differ most against its spread, and most as measured."""
     layout = Geometry(classes, values.shape[1])
     between, total = np.zeros((2, values.shape[1]))
     for block in column_blocks(values):
-        centred = _centred(values[:, block])
-        between[block] = layout.sizes @ layout.class_means(centred) ** 2
-        total[block] = squared_norms(centred.T)
+        offsets = centred(values[:, block])
+        between[block] = layout.sizes @ layout.class_means(offsets) ** 2
+        total[block] = squared_norms(offsets.T)
         yield block.start / len(total)
     return list(dict.fromkeys([int((between * reciprocal(total)).argmax()), int(between.argmax())]))
 
 
 def _error_alone(feature: Floats, classes: Integers) -> float:
     """Of the nearest class mean, on the values or on their ranks. It is only a screen."""
-    forms = _centred(np.column_stack([feature, pd.Series(feature).rank()]))
+    forms = centred(np.column_stack([feature, pd.Series(feature).rank()]))
     means = Geometry(classes, 2).class_means(forms)
     nearest = np.abs(forms[:, None] - means).argmin(axis=1)
     return min(float(class_errors(classes, predicted).mean()) for predicted in nearest.T)
 
 
 def _twin_steps(values: Floats, column: int) -> Steps[Integers]:
-    own, correlations = _centred(values[:, [column]])[:, 0], np.zeros(values.shape[1])
+    own, correlations = centred(values[:, [column]])[:, 0], np.zeros(values.shape[1])
     own = own * reciprocal(np.sqrt(squared_norms(own[None])))
     for block in column_blocks(values):
-        centred = _centred(values[:, block])
-        correlations[block] = own @ centred * reciprocal(np.sqrt(squared_norms(centred.T)))
+        offsets = centred(values[:, block])
+        correlations[block] = own @ offsets * reciprocal(np.sqrt(squared_norms(offsets.T)))
         yield block.start / len(correlations)
     correlations[column] = 0
     return np.flatnonzero(np.abs(correlations) >= _TWIN_CORRELATION)
