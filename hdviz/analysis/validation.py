@@ -16,7 +16,6 @@ from hdviz.analysis.evidence.held_out import HeldOut
 from hdviz.analysis.evidence.learners import Answers, Foreign, method_of
 from hdviz.analysis.evidence.lone_feature import LoneFeature
 from hdviz.analysis.evidence.performance import Outcomes, Performance, leads
-from hdviz.analysis.evidence.performance import class_errors as class_errors
 from hdviz.analysis.evidence.permutation import PERMUTATIONS, PermutationTest, full_test
 from hdviz.analysis.procedure import Procedure
 from hdviz.analysis.samples import Samples

@@ -10,7 +10,7 @@ from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from hdviz import DistanceClassifier, InputError
-from hdviz.analysis.evidence.folds import deal_folds, permute_classes
+from hdviz.analysis.evidence.folds import Shuffler, deal_folds
 from hdviz.analysis.evidence.held_out import HeldOut
 from hdviz.analysis.evidence.intervals import wilson
 from hdviz.analysis.prediction import predict
@@ -65,7 +65,7 @@ def test_folds_and_permutations_respect_subjects(seed, count):
     subjects = np.arange(12).repeat(rng.integers(1, 4, 12))
     classes = np.where(subjects < 6, subjects % 3, rng.integers(0, 3, len(subjects)))
     folds = deal_folds(classes, subjects, count, seed)
-    permuted = permute_classes(classes, subjects, folds, rng)
+    permuted = Shuffler(classes, subjects, folds).draw(rng)[0]
     table = pd.DataFrame({"fold": folds, "old": classes, "new": permuted}).groupby(subjects)
     assert (table.fold.nunique() == 1).all()
     assert_array_equal(table.old.nunique(), table.new.nunique())

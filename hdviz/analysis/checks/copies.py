@@ -19,7 +19,8 @@ _CLOSENESS = 0.75  # a group's width, at most, as a share of its distance from a
 _GROUP_SURPRISE, _TABLE_SURPRISE = 4.0, 130.0
 _ALL_BUT_IDENTICAL, _ITS_SURPRISE = 0.08, 12.0
 _CHANCE_OF_EQUAL_ROWS = 1e-3
-_PRODUCTS, _FEWEST_COLUMNS, _MOST_COLUMNS = 1e9, 32, 2000
+_PRODUCTS, _FEWEST_COLUMNS, _MOST_COLUMNS = 1e9, 32, 1000
+_ROWS_FOR_ALL_VIEWS = 4000
 _ROWS_AT_ONCE = 500
 
 
@@ -84,9 +85,11 @@ def _chance_of_recurring(rows: Floats, equal: Integers) -> Floats:
 
 
 def _views(rows: Floats) -> Iterator[Floats]:
-    """As measured; each feature on one scale; and each sample first, for replicates with a gain."""
-    yield centred(rows)
+    """Each feature on one scale; as measured; and each sample scaled first, to undo a gain."""
     yield _scaled(rows)
+    if len(rows) > _ROWS_FOR_ALL_VIEWS:
+        return
+    yield centred(rows)
     if rows.shape[1] >= _FEWEST_COLUMNS:
         yield _scaled(np.where(np.isnan(rows), np.nan, _scaled(rows.T).T))
 

@@ -83,13 +83,6 @@ class Shuffler:
         return float(log_factorials[counts.sum(axis=1)].sum() - log_factorials[counts].sum())
 
 
-def permute_classes(
-    classes: Integers, subjects: Integers, folds: Integers, rng: np.random.Generator
-) -> Integers:
-    """One draw of a `Shuffler`."""
-    return Shuffler(classes, subjects, folds).draw(rng)[0]
-
-
 def deal_blocks(samples: Samples, count: int, rng: np.random.Generator) -> Integers:
     """Each sample's block, such that labels can still be shuffled within a block.
 
