@@ -1,6 +1,7 @@
 """Theory, simulation and planning, against plain NumPy and against themselves at another size."""
 
 import itertools
+import statistics
 from collections.abc import Iterator
 from functools import partial
 
@@ -10,7 +11,7 @@ from scipy.special import ndtr
 import hdviz
 from benchmarks.timing import Comparison, median_seconds
 from hdviz.caching import clear_caches
-from hdviz.experiments import phase
+from hdviz.experiments.plane import with_spikes
 from hdviz.model.parameters import parameters, with_value
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.model.scenario import Scenario
@@ -110,23 +111,37 @@ def afresh(name: str) -> Scenario:
     return with_value(PRESETS[name].scenario, path, rng.uniform(0.8, 1.4))
 
 
+def new_figure_2_1() -> Scenario:
+    return parameters(FIGURE_2_1)["all.covariance.rho"].set(FIGURE_2_1, rng.uniform(0.2, 0.5))
+
+
+def whole_figure(scenario: Scenario) -> None:
+    hdviz.predict_errors(scenario, DIMS)
+    hdviz.simulate_errors(scenario, DIMS, seed=int(rng.integers(10**6)))
+
+
 def comparisons() -> Iterator[Comparison]:
-    baseline = median_seconds(partial(cholesky_errors, FIGURE_2_1, DIMS))
+    whole_figure(FIGURE_2_1)  # so that no import is timed
+    runs = [
+        (cold(whole_figure, model, repeats=1), cold(cholesky_errors, model, DIMS, repeats=1))
+        for model in (new_figure_2_1() for _ in range(5))
+    ]
+    seconds, baseline = map(statistics.median, zip(*runs, strict=True))
     yield Comparison(
-        "Figure 2.1 simulated",
-        CHOLESKY,
-        cold(hdviz.simulate_errors, FIGURE_2_1, DIMS, repeats=9),
-        baseline,
+        "Figure 2.1 whole, with a new ρ and seed each time", CHOLESKY, seconds, baseline
     )
-    spiked = phase.with_spikes(FIGURE_2_1)
-    x, y = (
-        parameters(spiked)[key] for key in ("all.covariance.spikes.0.exponent", "2.mean.exponent")
-    )
-    plane = phase.Plane(spiked, phase.Axis(x, 0, 1), phase.Axis(y, -0.5, 0.1))
-    for p in (1000, 10**9):
-        seconds = cold(phase.phase_diagram, plane, p, repeats=3)
+    for function in (hdviz.predict_errors, hdviz.simulate_errors):
+        model = new_figure_2_1()
+        times = (cold(function, model, [p], repeats=9) for p in (10**9, 10**4))
+        yield Comparison(f"`{function.__name__}`, Figure 2.1, p = 10⁹", "itself at p = 10⁴", *times)
+    for (name, model), p in itertools.product(
+        [("a spike", with_spikes(FIGURE_2_1)), ("fading correlation", FIGURE_2_1)], (1000, 10**9)
+    ):
         yield Comparison(
-            f"40 × 40 exact phase diagram, p = {p:,}", "the same, for Figure 2.1", seconds, baseline
+            f"40 × 40 exact phase diagram, {name}, p = {p:,}",
+            "batched Cholesky, for Figure 2.1",
+            cold(hdviz.phase_diagram, model, p=p, cells=40, repeats=3),
+            baseline,
         )
     for name, dims in [
         ("Figure 2.1", [16]),

@@ -62,12 +62,14 @@ def comparisons() -> Iterator[Comparison]:
     yield grown("n from 5 to 50, skewed noise", simulate, {"noise": SKEWED}, n=50)
     yield grown("Replicates from 2,000 to 20,000", simulate, {}, replicates=20_000)
     yield grown("Populations from 2 to 8", simulate, {}, k=8)
-    yield grown("Fading correlation, p from 1,024 to 10,240", simulate, {}, p=10_240)
+    yield grown("Fading correlation, p from 1,024 to 10⁹", simulate, {}, p=10**9)
     large = {"p": 8192, "replicates": 500}
-    yield grown("Fading correlation, p from 8,192 to 65,536", simulate, large, p=65_536)
-    yield grown("The same, skewed noise", simulate, large | {"noise": SKEWED}, p=65_536)
-    identity = large | {"noise": SKEWED, "kind": "identity"}
-    yield grown("The same, skewed noise and Σ = I", simulate, identity, p=65_536)
+    skewed = large | {"noise": SKEWED}
+    yield grown(
+        "Fading correlation, skewed noise, p from 8,192 to 65,536", simulate, skewed, p=65_536
+    )
+    identity = skewed | {"kind": "identity"}
+    yield grown("The same with Σ = I", simulate, identity, p=65_536)
     yield grown("A pilot of 60 samples, p from 5,000 to 50,000", pilot, {"p": 5000}, p=50_000)
     with tempfile.TemporaryDirectory() as folder:
         small, big = (Path(folder, f"{p}.csv") for p in (5000, 50_000))

@@ -40,7 +40,7 @@ class Number:
 
     def read(self, value: object, where: str, argument: str = "") -> float:
         # The first test is only a short cut: a phase diagram builds thousands of parts.
-        if type(value) is float or (isinstance(value, Real) and not isinstance(value, bool)):
+        if type(value) in (float, int) or (isinstance(value, Real) and not isinstance(value, bool)):
             number: Any = value
             clears_low = number > self.low if self.above_low else number >= self.low
             if clears_low and number <= self.high and not (self.whole and number % 1):

@@ -4,10 +4,10 @@ A vector that is constant on each run is stored by its coefficients on the runs'
 indicators. Inner products are then those of the short vectors, at any p.
 """
 
-import bisect
 import functools
 import itertools
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -56,6 +56,7 @@ class Runs:
         edges.update(range(min(p, max(map(len, directions))) + 1))
         self.edges = tuple(sorted(edges))
         self.lengths = np.array([b - a for a, b in self.spans()], dtype=float)
+        self._roots = np.sqrt(self.lengths)
         self.means = np.array([self._vector(mean) for mean in spans])
         for mean, terms in zip(self.means, patterns, strict=True):
             for number, size, exponent in terms:
@@ -67,9 +68,8 @@ class Runs:
     def _vector(self, pieces: Sequence[tuple[int, int, float]]) -> Floats:
         values = np.zeros(len(self.lengths))
         for start, stop, value in pieces:
-            first, last = (bisect.bisect_left(self.edges, edge) for edge in (start, stop))
-            values[first:last] += value
-        return values * np.sqrt(self.lengths)
+            values[bisect_left(self.edges, start) : bisect_left(self.edges, stop)] += value
+        return values * self._roots
 
     @functools.cached_property
     def _patterns(self) -> Floats:
@@ -107,13 +107,13 @@ class Runs:
 
     def expand(self, coefficients: Floats) -> Floats:
         """Short vectors, along the last axis, as vectors of length p."""
-        values = coefficients / np.sqrt(self.lengths).astype(coefficients.dtype)
+        values = coefficients / self._roots.astype(coefficients.dtype)
         return np.repeat(values, self.lengths.astype(int), axis=-1)
 
     def compress(self, vectors: Floats) -> Floats:
         """The coefficients of the projection of vectors of length p on the runs."""
         sums = np.add.reduceat(vectors, self.edges[:-1], axis=-1)
-        return sums / np.sqrt(self.lengths).astype(vectors.dtype)
+        return sums / self._roots.astype(vectors.dtype)
 
 
 class Coordinates(Runs):
@@ -122,6 +122,7 @@ class Coordinates(Runs):
     def __init__(self, means: Floats) -> None:
         self.p, self.means = means.shape[1], means
         self.edges, self.lengths = range(self.p + 1), np.ones(self.p)
+        self._roots = self.lengths
 
 
 def _pattern_edges(p: int) -> list[int]:

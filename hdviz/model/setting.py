@@ -54,7 +54,7 @@ def shared_basis(
     """Under spherical noise, in all populations or in its own, a multiple of I takes any basis."""
     free = [spherical] * len(operators) if isinstance(spherical, bool) else spherical
     bound = [each for each, own in zip(operators, free, strict=True) if not (own and each.scalar)]
-    if len({operator.basis for operator in bound}) > 1:
+    if any(operator.basis != bound[0].basis for operator in bound[1:]):
         return None
     return bound[0] if bound else operators[0]
 

@@ -28,7 +28,7 @@ class SharedCorrelation:
     @classmethod
     def of(cls, setting: Setting) -> Self | None:
         """None if the populations are not so, or if p is small enough to do without."""
-        if setting.p <= DIRECT_REACH:
+        if setting.p <= DIRECT_REACH or setting.compressible:
             return None
         basis = shared_basis(setting.operators, spherical=True)
         return cls(setting, basis.unit) if isinstance(basis, Toeplitz) else None

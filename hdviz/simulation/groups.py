@@ -18,8 +18,8 @@ from hdviz.model.spectrum import SharedCorrelation
 
 MOST_GROUPS = 4
 POWERS = np.arange(2, 2 * MOST_GROUPS + 3)
-# In tr(Rᵐ)/tr(R²)^(m/2). An error moves by at most about a tenth as much.
-TOLERANCE = 1e-4
+# In tr(Rᵐ)/tr(R²)^(m/2). An error moves by less than that.
+TOLERANCE = 3e-5
 
 
 class Groups(NamedTuple):

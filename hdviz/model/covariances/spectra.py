@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from hdviz.arrays import Floats
+from hdviz.caching import cache_results
 from hdviz.model.covariances.base import Covariance, Profile
 from hdviz.model.notation import factor, numeral, power_of_p
 from hdviz.model.operators.base import Operator
@@ -140,20 +141,8 @@ class Spiked(Covariance):
         return LowRank(runs, self.scale, values, self.profile().directions)
 
     def profile(self) -> Profile:
-        count = len(self.spikes)
-        if self.direction == "axes":
-            headings = [Heading("axis", m) for m in range(count)]
-        else:
-            headings = [Heading("contrast", m) for m in range(count)]
-        if count and self.direction == "along":
-            headings[0] = Heading("difference")
-        directions: list[Direction] = [(heading,) for heading in headings]
-        if count and self.angle:
-            turn = math.radians(self.angle)
-            kept = headings[0]._replace(weight=math.cos(turn))
-            spare = Heading("contrast", MOST_SPIKES, math.sin(turn))
-            directions[0] = (spare,) if self.angle == 90 else (kept, spare)
-        return Profile(tuple(spike.exponent for spike in self.spikes), tuple(directions))
+        directions = _directions(len(self.spikes), self.direction, self.angle)
+        return Profile(tuple(spike.exponent for spike in self.spikes), directions)
 
     def latex(self) -> str:
         values = "".join(
@@ -163,3 +152,17 @@ class Spiked(Covariance):
         if self.direction == "axes" and not self.angle:
             return factor(self.scale) + diagonal
         return f"{factor(self.scale)}H{diagonal}H'"
+
+
+@cache_results(256)
+def _directions(count: int, direction: str, angle: float) -> tuple[Direction, ...]:
+    headings = [Heading("axis" if direction == "axes" else "contrast", m) for m in range(count)]
+    if count and direction == "along":
+        headings[0] = Heading("difference")
+    directions: list[Direction] = [(heading,) for heading in headings]
+    if count and angle:
+        turn = math.radians(angle)
+        kept = headings[0]._replace(weight=math.cos(turn))
+        spare = Heading("contrast", MOST_SPIKES, math.sin(turn))
+        directions[0] = (spare,) if angle == 90 else (kept, spare)
+    return tuple(directions)

@@ -42,7 +42,7 @@ class LowRank(Operator):
 
     @property
     def scalar(self) -> bool:
-        return bool((self.core.values == self.floor).all())
+        return all(value == self.floor for value in self.core.values.tolist())
 
     @property
     def excess(self) -> Floats:
