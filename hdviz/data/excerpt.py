@@ -16,7 +16,9 @@ from hdviz.data.inference.proposal import Proposal
 # The other roles are parts of the layout: "header", "sample_id", "label" and so on.
 VALUES, LEFT_OUT = "values", "left_out"
 _NAMING = ("batch", "subject", "label", "sample_id")
-_ROWS, _COLUMNS, _OF_EACH_REASON = 4, 5, 3
+# How many lines of values to show, and how many that are left out for one reason.
+_ROWS, _COLUMNS = (4, 3), (5, 1)
+_FIRST = 4
 
 
 class Part(NamedTuple):
@@ -50,6 +52,8 @@ def excerpt(proposal: Proposal) -> Excerpt:
         lines, fields = _lines(proposal), _fields(proposal)
     rows, columns = (fields, lines) if flipped else (lines, fields)
     rows, columns = _shown(rows, grid.shape[0], _ROWS), _shown(columns, grid.shape[1], _COLUMNS)
+    if proposal.pivot:
+        columns = _shown(fields, grid.shape[1], (1, len(fields)))
     down, across = np.array(list(rows)), np.array(list(columns))
     cells = np.array(grid.texts(down[:, None] - 1, across - 1), dtype=object).reshape(len(down), -1)
     roles = [
@@ -67,13 +71,13 @@ def _role(line: Part, field: Part) -> str:
     return line.role if field.role == VALUES else field.role
 
 
-def _shown(parts: Parts, count: int, values: int) -> Parts:
+def _shown(parts: Parts, count: int, most: tuple[int, int]) -> Parts:
     seen: Counter[tuple[str, str]] = Counter()
     shown = {}
-    for at in sorted({*range(min(count, 3)), *parts}):
+    for at in sorted({*range(min(count, _FIRST)), *parts}):
         part = parts.get(at, _OUTSIDE)
         seen[part.role, part.reason] += 1
-        if seen[part.role, part.reason] <= (values if part.role == VALUES else _OF_EACH_REASON):
+        if at < _FIRST or seen[part.role, part.reason] <= most[part.role == LEFT_OUT]:
             shown[at] = part
     # What should not have been read as values is likeliest at an end.
     shown |= {at: parts[at] for at in sorted(at for at in parts if parts[at].role == VALUES)[-1:]}
@@ -81,7 +85,7 @@ def _shown(parts: Parts, count: int, values: int) -> Parts:
 
 
 def _ends(places: Sequence[int]) -> list[int]:
-    return [*places[:_COLUMNS], *places[-1:]]
+    return [*places[: _COLUMNS[0]], *places[-1:]]
 
 
 def _lines(proposal: Proposal) -> Parts:
@@ -115,11 +119,14 @@ def _fields(proposal: Proposal) -> Parts:
 
 
 def _long_parts(proposal: Proposal, long: Pivot) -> tuple[Parts, Parts]:
-    header, *rows = [*proposal.rows[: _ROWS + 1], proposal.rows[-1]]
+    rows = [*proposal.rows[: _ROWS[0] + 1], proposal.rows[-1]]
     roles = {getattr(proposal.layout, role): role for role in _NAMING}
     roles |= {long.titles[long.feature]: "header", long.titles[long.value]: VALUES}
+    why = {item.name: item.reason for item in proposal.left_out}
     fields = {
-        at: Part(roles[title], title) if title in roles else Part(LEFT_OUT, title, UNUSED)
+        at: Part(roles[title], title)
+        if title in roles
+        else Part(LEFT_OUT, title, why.get(title, UNUSED))
         for at, title in enumerate(long.titles)
     }
-    return dict.fromkeys([header, *rows], Part(VALUES)), fields
+    return dict.fromkeys(rows, Part(VALUES)), fields

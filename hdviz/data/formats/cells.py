@@ -1,5 +1,6 @@
 """Text cells to a grid, a block of rows at a time, so that only the grid is ever whole."""
 
+import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,26 +9,29 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from hdviz.arrays import Floats, Integers
 from hdviz.data.formats.grid import EMPTY, WHOLE, Grid, Kinds
-from hdviz.data.formats.numbers import SWAP, as_written, parse
+from hdviz.data.formats.numbers import Cells, parse
 from hdviz.data.limits import MAX_SAMPLES, check_grid
 from hdviz.errors import InputError
 
 # A record is a row of UTF-8 cells with the unit separator between them, so it needs no quoting.
 JOINT = b"\x1f"
-BLOCK_BYTES = 1 << 19
+BLOCK_BYTES = 1 << 20
 # Ids and names stand in the first few rows and outer columns, where 007 keeps its spelling.
 _EDGE = 4
 
 
 class Block(NamedTuple):
-    """Rows with a line feed between them, whose cells have `joint` between them and no quotes."""
+    """Rows with a line feed between them, whose cells have `joint` between them.
+
+    If `quoted`, a quote is at one end of a cell and no part of it.
+    """
 
     text: bytes
     joint: bytes = JOINT
+    quoted: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +101,7 @@ def _enlarged(numbers: Floats, kinds: Kinds, rows: int, width: int) -> tuple[Flo
 
 def _parsed(blocks: Iterable[Block], decimal: str | None) -> Iterator[_Parsed]:
     """In order, and only a few blocks ahead."""
-    threads, row = min(pa.cpu_count(), 4), 0
+    threads, row = min(os.cpu_count() or 1, 4), 0
     with ThreadPoolExecutor(threads) as pool:
         waiting: deque[Future[_Parsed]] = deque()
         for block in blocks:
@@ -117,7 +121,7 @@ def count_lines(text: bytes) -> int:
 
 
 def _parse_block(block: Block, row: int, decimal: str | None) -> _Parsed:
-    cells, stops = _split(block, decimal)
+    cells, stops = _split(block)
     widths = np.diff(stops, prepend=0)
     starts = stops - widths
     # Past the most samples there can be, a row is a feature, which has its name on the left.
@@ -125,28 +129,26 @@ def _parse_block(block: Block, row: int, decimal: str | None) -> _Parsed:
     sides = np.minimum(starts[:, None] + steps, stops[:, None] - 1).ravel()
     if row <= MAX_SAMPLES:
         sides = np.append(sides, np.maximum(stops[:, None] - 1 - steps, starts[:, None]))
-    numbers, kinds = parse(cells, sides, decimal)
-    spelled = kinds < WHOLE
-    spelled[sides] = True
+    numbers, kinds, careful = parse(cells, sides, decimal)
+    spelled = np.zeros(len(kinds), bool)
+    # A fraction is a name only if it is the first cell, or in a header.
+    spelled[sides[kinds[sides] == WHOLE]] = spelled[starts] = spelled[careful] = True
     if row < _EDGE:
         spelled[: stops[np.flatnonzero(2 * widths > widths.max())[: _EDGE - row][-1]]] = True
-    kept = np.flatnonzero(spelled & (kinds != EMPTY))
+    kept = np.flatnonzero(spelled)
+    kept = kept[kinds[kept] != EMPTY]
     rows = np.searchsorted(stops, kept, side="right")
-    words = as_written(cells.take(kept), decimal).cast(pa.large_string())
+    words = cells.take(kept).cast(pa.large_string())
     return _Parsed(widths, numbers, kinds, rows, kept - starts[rows], words)
 
 
-def _split(block: Block, decimal: str | None) -> tuple[pa.Array, Integers]:
+def _split(block: Block) -> tuple[Cells, Integers]:
     """The cells, and how many there are up to the end of each row."""
-    text, joint = block
+    text = b"".join([b"\n", block.text, b"\n"])
     letters = np.frombuffer(text, np.uint8)
-    feeds = letters == ord("\n")
-    joints = np.flatnonzero(feeds | (letters == joint[0]))
-    stops = np.append(np.searchsorted(joints, np.flatnonzero(feeds)), len(joints)) + 1
-    packed = text.translate(SWAP if decimal == "," else None, joint + b"\n")
-    bounds = np.empty(len(joints) + 2, np.int32)
-    bounds[0], bounds[-1] = 0, len(packed)
-    np.subtract(joints, np.arange(len(joints), dtype=np.int32), out=bounds[1:-1], casting="unsafe")
-    cells = pa.StringArray.from_buffers(len(joints) + 1, *map(pa.py_buffer, (bounds, packed)))
-    padded = b" " in packed or b"\t" in packed or not packed.isascii()
-    return pc.utf8_trim_whitespace(cells) if padded else cells, stops
+    gaps = letters == ord("\n")
+    feeds = np.flatnonzero(gaps)
+    gaps |= letters == block.joint[0]
+    joints = np.flatnonzero(gaps)
+    padding = b'"' * block.quoted + b" " * (b" " in text)
+    return Cells(text, joints, padding), np.searchsorted(joints, feeds[1:])

@@ -20,7 +20,7 @@ from hdviz.errors import InputError
 
 # A table has too few words to tell one-byte code pages apart, so only the usual ones compete.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp932"]
-_PLACES, _SAMPLE_BYTES = 30, 500_000
+_PLACES, _SAMPLE_BYTES = 20, 300_000
 
 
 def as_utf8(content: bytes) -> bytes | None:
@@ -70,7 +70,7 @@ def _cells_near_marks(text: bytes, separator: str) -> Iterator[str]:
         for start, stop in dict.fromkeys(line_around(text, at) for at in found if at >= 0):
             row = _line_record(text[start:stop].replace(b"\r", b""), separator, 0) or b""
             for at in {row.find(mark), row.rfind(mark)} - {-1}:
-                left, right = row.rfind(JOINT, 0, max(at - 100, 0)), row.find(JOINT, at + 100)
+                left, right = row.rfind(JOINT, 0, max(at - 30, 0)), row.find(JOINT, at + 30)
                 yield from row[left + 1 : right if right > 0 else None].decode().split("\x1f")
             if (size := size + stop - start) > _SAMPLE_BYTES:
                 break
@@ -83,7 +83,7 @@ def split_blocks(text: bytes, separator: str, width: int) -> Iterator[Block]:
         if mark != b" " and b'"' not in block:
             yield Block(block.removesuffix(b"\n"), mark)
         elif mark != b" " and _quotes_are_idle(block, mark):
-            yield Block(block.removesuffix(b"\n").translate(None, b'"'), mark)
+            yield Block(block.removesuffix(b"\n"), mark, quoted=True)
         else:
             lines, records = io.BytesIO(block), []
             following = chain(lines, map(_with_feeds, stream))
@@ -101,7 +101,8 @@ def _quotes_are_idle(text: bytes, mark: bytes) -> bool:
     opening, closing = quotes[::2], quotes[1::2]
     if len(quotes) % 2 or not (ends[opening - 1].all() and ends[closing + 1].all()):
         return False
-    return not np.logical_or.reduceat(ends, quotes)[::2].any()
+    places = np.flatnonzero(ends)
+    return bool((places[np.searchsorted(places, opening)] == closing + 1).all())
 
 
 def _line_record(line: bytes, separator: str, width: int) -> bytes | None:

@@ -20,6 +20,7 @@ Kinds = NDArray[np.uint8]
 # Each is a bit, so that one pass says which kinds a line has.
 ABSENT, EMPTY, MARK, TEXT, WHOLE, FRACTION = 0, 1, 2, 4, 8, 16
 NUMBER = WHOLE | FRACTION
+_NARROW = 32
 
 
 @dataclass(frozen=True)
@@ -123,14 +124,19 @@ class Grid:
 
 def number_kinds(numbers: Floats) -> Kinds:
     """WHOLE, FRACTION or, for NaN, EMPTY."""
-    kinds = np.uint8(FRACTION) >> (numbers == np.rint(numbers)).view(np.uint8)
+    kinds = (numbers != np.rint(numbers)).view(np.uint8) * np.uint8(FRACTION - WHOLE) + WHOLE
     kinds[np.isnan(numbers)] = EMPTY
     return kinds
 
 
 def kinds_in(kinds: Kinds, axis: int) -> Kinds:
     """The kinds that occur along an axis, as bits."""
-    return np.bitwise_or.reduce(kinds, axis=axis)
+    if abs(kinds.strides[0]) < abs(kinds.strides[1]):
+        kinds, axis = kinds.T, 1 - axis
+    if kinds.shape[1] > _NARROW or not kinds.size:
+        return np.bitwise_or.reduce(kinds, axis=axis)
+    # NumPy pays for each row, which in a narrow table costs more than its cells.
+    return np.bitwise_or.reduce(np.asfortranarray(kinds), axis=axis)
 
 
 def select(matrix: np.ndarray, rows: Integers, columns: Integers) -> np.ndarray:

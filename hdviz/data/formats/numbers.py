@@ -21,15 +21,18 @@ _PLAIN = r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)"
 _SPACERS = " '’\u00a0\u202f\u2009"
 _GROUPED = rf"[+-]?[1-9]\d{{0,2}}((,\d\d)*(,\d{{3}})+|([{_SPACERS}]\d{{3}})+)(\.\d*)?"
 _WITH_POINT = re.compile(f"({_PLAIN}|{_GROUPED}) ?%?", re.IGNORECASE)
+_MOST_PADDING = 30  # A cell with more is trimmed the slow way.
+_MARKS = pa.array(["", *MISSING_MARKS])
 # Exchanging the two marks turns every decimal comma into the case of a decimal point.
-SWAP = bytes.maketrans(b".,", b",.")
+_SWAP = bytes.maketrans(b".,", b",.")
 
 
 def marks_that_fit(cell: str) -> str:
     """The decimal marks under which a cell is a number."""
     cell = cell.strip().replace("−", "-")
-    spellings = {".": cell, ",": cell.encode().translate(SWAP).decode()}
-    return "".join(mark for mark, text in spellings.items() if _WITH_POINT.fullmatch(text))
+    point = _WITH_POINT.fullmatch(cell)
+    comma = _WITH_POINT.fullmatch(cell.encode().translate(_SWAP).decode())
+    return "." * bool(point) + "," * bool(comma)
 
 
 def propose_decimal(
@@ -37,7 +40,7 @@ def propose_decimal(
 ) -> tuple[str | None, tuple[Question, ...]]:
     """The decimal mark that some cells show; None if they have neither mark."""
     marked = [cell for cell in cells if "." in cell or "," in cell]
-    fits = [(cell, marks_that_fit(cell)) for cell in marked[:: len(marked) // 500 + 1]]
+    fits = [(cell, marks_that_fit(cell)) for cell in marked[:: len(marked) // 150 + 1]]
     points, commas = (sum(marks == mark for _, marks in fits) for mark in ".,")
     if points or commas:
         return ("." if points >= commas else ","), ()
@@ -52,52 +55,82 @@ def propose_decimal(
     return mark, () if settled else (Question("decimal", text, (".", ",")),)
 
 
-def as_written(words: pa.Array, decimal: str | None) -> pa.Array:
-    """Undo `SWAP`."""
-    if decimal != "," or not len(words):
-        return words
-    valid, offsets, text = words.buffers()
-    restored = pa.py_buffer(text.to_pybytes().translate(SWAP))
-    return pa.Array.from_buffers(words.type, len(words), [valid, offsets, restored])
+class Cells:
+    """Cells where they lie in a text, between the `joints`, so that none is copied."""
+
+    def __init__(self, text: bytes, joints: Integers, padding: bytes) -> None:
+        self.text, self.count = text, len(joints) - 1
+        # Arrow's strings must adjoin, so every other one is the gap between two cells.
+        self.bounds = np.empty(2 * self.count + 1, np.int32)
+        starts, stops = self.bounds[:-1:2], self.bounds[1::2]
+        np.add(joints, 1, out=self.bounds[::2], casting="unsafe")
+        stops[:] = joints[1:]
+        letters = np.frombuffer(text, np.uint8)
+        first, last = letters[1:].take(joints[:-1]), np.roll(letters, 1).take(joints[1:])
+        for pad in padding:
+            for places, outer, step in ((starts, first, 1), (stops, last, -1)):
+                padded = np.flatnonzero(outer == pad)
+                for _ in range(_MOST_PADDING):
+                    padded = padded[(outer[padded] == pad) & (starts[padded] < stops[padded])]
+                    if not len(padded):
+                        break
+                    places[padded] += step
+                    outer[padded] = letters[places[padded] + min(step, 0)]
+        self.hopeful = (first - ord("+") <= ord("9") - ord("+")) & (last - ord("0") <= 9)
+        self.first, self.last = first, last
+
+    def _strings(self, text: bytes, valid: pa.Buffer | None = None) -> pa.Array:
+        buffers = [valid, pa.py_buffer(self.bounds), pa.py_buffer(text)]
+        return pa.Array.from_buffers(pa.string(), 2 * self.count, buffers)
+
+    def take(self, places: Integers) -> pa.Array:
+        return pc.utf8_trim_whitespace(self._strings(self.text).take(2 * places))
+
+    def cast(self, chosen: Flags, decimal: str | None) -> Floats:
+        """The chosen cells as numbers, or ArrowInvalid. The cast passes over the others."""
+        valid = pa.py_buffer(np.packbits(chosen.astype("<u2").view(np.uint8), bitorder="little"))
+        strings = self._strings(self.text.translate(_SWAP) if decimal == "," else self.text, valid)
+        return np.frombuffer(strings.cast(pa.float64()).buffers()[1], float)[: 2 * self.count : 2]
 
 
-def parse(cells: pa.Array, doubtful: Integers, decimal: str | None) -> tuple[Floats, Kinds]:
-    """Cast at once the cells that begin and end as numbers do, and take care over the others.
+def parse(cells: Cells, doubtful: Integers, decimal: str | None) -> tuple[Floats, Kinds, Integers]:
+    """Each cell's number and kind, and the places of those that needed care.
 
-    `doubtful` are the cells where an id such as 1-2, which spoils the cast, is likeliest.
+    Cells that begin and end as numbers do are cast at once. An id such as 1-2
+    spoils that, and is likeliest among the `doubtful`.
     """
-    _, offsets, text = cells.buffers()
-    bounds = np.frombuffer(offsets, np.int32, len(cells) + 1)
-    filled = bounds[1:] > bounds[:-1]
-    if not filled.any():
-        return np.full(len(cells), np.nan), np.full(len(cells), EMPTY, np.uint8)
-    letters = np.frombuffer(text, np.uint8)
-    first, last = letters.take(bounds[:-1], mode="clip"), letters.take(bounds[1:] - 1, mode="clip")
-    hopeful = filled & (first <= ord("9")) & (last >= ord("0")) & (last <= ord("9"))
-    for quick in _narrowing(cells, hopeful, doubtful):
-        # The cast passes over null cells, which is cheaper than taking the others out.
-        valid = pa.py_buffer(np.packbits(quick, bitorder="little"))
-        masked = pa.Array.from_buffers(cells.type, len(cells), [valid, offsets, text])
+    for quick in _narrowing(cells, doubtful, decimal):
         with suppress(pa.ArrowInvalid):
-            numbers = np.frombuffer(masked.cast(pa.float64()).buffers()[1], float, len(cells))
+            numbers = cells.cast(quick, decimal).copy()
             break
-    others = np.flatnonzero(~quick)
-    numbers[others] = np.nan
-    kinds, rest = number_kinds(numbers), others[filled[others]]
-    if len(rest):
-        distinct = cells.take(rest).dictionary_encode()
+    kinds, rest = number_kinds(numbers), np.flatnonzero(~quick)
+    # No number or mark begins with a letter and ends with a digit, as most names do.
+    empty = cells.bounds[2 * rest] == cells.bounds[2 * rest + 1]
+    named = ((cells.first[rest] | 32) - ord("a") < 26) & (cells.last[rest] - ord("0") <= 9)
+    numbers[rest], kinds[rest] = np.nan, np.where(empty, EMPTY, TEXT)
+    if len(unsure := rest[~empty & ~named]):
+        distinct = cells.take(unsure).dictionary_encode()
         values, found = _parse_carefully(distinct.dictionary, decimal)
         which = distinct.indices.to_numpy()
-        numbers[rest], kinds[rest] = values[which], found[which]
-    return numbers, kinds
+        numbers[unsure], kinds[unsure] = values[which], found[which]
+    return numbers, kinds, rest[~empty]
 
 
-def _narrowing(cells: pa.Array, hopeful: Flags, doubtful: Integers) -> Iterator[Flags]:
+def _narrowing(cells: Cells, doubtful: Integers, decimal: str | None) -> Iterator[Flags]:
     """Ever fewer cells to cast, at ever greater cost. The last choice cannot fail."""
+    hopeful = cells.hopeful
     yield hopeful
     hopeful[doubtful] = False
     yield hopeful
-    yield hopeful & _matching(cells, _PLAIN)
+    yield hopeful & _matching(_with_points(cells.take(np.arange(cells.count)), decimal), _PLAIN)
+
+
+def _with_points(words: pa.Array, decimal: str | None) -> pa.Array:
+    valid, offsets, text = words.buffers()
+    if decimal != "," or text is None:
+        return words
+    swapped = pa.py_buffer(text.to_pybytes().translate(_SWAP))
+    return pa.Array.from_buffers(words.type, len(words), [valid, offsets, swapped])
 
 
 def _matching(cells: pa.Array, pattern: str) -> Flags:
@@ -105,18 +138,20 @@ def _matching(cells: pa.Array, pattern: str) -> Flags:
 
 
 def _parse_carefully(cells: pa.Array, decimal: str | None) -> tuple[Floats, Kinds]:
-    lowered = pc.replace_substring(pc.ascii_lower(cells), "−", "-")
-    marks = as_written(pa.array(MISSING_MARKS, cells.type), decimal)
-    marked = pc.is_in(lowered, marks).to_numpy(zero_copy_only=False)
-    numbers, kinds = np.full(len(cells), np.nan), np.where(marked, MARK, TEXT).astype(np.uint8)
+    lowered = pc.ascii_lower(cells)
+    marked = pc.index_in(lowered, _MARKS).fill_null(-1).to_numpy()
+    numbers, kinds = np.full(len(cells), np.nan), np.full(len(cells), TEXT, np.uint8)
+    kinds[marked == 0], kinds[marked > 0] = EMPTY, MARK
     # Most are names, and compiling the patterns would cost more than all the rest.
     named = pc.ascii_is_alpha(pc.utf8_slice_codeunits(lowered, 0, 1))
-    if pc.all(pc.and_not(named, pc.starts_with(lowered, "inf"))).as_py():
+    named = pc.and_not(named, pc.starts_with(lowered, "inf")).to_numpy(zero_copy_only=False)
+    if not len(rest := np.flatnonzero(~named & (marked < 0))):
         return numbers, kinds
+    lowered = _with_points(pc.replace_substring(lowered.take(rest), "−", "-"), decimal)
     numeric = _matching(lowered, _WITH_POINT.pattern if decimal else f"{_PLAIN} ?%?")
-    written = lowered.filter(pa.array(numeric))
+    written, rest = lowered.filter(pa.array(numeric)), rest[numeric]
     digits = pc.replace_substring_regex(written, f"[,%{_SPACERS}]", "")
     percent = pc.ends_with(written, "%").to_numpy(zero_copy_only=False)
-    numbers[numeric] = digits.cast(pa.float64()).to_numpy() / np.where(percent, 100, 1)
-    kinds[numeric] = number_kinds(numbers[numeric])
+    numbers[rest] = digits.cast(pa.float64()).to_numpy() / np.where(percent, 100, 1)
+    kinds[rest] = number_kinds(numbers[rest])
     return numbers, kinds

@@ -7,7 +7,7 @@ from collections import Counter
 from hdviz.data.formats.numbers import marks_that_fit
 from hdviz.data.layout import SEPARATORS
 
-_LINES, _BYTES = 30, 500_000
+_LINES, _BYTES = 20, 300_000
 # How much of a line is searched for numbers.
 _START_BYTES, _START_CELLS = 1500, 20
 _QUOTED = re.compile(r'"[^"]*"')
@@ -66,7 +66,8 @@ def propose_separator(lines: list[bytes]) -> str:
         most = 2 * len(rows) >= len(lines)
         return most, digits > 0 or fitting == len(lines), fitting, digits
 
-    return max(SEPARATORS, key=merit)
+    present = [mark for mark in SEPARATORS if any(mark in line for line in starts)]
+    return present[0] if len(present) == 1 else max(present or SEPARATORS, key=merit)
 
 
 def _cells(line: str, separator: str) -> list[str]:

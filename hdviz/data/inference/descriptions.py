@@ -78,7 +78,7 @@ def propose_subject(
 ) -> str:
     """A field such as "patient" in which some value is repeated, or a repeated specimen code.
 
-    `own` are the candidates that stand in the table itself.
+    `own` are the candidates that may be such a code, whatever they are called.
     """
     repeating = {
         name: cells

@@ -201,7 +201,10 @@ class Fields:
     def _recoded(self, classes: list[str | None], own_label: bool) -> Flags:
         """Edge fields, and the next at each end, that give each class a number of its own."""
         among = self.edges.copy()
-        if len(classes) >= 6 and (own_label or not self.table.grid.flipped):
+        if self.table.grid.flipped and not own_label and not self.in_decimals:
+            # A table of counts that leaves the classes to a label file has only genes below.
+            among &= self.cut_off | self.grouping
+        elif len(classes) >= 6:
             inner = np.flatnonzero(~among)
             among[inner[:1]] = among[inner[-1:]] = True
         among &= self.distinct > 1

@@ -26,7 +26,7 @@ def best_names(
         names = grid.strings(line, fields)
         head = names[:HEAD].to_pylist()
         titled = bool(heading) and headings.matches(head, heading).any()
-        count = pc.count_distinct(names.filter(pc.not_equal(names, ""))).as_py()
+        count = pc.count_distinct(names).as_py()
         numeric = 2 * np.count_nonzero(grid.kinds[line, fields] >= WHOLE) > len(fields)
         long = line != lines[0] and pc.mean(pc.utf8_length(names)).as_py() > _LONGEST_NAME
         familiar = len(known & set(names.to_pylist())) if known else 0

@@ -18,6 +18,8 @@ from hdviz.data.limits import MAX_SAMPLES
 from hdviz.errors import Argument, InputError
 
 _TEXT_LINE, _ABOUT = "holds text, not values", "describes the features"
+_NO_VALUES = "holds no values"
+WITHOUT_NUMBERS = (_TEXT_LINE, _NO_VALUES)
 _PROBE = 120
 
 
@@ -95,7 +97,7 @@ def _without_values(grid: Grid, lines: Integers, fields: Integers) -> np.ndarray
     kinds = select(grid.kinds, lines, fields[kinds_in(below, 0) & NUMBER > 0])
     seen = kinds_in(kinds, 1)
     why = np.full(len(lines), "", dtype=object)
-    why[seen & NUMBER == 0] = "holds no values"
+    why[seen & NUMBER == 0] = _NO_VALUES
     mixed = np.flatnonzero(seen & TEXT)
     words, numbers = (kinds[mixed] == TEXT).sum(axis=1), (kinds[mixed] >= WHOLE).sum(axis=1)
     why[mixed[(words > 10 * numbers) | ((words >= numbers) & (mixed == 0))]] = _TEXT_LINE

@@ -23,8 +23,8 @@ _PREFERRED = (
 )
 # What only accompanies it.
 _SECONDARY = (
-    r"(\b|_)([pq]~val|rt\b|m~z|cv\b)|peptides|coverage|identif|status|stde|beads|score|variab"
-    r"|(spectral|ms|ratio|intensity|abundances?)\W*count|retention|charge"
+    r"(\b|_)([pq]~val|rt\b|m~z\b|cv\b)|peptides|coverage|identif|status|stde|beads|score|variab"
+    r"|(spectral|ms|ratio|intensity|abundances?)\W*count|retention|charge|range|fwhm"
 )
 _MEASURE = (
     r"((pg|lfq|max~lfq|razor|unique|total|sequence|ms~ms|ms[12]|spectral|reporter|peak|feature|raw"
@@ -35,11 +35,10 @@ _MEASURE = (
     r"[)\]]?){0,3}"
 )
 MEASURE = rf"{_MEASURE}|detection"
-INTENSITY = ".*(intensity|lfq|ibaq)(~corrected)?"
 ALL = "all"
-_LEADING, _TRAILING = (
+_ANYWHERE, _LEADING, _TRAILING = (
     re.compile(pattern.replace("~", "[ _./-]?"), re.IGNORECASE)
-    for pattern in (rf"({_MEASURE})[ _.:-]+(.+)", rf"(.+?)[ _.:-]+({_MEASURE})")
+    for pattern in (_MEASURE, rf"({_MEASURE})[ _.:-]+(.+)", rf"(.+?)[ _.:-]+({_MEASURE})")
 )
 
 # A block gives the sample's name for each of its columns. The block "" has the plain names.
@@ -65,6 +64,10 @@ def rank(title: str) -> int | None:
     return next((at for at, words in enumerate(_PREFERRED) if _search(words, title)), None)
 
 
+def is_intensity(title: str) -> bool:
+    return _search("intensity|lfq|ibaq", title) and not _search(_SECONDARY, title)
+
+
 def _search(pattern: str, title: str) -> bool:
     return re.search(pattern.replace("~", "[ _./-]?"), title, re.IGNORECASE) is not None
 
@@ -83,15 +86,25 @@ def find_blocks(names: list[str], keys: Keys | None, wanted: str | None, familia
     choices = (*dict.fromkeys([*titles, *filter(None, blocks)]), ALL)
     if wanted is not None:
         # A training file's measure may be spelled otherwise in the file of new samples.
-        title = next((c for c in choices if Words(c).forms == Words(wanted).forms), wanted)
+        alike = (name for name in choices if _words_of_measure(name) == _words_of_measure(wanted))
+        title = wanted if wanted in choices else next(alike, wanted)
         require_choice("measure", title, choices)
-    if title == ALL:
+    if title == ALL and not keys:
         return Blocks(everything, ALL, choices=choices)
+    if title == ALL:
+        blocks[ALL] = {at: name for each in titles for at, name in blocks.pop(each).items()}
+    elif keys and len(blocks) == 2 and title and rank(title) is None:
+        choices = ()  # What the names share is a folder or an extension, and no measure.
     unsure = wanted is None and len(titles) > 1 and title and rank(title) is None
     text = f"Each sample has several columns: {named(titles)}. Which are to be analysed?"
     chosen = blocks.pop(title)
     questions = (Question("measure", text, (*titles, ALL)),) if unsure else ()
     return Blocks(chosen, title, blocks, choices, questions)
+
+
+def _words_of_measure(title: str) -> tuple[str, ...]:
+    found = _ANYWHERE.search(title)
+    return Words(found[0] if found else title).forms
 
 
 def order(title: str) -> float:
@@ -122,12 +135,14 @@ def _by_keys(names: list[str], keys: Keys) -> dict[str, Block]:
     for words in split:
         for key, start, stop in keys.within(words):
             held[words.forms[:start], words.forms[stop:]][key] += 1
-    found = len({key for counts in held.values() for key in counts})
+    found = len({key for counts in held.values() for key in counts} - set(keys.cells[:1]))
     affixes = [
         affix
         for affix, counts in held.items()
         if any(affix) and len(counts) == counts.total() > max(0.8 * found, 1)
     ]
+    if len(affixes) == 1 and len(held[affixes[0]]) < found:
+        return {}
     affixes.sort(key=lambda affix: -len(affix[0]) - len(affix[1]))
     blocks: dict[str, Block] = defaultdict(dict)
     titles: dict[Affix, str] = {}

@@ -97,6 +97,7 @@ def _points(fields: Fields) -> int:
     signs = [
         (6, flipped and headings.is_a(corner, headings.FEATURE)),
         (2, flipped and headings.matches(beside, headings.FEATURE).any()),
+        (3, flipped and headings.matches(beside, headings.ABOUT_FEATURES).sum() > 2),
         (4, flipped and bool(table.measure) and count < len(table.fields)),
         (1, not flipped and headings.is_a(corner, headings.IDENTIFIER)),
         (2, bool(named)),

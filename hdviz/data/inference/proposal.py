@@ -166,8 +166,9 @@ def _propose(source: Source, labels: Source | None, given: Layout, known: Set[st
 
 def _zeros_are_missing(tool: tools.Tool, measure: str) -> bool:
     """A count of 0 is a count. Only these tools write LFQ, whatever became of their headings."""
-    intensity = headings.is_a(measure, measures.INTENSITY)
-    return intensity and (tool.zeros_missing or headings.is_a(measure, ".*lfq.*"))
+    return measures.is_intensity(measure) and (
+        tool.zeros_missing or headings.is_a(measure, ".*lfq.*")
+    )
 
 
 def _notes(source: Source, labels: Source | None, layout: Layout, table: Table) -> list[Note]:

@@ -17,7 +17,7 @@ from hdviz.data.inference.table import Table
 from hdviz.data.layout import Layout, Question, require_choice
 from hdviz.data.limits import check_samples
 from hdviz.errors import Argument, InputError, Note
-from hdviz.phrases import named
+from hdviz.phrases import listed, named
 
 ON_REQUEST = "left out on request"
 Choice = tuple[str, tuple[Question, ...], list[Note]]
@@ -72,7 +72,10 @@ def assign_roles(
     batch = descriptions.propose_batch(free) if batch is None else batch
     if subject is None:
         free = {name: cells for name, cells in free.items() if name not in (batch, sample_id)}
-        subject = descriptions.propose_subject(free, list(own), classes.names)
+        # Among counts, a field that takes few values may as well be a rare gene.
+        codes = [n for n in own if fields.in_decimals or not descriptions.is_anonymous(n, own[n])]
+        codes += [table.names[0]] * bool(table.worded[0])
+        subject = descriptions.propose_subject(free, codes, classes.names)
     parts = {"sample_id": sample_id, "label": label, "subject": subject, "batch": batch}
     layout = replace(layout, **parts, label_id=joined.label_id)  # type: ignore[arg-type]
     used = {sample_id, *({label, subject, batch} - set(joined.fields) - set(table.declared.traits))}
@@ -210,8 +213,8 @@ def _field_notes(fields: Fields, reasons: Mapping[int, str], is_feature: Flags) 
     names, notes = fields.table.names, []
     back = (" To take any back, add it to ", Argument("keep"), ".")
     if marked := Counter(why for at, why in reasons.items() if at in fields.conventional):
-        counts = "; ".join(f"{count:,} as {why}" for why, count in marked.items())
-        notes.append(Note(f"Features left out: {counts}.", *back, code="conventions"))
+        counts = listed(f"{why} ({count:,})" for why, count in marked.items())
+        notes.append(Note(f"Features are left out that are {counts}.", *back, code="conventions"))
     if codes := [names[at] for at, why in reasons.items() if why == CODE]:
         text = f"Whole numbers beside a table of decimals are codes, not features: {named(codes)}."
         notes.append(Note(text, *back, code="codes"))

@@ -60,7 +60,7 @@ TOOLS = (
     ),
     Tool("DIA-NN", signs=(("Protein.Group", "Protein.Names"),)),
     Tool("featureCounts", signs=(("Geneid", "Chr", "Start", "End"),), feature_names="geneid"),
-    Tool("MZmine", signs=(("row ID", "row m/z"),), feature_names="row~id"),
+    Tool("MZmine", signs=(("row ID", "row m/z"), ("mz_range:min",)), feature_names="(row~)?id"),
     Tool(
         "MS-DIAL",
         signs=(("Alignment ID", "Average Rt(min)"),),

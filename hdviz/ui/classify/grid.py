@@ -8,6 +8,7 @@ import streamlit as st
 from hdviz.charts.style import COLOURS
 from hdviz.data.assembly import DROPPED
 from hdviz.data.excerpt import LEFT_OUT, VALUES, Part, excerpt
+from hdviz.data.inference.lines import WITHOUT_NUMBERS
 from hdviz.data.layout import Layout
 from hdviz.data.reading import Proposal
 from hdviz.ui.classify.shelf import Shelf
@@ -28,7 +29,9 @@ _FILLS = {
 }
 _STYLES = {role: f"background-color: {fill}" for role, fill in _FILLS.items()}
 _STYLES[LEFT_OUT] = "color: #8a8f99"
-_LONGEST_CELL, _ROW_HEIGHT = 26, 28
+_LONGEST_CELL, _ROW_HEIGHT = 24, 28
+# Its download would hand a spreadsheet the file's text unguarded.
+_NO_TOOLBAR = '<style>[class*="-grid-"] [data-testid="stElementToolbar"] { display: none; }</style>'
 
 # A button's text, and the part of the layout that it sets to a value.
 Offer = tuple[str, str, Any]
@@ -38,11 +41,12 @@ def show_grid(shelf: Shelf, proposal: Proposal, given: Layout, key: str, own_lab
     """`given` are the visitor's corrections. Without `own_label`, a label file has the classes."""
     found = excerpt(proposal)
     present = set(found.roles.to_numpy().ravel())
-    st.html(" ".join(_chip(role) for role in _TITLES if role in present))
+    st.html(_NO_TOOLBAR + " ".join(_chip(role) for role in _TITLES if role in present))
     cells = found.cells.map(_shortened).rename(columns=str)
     styles = found.roles.map(_STYLES.get).to_numpy()
     chosen = st.dataframe(
         cells.style.apply(lambda _: styles, axis=None),
+        column_config={name: {"width": 24 + 7 * max(2, *map(len, cells[name]))} for name in cells},
         height="content",
         row_height=_ROW_HEIGHT,
         key=key,
@@ -101,7 +105,8 @@ def _field_offers(part: Part, given: Layout, own_label: bool, long: bool) -> Ite
 def _line_offers(number: int, part: Part, given: Layout) -> Iterator[Offer]:
     if part.role != "header":
         yield "Use as feature names", "header", number
-    if part.name and (part.reason != DROPPED or part.name in given.drop_samples):
+    by_class = part.reason == DROPPED and part.name not in given.drop_samples
+    if part.name and not by_class and part.reason not in WITHOUT_NUMBERS:
         yield _toggle(part, given, "drop_samples")
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -102,8 +101,10 @@ def _menus(reading: Reading) -> tuple[Layout, dict[str, Sequence[Any]]]:
     options["drop_classes"] = sorted(filter(None, set(proposal.roles.classes)))
     if given.class_case or any(note.argument == "class_case" for note in proposal.notes):
         options["class_case"] = FIXED_CHOICES["class_case"]
-    open_parts: dict[str, Any] = {question.argument: None for question in proposal.questions}
-    return replace(proposal.layout, **open_parts | given.arguments()), options
+    parts: dict[str, Any] = {"shape": "wide", "zeros": "values", "class_case": "same"}
+    parts |= proposal.layout.arguments()
+    parts |= {question.argument: None for question in proposal.questions}
+    return Layout(**parts | given.arguments()), options
 
 
 def layout_controls(shelf: Shelf, reading: Reading) -> None:
@@ -113,6 +114,8 @@ def layout_controls(shelf: Shelf, reading: Reading) -> None:
         arguments: dict[str, Any] = {"help": _HINTS.get(part), "width": 225}
         widget: Any = st.selectbox
         value: Any = getattr(layout, part, None)
+        if part == "first_feature" and layout.shape == "long":
+            continue
         if part in _NUMBERS:
             widget = st.number_input
             arguments |= {"min_value": _NUMBERS[part], "placeholder": "Automatic"}

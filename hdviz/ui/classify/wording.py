@@ -1,6 +1,7 @@
 """The reader's messages name the arguments of `read_dataset`. On the page those are controls."""
 
 from hdviz.errors import Note
+from hdviz.ui.classify.session import MISSING_SHARE
 from hdviz.ui.text import as_text
 
 CONTROLS = {
@@ -31,7 +32,11 @@ CONTROLS = {
     "allow_absent": "Count absent features as missing",
 }
 # What the analysis calls the same things.
-_NAMES = CONTROLS | {"groups": CONTROLS["subject"], "batches": CONTROLS["batch"]}
+_NAMES = CONTROLS | {
+    "groups": CONTROLS["subject"],
+    "batches": CONTROLS["batch"],
+    "max_missing": f"{MISSING_SHARE.label} …",
+}
 
 
 def in_page_terms(message: str) -> str:

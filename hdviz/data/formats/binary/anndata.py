@@ -16,7 +16,9 @@ from hdviz.errors import InputError
 def anndata_tables(content: bytes) -> Tables:
     """X comes first, and then each layer and the raw matrix."""
     with _open(content) as file:
-        file.visititems_links(partial(_refuse_other_files, file))
+        if file.visititems_links(partial(_is_elsewhere, file)):
+            text = "The HDF5 file keeps its data in other files. Save it as one .h5ad file."
+            raise InputError(text, code="unread_format")
         layers = [f"layers/{name}" for name in file.get("layers", ())]
         names = [name for name in ("X", *layers, "raw/X") if name in file]
         if not names or "obs" not in file or "var" not in file:
@@ -34,15 +36,11 @@ def _open(content: bytes) -> Any:
     return h5py.File(io.BytesIO(content))
 
 
-def _refuse_other_files(file: Any, name: str, link: Any) -> None:
-    """HDF5 can refer to any file on the machine that reads it."""
-    if hasattr(link, "filename") or any(
-        getattr(file[name], part, None) for part in ("external", "is_virtual")
-    ):
-        raise InputError(
-            "The HDF5 file keeps its data in other files. Save it as one .h5ad file.",
-            code="unread_format",
-        )
+def _is_elsewhere(file: Any, name: str, link: Any) -> bool | None:
+    """HDF5 can refer to any file on the machine that reads it. None lets the visit go on."""
+    if hasattr(link, "path"):
+        return hasattr(link, "filename") or None
+    return any(getattr(file[name], part, None) for part in ("external", "is_virtual")) or None
 
 
 def _read(content: bytes, name: str) -> Grid:

@@ -1,7 +1,7 @@
 """Matching sample ids between two files."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +10,8 @@ _EXTENSIONS = re.compile(
     r"(\.(cel|gz|txt|csv|tsv|[bs]am|cram|fastq|fq|mzml|mzxml|cdf|raw|wiff|dia|idat|rcc|0))+$"
 )
 _FOLDERS = re.compile(r"^(?:(?:[a-z]:|\.*)[/\\].*[/\\]|.*[/\\](?=[^/\\]+\.[a-z]\w*$))")
-_WORD = re.compile(r"[^\W_]+|[+]")
+# STAR writes "ctl_1Aligned.out.bam", so a capitalised word after a digit is another word.
+_WORD = re.compile(r"[^\W_](?:(?!(?<=\d)[A-Z][a-z]{3})[^\W_])*|[+]")
 _PIECE = re.compile(r"\d+|[^\W\d_]+|[+]|-$")
 _MOST_WORDS = 30
 
@@ -96,12 +97,14 @@ class Keys:
 
     def _containing(self, names: set[str]) -> dict[str, str]:
         """The names that hold just one id, which no other name holds."""
-        holders = defaultdict(list)
-        for name in names:
-            held = {key for key, _, _ in self.within(Words(name))}
-            for key in held:
-                holders[key].append(name if len(held) == 1 else None)
-        return {found[0]: key for key, found in holders.items() if len(found) == 1 and found[0]}
+        held = {name: {key for key, _, _ in self.within(Words(name))} for name in names}
+        holders = Counter(key for keys in held.values() for key in keys)
+        # The heading "sample" may be in every name.
+        common = {key for key in self.cells[:1] if holders[key] > 1}
+        single = {
+            name: min(keys - common) for name, keys in held.items() if len(keys - common) == 1
+        }
+        return {name: key for name, key in single.items() if holders[key] == 1}
 
     def count_in(self, ids: Sequence[str]) -> int:
         return len(set(self.match(ids)) - {None})

@@ -27,8 +27,8 @@ def test_splitting_recovers_what_the_csv_module_wrote(rows, separator, quoting):
     text = io.StringIO()
     csv.writer(text, delimiter=separator, quoting=quoting, lineterminator="\n").writerows(rows)
     blocks = split_blocks(text.getvalue().encode(), separator, width=0)
-    lines = [line.split(joint) for block, joint in blocks for line in block.split(b"\n")]
-    found = [[cell.decode().strip() for cell in line] for line in lines]
+    grid = cells.grid_from_blocks(blocks, len(rows), ".")
+    found = [grid.row(at)[: np.count_nonzero(grid.kinds[at])] for at in range(grid.shape[0])]
     assert found == [[cell.replace("\n", " ").strip() for cell in row] for row in rows]
 
 
