@@ -19,7 +19,7 @@ from hdviz.analysis.samples import Samples
 from hdviz.experiments.planning.extrapolation import FEWEST_A_CLASS, Curves, central_range
 from hdviz.experiments.planning.goal import Goal
 from hdviz.experiments.planning.learning import curve_steps, sizes_within
-from hdviz.experiments.planning.pilot_plan import LIKELY, chances_of
+from hdviz.experiments.planning.pilot_plan import chances_of, least_size
 from hdviz.experiments.planning.subsampling import Subsampler
 from hdviz.jobs import finish
 
@@ -39,11 +39,12 @@ class Trial(NamedTuple):
 
 
 def planned_sizes(curves: Curves) -> Iterator[tuple[float, int]]:
+    """As on the page, except that a pilot need not first pass the test for a signal."""
     sizes, k = sizes_within(curves), len(curves.observed.counts)
     errors = curves.by_class(sizes)
     for target in TARGETS:
-        if len(enough := sizes[chances_of(errors, Goal.read(k, target)) >= LIKELY]):
-            yield target, int(enough[0])
+        if size := least_size(sizes, chances_of(errors, Goal.read(k, target))):
+            yield target, size
 
 
 def errors_at(learner: Learner, size: float, seed: int) -> tuple[float, np.ndarray]:
@@ -70,7 +71,7 @@ def study_trials(name: str, rule: str, pilots: int) -> Iterator[Trial]:
             yield Trial(name, rule, times, curves, size, errors.mean(), plans)
 
 
-def random_scenario(rng: np.random.Generator, signal: bool) -> Any:
+def random_populations(rng: np.random.Generator, signal: bool) -> Any:
     """Two or three classes that differ in a few features or in all, with or without spikes."""
     k, changed, p = rng.choice([2, 2, 3]), rng.choice([10, 40, SIMULATED_P]), SIMULATED_P
     means = rng.normal(size=(k, p)) * (np.arange(p) < changed)
@@ -87,7 +88,7 @@ def random_scenario(rng: np.random.Generator, signal: bool) -> Any:
 def simulated_trials(rule: str, signal: bool, seed: int) -> Iterator[Trial]:
     """The truth is the error on 300 new samples a class, after training on other new samples."""
     rng = np.random.default_rng([seed, signal, 2])
-    draw, n = random_scenario(rng, signal), int(rng.choice([8, 12, 20]))
+    draw, n = random_populations(rng, signal), int(rng.choice([8, 12, 20]))
     curves, (new, truth) = finish(curve_steps(Samples.of(*draw(n)), RULES[rule], seed)), draw(300)
 
     def errors(size: int) -> np.ndarray:

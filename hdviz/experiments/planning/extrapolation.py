@@ -25,19 +25,20 @@ _Z, _PAST_POWERS = np.linspace(0, 4.5, 901), np.linspace(0.02, 1.2, 12)
 _WORTH = 1.3
 _POWER_SPREAD = 0.45  # of its logarithm
 _MOST_STUBBORN = 0.6  # the share of the pilot's error that no more samples may cure
-_CLASS_SPREAD = 0.3  # of classes' probits about the balanced error's
 
 
 @dataclass(frozen=True)
-class Pace:
-    """The usual power of n in z, and the pilot's size at which its own slope counts as much."""
+class Habit:
+    """How a kind of rule usually learns."""
 
-    usual: float
-    samples: float
+    power: float  # of n, in z
+    samples: float  # the pilot's size at which its own slope counts as much as that
+    class_spread: float  # of the classes' probits about the balanced error's
 
 
-# On real data, a rule that learns only the class means soon has nothing left to learn.
-LEVELLING, LEARNING = Pace(0.1, 20), Pace(0.55, 100)
+# On real data, a rule that learns only the class means soon has nothing left to learn, and treats
+# the classes less evenly.
+LEVELLING, LEARNING = Habit(0.1, 20, 0.55), Habit(0.55, 100, 0.33)
 
 
 def central_range(errors: Floats) -> Floats:
@@ -55,7 +56,7 @@ def _angle(errors: ArrayLike) -> Floats:
 @dataclass(frozen=True, eq=False)
 class Curves:
     observed: Observed
-    pace: Pace
+    habit: Habit
 
     @property
     def chance(self) -> float:
@@ -102,13 +103,13 @@ class Curves:
     def _power(self) -> float:
         """The pilot's own slope, shrunk towards the usual one."""
         if len(self._shares) < 2:
-            return self.pace.usual
+            return self.habit.power
         seen = (self.observed.errors.mean(axis=1) * self._samples + 0.25) / (self._samples + 0.5)
         z = -ndtri(np.minimum(seen / (2 * self.chance), 0.5))
         # The offset keeps a z near 0, which is mostly noise, from making the slope steep.
         slope = np.polyfit(np.log(self._shares), np.log(z + 0.5), 1, w=self._shares**0.5)[0]
-        trust = self._samples / (self._samples + self.pace.samples)
-        return float(trust * np.clip(slope, 0.02, 1) + (1 - trust) * self.pace.usual)
+        trust = self._samples / (self._samples + self.habit.samples)
+        return float(trust * np.clip(slope, 0.02, 1) + (1 - trust) * self.habit.power)
 
     def balanced(self, sizes: ArrayLike) -> Floats:
         """The balanced error, indexed [curve, size]."""
@@ -121,7 +122,9 @@ class Curves:
         seen, middle = _angle(self.observed.errors.mean(axis=1)), np.median(_angle(now))
         centre = np.interp(np.log(ratios), np.log(self._shares), seen)
         centre += (middle - seen[-1]) * np.minimum(ratios, 1) ** 3
-        behind = np.sin(np.clip(centre + _angle(now) - middle, 0, np.pi / 2)) ** 2
+        # A lucky pilot flatters the smallest training sets most, so the range widens there.
+        doubt = (_angle(now) - middle) * ratios**-0.35
+        behind = np.sin(np.clip(centre + doubt, 0, np.pi / 2)) ** 2
         return np.where(ratios > 1, ahead, behind)
 
     def by_class(self, sizes: ArrayLike) -> Floats:
@@ -131,7 +134,7 @@ class Curves:
         seen = np.clip((seen * counts + seen.mean()) / (counts + 1), 0.01, 0.99)
         probits = ndtri(seen)
         noise = seen * (1 - seen) / counts * 2 * np.pi * np.exp(probits**2)
-        trust = _CLASS_SPREAD**2 / (_CLASS_SPREAD**2 + noise)
+        trust = 1 / (1 + noise / self.habit.class_spread**2)
         doubt = np.random.default_rng(1).standard_normal((CURVES, 1, len(counts)))
         gaps = trust * (probits - probits.mean()) + np.sqrt(trust * noise) * doubt
         balanced = np.maximum(self.balanced(sizes), 1e-12)[..., None]

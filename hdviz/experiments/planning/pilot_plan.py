@@ -30,12 +30,12 @@ _REFUSALS = {
     ),
     NO_SIGNAL: (
         "The pilot shows no clear signal",
-        "This rule did no better than chance could. The classes may not differ, or a larger pilot "
-        "may be needed to show that they do.",
+        "This rule did no better than chance could. The classes may not differ, or it may take a "
+        "larger pilot or another rule to show that they do.",
     ),
     CONFOUNDED: (
         "The pilot cannot tell class from batch",
-        "More samples in the same design would not help: put every class in every batch.",
+        "The batches alone could explain its result. Put every class in every batch.",
     ),
 }
 Wording = Callable[[Emphasis], str]
@@ -141,6 +141,12 @@ def chances_of(errors: Floats, goal: Goal) -> Floats:
     return np.logical_and.accumulate(ratios[:, ::-1] <= 1, axis=1)[:, ::-1].mean(axis=0)
 
 
+def least_size(sizes: Integers, chances: Floats, chance: float = LIKELY) -> int | None:
+    """No study is planned smaller than a pilot may be."""
+    enough = sizes[(chances >= chance) & (sizes >= FEWEST_A_CLASS)]
+    return int(enough[0]) if len(enough) else None
+
+
 def plan_from_curves(curves: Curves, validation: Validation, goal: Goal) -> PilotPlan:
     """The same size for every class."""
     balanced = goal.balanced
@@ -151,7 +157,8 @@ def plan_from_curves(curves: Curves, validation: Validation, goal: Goal) -> Pilo
     chances = chances_of(errors, goal)
 
     def least(chance: float) -> tuple[int, ...] | None:
-        return (int(sizes[np.argmax(chances >= chance)]),) * k if chances[-1] >= chance else None
+        size = least_size(sizes, chances, chance)
+        return (size,) * k if size else None
 
     planned, low, high = least(LIKELY), least((1 - COVERAGE) / 2), least((1 + COVERAGE) / 2)
     at = int(np.searchsorted(sizes, planned[0])) if planned else len(sizes) - 1
