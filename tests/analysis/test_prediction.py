@@ -112,3 +112,13 @@ def test_what_cannot_be_classified_is_named(intensities):
             predict(classifier, features)
         assert caught.value.code == code
         assert "allow_absent" not in str(caught.value)
+
+
+@pytest.mark.parametrize("spread", [0.3, 2.5])
+def test_a_panel_of_sparse_counts_is_seldom_flagged(spread):
+    flagged, y = [], np.arange(80) % 2
+    for rng in map(np.random.default_rng, range(8)):
+        rates = spread * rng.normal(size=1000) + rng.normal(size=(80, 1000)) - 2.5
+        X = rng.poisson(np.exp(rates))
+        flagged.append(predict(AutoClassifier(select=8).fit(X[:30], y[:30]), X[30:]).table.unlike)
+    assert np.mean(flagged) < 0.04

@@ -7,10 +7,10 @@ import pandas as pd
 
 from hdviz.analysis.evidence.folds import deal_folds, train_and_test
 from hdviz.analysis.inspection.differences import difference_steps
+from hdviz.analysis.inspection.influence import influence_steps
 from hdviz.analysis.preprocessing import best
 from hdviz.analysis.procedure import Procedure, own_procedure, with_copies_joined
 from hdviz.analysis.samples import Samples
-from hdviz.analysis.training.influence import influence_steps
 from hdviz.analysis.training.trainer import Trainer
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import Argument, InputError, quoted

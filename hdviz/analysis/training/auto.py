@@ -84,7 +84,7 @@ class Average:
     def scores(self, table: Floats) -> Floats:
         """(m, k) for rows after the per-sample steps."""
         scores = np.tile(self.offsets, (len(table), 1))
-        for rows in blocks(*table.shape, least=4):
+        for rows in blocks(len(table), table.shape[1], least=4):
             for term in self.terms:
                 z = term.form(self._read(term, table[rows]))
                 scores[rows] += z @ term.coefficients + squared_norms(z)[:, None] * term.curvature

@@ -19,7 +19,7 @@ def blocks(count: int, width: int, numbers: int = _NUMBERS, least: int = 1) -> l
 def by_rows(step: Callable[[Floats], Floats], table: Floats, kind: type = float) -> Steps[Floats]:
     """A step that looks at one sample at a time, applied to a whole table."""
     result: Floats = np.empty(table.shape, kind)
-    for rows in blocks(*table.shape, 2**17):
+    for rows in blocks(len(table), table.shape[1], 2**17):
         result[rows] = step(table[rows])
         yield rows.stop / len(table)
     return result

@@ -216,10 +216,10 @@ def _plain(grams: Floats, points: Floats, inner: InnerFolds, every: Weighting) -
     )
     spread = np.maximum(traces, 1e-3 * norms.mean(axis=1, keepdims=True))
     spread = np.where(spread > 0, spread, 1)
-    both = Linear(
-        np.array([paper.duals, paper.duals / spread]),
-        np.array([paper.offsets, paper.offsets / spread + np.log(spread)]),
-    )
+    # Folds may choose features of different sizes, so the paper's rule needs a unit as well.
+    units = np.array(np.broadcast_arrays(spread.mean(axis=-1, keepdims=True), spread))
+    both = Linear(paper.duals / units, paper.offsets / units)
+    both.offsets[1] += np.log(spread)
     scores = grams @ both.duals + both.offsets
     scores[1] += norms / spread
     fits = Linear(both.duals[:, -1], both.offsets[:, -1])

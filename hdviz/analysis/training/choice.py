@@ -10,6 +10,7 @@ from hdviz.rules.distance import decide
 from hdviz.rules.geometry import reciprocal
 
 STANDARD_ERRORS = 2.0
+_ROUNDING = 1e-9  # candidates' scores have no unit, so a spread below this is no opinion
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +67,8 @@ class Contest:
     ) -> None:
         self._priors = priors
         self._judged, self._held = held.any(axis=0), held
-        self.units = reciprocal(self._spread(contrasts(scores)))
+        spreads = self._spread(contrasts(scores))
+        self.units = reciprocal(spreads * (spreads > _ROUNDING))
         self._scores = contrasts(scores) * self.units[:, None, None]
         sizes = np.bincount(classes, self._judged)
         shares = self._judged * reciprocal(1.0 * sizes * np.count_nonzero(sizes))[classes]

@@ -73,7 +73,7 @@ def scaled_steps(kind: str, table: Floats, train: Integers, columns: Integers) -
     """The rows `train` with each feature at mean 0 and variance 1, where every form starts."""
     values = np.empty((len(columns), len(train)), np.float32)
     origin, unit = np.empty((2, len(columns)))
-    for block in blocks(*values.shape, 2**16, _FEWEST_COLUMNS):
+    for block in blocks(len(values), values.shape[1], 2**16, _FEWEST_COLUMNS):
         transform, rows = _STANDARDISE.learn(_cells(table, train, columns[block]))
         origin[block], unit[block], values[block] = transform.origin, transform.weights, rows.T
         yield block.stop / len(columns)
@@ -85,7 +85,7 @@ def tamed_steps(scaled: FormTable) -> Steps[FormTable]:
     """Linear near each feature's median and logarithmic far from it, then scaled again."""
     values = np.empty_like(scaled.values)
     learned = np.empty((4, len(values)), np.float32)
-    for block in blocks(*values.shape, 2**16):
+    for block in blocks(len(values), values.shape[1], 2**16):
         values[block], learned[:, block] = _tame(scaled.values[block])
         yield block.stop / len(values)
     form = scaled.form

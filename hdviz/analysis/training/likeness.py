@@ -13,6 +13,7 @@ _MOST_SAMPLES = 200
 # How far past the training samples one new sample may lie, and the middle one of a file.
 _FARTHER = 3.0, 2.0
 _FLATTER = 5.0, 3.0
+_FEW_FEATURES = 50  # so few counts or genotypes can all be equal by chance
 _FILE = 5  # fewer samples than this are judged one by one
 
 
@@ -53,6 +54,8 @@ class Likeness:
     def unlike(self, table: Floats) -> Flags:
         """For each row. If the file as a whole is unlike the training data, so is every row."""
         distances, spreads = _measures(table.take(self.columns, axis=1), self.means, self.units)
+        if len(self.columns) < _FEW_FEATURES:
+            spreads[spreads == 0] = np.inf
         alone, together = (
             (distances > farther * self.farthest) | (spreads * flatter < self.flattest)
             for farther, flatter in zip(_FARTHER, _FLATTER, strict=True)

@@ -79,7 +79,11 @@ class SingleRule:
     def scores(self, table: Floats) -> Floats:
         # The other rules solve their problem again for each batch.
         small = RULES[self.rule].from_means
-        batches = blocks(*table.shape, least=16) if small else blocks(len(table), 1, _QUERY_BATCH)
+        batches = (
+            blocks(len(table), table.shape[1], least=16)
+            if small
+            else blocks(len(table), 1, _QUERY_BATCH)
+        )
         return np.vstack([self.scores_at(self.transform(table[rows])) for rows in batches])
 
     def scores_at(self, queries: Floats) -> Floats:
@@ -130,7 +134,7 @@ class SingleTrainer(Trainer):
         """The same fit, without a copy of the table."""
         origin, layout = central_point(table)[0], Geometry(classes, table.shape[1])
         sums, norms = np.zeros((len(layout.sizes), layout.p)), np.empty(len(table))
-        for block in blocks(*table.shape, least=8):
+        for block in blocks(len(table), table.shape[1], least=8):
             rows = table[block] - origin
             sums += layout.members[:, block] @ rows
             norms[block] = squared_norms(rows)

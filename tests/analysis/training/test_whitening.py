@@ -68,7 +68,7 @@ def test_each_candidate_equals_refitting_in_every_fold(study):
         share = (len(y) - 3) / len(y) * train.sum() / split.pooled_df
         best = np.argsort(-between / (within + 0.25 * typical * share))[:9]
         return {
-            0: RULES["corrected"].scores(split),
+            0: RULES["corrected"].scores(split) / split.traces.mean(),
             1: RULES["geometric"].scores(split) / 200,
             -1: explicit(Z[train][:, best], y[train], Z[test][:, best], 0.3),
         }
