@@ -16,6 +16,7 @@ from hdviz.report.case import Case
 from hdviz.ui.classify.reading import Reading, SavedModel, example_new_samples, example_reading
 from hdviz.ui.classify.shelf import Shelf
 from hdviz.ui.explore.settings import SEED
+from hdviz.ui.runtime.memory import give_back_soon
 from hdviz.ui.state import linked_choice, linked_flag, linked_number
 
 TABS = {
@@ -83,6 +84,7 @@ class Visitor:
             shelf.clear()
         self.model, self.showing_model = None, False
         OWN_DATA.set(False)
+        give_back_soon()
 
 
 def visitor() -> Visitor:

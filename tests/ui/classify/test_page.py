@@ -6,7 +6,7 @@ from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 
 import hdviz
-from hdviz.analysis import procedure
+from hdviz.analysis.training import single
 from hdviz.ui.classify import placeholders
 from hdviz.ui.runtime import work
 from tests.ui.classify.visiting import menu, open_tab, press, study, text, upload
@@ -119,7 +119,7 @@ def test_work_past_the_limit_is_refused_with_its_python(app, monkeypatch):
 
 
 def test_a_rule_that_cannot_run_offers_the_papers(open_page, monkeypatch):
-    monkeypatch.setattr(procedure, "LARGEST_SYSTEM", 10)
+    monkeypatch.setattr(single, "LARGEST_SYSTEM", 10)
     app = open_page("classify", example="coffee", rule="ridge")
     upload(app, study())
     assert "would take too long" in open_tab(app, "result")
