@@ -56,7 +56,9 @@ async def _forget_ended_sessions() -> None:
     while True:
         await asyncio.sleep(TIDY_SECONDS)
         if drop_ended_sessions():
-            gc.collect()  # a session refers to itself, and an idle server never collects
+            from hdviz.ui.runtime.memory import give_back  # it loads Arrow
+
+            give_back()  # a session refers to itself, and an idle server never collects
 
 
 @asynccontextmanager
