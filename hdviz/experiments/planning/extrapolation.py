@@ -115,7 +115,7 @@ class Curves:
         """The balanced error, indexed [curve, size]."""
         rng, ratios = np.random.default_rng(0), np.divide(sizes, self.observed.sizes[-1])
         powers = self._power * rng.lognormal(0, _POWER_SPREAD, (CURVES, 1))
-        stubborn, z = _MOST_STUBBORN * rng.random((CURVES, 1)) ** 2, self._z[:, None]
+        stubborn, z = _MOST_STUBBORN * rng.random((CURVES, 1)), self._z[:, None]
         now = self._error(z)
         ahead = stubborn * now + (1 - stubborn) * self._error(z * ratios**powers)
         # Within the pilot the curves follow what was observed, and bend to join those ahead.
@@ -123,8 +123,9 @@ class Curves:
         centre = np.interp(np.log(ratios), np.log(self._shares), seen)
         centre += (middle - seen[-1]) * np.minimum(ratios, 1) ** 3
         # A lucky pilot flatters the smallest training sets most, so the range widens there.
-        doubt = (_angle(now) - middle) * ratios**-0.35
-        behind = np.sin(np.clip(centre + doubt, 0, np.pi / 2)) ** 2
+        doubt = (_angle(now) - middle) * ratios**-0.25
+        worst = np.clip(centre, _angle(self.chance), np.pi / 2)
+        behind = np.sin(np.clip(centre + doubt, 0, worst)) ** 2
         return np.where(ratios > 1, ahead, behind)
 
     def by_class(self, sizes: ArrayLike) -> Floats:

@@ -17,10 +17,7 @@ from hdviz.experiments.planning.pilot_plan import PilotPlan, plan_from_curves
 from hdviz.jobs import finish
 from hdviz.model.parts import Choice
 
-METHOD = Choice(
-    "Method",
-    {"curve": "Learning curve of the classifier in use", "formula": "Formula for the paper's rule"},
-)
+METHOD = Choice("Method", {"curve": "Learning curve", "formula": "Formula, paper's rule"})
 
 
 def papers_rule(procedure: Procedure) -> Procedure:

@@ -19,9 +19,11 @@ from hdviz.experiments.planning.pilot_plan import PilotPlan, plan_from_curves
 from hdviz.experiments.planning.plan import percent
 from hdviz.jobs import Job
 from hdviz.model.scenario import MOST_POPULATIONS
+from hdviz.phrases import counted
 from hdviz.report.panels.theory import survey_of
 from hdviz.ui.classify.placeholders import ASK_PAST_SECONDS
 from hdviz.ui.classify.session import current_case
+from hdviz.ui.classify.uploads import show_lost_upload
 from hdviz.ui.plan import parts
 from hdviz.ui.runtime.work import Offer
 from hdviz.ui.shell import page_file
@@ -94,13 +96,10 @@ class PilotPlanner:
         return pilot_chart(self._plan) if self._plan else waiting("Working it out …")
 
     def draw(self) -> None:
+        show_lost_upload()
         self._frame = parts.Frame(self._sentence, self._figure, self._python)
         self._show_table()
         with self._frame.aside:
-            rule = TITLES[self._procedure.rule]
-            st.caption(f"The data and preprocessing of the Classify page. Rule: {rule}.")
-            label = "Change the data or the rule"
-            st.page_link(page_file("classify"), label=label, icon=":material/upload:")
             if self._balanced or len(self._names) > MOST_POPULATIONS:
                 what = "balanced error" if self._balanced else "error for any class"
                 parts.common_target_control(f"Highest {what}")
@@ -112,18 +111,26 @@ class PilotPlanner:
                 hint = "The balanced error is the mean of the classes' errors."
                 label = "One target, for the balanced error"
                 control(st.toggle, label, "balanced", self._balanced, BALANCED.set, help=hint)
-            choose(METHOD.label, "method", METHOD.options, BY.get(), BY.set)
+        with st.sidebar:
+            self._describe()
+
+    def _describe(self) -> None:
+        n, p = self._case.samples.values.shape
+        st.markdown(f"**{as_text(self._case.title)}**  \n{n:,} samples of {counted(p, 'feature')}")
+        st.caption(f"Rule: {TITLES[self._procedure.rule]}. Preprocessing: as on the Classify page.")
+        st.page_link(page_file("classify"), label="Change data or rule", icon=":material/upload:")
+        choose(METHOD.label, "method", METHOD.options, BY.get(), BY.set)
 
     def _show_table(self) -> None:
         rows = []
         if self._plan and len(table := self._plan.errors):
             counts = self._case.samples.subject_counts
             for name, count, row in zip(self._names, counts, table.itertuples(), strict=True):
-                size = (
-                    f"**{row.samples:,}**" if self._plan.plan.sizes else f"none; at {row.samples:,}"
-                )
+                size, at = f"**{row.samples:,}**", ""
+                if not self._plan.plan.sizes:
+                    size, at = "none", f" with {row.samples:,}"
                 target = percent(row.target) + " on average" * self._balanced
-                error = f"{row.error:.1%} ({row.low:.1%} to {row.high:.1%})"
+                error = f"{row.error:.1%} ({row.low:.1%} to {row.high:.1%}){at}"
                 rows.append([as_text(name), f"{count:,}", size, target, error])
         self._frame.show_table(_TITLES, rows)
 
