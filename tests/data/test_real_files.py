@@ -6,12 +6,14 @@ from pathlib import Path
 import pytest
 
 import hdviz
+from hdviz.analysis.samples import Samples
 from hdviz.data.examples import EXAMPLES
 from hdviz.data.reading import match_features
 
 SHARED = Path(__file__).parents[3] / "shared" / "data"
 UPLOADS = SHARED / "uploads"
 CASES = json.loads((UPLOADS / "uploads.json").read_text()) if UPLOADS.exists() else []
+EXPORTS = json.loads((SHARED / "exports" / "cases.json").read_text()) if CASES else []
 needs_shared = pytest.mark.skipif(not CASES, reason="the public data are not at hand")
 
 
@@ -21,6 +23,11 @@ def test_examples():
     assert khan.class_counts == {"BL": 8, "EWS": 23, "NB": 12, "RMS": 20}
     assert match_features(EXAMPLES["khan"].new_samples(), khan).features.shape == (20, 2308)
     assert (coffee.features.shape, list(coffee.class_counts.values())) == ((56, 286), [29, 27])
+    assert hdviz.load_example("khan", part="new").labels.equals(
+        EXAMPLES["khan"].new_samples().labels
+    )
+    with pytest.raises(hdviz.InputError, match="part cannot be 'new'"):
+        hdviz.load_example("coffee", part="new")
     assert khan.notes == coffee.notes == ()
 
 
@@ -59,3 +66,21 @@ def test_awkward_files(name, labels, shape, classes, note):
     data = hdviz.read_dataset(SHARED / "awkward" / name, labels and SHARED / "awkward" / labels)
     assert (data.features.shape, list(data.labels)) == (shape, classes.split())
     assert note in " ".join(data.notes)
+
+
+@needs_shared
+@pytest.mark.parametrize("case", EXPORTS, ids=lambda case: case["data"])
+def test_exports(case):
+    files = [name and SHARED / "exports" / name for name in (case["data"], case["labels"])]
+    try:
+        data = hdviz.read_dataset(*files, case["label"])
+    except hdviz.InputError as error:
+        assert (case.get("may_ask"), error.argument) == (True, "samples_in")
+        data = hdviz.read_dataset(*files, samples_in="columns")
+    assert data.features.shape == (case["n_samples"], case["n_features"])
+    assert data.class_counts == case["class_counts"]
+    assert (data.layout.zeros == "missing") >= case.get("zeros_are_missing", False)
+    if "classes" in case:
+        assert list(data.labels) == case["classes"]
+    if "n_subjects" in case:
+        assert len(set(Samples.labelled(data).subjects)) == case["n_subjects"]

@@ -49,8 +49,9 @@ def propose_decimal(
         return None, ()
     mark = "." if "." in doubtful else ","
     # Where a mark groups thousands, the smaller numbers go without it.
-    bare = any(cell.strip().isdigit() for cell in cells)
-    settled = not bare if separator == ";" else mark == "."
+    bare = [cell for cell in map(str.strip, cells) if cell.isdigit()]
+    hundreds = 5 * sum(len(cell) == 3 for cell in bare) > len(marked)
+    settled = not bare if separator == ";" else mark == "." and (separator == "," or not hundreds)
     text = f"Which is the decimal mark? The mark in {doubtful.strip()} could also group thousands."
     return mark, () if settled else (Question("decimal", text, (".", ",")),)
 
@@ -148,7 +149,9 @@ def _parse_carefully(cells: pa.Array, decimal: str | None) -> tuple[Floats, Kind
     if not len(rest := np.flatnonzero(~named & (marked < 0))):
         return numbers, kinds
     lowered = _with_points(pc.replace_substring(lowered.take(rest), "−", "-"), decimal)
-    numeric = _matching(lowered, _WITH_POINT.pattern if decimal else f"{_PLAIN} ?%?")
+    numeric = _matching(lowered, _WITH_POINT.pattern)
+    if not decimal:
+        numeric = numeric & _matching(lowered, "[^,]*")
     written, rest = lowered.filter(pa.array(numeric)), rest[numeric]
     digits = pc.replace_substring_regex(written, f"[,%{_SPACERS}]", "")
     percent = pc.ends_with(written, "%").to_numpy(zero_copy_only=False)

@@ -80,6 +80,10 @@ def _blanks_separate(lines: list[str], rows: list[list[str]]) -> bool:
     unquoted = [_QUOTED.sub("", line) for line in lines]
     if any(all(mark in line for line in unquoted) for mark in "\t;|"):
         return False
+    if 2 * sum(cell.endswith((",", ";", "|")) for row in rows for cell in row) >= sum(
+        map(len, rows)
+    ):
+        return False
     numbers = sum(bool(marks_that_fit(cell)) for row in rows for cell in row)
     if 2 * numbers > sum(map(len, rows)):
         return True

@@ -66,9 +66,12 @@ class Fields:
 
     @cached_property
     def captions(self) -> Flags:
-        """Fields without values that only say that the features follow."""
+        """Fields without values that have no name, or only say that the features follow."""
         empty = self.outer & (self.table.seen <= EMPTY)
-        return self.table.called(empty, headings.FEATURE, "(probe~)?name")
+        flags = self.table.called(empty, headings.FEATURE, "(probe~)?name")
+        if (header := self.table.header) is not None:
+            flags |= empty & (self.table.grid.kinds[header, self.table.fields] <= EMPTY)
+        return flags
 
     @cached_property
     def cut_off(self) -> Flags:

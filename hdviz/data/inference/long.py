@@ -11,7 +11,7 @@ from hdviz.data.formats.binary.frames import grid_of_samples
 from hdviz.data.formats.grid import EMPTY, FRACTION, TEXT, WHOLE, Grid
 from hdviz.data.inference import headings, measures
 from hdviz.data.inference.faults import ask_about_text
-from hdviz.data.layout import Layout, Question, require_choice
+from hdviz.data.layout import Layout, LeftOut, Question, require_choice
 from hdviz.data.limits import check_grid
 from hdviz.errors import Argument, InputError
 
@@ -39,12 +39,16 @@ class Pivot:
     value: int
     values: list[int]
     about: list[int]
+    nameless: list[int]  # rows without a sample or a feature
     questions: tuple[Question, ...]
 
     @property
-    def unused(self) -> list[str]:
+    def left_out(self) -> list[LeftOut]:
         used = {self.feature, self.value, *self.about}
-        return [title for at, title in enumerate(self.titles) if at not in used]
+        return [
+            *(LeftOut(title, UNUSED) for at, title in enumerate(self.titles) if at not in used),
+            *(LeftOut(f"row {at + 1}", "names no sample or no feature") for at in self.nameless),
+        ]
 
     @property
     def options(self) -> dict[str, tuple[str, ...]]:
@@ -81,6 +85,13 @@ class _Columns:
                 codes = self.grid.strings(self.rows, at).dictionary_encode().indices.to_numpy()
             self._codes[at] = codes.astype(np.int64)
         return self._codes[at]
+
+    def drop_rows_without(self, *columns: int) -> list[int]:
+        named = (self.grid.kinds[self.rows[:, None], list(columns)] > EMPTY).all(axis=1)
+        dropped = self.rows[~named].tolist()
+        if dropped:
+            self.rows, self._codes = self.rows[named], {}
+        return dropped
 
     def count(self, at: int) -> int:
         return int(self.codes(at).max()) + 1
@@ -176,8 +187,11 @@ def _find(table: _Columns, layout: Layout, wanted: bool) -> Pivot | None:
     if len(strays := table.rows[table.grid.kinds[table.rows, value] == TEXT]):
         where = strays, np.full(len(strays), value)
         questions.append(ask_about_text(table.grid, *where, table.titles[value], layout))
+    nameless = table.drop_rows_without(sample, feature)
     grid, about = _widened(table, sample, feature, value)
-    return Pivot(grid, table.titles, sample, feature, value, values, about, tuple(questions))
+    return Pivot(
+        grid, table.titles, sample, feature, value, values, about, nameless, tuple(questions)
+    )
 
 
 def _crossed(table: _Columns, sample: int, feature: int) -> bool:

@@ -11,7 +11,7 @@ from hdviz.data.inference import headings, measures, tools
 from hdviz.data.inference.labels.classes import looks_like_classes
 from hdviz.data.inference.labels.label_file import LabelFile, read_label_file
 from hdviz.data.inference.lines import Clues
-from hdviz.data.inference.long import UNUSED, Pivot, pivot
+from hdviz.data.inference.long import Pivot, pivot
 from hdviz.data.inference.orientation import orient
 from hdviz.data.inference.roles import Roles, assign_roles
 from hdviz.data.inference.table import Table, table_rows
@@ -50,7 +50,6 @@ class Proposal:
         grid, rows, table = self.grid, self.rows, self.table
         outside = [*range(rows.start), *range(rows.stop, grid.shape[0])][:1000]
         word = table.samples_in.removesuffix("s")
-        unused = self.pivot.unused if self.pivot else []
         return (
             *(
                 LeftOut(
@@ -59,7 +58,7 @@ class Proposal:
                 for row in outside
                 if (grid.kinds[row] > EMPTY).any()
             ),
-            *(LeftOut(name, UNUSED) for name in unused),
+            *(self.pivot.left_out if self.pivot else ()),
             *(
                 LeftOut(name or f"{word} {at + 1}", why)
                 for at, (name, why) in table.other_lines.items()

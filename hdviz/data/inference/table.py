@@ -16,7 +16,6 @@ from hdviz.data.formats.grid import (
     ABSENT,
     EMPTY,
     FRACTION,
-    NUMBER,
     TEXT,
     WHOLE,
     Declared,
@@ -103,8 +102,8 @@ class Table:
 
     @cached_property
     def whole(self) -> Flags:
-        """Fields of numbers, all of them whole."""
-        return (self.seen & NUMBER == WHOLE) & ~self.worded
+        """Fields whose numbers, if any, are all whole."""
+        return (self.seen & FRACTION == 0) & ~self.worded
 
     def at(self, places: tuple[int | None, ...]) -> list[int]:
         """The fields at the given places of the grid."""

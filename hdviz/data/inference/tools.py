@@ -45,6 +45,7 @@ TOOLS = (
     Tool(
         "MaxQuant",
         signs=(("Protein IDs",), ("Majority protein IDs",), ("Reverse", "Potential contaminant")),
+        feature_names="protein~ids",
         features=(
             Rule("reverse|decoy", r"\+", DECOY),
             Rule("(potential~)?contaminant", r"\+", CONTAMINANT),

@@ -109,6 +109,7 @@ def test_spellings_of_numbers(read, cells, numbers):
     [
         (TINY.replace(",", "\t").replace("8", "8,125"), "decimal", ",", 40.25),
         (TINY.replace(",", ";").replace("8", "8.125"), "decimal", ",", 16274),
+        (TINY.replace(",", "\t").replace("8", "8.125").replace("9", "900"), "decimal", ",", 18056),
         (",a,b\nu,1,2\nv,3,5\nw,4,4\n", "samples_in", "columns", 19),
         (TINY.replace("1,2\n", "<LOD,2\n"), "missing", ("<LOD",), 39),
         ("id,arm,organ,a,b\nu,X,L,1,2\nv,X,R,2,1\nw,Y,L,8,9\nx,Y,R,9,8\n", "label", "organ", 40),
@@ -219,6 +220,22 @@ def test_label_files(read, labels):
     assert read(UNLABELLED, labels, **data.layout.arguments()).labels.equals(data.labels)
 
 
+def test_a_cls_name_may_hold_a_blank(read):
+    data = read(UNLABELLED, "4\t2\t1\n# Breast cancer\tNormal\n0\t0\t1\t1\n")
+    assert list(data.labels) == ["Breast cancer"] * 2 + ["Normal"] * 2
+
+
+def test_a_blank_after_each_comma_is_no_separator(read):
+    content = "id, class, a, b\n" + "".join(
+        f"s{n}, {'AB'[n % 2]}, {n}.125, 1.375\n" for n in range(1, 9)
+    )
+    assert read(content).features.sum().tolist() == [37, 11]
+
+
+def test_an_empty_class_column_is_no_feature(read):
+    assert list(read("id,class,a,b\nu,,1,2\nv,NA,2,1\n", samples_in="rows").features) == ["a", "b"]
+
+
 def test_a_join_says_what_it_did(read):
     data = read(UNLABELLED, "sample,class\nP-1,Stage 1\nP.2,Stage 1\nP.3,Stage 2\nQ,Stage 2\n")
     assert data.class_counts == {"Stage 1": 2, "Stage 2": 1}
@@ -237,6 +254,7 @@ def test_a_join_says_what_it_did(read):
         ("A\nA\nB\nB\nB\n", "5 labels for 4 samples"),
         ("sample,class\nP.1,A\nP.1,B\nP.3,B\n", "“P.1” twice"),
         ("4 2 1\n# A B\n0 0 1\n", "announces 4"),
+        ("4 2 1\n# Breast cancer Normal\n0 0 1 1\n", "announces 2 classes but names 3"),
     ],
 )
 def test_labels_that_do_not_fit_are_refused(read, labels, message):

@@ -90,6 +90,11 @@ SAVED = {
     "blanks": lambda f: plain(f, sep=" "),
     "aligned": lambda f: f.to_string(index=False),
     "blank after comma": lambda f: plain(f).replace(",", ", "),
+    "a quote that stays open": lambda f: plain(f.assign(note="§5 cm"), sep="\t").replace("§", '"'),
+    "lists in cells": lambda f: plain(
+        f.assign(ids=[f"{n};" * 40 + "1" for n in f.index]), sep="\t"
+    ),
+    "ARFF with comments": lambda f: arff(f).replace("\n'K3", " % 5%, odd\n'K3"),
     "semicolons and commas": lambda f: plain(f, sep=";", decimal=","),
     "tabs and commas": lambda f: plain(f, sep="\t", decimal=","),
     "blanks and commas": lambda f: plain(f, sep=" ", decimal=","),

@@ -61,7 +61,7 @@ def test_a_long_table_is_pivoted(read, way):
 
 
 def test_absent_rows_are_missing_and_labels_may_be_apart(read):
-    content = LONG.drop(columns="group", index=9).to_csv()
+    content = LONG.drop(columns="group", index=9).to_csv() + "Total,,,5\n"
     values = VALUES.copy()
     values[1, 1] = np.nan
     assert_study(read(content, DESIGN.to_csv(index=False)), values)
