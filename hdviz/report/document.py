@@ -23,6 +23,7 @@ from hdviz.report.panels.panel import Panel, is_empty
 from hdviz.report.panels.predictions import (
     external_panels,
     forecast_for,
+    new_batch_panels,
     new_map_panels,
     prediction_panels,
 )
@@ -49,14 +50,15 @@ class Report:
         case, new = self.case, self.new
         self.python = python_script(case, new)
         self._forecast = job = forecast_for(case, new) if new else None
+        predicted = {}
+        if new and job:
+            predicted = new_batch_panels(case) | prediction_panels(job) | new_map_panels(case, new)
         self.sections: dict[str, Mapping[str, Panel]] = {
             "Result": result_panels(case),
             "Check of the data": check_panels(case),
             "Batches": batch_panels(case),
             "Features": feature_panels(case),
-            "New samples": prediction_panels(job) | new_map_panels(case, new)
-            if new and job
-            else {},
+            "New samples": predicted,
             "External validation": external_panels(job, case.samples.labels, case.positive)
             if job
             else {},

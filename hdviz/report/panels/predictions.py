@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 
 from hdviz.analysis.evidence.external import ExternalValidation
+from hdviz.analysis.validation import Validation
 from hdviz.charts import results
 from hdviz.charts.samples import map_chart
 from hdviz.errors import Note
@@ -90,6 +91,20 @@ def prediction_panels(job: Job[Forecast]) -> dict[str, Panel]:
             optional=True,
         ),
     }
+
+
+def _batch_warning(result: Validation) -> tuple[Note, ...]:
+    if not (result.batches and result.batches.notes):
+        return ()
+    text = (
+        "The confidence holds for samples from the training batches. For another batch it can be "
+        "far too high: see the error when whole batches are left out."
+    )
+    return (Note(text, code="new_batch"),)
+
+
+def new_batch_panels(case: Case) -> dict[str, Panel]:
+    return {"new-batch": Panel("", "", _batch_warning, [case.trials[0].verdict], optional=True)}
 
 
 def new_map_panels(case: Case, new: NewSamples) -> dict[str, Panel]:

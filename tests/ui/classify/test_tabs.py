@@ -59,6 +59,8 @@ def test_a_batch_that_gives_the_class_away_is_shown(app, figures):
     assert result.batches.confounded and result.batches.summary in page and result.headline in page
     assert [bar["x"] for bar in figures(app)["batches"]["data"]] == [[11, 1], [0, 12]]
     assert "north" not in str(app.query_params)
+    open_tab(app, "predict")
+    assert "holds for samples from the training batches" in upload(app, X, "new.csv", "new")
 
 
 def test_the_features_are_those_of_the_chosen_model_and_can_be_searched(app, figures):

@@ -16,6 +16,7 @@ from hdviz.report.panels.panel import Panel
 from hdviz.report.panels.predictions import (
     external_panels,
     forecast_for,
+    new_batch_panels,
     new_map_panels,
     prediction_panels,
 )
@@ -129,6 +130,7 @@ def predict_tab(case: Case, places: Placeholders) -> None:
         _about(file, unlabelled if rows else none)
         if job := new and forecast_for(case, new):
             _outcome(places, job)
+            places.grid(new_batch_panels(case), ["new-batch"])
     with st.container(key="optional-predictions"):
         if new and job:
             _predictions(places, job, new_map_panels(case, new))
