@@ -28,7 +28,8 @@
 
   // A box hands over its value only as it is left, so a download must wait for the run that follows.
   let typedIn = null, leftAt = -Infinity;
-  listen(["input"], ({ target }) => target.matches("[type=text], [type=number], textarea") && (typedIn = target));
+  const BOX = ":is([type=text], [type=number], textarea):not(.hdviz-chart *)";
+  listen(["input"], ({ target }) => target.matches(BOX) && (typedIn = target));
   listen(["focusout", "keydown"], ({ target, key = "Enter" }) => {
     if (target === typedIn && key === "Enter") [typedIn, leftAt] = [null, performance.now()];
   });

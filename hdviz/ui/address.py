@@ -1,6 +1,7 @@
 """The browser's address: when it brings a new link, and how it is kept up to date."""
 
 import json
+import re
 import secrets
 from collections import deque
 from dataclasses import dataclass
@@ -81,7 +82,7 @@ class Address:
 
 
 def is_stand_in(text: str) -> bool:
-    return text.startswith(_STAND_IN)
+    return bool(re.fullmatch(f"{_STAND_IN}[0-9a-f]+", text))
 
 
 def in_full(text: str) -> Any:

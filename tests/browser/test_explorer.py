@@ -104,7 +104,7 @@ def test_a_file_is_saved_and_loaded_and_a_damaged_one_changes_nothing(visit):
 
 def test_a_cell_opens_its_curves_and_one_back_restores_the_model(visit):
     page = visit("phase")
-    page.locator(".hdviz-chart input").fill("4")
+    page.locator(".hdviz-chart [type=range]").fill("4")
     page.wait_for_function(f"{PLOT}.data[0].colorbar?.title.text.endsWith('10⁶')")
     settle(page)
     before = page.url
