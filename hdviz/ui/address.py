@@ -11,10 +11,10 @@ from urllib.parse import urlencode
 from weakref import WeakValueDictionary
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from hdviz.errors import InputError
 from hdviz.ui.links import LONGEST_TEXT
+from hdviz.ui.runtime.patches import navigation
 
 _STAND_IN = "held-"
 _GLUE = Path(__file__).with_name("address.js").read_text(encoding="utf-8")
@@ -43,14 +43,12 @@ class Address:
 
     def arrival(self) -> dict[str, str]:
         """At the start of a run: the link that the visitor has just followed, if any."""
-        given, run = st.query_params.to_dict(), get_script_run_ctx()
-        assert run
+        given, (page, through_history) = st.query_params.to_dict(), navigation()
         with st.container(key="address"):
             st.html(f"{_HIDDEN}<script>{_GLUE}</script>", unsafe_allow_javascript=True)
             slot = st.empty()
         self._first_run = slot if self._shown is None else None
-        moved = run.is_history_navigation or run.page_script_hash != self._page
-        self._page = run.page_script_hash
+        moved, self._page = through_history or page != self._page, page
         if given in self._outdated and not moved:
             return {}
         self._outdated = []

@@ -24,6 +24,13 @@ def release_uploads(files: Iterable[UploadedFile]) -> None:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
 
 
+def navigation() -> tuple[str, bool]:
+    """A token for this run's page, and whether Back or Forward led to it."""
+    run = get_script_run_ctx()
+    assert run
+    return run.page_script_hash, run.is_history_navigation
+
+
 def drop_ended_sessions() -> bool:
     """True if there were any. Streamlit drops them only when another visitor leaves."""
     manager = Runtime.instance()._session_mgr

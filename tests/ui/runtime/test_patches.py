@@ -18,6 +18,7 @@ from streamlit.runtime.memory_session_storage import MemorySessionStorage
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import ScriptRunContext
 from streamlit.runtime.uploaded_file_manager import UploadedFileRec
+from streamlit.testing.v1 import AppTest
 from streamlit.testing.v1.util import patch_config_options
 from streamlit.web.server import server_util
 
@@ -96,6 +97,18 @@ def test_an_idle_server_forgets_an_ended_session(monkeypatch):
     finally:
         gc.enable()
     assert held() is None
+
+
+def test_a_run_says_which_page_it_is_for_and_whether_back_led_to_it():
+    def script():
+        import streamlit as st
+
+        from hdviz.ui.runtime.patches import current_runtime, navigation
+
+        st.session_state["seen"] = (*navigation(), current_runtime() is not None)
+
+    page, through_history, has_runtime = AppTest.from_function(script).run().session_state["seen"]
+    assert page and through_history is False and has_runtime
 
 
 def test_the_host_check_is_streamlit_s_own():
