@@ -31,6 +31,9 @@ def test_forgetting_frees_everything(app):
     upload(app, study("ABAB"), "new.csv", "new")
     for tab in ("result", "features", "theory", "report", "data"):
         open_tab(app, tab)
+    app.query_params["source"] = "pilot"
+    assert "study.csv" in text(app.switch_page("pages/plan.py").run())
+    app.switch_page("pages/classify.py").run()
     held += held_by(app)
     assert "study.csv" not in press(app, "Forget my files")
     assert len(held) > 10 and not alive(held)
