@@ -86,6 +86,6 @@ from .report.plots.validation import plot_class_errors as plot_class_errors
 from .report.plots.validation import plot_confusion as plot_confusion
 from .report.plots.validation import plot_margins as plot_margins
 from .report.plots.validation import plot_roc as plot_roc
-from .report.writing import write_report as write_report
+from .report.document.writing import write_report as write_report
 from .theory.assumptions import check_assumptions as check_assumptions
 from .version import __version__ as __version__

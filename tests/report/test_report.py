@@ -15,7 +15,7 @@ from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.procedure import Procedure
 from hdviz.data.reading import load
 from hdviz.report.case import Case
-from hdviz.report.document import Report
+from hdviz.report.document.html import Report
 from hdviz.report.new_samples import unlabelled_rows
 from hdviz.report.panels.predictions import forecast_for
 from hdviz.report.spreadsheets import spreadsheet_csv

@@ -4,16 +4,30 @@ from functools import partial
 
 import pandas as pd
 
-from hdviz.analysis.inspection.features import among_the_best
+from hdviz.analysis.inspection.features import RESAMPLES, among_the_best
 from hdviz.charts import features as charts
 from hdviz.charts.features import BEST
 from hdviz.charts.samples import map_chart
 from hdviz.phrases import counted
 from hdviz.report.analyses import Trial
 from hdviz.report.case import Case
+from hdviz.report.citations import Citation
 from hdviz.report.panels.panel import Panel
 
 DISCOVERY_RATE = 0.05
+FDR_SOURCE = Citation(
+    "Benjamini and Hochberg",
+    1995,
+    "Benjamini, Y. and Hochberg, Y.",
+    "Controlling the false discovery rate: a practical and powerful approach to multiple testing. "
+    "Journal of the Royal Statistical Society, Series B 57, 289–300",
+)
+METHOD = (
+    "Features were ranked by their share of the trained classifier's separation of the classes, "
+    f"and their stability was assessed by up to {RESAMPLES} refits on two thirds of the subjects. "
+    "Each feature was also given an F test, whose p-value was raised where permuted labels showed "
+    f"it to be too small, and a false discovery rate {FDR_SOURCE.in_brackets}."
+)
 COLUMNS = {
     "rank": "Rank",
     "feature": "Feature",

@@ -10,7 +10,7 @@ from hdviz.analysis.procedure import TITLES
 from hdviz.phrases import counted, named
 from hdviz.report.analyses import PAPER
 from hdviz.report.case import Case
-from hdviz.report.script import python_script
+from hdviz.report.document.script import python_script
 from hdviz.report.tables import TABLE_STYLE
 from hdviz.ui.classify.placeholders import Placeholders, head_start
 from hdviz.ui.classify.reading import SavedModel

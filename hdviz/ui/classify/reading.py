@@ -17,8 +17,8 @@ from hdviz.errors import Argument, InputError, Note
 from hdviz.jobs import Job
 from hdviz.report.analyses import Analyses
 from hdviz.report.data_sentences import describe_data
+from hdviz.report.document.script import read_call
 from hdviz.report.new_samples import NewSamples
-from hdviz.report.script import read_call
 
 MOST_CLASSES = 50
 _serials = itertools.count()

@@ -4,7 +4,7 @@ import streamlit as st
 
 from hdviz.data.examples import EXAMPLES
 from hdviz.report.case import Case
-from hdviz.report.document import Report
+from hdviz.report.document.html import Report
 from hdviz.report.new_samples import unlabelled_rows
 from hdviz.ui.classify.downloads import download_button
 from hdviz.ui.classify.placeholders import Placeholders

@@ -14,7 +14,7 @@ from hdviz.data.dataset import Dataset
 from hdviz.errors import InputError, quoted, require
 from hdviz.report.analyses import Analyses
 from hdviz.report.case import Case
-from hdviz.report.document import Report
+from hdviz.report.document.html import Report
 from hdviz.report.new_samples import NewSamples, unlabelled_rows
 from hdviz.simulation.runner import SEED
 

@@ -15,10 +15,11 @@ from hdviz.jobs import Job
 from hdviz.report import tables
 from hdviz.report.case import Case
 from hdviz.report.data_sentences import describe_data
+from hdviz.report.document.script import python_script
 from hdviz.report.methods import methods_paragraph, references
 from hdviz.report.new_samples import NewSamples
 from hdviz.report.panels.checks import batch_panels, check_panels
-from hdviz.report.panels.features import feature_panels
+from hdviz.report.panels.features import FDR_SOURCE, METHOD, feature_panels
 from hdviz.report.panels.panel import Panel, is_empty
 from hdviz.report.panels.predictions import (
     external_panels,
@@ -29,7 +30,6 @@ from hdviz.report.panels.predictions import (
 )
 from hdviz.report.panels.results import result_panels
 from hdviz.report.panels.theory import theory_panels
-from hdviz.report.script import python_script
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
 _DRAW = """for (const plot of document.querySelectorAll("[data-figure]")) {
@@ -75,14 +75,14 @@ class Report:
         return [self.case.trials[0].verdict, *([self._forecast] if self._forecast else [])]
 
     def methods(self) -> str:
-        """The paragraph and, after a blank line, its references."""
+        """Two paragraphs and their references, with blank lines between."""
         chosen = self.case.trials[0]
         result = chosen.result or chosen.validation.result()
         forecast = self._forecast.value if self._forecast else None
         text = methods_paragraph(chosen.samples, result, forecast.external if forecast else None)
         if threshold := self.case.threshold:
             text += f" For new samples the threshold was moved by hand, from 0 to {threshold:.4g}."
-        return "\n\n".join([text, *references(result)])
+        return "\n\n".join([text, METHOD, *sorted([*references(result), FDR_SOURCE.full])])
 
     def html(self) -> str:
         """With whatever has been worked out."""
