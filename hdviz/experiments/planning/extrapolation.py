@@ -63,6 +63,11 @@ class Curves:
         return 1 - 1 / len(self.observed.counts)
 
     @property
+    def start(self) -> int:
+        """The smallest size that the pilot can speak for."""
+        return max(2, int(self.observed.sizes[0] + 1e-9))
+
+    @property
     def reach(self) -> int:
         """The largest size that the pilot can speak for."""
         counts, top = self.observed.counts, self.observed.sizes[-1]

@@ -17,7 +17,7 @@ from hdviz.analysis.validation import Validation
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
 from hdviz.experiments.planning.correction import by_formula, by_measuring
-from hdviz.experiments.planning.extrapolation import COVERAGE, REACH, central_range
+from hdviz.experiments.planning.extrapolation import COVERAGE, FEWEST_A_CLASS, REACH, central_range
 from hdviz.experiments.planning.goal import Forecast, Goal
 from hdviz.experiments.planning.pilot_plan import (
     ENOUGH,
@@ -104,6 +104,7 @@ class FormulaPilot:
 
         count = len(self.halves.separation)
         needs = least(lambda size: (spread(size) / goal.targets).max(axis=-1) <= 1, count, reach)
+        needs = np.maximum(needs, FEWEST_A_CLASS)
         chances = [(1 - COVERAGE) / 2, LIKELY, (1 + COVERAGE) / 2]
         ends = np.quantile(needs, chances, method="higher")
         low, planned, high = (tuple(scaled(n).tolist()) if n <= reach else None for n in ends)

@@ -30,7 +30,7 @@ def curve_steps(samples: Samples, classifier: Any, seed: int) -> Steps[Curves]:
 
 
 def sizes_within(curves: Curves, points: int = 120) -> Integers:
-    return np.unique(np.round(np.geomspace(2, max(curves.reach, 2), points))).astype(int)
+    return np.unique(np.round(np.geomspace(curves.start, max(curves.reach, 2), points))).astype(int)
 
 
 def read_sizes(sizes: ArrayLike) -> Integers:
@@ -43,11 +43,10 @@ def read_sizes(sizes: ArrayLike) -> Integers:
 
 
 def curve_table(curves: Curves, sizes: Integers) -> pd.DataFrame:
-    low, error, high = np.where(
-        sizes <= curves.reach, central_range(curves.balanced(sizes)), np.nan
-    )
+    known = (curves.start <= sizes) & (sizes <= curves.reach)
+    low, error, high = np.where(known, central_range(curves.balanced(sizes)), np.nan)
     basis = np.select(
-        [sizes > curves.reach, sizes > round(curves.observed.sizes[-1])],
+        [~known, sizes > round(curves.observed.sizes[-1])],
         ["too far to tell", "extrapolated"],
         "observed",
     )
@@ -72,7 +71,8 @@ def learning_curve(
 
     The classifier is trained on random parts of the data and tried on the rest. The errors that it
     makes are then extrapolated, up to six times the data's size. Nothing is predicted past that,
-    or past the data's own size if a class has fewer than four subjects.
+    past the data's own size if a class has fewer than four subjects, or at sizes too small for the
+    classifier to be trained on.
 
     Parameters
     ----------

@@ -11,6 +11,7 @@ from hdviz.analysis.evidence.folds import deal_folds, train_and_test
 from hdviz.analysis.evidence.learners import Learner
 from hdviz.analysis.samples import class_table
 from hdviz.arrays import Floats, Integers
+from hdviz.errors import InputError
 from hdviz.jobs import Steps, part
 
 FOLDS = 8
@@ -98,6 +99,12 @@ class Subsampler:
         limits, points = self._limits(), []
         for done, most in enumerate(limits):
             share = 1 / len(limits)
-            points.append((yield from part(self.point_steps(most), done * share, share)))
+            try:
+                points.append((yield from part(self.point_steps(most), done * share, share)))
+            except InputError:
+                # Some classifiers cannot be trained on very few samples. Their curve starts later.
+                if most == np.inf:
+                    raise
+                points.clear()
         sizes, errors = map(np.array, zip(*points, strict=True))
         return Observed(sizes, errors, self._table.sum(axis=0), self._by_batch)

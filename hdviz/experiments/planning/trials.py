@@ -8,6 +8,7 @@ import numpy as np
 from hdviz.analysis.evidence.intervals import Z_95, wilson
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
+from hdviz.experiments.planning.goal import UNLIMITED
 from hdviz.experiments.planning.rehearsal import MOST_DRAWN, NEW_POINTS, Rehearsal, ScoreTerms
 from hdviz.jobs import Steps
 from hdviz.model.setting import Setting
@@ -73,7 +74,7 @@ class Trials:
         """The errors with known means, where a rehearsal has been run."""
         if self._rehearsal is None:
             return None
-        return self._rehearsal.errors(np.inf * self._rehearsal.drawn, threshold).mean(axis=0)
+        return self._rehearsal.errors(UNLIMITED * self._rehearsal.drawn, threshold).mean(axis=0)
 
     def _run(self, experiment: Experiment, sizes: Integers | Floats, count: int) -> Steps[list]:
         setting, results = replace(self._setting, sizes=tuple(map(int, sizes))), []

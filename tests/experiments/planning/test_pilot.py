@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.neighbors import NearestCentroid
+from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 
 import hdviz
 from hdviz.experiments.planning.extrapolation import LEARNING, Curves
@@ -130,6 +130,8 @@ def test_any_scikit_learn_classifier_will_do():
     X, y = pilot(8, size=0.4)
     theirs, ours = (hdviz.learning_curve(c, X, y, [4, 6]) for c in (NearestCentroid(), PAPER))
     assert theirs.error.to_numpy() == pytest.approx(ours.error, abs=0.04)
+    choosy = hdviz.learning_curve(KNeighborsClassifier(5), X, y, [2, 6])
+    assert choosy.error.notna().tolist() == [False, True]
 
 
 @pytest.mark.parametrize("sizes", [[], [1], [2.5], "many"])

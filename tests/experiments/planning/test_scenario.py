@@ -163,6 +163,8 @@ def test_a_floor_is_an_error_and_not_a_bound():
     plan = hdviz.plan_samples(crowd, 16, 0.1)
     between = 2 * stats.norm.sf(0.1)
     assert plan.floor == pytest.approx([between / 2, *[between] * 3, between / 2], abs=0.01)
+    alike = hdviz.plan_samples(scenario(*[(2, ZERO, IDENTITY)] * 3, noise="uniform"), 4, 0.1)
+    assert alike.floor == pytest.approx([2 / 3] * 3, abs=0.02)
     lopsided = hdviz.plan_samples(FIGURE_2_1, 1024, (0.002, 0.3))
     assert np.less(lopsided.floor, lopsided.errors).all()
 
