@@ -40,6 +40,7 @@ def test_uploads(case):
     assert data.class_counts == right["class_counts"]
     assert data.labels.isna().sum() == right["n_unlabelled"]
     assert data.features.isna().to_numpy().sum() == right["n_missing"]
+    assert (data.subjects is not None) == ("olive" in case["data"])
     sums, tolerance = data.features.sum(axis=1), 1e-9 * right["sum_abs"]
     assert sums.sum() == pytest.approx(right["sum"], abs=tolerance)
     by_class = sums.groupby(data.labels).sum().to_dict()

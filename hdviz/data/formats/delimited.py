@@ -9,6 +9,7 @@ from itertools import chain
 
 import charset_normalizer
 import numpy as np
+import pyarrow as pa
 
 from hdviz.data.formats import cells
 from hdviz.data.formats.cells import JOINT, Block, count_lines, grid_from_blocks, record
@@ -19,25 +20,33 @@ from hdviz.data.limits import check_grid
 from hdviz.errors import InputError
 
 # A table has too few words to tell one-byte code pages apart, so only the usual ones compete.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp932"]
+_ENCODINGS = ["utf_16", "utf_32", "cp1252", "cp932"]
 _PLACES, _SAMPLE_BYTES = 20, 300_000
 
 
 def as_utf8(content: bytes) -> bytes | None:
     """The text in UTF-8, with a line feed in each line ending; None if it is no text."""
     text = content
-    if not content.isascii():
-        matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1)
-        if not matches:
+    if not _is_utf8(content):
+        match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+        if match is None:
             return None
-        # Text in another encoding is hardly ever valid UTF-8, which so outranks the scores.
-        match = min(matches, key=lambda found: "utf_8" not in found.could_be_from_charset)
-        text = content if match.encoding == "utf_8" else str(match).encode()
+        text = str(match).encode()
     text = text.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
     if b"\0" in text:
         return None
     first_return = text.find(b"\r")
     return text if first_return < 0 or text.startswith(b"\r\n", first_return) else _with_feeds(text)
+
+
+def _is_utf8(content: bytes) -> bool:
+    """Without decoding it, which could take four times the file's size."""
+    parts = [None, pa.py_buffer(np.array([0, len(content)])), pa.py_buffer(content)]
+    try:
+        pa.Array.from_buffers(pa.large_string(), 1, parts).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def _with_feeds(text: bytes) -> bytes:
@@ -79,7 +88,9 @@ def _cells_near_marks(text: bytes, separator: str) -> Iterator[str]:
 def split_blocks(text: bytes, separator: str, width: int) -> Iterator[Block]:
     """Blocks of rows, most of `width` cells. Only where quotes matter is it done line by line."""
     mark, stream = separator.encode(), io.BytesIO(text)
-    while block := _with_feeds(stream.read(cells.BLOCK_BYTES) + stream.readline()):
+    # Parsing a block takes some fifteen times its size, which must stay small beside the table.
+    size = min(max(len(text) // 64, cells.BLOCK_BYTES // 4), cells.BLOCK_BYTES)
+    while block := _with_feeds(stream.read(size) + stream.readline()):
         if mark != b" " and b'"' not in block:
             yield Block(block.removesuffix(b"\n"), mark)
         elif mark != b" " and _quotes_are_idle(block, mark):

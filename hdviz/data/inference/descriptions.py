@@ -73,6 +73,17 @@ def propose_id(fields: Fields, label: str = "") -> str:
     return max(merits, key=merits.__getitem__, default="")
 
 
+def possible_codes(fields: Fields, own: Described, has_ids: bool) -> list[str]:
+    """The table's fields that may name specimens, whatever they are called.
+
+    Among counts, a field with few values may as well be a rare gene. And beside the samples' ids,
+    a few repeats may be the ties of a measurement.
+    """
+    flags = fields.table.worded | (fields.edges & fields.codes & fields.in_decimals)
+    names = (fields.table.names[at] for at in np.flatnonzero(flags & ~fields.apart))
+    return [n for n in names if n in own and (not has_ids or looks_like_classes(own[n]))]
+
+
 def propose_subject(
     candidates: Mapping[str, list[str]], own: Sequence[str], classes: Sequence[str | None]
 ) -> str:

@@ -65,6 +65,16 @@ class Fields:
         return marked & (self.outer & self.numeric & ~marked).any()
 
     @cached_property
+    def beside_header(self) -> Flags:
+        """The columns to the left of a block of header rows, which another row names."""
+        table, flags = self.table, np.zeros(self.count, bool)
+        if table.header is None or table.grid.flipped:
+            return flags
+        blank = table.grid.kinds[table.header, table.fields] <= EMPTY
+        flags = np.logical_and.accumulate(blank) & self.outer
+        return flags & ~table.called(flags, "") & (2 * flags.sum() < self.count)
+
+    @cached_property
     def captions(self) -> Flags:
         """Fields without values that have no name, or only say that the features follow."""
         empty = self.outer & (self.table.seen <= EMPTY)
@@ -145,6 +155,7 @@ class Fields:
         """From each end, the fields up to the first that can only be a feature."""
         covariates = self.table.called(self.outer, headings.COVARIATE, headings.SUMMARY)
         passable = ~self.numeric | self.cut_off | self.captions | self.apart | covariates
+        passable |= self.beside_header
         passable |= self.identifiers | self.grouping | self.design | self.codes | self.running
         if self.first_feature:
             passable |= self.table.fields < self.first_feature - 1
@@ -171,7 +182,7 @@ class Fields:
         table, edges = self.table, self.edges
         last = np.arange(self.count) == self.count - 1
         rules = [
-            (self.annotations | self.apart, _DESCRIBES),
+            (self.annotations | self.apart | self.beside_header, _DESCRIBES),
             (table.worded, "holds text"),
             (self.captions, "a heading"),
             (edges & self.identifiers, "an identifier"),

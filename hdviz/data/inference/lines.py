@@ -186,6 +186,12 @@ class _Named:
                 cells = self.grid.texts(self.lines, field)
                 if headings.matches(cells, rule.heading).any():
                     leave_out(headings.matches(cells, rule.cell), rule.reason)
+        # Beside a block of headings, what stands before the first id belongs to the headings.
+        named = self.grid.kinds[self.lines, self.place] > EMPTY
+        if self.keys or self.grid.flipped or (why[:HEAD] == _TEXT_LINE).sum() > 1:
+            before = np.logical_and.accumulate(~(named & (why == "")))
+            if named[(why == "") & ~before].all() and not before.all():
+                leave_out(before & (~described | bool(self.keys)), _ABOUT)
         free &= ~self.matched & ~described
         leave_out(headings.matches(self.names, headings.SUMMARY), "summarises the samples")
         if self.grid.flipped:

@@ -1,5 +1,7 @@
 """Whether the samples are in the rows or in the columns."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hdviz.data.formats.grid import Grid
@@ -9,6 +11,7 @@ from hdviz.data.inference.fields import Fields
 from hdviz.data.inference.labels.classes import looks_like_classes
 from hdviz.data.inference.labels.label_file import LabelFile
 from hdviz.data.inference.lines import Clues, find_table
+from hdviz.data.inference.table import Table
 from hdviz.data.layout import FIXED_CHOICES, Layout, Question
 from hdviz.errors import Argument, InputError
 
@@ -50,10 +53,11 @@ def orient(
         )
     if len(found) == 1:
         return found[0], ()
-    proofs = [_proof(fields, layout, labels, clues, usual) for fields in found]
+    views = [(fields.table, _glance(fields)) for fields in found]
+    proofs = [_proof(*view, layout, labels, clues, usual) for view in views]
     if proofs[0] != proofs[1]:
         return found[proofs[1] > proofs[0]], ()
-    points = [_points(fields) for fields in found]
+    points = [_points(*view) for view in views]
     best, (low, high) = found[points[1] > points[0]], sorted(points)
     if (high - low >= 2 and (low < 6 or high >= 2 * low)) or low == 0 < high:
         return best, ()
@@ -62,11 +66,26 @@ def orient(
     return best, (Question("samples_in", text, choices),)
 
 
+def _glance(fields: Fields) -> Fields:
+    """Some of the samples. The wrong way round, there may be a great many."""
+    table = fields.table
+    if len(table.samples) <= _GLANCE:
+        return fields
+    some = slice(None, None, len(table.samples) // _GLANCE + 1)
+    fewer = replace(table, samples=table.samples[some], ids=table.ids and table.ids[some])
+    return Fields(fewer, fields.tool, fields.first_feature)
+
+
 def _proof(
-    fields: Fields, layout: Layout, labels: LabelFile | None, clues: Clues, usual: str | None
+    table: Table,
+    fields: Fields,
+    layout: Layout,
+    labels: LabelFile | None,
+    clues: Clues,
+    usual: str | None,
 ) -> tuple[bool, ...]:
     """Evidence from outside the file, the strongest first."""
-    table, known = fields.table, clues.known
+    known = clues.known
     wanted = {layout.sample_id, layout.subject, None if labels else layout.label} - {None, ""}
     keyed = False
     if labels and (sample_id := propose_id(fields)):
@@ -80,7 +99,7 @@ def _proof(
     )
 
 
-def _points(fields: Fields) -> int:
+def _points(whole: Table, fields: Fields) -> int:
     """Evidence from the file itself. No single sign is safe, so they are weighed."""
     table = fields.table
     corner, flipped, count = table.titles[0], table.grid.flipped, len(table.samples)
@@ -98,7 +117,7 @@ def _points(fields: Fields) -> int:
         (6, flipped and headings.is_a(corner, headings.FEATURE)),
         (2, flipped and headings.matches(beside, headings.FEATURE).any()),
         (3, flipped and headings.matches(beside, headings.ABOUT_FEATURES).sum() > 2),
-        (4, flipped and bool(table.measure) and count < len(table.fields)),
+        (4, flipped and bool(table.measure) and len(whole.samples) < len(table.fields)),
         (1, not flipped and headings.is_a(corner, headings.IDENTIFIER)),
         (2, bool(named)),
         (2, table.worded[named].any()),
@@ -107,6 +126,6 @@ def _points(fields: Fields) -> int:
         (1, not flipped and table.header is not None and not table.worded[0] and bool(corner)),
         (2, headings.matches(ids[:_GLANCE], headings.LIKE_SAMPLE).mean() > 0.5),
         (2, headings.matches(table.titles[:_GLANCE], headings.LIKE_FEATURE).mean() >= 0.5),
-        (2, table.header is not None and len(table.fields) >= max(_GLANCE, 5 * count)),
+        (2, table.header is not None and len(table.fields) >= max(_GLANCE, 5 * len(whole.samples))),
     ]
     return sum(points for points, seen in signs if seen)

@@ -72,9 +72,7 @@ def assign_roles(
     batch = descriptions.propose_batch(free) if batch is None else batch
     if subject is None:
         free = {name: cells for name, cells in free.items() if name not in (batch, sample_id)}
-        # Among counts, a field that takes few values may as well be a rare gene.
-        codes = [n for n in own if fields.in_decimals or not descriptions.is_anonymous(n, own[n])]
-        codes += [table.names[0]] * bool(table.worded[0])
+        codes = descriptions.possible_codes(fields, own, bool(sample_id))
         subject = descriptions.propose_subject(free, codes, classes.names)
     parts = {"sample_id": sample_id, "label": label, "subject": subject, "batch": batch}
     layout = replace(layout, **parts, label_id=joined.label_id)  # type: ignore[arg-type]

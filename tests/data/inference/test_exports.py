@@ -145,6 +145,11 @@ EXPORTS = {
         block("{}"),
         {"Description": [f"a gene, number {n}" for n in N]},
     ).replace("\t", "Gene\t", 1),
+    "nSolver, normalised": tabbed(
+        ["Probe Name", "Class Name", "Avg Count", "%CV", *(f"{name}.RCC" for name in IDS)],
+        ["", "", "", "", *IDS],
+        *features("Endogenous", 9000.5, 30.1),
+    ),
     "Olink": tabbed(
         *OLINK_HEAD,
         *([name, *VALUES[:, n], "plate 1", "Pass", 0.02] for n, name in enumerate(IDS)),
@@ -290,6 +295,19 @@ def test_unfamiliar_header_rows_are_a_question(read):
     with pytest.raises(InputError, match="Set header to 1, 2 or 3"):
         read(content)
     assert list(read(content, header=3).features)[:2] == ["C0", "C1"]
+
+
+def test_a_block_of_headings_with_numbers_in_it(read):
+    content = tabbed(
+        ["", "", "", "SeqId", *GENES],
+        ["", "", "", "Dilution", *[20] * 30],
+        ["", "", "", "Target", *["a protein"] * 30],
+        ["", "", "", "CalReference", *VALUES[:, 0]],
+        ["PlateId", "SampleId", "NormScale", *[""] * 31],
+        *(["P1", name, SCORE[n], "", *VALUES[:, n]] for n, name in enumerate(IDS)),
+    )
+    assert_study(read(content, DESIGN.to_csv(index=False)))
+    assert_study(read(content, samples_in="rows", header=1), VALUES, None)
 
 
 def test_a_class_of_the_features_is_no_label(read):

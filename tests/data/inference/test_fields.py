@@ -46,6 +46,7 @@ def test_a_specimen_code_is_no_feature_wherever_it_stands(read, name, cells, sub
 
 def test_whole_numbers_that_name_no_specimen_make_no_subjects(read):
     about = {"age": THRICE % 50, "dose": [1, 2, 5, 10] * 6, "replicate": [1, 2, 3] * 8}
+    about["tau [ng/L]"] = [CODES[1], *CODES[1:]]
     data = read(saved({"sample": IDS, "class": CLASSES} | about))
     assert (list(data.features), data.subjects) == (list(DECIMALS), None)
     assert "codes" in codes(data)

@@ -12,7 +12,7 @@ from hdviz.data.formats.cells import grid_from_records, record
 from hdviz.data.formats.grid import EMPTY, TEXT, WHOLE, Declared, Grid, number_kinds, spell
 from hdviz.data.limits import check_grid
 
-_ROWS_AT_ONCE_CELLS = 1 << 18
+_CELLS_AT_ONCE = 1 << 18
 
 
 def spelled(values: Iterable[Any]) -> list[str]:
@@ -36,9 +36,11 @@ def grid_from_columns(
     values = np.full((top + len(numbers), width), np.nan)
     kinds = np.empty(values.shape, np.uint8)
     values[top:, ~np.isin(np.arange(width), list(texts))] = numbers
-    step = _ROWS_AT_ONCE_CELLS // max(width, 1) + 1
+    step = _CELLS_AT_ONCE // max(width, 1) + 1
     for row in range(0, len(values), step):
-        kinds[row : row + step] = number_kinds(values[row : row + step])
+        some = values[row : row + step]
+        some[np.isnan(some)] = np.nan  # R's NA is a NaN that raises a warning at each use.
+        kinds[row : row + step] = number_kinds(some)
     names = [name for row in heads for name in row]
     kinds[:top] = np.reshape([TEXT if name else EMPTY for name in names], (top, width))
     places, words = np.arange(top * width), pa.array(names, pa.large_string())
