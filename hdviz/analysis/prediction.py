@@ -16,7 +16,7 @@ from hdviz.errors import InputError, Note, require
 from hdviz.phrases import counted, listed, named
 from hdviz.rules.distance import decide
 
-_CLEAR_SIGNAL = 0.8
+_CLEAR_SIGNAL = 0.9
 _CHECK = "Check that the unit, the log scale and the marks of a missing value are the same in both."
 
 
@@ -107,9 +107,10 @@ def predict(model: Any, features: Any) -> Predictions:
     for name, numbers in [("probability", probabilities), ("score", scores)]:
         columns |= {f"{name} {label}": x for label, x in zip(labels, numbers.T, strict=True)}
     by_name = framed and _by_name(fitted, features)
-    ignored = features.columns[~features.columns.isin(fitted.feature_names)] if by_name else ()
+    known = fitted.feature_names
+    ignored = match_columns(features.iloc[:0], known, allow_absent=True).ignored if by_name else ()
     notes = (*unlike_notes(unlike, ids), *_probability_notes(fitted))
-    return Predictions(pd.DataFrame(columns), notes, tuple(ignored), scores, probabilities)
+    return Predictions(pd.DataFrame(columns), notes, ignored, scores, probabilities)
 
 
 def fitted_of(model: Any) -> Fitted:

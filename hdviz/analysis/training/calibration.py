@@ -12,8 +12,9 @@ from hdviz.rules.distance import decide
 _SLOPES = np.concatenate([[4e-5], np.geomspace(0.02, 20, 40)])
 # Past this many spreads of the held-out scores, a wider gap adds ever less certainty.
 _KNEE = 0.4
-# No signal is as likely as some beforehand, and more so with fewer subjects than this.
-_FEW_SUBJECTS = 20
+# Beforehand, no signal is as likely as some with this many subjects: more so with fewer, where
+# luck goes further, and down to the least odds with more.
+_EVEN_SUBJECTS, _LEAST_ODDS = 20, 0.4
 # Held-out samples train one another's rules, so they say less than independent ones would.
 _INFORMATION = 0.8
 # The final rule has more samples than the inner ones had, and is right more often.
@@ -67,7 +68,7 @@ def calibrate(scores: Floats, classes: Integers, subjects: Integers | None = Non
     own = against[np.arange(len(against)), classes]
     fit = -_INFORMATION * (np.outer(_SLOPES, own) + np.log(totals)) @ weights
     belief = np.exp(fit - fit.max())
-    belief[0] *= (len(_SLOPES) - 1) * max(1, _FEW_SUBJECTS / weights.sum()) ** 1.5
+    belief[0] *= (len(_SLOPES) - 1) * max((_EVEN_SUBJECTS / weights.sum()) ** 1.5, _LEAST_ODDS)
     belief /= belief.sum()
     confidence, signal = (1 / totals) @ weights, float(1 - belief[0])
     slope = np.interp(belief @ confidence, confidence, _SLOPES) * (1 + _GAIN * signal)

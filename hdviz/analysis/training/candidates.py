@@ -12,6 +12,7 @@ from hdviz.analysis.training.forms import FormTable
 from hdviz.analysis.training.whitening import Linear, Training, class_traces, whitened
 from hdviz.arrays import Floats, Integers
 from hdviz.jobs import Steps, part
+from hdviz.phrases import counted
 from hdviz.rules.distance import corrected_scores
 from hdviz.rules.geometry import reciprocal
 
@@ -124,7 +125,7 @@ def _weightings(statistics: Floats, k: int, panels: list[Integers] | None) -> li
             continue
         positions = [at[best(f[at], count)] for f, at in zip(statistics, positions, strict=True)]
         weights = [f[at] for f, at in zip(statistics, positions, strict=True)]
-        name = f"the best {count:,} features" + " weighted by F" * weighted
+        name = f"the best {counted(count, 'feature')}" + " weighted by F" * weighted
         found.append(Weighting(name, positions, weights if weighted else None))
     return found
 

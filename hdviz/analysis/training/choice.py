@@ -10,6 +10,7 @@ from hdviz.rules.distance import decide
 from hdviz.rules.geometry import reciprocal
 
 STANDARD_ERRORS = 2.0
+_WHITENING = " Whitening discounts the directions in which samples of one class vary most."
 _ROUNDING = 1e-9  # candidates' scores have no unit, so a spread below this is no opinion
 
 
@@ -17,7 +18,7 @@ _ROUNDING = 1e-9  # candidates' scores have no unit, so a spread below this is n
 class Choice:
     """How each candidate did on the training data, and its share of the average.
 
-    The first candidate is the paper's rule.
+    The first candidate is the paper's rule, the second is geometric, and the rest are whitened.
     """
 
     names: tuple[str, ...]
@@ -43,7 +44,7 @@ class Choice:
         )
         if best == 0 and self.weights[0]:
             return f"{chosen} That includes the paper's rule, which nothing beat."
-        leader = f"{chosen} None did better than “{self.names[best]}”."
+        leader = f"{chosen} None did better than “{self.names[best]}”." + _WHITENING * int(best > 1)
         if self.weights[0]:
             return f"{leader} The average includes the paper's rule, which was not clearly worse."
         return (

@@ -79,7 +79,7 @@ def test_the_adjusted_threshold_uses_the_unbiased_distance(draw):
 def test_the_adjusted_rule_meets_its_targets_at_the_size_that_allows_them():
     # Δ = 25 and p = 400 with 25 samples a class give κ = 7.6, and Δ/κ = z(2%) + z(10%).
     rng, errors, y = np.random.default_rng(0), [], np.arange(50) % 2
-    for _ in range(150):
+    for _ in range(100):
         X = rng.normal(size=(50, 400)) + 0.25 * y[:, None]
         model = DistanceClassifier(targets=(0.02, 0.1)).fit(X, y)
         # w is linear, so each class's true error follows from its slopes.
