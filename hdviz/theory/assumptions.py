@@ -202,6 +202,14 @@ ASSUMPTIONS = (
 )
 
 
+class _Verdicts(pd.DataFrame):
+    """Printed as an ordinary table, the long last column would crowd the verdicts out."""
+
+    def __repr__(self) -> str:
+        short = self.drop(columns="meaning", errors="ignore").to_string(index=False)
+        return f"{short}\nThe column 'meaning' puts each assumption in words."
+
+
 def check_assumptions(scenario: Scenario) -> pd.DataFrame:
     """Whether each of the paper's assumptions holds as p grows.
 
@@ -238,4 +246,4 @@ def check_assumptions(scenario: Scenario) -> pd.DataFrame:
             ", ".join(condition.order(limits).latex() for condition in each.conditions)
             for each in ASSUMPTIONS
         ]
-    return table.assign(meaning=[each.meaning for each in ASSUMPTIONS])
+    return _Verdicts(table.assign(meaning=[each.meaning for each in ASSUMPTIONS]))

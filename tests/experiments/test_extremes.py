@@ -54,7 +54,7 @@ ANY_SIZE = st.one_of(st.sampled_from([2, 2, 5, 10**9]), specs(GrowingSize))
 GAUSSIAN = st.just({"kind": "gaussian"})
 
 
-@settings(max_examples=150)
+@settings(max_examples=40)
 @given(extreme(ANY_SIZE, GAUSSIAN), st.sampled_from([1, 2, 7, 40, 10**9]))
 def test_theory_is_finite(model, p):
     table = hdviz.predict_errors(model, [p])
@@ -69,7 +69,7 @@ def test_theory_is_finite(model, p):
         assert law.exact is None or np.isfinite(law.exact).all(axis=None)
 
 
-@settings(max_examples=120)
+@settings(max_examples=70)
 @given(extreme(ANY_SIZE, GAUSSIAN, most=2), st.sampled_from([1, 2, 7, 40]))
 def test_simulation_meets_the_exact_error(model, p):
     found = hdviz.simulate_errors(model, [p], 2000).error

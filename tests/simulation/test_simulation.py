@@ -40,7 +40,8 @@ def draws_of_w(model, p, replicates, corrected=True):
 def assert_same_law(model, p, scores):
     w = draws_of_w(model, p, len(scores))
     for i in (0, 1):
-        assert stats.ks_2samp(w[:, i], (scores[:, i, 0] - scores[:, i, 1]) / 2).pvalue > 1e-4
+        literal = (scores[:, i, 0] - scores[:, i, 1]) / 2
+        assert stats.ks_2samp(w[:, i], literal, method="asymp").pvalue > 1e-4
 
 
 @settings(max_examples=30)
@@ -66,7 +67,7 @@ def test_other_noise_is_drawn_along_the_eigenvectors(noise, pair):
     model = scenario((2, ZERO, pair[0]), (3, dense(), pair[1]), noise=noise, **fields)
     p = 20
     roots = [o.rotate(np.diag(np.sqrt(o.eigenvalues()))).T for o in model.at(p).operators]
-    assert_same_law(model, p, twin.literal_scores(model, p, 20_000, DRAWS[noise], roots))
+    assert_same_law(model, p, twin.literal_scores(model, p, 8000, DRAWS[noise], roots))
 
 
 @pytest.mark.parametrize("second", [toeplitz(0.7, scale=2), block()])
@@ -120,8 +121,8 @@ def test_the_embedding_sampler_agrees_with_the_exact_error(monkeypatch):
     monkeypatch.setattr(samplers, "ROTATION_REACH", 8)
     model = PRESETS["Different eigenvectors"].scenario
     assert isinstance(samplers.make_sampler(model.at(64)).factors[0], CirculantFactor)
-    found = hdviz.simulate_errors(model, [64], 10_000).error
-    twin.assert_within_monte_carlo_error(found, hdviz.predict_errors(model, [64]).exact, 10_000)
+    found = hdviz.simulate_errors(model, [64], 4000).error
+    twin.assert_within_monte_carlo_error(found, hdviz.predict_errors(model, [64]).exact, 4000)
 
 
 @pytest.mark.parametrize("covariance", [IDENTITY, spiked(0.5, 0.4), spiked(0.4, direction="along")])

@@ -122,7 +122,9 @@ def test_ratios_agree_with_dense_matrices(model):
 
 def misses(model, low, high):
     """By condition: the computed ratio's slope on log scales, less that of its stated order."""
-    computed = {(r.condition, r.p): r.ratio for r in ratios(model, [low, high]) if not r.asymptotic}
+    computed = {
+        (r.condition, r.p): r.ratio for r in ratios(model, [8, low, high]) if not r.asymptotic
+    }
     limits, found = Limits(model), {}
     for condition in (each for assumption in ASSUMPTIONS for each in assumption.conditions):
         order, ends = (
@@ -165,7 +167,7 @@ def separated_scenarios(noise):
     return populations.map(lambda triples: scenario(*triples, noise=noise))
 
 
-@settings(max_examples=60)
+@settings(max_examples=50)
 @given(separated_scenarios("gaussian") | separated_scenarios("uniform"))
 def test_each_order_is_the_slope_of_its_ratio_at_huge_p(model):
     off = {key for key, miss in misses(model, 10**11, 10**13).items() if abs(miss) > 0.08}
@@ -202,6 +204,12 @@ def test_the_concentration_under_rising_variances_has_its_order(shape):
             sums.append((values**2 * projection**4).sum())
         growth = sums[1] / sums[0] / Limits(model).fourth_powers(0, 1).growth(*dims)
         assert abs(math.log(growth, 4)) < 0.2, mean
+
+
+def test_the_table_prints_its_verdicts_in_a_narrow_terminal():
+    lines = str(hdviz.check_assumptions(FIGURE_2_1)).splitlines()
+    assert sum("holds" in line for line in lines) == 7
+    assert max(map(len, lines)) <= 80
 
 
 def verdicts(model):

@@ -24,6 +24,9 @@ class Diagonal(Operator):
     def eigenvalues(self) -> Floats:
         return self.variance(np.arange(1.0, self.p + 1))
 
+    def diagonal(self) -> Floats:
+        return self.eigenvalues()
+
     def rotate(self, z: Floats) -> Floats:
         return z
 
