@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from hdviz.arrays import Flags, Floats
 from hdviz.data.dataset import Dataset, small_classes
@@ -37,7 +38,7 @@ def apply(proposal: Proposal) -> Dataset:
     kept = _kept_samples(labels, controls, layout)
     values = select(table.grid.numbers, table.samples[kept], table.fields[roles.is_feature])
     values, value_notes = _cleaned(values, layout, np.may_share_memory(values, table.grid.numbers))
-    names = pd.Index(table.names, dtype="str")[roles.is_feature]
+    names = pd.Index(pd.array(table.name_array.filter(roles.is_feature), dtype="str"))
     # Without a subject field, a repeated id is one subject.
     subjects = column(roles.subjects, "subject")
     subjects = subjects.fillna(column(list(ids) if layout.subject else given, None))[kept]
@@ -130,7 +131,7 @@ def _name_notes(proposal: Proposal, names: pd.Index) -> list[Note]:
         text = f"No {table.samples_in[:-1]} was read as feature names. If one holds them, set "
         return [Note(text, Argument("header"), ".", code="no_header")]
     notes = []
-    if len(dates := names[headings.matches(names.array.__arrow_array__(), headings.DATE)]):
+    if len(dates := names[headings.matches(pa.array(names), headings.DATE)]):
         text = "Some feature names are dates, as Excel makes of genes such as MARCH1 and SEPT2"
         notes.append(Note(f"{text}: {named(dates)}.", code="date_names"))
     if table.names is not table.titles:

@@ -1,6 +1,7 @@
 """Matching the features of new samples to those of the training data."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pandas as pd
@@ -77,5 +78,8 @@ def _without_marks(features: pd.DataFrame, missing: Iterable[object]) -> pd.Data
 
 def numeric_marks(marks: Iterable[object]) -> list[float]:
     """The marks of a missing value that are numbers, such as "-999"."""
-    written = pd.Series([str(mark).replace("−", "-") for mark in marks], dtype=object)
-    return pd.to_numeric(written, errors="coerce").dropna().astype(float).tolist()
+    numbers = []
+    for mark in marks:
+        with suppress(ValueError):
+            numbers.append(float(str(mark).replace("−", "-")))
+    return numbers

@@ -50,7 +50,14 @@ def _is_utf8(content: bytes) -> bool:
 
 
 def _with_feeds(text: bytes) -> bytes:
-    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+    if b"\r" not in text:
+        return text
+    letters = np.frombuffer(text, np.uint8)
+    following = letters.take(np.flatnonzero(letters == ord("\r")) + 1, mode="clip")
+    paired = (following == ord("\n")).all()  # Looking for one byte is much the faster.
+    return (
+        text.replace(b"\r", b"") if paired else text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    )
 
 
 def read_delimited(text: bytes, separator: str | None, decimal: str | None) -> Grid:
@@ -90,13 +97,16 @@ def split_blocks(text: bytes, separator: str, width: int) -> Iterator[Block]:
     mark, stream = separator.encode(), io.BytesIO(text)
     # Parsing a block takes some fifteen times its size, which must stay small beside the table.
     size = min(max(len(text) // 64, cells.BLOCK_BYTES // 4), cells.BLOCK_BYTES)
-    while block := _with_feeds(stream.read(size) + stream.readline()):
+    while (start := stream.tell()) < len(text):
+        _, stop = line_around(text, min(start + size, len(text) - 1))
+        block = _with_feeds(text[start : stop - text.startswith(b"\r", stop - 1, stop)])
+        stream.seek(stop + 1)
         if mark != b" " and b'"' not in block:
-            yield Block(block.removesuffix(b"\n"), mark)
+            yield Block(block, mark)
         elif mark != b" " and _quotes_are_idle(block, mark):
-            yield Block(block.removesuffix(b"\n"), mark, quoted=True)
+            yield Block(block, mark, quoted=True)
         else:
-            lines, records = io.BytesIO(block), []
+            lines, records = io.BytesIO(block + b"\n"), []
             following = chain(lines, map(_with_feeds, stream))
             for line in lines:
                 row = _line_record(line.removesuffix(b"\n"), separator, width)

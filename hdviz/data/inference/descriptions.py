@@ -21,8 +21,6 @@ def descriptions(fields: Fields) -> Described:
     coded = fields.identifiers | fields.grouping | fields.design | fields.codes
     flags = table.worded | fields.apart | (fields.edges & coded)
     flags[list(fields.conventional)] = False
-    # Sorting the columns by name can put the label among the features.
-    amid = np.flatnonzero(table.called(table.whole & ~flags, "class|label"))
     chosen = [
         *table.at(declared.labels),
         *np.flatnonzero(flags),
@@ -30,7 +28,9 @@ def descriptions(fields: Fields) -> Described:
     ]
     own = {table.names[at]: table.categories(int(at)) for at in list(dict.fromkeys(chosen))[:_MOST]}
     if not headings.matches(list(own), headings.CLASS, headings.GROUPING).any():
-        own |= {table.names[at]: table.categories(at) for at in amid.tolist()}
+        # Sorting the columns by name can put the label among the features.
+        amid = table.whole & headings.matches(table.name_array, "class|label")
+        own |= {table.names[at]: table.categories(at) for at in np.flatnonzero(amid).tolist()}
     traits = {name: [cells[at] for at in table.samples] for name, cells in declared.traits.items()}
     return traits | {name: cells for name, cells in own.items() if name not in traits}
 

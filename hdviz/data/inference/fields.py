@@ -171,7 +171,7 @@ class Fields:
             for line in table.lines_headed(rule.heading):
                 marked = headings.matches(table.grid.strings(line, table.fields), rule.cell)
                 reasons |= dict.fromkeys(np.flatnonzero(marked).tolist(), rule.reason)
-        named = headings.matches(table.titles, *(rule.cell for rule in EVERYWHERE))
+        named = headings.matches(table.name_array, *(rule.cell for rule in EVERYWHERE))
         for at in np.flatnonzero(named).tolist():
             fitting = (r.reason for r in EVERYWHERE if headings.is_a(table.titles[at], r.cell))
             reasons[at] = next(fitting, EVERYWHERE[-1].reason)

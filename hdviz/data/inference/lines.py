@@ -30,6 +30,8 @@ class Clues:
     tool: Tool
     keys: Sequence[Keys] = ()
     known: Set[str] = frozenset()
+    # Past this many lines, their names are not looked at. A sample may have several lines.
+    most_lines: int = 10 * MAX_SAMPLES
 
 
 def find_table(grid: Grid, rows: range, samples_in: str, layout: Layout, clues: Clues) -> Table:
@@ -51,7 +53,7 @@ def find_table(grid: Grid, rows: range, samples_in: str, layout: Layout, clues: 
         and numbers_are_names(grid, lines, fields)
     ):
         why[0] = _ABOUT
-    if given != -1 and len(lines) <= 3 * MAX_SAMPLES:
+    if given != -1 and len(lines) <= clues.most_lines:
         found.mark(why)
     leading = lines[np.logical_and.accumulate(why != "")]
     header = None if given == -1 else given
@@ -140,7 +142,7 @@ class _Named:
         self.place, self.keys = _naming_field(grid, lines[free], fields, clues.keys)
         self.matched, self.blocks = np.zeros(len(lines), bool), measures.Blocks({})
         self.names: list[str] = []
-        if len(lines) > 3 * MAX_SAMPLES:
+        if len(lines) > clues.most_lines:
             self.keys = None
             return
         self.written = grid.texts(lines, self.place)

@@ -15,7 +15,7 @@ from hdviz.data.inference.table import Table
 from hdviz.data.layout import FIXED_CHOICES, Layout, Question
 from hdviz.errors import Argument, InputError
 
-_GLANCE = 200
+_GLANCE, _MOST_LINES = 200, 1500
 
 
 def orient(
@@ -30,8 +30,26 @@ def orient(
 
     `usual` is where the tool that wrote the file puts the samples.
     """
-    choices = FIXED_CHOICES["samples_in"]
     given = layout.samples_in or grid.declared.samples_in
+    # The wrong way round, every feature is a line, and studying their names would be slow.
+    hasty = clues if given else replace(clues, most_lines=_MOST_LINES)
+    fields, questions = _likelier(grid, rows, given, layout, labels, hasty, usual)
+    table = fields.table
+    if not given and len(table.samples) + len(table.other_lines) >= _MOST_LINES:
+        fields, _ = _likelier(grid, rows, table.samples_in, layout, labels, clues, usual)
+    return fields, questions
+
+
+def _likelier(
+    grid: Grid,
+    rows: range,
+    given: str | None,
+    layout: Layout,
+    labels: LabelFile | None,
+    clues: Clues,
+    usual: str | None,
+) -> tuple[Fields, tuple[Question, ...]]:
+    choices = FIXED_CHOICES["samples_in"]
     found, refusals = [], []
     for samples_in in [given] if given else choices:
         try:

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.data.formats.grid import (
@@ -79,6 +80,10 @@ class Table:
             return headings.made_unique(self.titles)
         pairs = zip(self.titles, self.fields.tolist(), strict=True)
         return headings.made_unique([title or f"{self.field_word} {at + 1}" for title, at in pairs])
+
+    @cached_property
+    def name_array(self) -> pa.Array:
+        return pa.array(self.names, pa.large_string())
 
     @cached_property
     def kinds(self) -> Kinds:

@@ -14,7 +14,6 @@ from hdviz.data.inference import headings
 from hdviz.data.inference.labels.ids import Keys
 from hdviz.data.inference.table import table_rows
 from hdviz.data.layout import Layout, require_choice
-from hdviz.data.limits import MAX_SAMPLES
 from hdviz.errors import Argument, InputError, Note
 from hdviz.phrases import named
 
@@ -70,7 +69,7 @@ class LabelFile:
 
     def names_most_of(self, ids: Sequence[str]) -> bool:
         """Whether one column holds most of these ids, or they hold most of it."""
-        ours = set(ids) if len(ids) <= MAX_SAMPLES else set(ids[:100])
+        ours = set(ids[:: len(ids) // 1000 + 1])
         return any(
             2 * (count := keys.count_in(list(ours))) > len(ours)
             or (2 * count > max(len(keys.cells), 4) and not _counts(view[at]))
