@@ -20,7 +20,6 @@ Kinds = NDArray[np.uint8]
 # Each is a bit, so that one pass says which kinds a line has.
 ABSENT, EMPTY, MARK, TEXT, WHOLE, FRACTION = 0, 1, 2, 4, 8, 16
 NUMBER = WHOLE | FRACTION
-_NARROW = 32
 
 
 @dataclass(frozen=True)
@@ -131,12 +130,7 @@ def number_kinds(numbers: Floats) -> Kinds:
 
 def kinds_in(kinds: Kinds, axis: int) -> Kinds:
     """The kinds that occur along an axis, as bits."""
-    if abs(kinds.strides[0]) < abs(kinds.strides[1]):
-        kinds, axis = kinds.T, 1 - axis
-    if kinds.shape[1] > _NARROW or not kinds.size:
-        return np.bitwise_or.reduce(kinds, axis=axis)
-    # NumPy pays for each row, which in a narrow table costs more than its cells.
-    return np.bitwise_or.reduce(np.asfortranarray(kinds), axis=axis)
+    return np.bitwise_or.reduce(kinds, axis=axis)
 
 
 def select(matrix: np.ndarray, rows: Integers, columns: Integers) -> np.ndarray:

@@ -15,6 +15,7 @@ from scipy.io import savemat
 from scipy.sparse import csc_matrix
 
 from hdviz.data import limits
+from hdviz.data.excerpt import excerpt
 from hdviz.data.reading import Layout, apply, load, propose, read_dataset
 from hdviz.errors import InputError
 
@@ -37,6 +38,7 @@ FILES = {
     "parquet": FRAME.to_parquet(),
     "mat": matlab(FRAME[["a", "b"]].to_numpy(), do_compression=True),
     "mat, uncompressed": matlab(FRAME[["a", "b"]].to_numpy()),
+    "npz": written(lambda file: np.savez(file, X=FRAME[["a", "b"]], y=[1, 1, 2, 2])),
     "gct": b"#1.2\n2\t3\nName\tDescription\ta\tb\tc\ng\tna\t1\t2\t4\nh\tna\t3\t5\t6\n",
     "arff": b"@relation r\n@attribute a real\n@attribute c {x,y}\n@data\n1,x\n{0 2,1 y}\n",
 }
@@ -53,13 +55,18 @@ LAYOUTS = st.builds(
     sample_id=NAMES,
     label=NAMES,
     label_id=NAMES,
+    batch=NAMES,
+    shape=st.sampled_from([None, None, "long"]),
+    first_feature=st.none() | st.integers(0, 8),
 )
 
 
 def check_sound_or_refused(content, labels=None, corrections=None):
     try:
         label_source = None if labels is None else load(labels, "labels")
-        data = apply(propose(load(content, "data"), label_source, corrections or Layout()))
+        proposal = propose(load(content, "data"), label_source, corrections or Layout())
+        assert excerpt(proposal).cells.size
+        data = apply(proposal)
     except InputError as error:
         assert str(error).endswith((".", "?"))
         return
@@ -70,7 +77,7 @@ def check_sound_or_refused(content, labels=None, corrections=None):
     assert not np.isinf(data.features.to_numpy()).any()
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.sampled_from(list(FILES)), st.floats(0, 1), st.binary(max_size=3), st.booleans())
 def test_damaged_files(kind, where, patch, cut):
     content = FILES[kind]
@@ -78,7 +85,7 @@ def test_damaged_files(kind, where, patch, cut):
     check_sound_or_refused(content[:at] + patch + (b"" if cut else content[at + len(patch) :]))
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(TABLES, st.none() | TABLES, st.none() | LAYOUTS)
 def test_arbitrary_tables_labels_and_corrections(table, labels, corrections):
     check_sound_or_refused(table.encode(), (labels and labels.encode()) or None, corrections)

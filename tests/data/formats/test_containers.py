@@ -79,7 +79,6 @@ PACKED = {
     "rds": lambda: in_r(FRAME),
     "RData, a matrix and a vector": lambda: in_r({"x": VALUES, "y": np.array(CLASSES)}, "rda"),
     "RData, two frames": lambda: in_r({"expr": X.T, "pheno": FRAME[["type"]]}, "rda"),
-    "h5ad": h5ad,
     "h5ad, sparse": lambda: h5ad(sparse=True),
     "MATLAB 4": lambda: binary(lambda f: savemat(f, {"X": VALUES.T, "Y": CLASSES}, format="4")),
 }
@@ -97,6 +96,12 @@ def test_anndata_offers_its_layers_and_keeps_its_names(read):
     data = read(h5ad(), sheet="layers/doubled")
     assert_study(data, 2 * VALUES)
     assert (list(data.features.index), list(data.features)) == (IDS, GENES)
+
+
+def test_a_damaged_hdf5_file_is_refused(read):
+    with pytest.raises(InputError) as raised:
+        read(h5ad()[:3000])
+    assert raised.value.code == "damaged"
 
 
 def test_npy_files_of_values_and_of_labels(read):

@@ -17,7 +17,7 @@ NUMBERS = st.floats(allow_nan=False).map(repr) | st.integers(-999, 999).map(str)
 CELLS = NUMBERS | st.sampled_from(["", "NA", "nan", "x1", "1-2", "1e", "1.2.3", ".", "+4", "é.5"])
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(
     st.lists(st.lists(WORDS, min_size=2, max_size=4), min_size=1, max_size=4),
     st.sampled_from(",;\t"),

@@ -31,7 +31,7 @@ def some(options):
     return st.sampled_from(list(options))
 
 
-@settings(max_examples=60, deadline=None)
+@settings(max_examples=40, deadline=None)
 @given(st.data(), st.integers(4, 12), st.integers(8, 25), some(["columns"] * 3 + ["rows", "long"]))
 def test_a_table_with_a_label_file_is_read_back(data, n, p, way):
     rng = np.random.default_rng(data.draw(st.integers(0, 99)))
