@@ -194,7 +194,7 @@ class Scenario:
         >>> covariances = [[[1, 0.5], [0.5, 1]], [2, 1]]
         >>> scenario = hdviz.Scenario.from_moments([[0, 0], [2, 1]], covariances, [5, 10])
         >>> hdviz.predict_errors(scenario, [scenario.fixed_p]).exact.round(2).tolist()
-        [0.19, 0.22]
+        [0.18, 0.22]
         """
         means, covariances, sizes = read_moments(means, covariances, sizes, MOST_POPULATIONS)
         populations = [

@@ -1,5 +1,6 @@
 """Scenarios from a user's own moments, as arrays and as files."""
 
+import doctest
 import gc
 import io
 import json
@@ -195,3 +196,9 @@ def test_a_damaged_file_gives_a_scenario_or_a_message(name):
 def test_a_file_without_the_moments_says_what_it_needs(name, content, message):
     with pytest.raises(hdviz.InputError, match=message):
         read_scenario_file(content, name)
+
+
+def test_the_example_in_its_docstring():
+    text = Scenario.from_moments.__doc__
+    example = doctest.DocTestParser().get_doctest(text, {"hdviz": hdviz}, "from_moments", None, 0)
+    assert tuple(doctest.DocTestRunner().run(example)) == (0, 3)
