@@ -80,7 +80,8 @@ def _shown(parts: Parts, count: int, most: tuple[int, int]) -> Parts:
         if at < _FIRST or seen[part.role, part.reason] <= most[part.role == LEFT_OUT]:
             shown[at] = part
     # What should not have been read as values is likeliest at an end.
-    shown |= {at: parts[at] for at in sorted(at for at in parts if parts[at].role == VALUES)[-1:]}
+    last_values = max((at for at in parts if parts[at].role == VALUES), default=max(parts))
+    shown |= {at: parts[at] for at in (last_values, max(parts))}
     return {at + 1: part for at, part in sorted(shown.items())}
 
 

@@ -212,7 +212,8 @@ def _field_notes(fields: Fields, reasons: Mapping[int, str], is_feature: Flags) 
     back = (" To take any back, add it to ", Argument("keep"), ".")
     if marked := Counter(why for at, why in reasons.items() if at in fields.conventional):
         counts = listed(f"{why} ({count:,})" for why, count in marked.items())
-        notes.append(Note(f"Features are left out that are {counts}.", *back, code="conventions"))
+        text = f"What the file marks as no real feature is left out: {counts}."
+        notes.append(Note(text, *back, code="conventions"))
     if codes := [names[at] for at, why in reasons.items() if why == CODE]:
         text = f"Whole numbers beside a table of decimals are codes, not features: {named(codes)}."
         notes.append(Note(text, *back, code="codes"))

@@ -90,7 +90,7 @@ EVERYWHERE = (
     Rule(NAME, "N_(unmapped|multimapping|noFeature|ambiguous)", "a summary row of STAR"),
     Rule(
         NAME,
-        "X?__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)",
+        "(X?__)?(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)",
         "a summary row of HTSeq",
     ),
     Rule(NAME, "REV__.*", DECOY),

@@ -109,6 +109,7 @@ def _menus(reading: Reading) -> tuple[Layout, dict[str, Sequence[Any]]]:
 
 def layout_controls(shelf: Shelf, reading: Reading) -> None:
     layout, options = _menus(reading)
+    samples_in = (reading.proposal.layout if reading.proposal else layout).samples_in
     for part, label in CONTROLS.items():
         choices = list(options.get(part, ())[:MOST_OPTIONS])
         arguments: dict[str, Any] = {"help": _HINTS.get(part), "width": 225}
@@ -126,7 +127,7 @@ def layout_controls(shelf: Shelf, reading: Reading) -> None:
         elif choices or (value is not None and part in reading.corrections.arguments()):
             choices += [] if value is None else [value]
             arguments |= {"options": list(dict.fromkeys(choices)), "index": None}
-            arguments |= {"format_func": partial(_option_text, part, samples_in=layout.samples_in)}
+            arguments |= {"format_func": partial(_option_text, part, samples_in=samples_in)}
             arguments |= {"accept_new_options": part in _FIELDS, "placeholder": "Automatic"}
         else:
             continue

@@ -74,6 +74,8 @@ def show_understood(shelf: Shelf, reading: Reading) -> None:
             Chart("sizes", class_sizes(counts), height, downloads=False)
     if reading.proposal and not reading.example:
         st.subheader("As it stands in the file", anchor=False)
+        if reading.proposal.questions:
+            st.caption("The colours are a guess until the question above is answered.")
         key, own_label = f"{shelf.name}-grid-{reading.serial}", not reading.labels
         show_grid(shelf, reading.proposal, reading.corrections, key, own_label)
     if data and data.left_out:
