@@ -37,13 +37,11 @@ class Source:
     """A loaded file. It remembers its latest grid, so a corrected layout needs no parsing.
 
     Attributes:
-        size: The number of bytes, after decompression.
         tables: The sheets of a workbook, the variables or files of a container, or just "".
     """
 
     name: str
     format: str
-    size: int
     tables: Mapping[str, Sheet] = field(repr=False)
     _grids: dict[str, tuple[dict[str, str | None], Grid]] = field(default_factory=dict, repr=False)
 
@@ -118,37 +116,35 @@ def load(content: bytes, name: str) -> Source:
         if kind == "Excel":
             return _load_workbook(content, name)
         if kind in signatures.READERS:
-            return _of_tables(name, kind, len(content), signatures.READERS[kind](content))
+            return _of_tables(name, kind, signatures.READERS[kind](content))
         text = delimited.as_utf8(content)
     if text is None:
         raise signatures.unread(name, "neither text nor in a known format")
     if arff.is_arff(text):
-        return _of_tables(name, "ARFF", len(text), {"": partial(arff.read_arff, text)})
+        return _of_tables(name, "ARFF", {"": partial(arff.read_arff, text)})
     sheet = Sheet(partial(delimited.read_delimited, text), ("separator", "decimal"), text)
-    return Source(name, kind, len(text), {"": sheet})
+    return Source(name, kind, {"": sheet})
 
 
 def load_frame(frame: pd.DataFrame, name: str) -> Source:
-    return _of_tables(
-        name, "DataFrame", 8 * frame.size, {"": partial(frames.grid_from_frame, frame)}
-    )
+    return _of_tables(name, "DataFrame", {"": partial(frames.grid_from_frame, frame)})
 
 
-def _of_tables(name: str, kind: str, size: int, tables: arrays.Tables) -> Source:
-    return Source(name, kind, size, {key: Sheet(read) for key, read in tables.items()})
+def _of_tables(name: str, kind: str, tables: arrays.Tables) -> Source:
+    return Source(name, kind, {key: Sheet(read) for key, read in tables.items()})
 
 
 def _load_workbook(content: bytes, name: str) -> Source:
     sheets = {
         key: Sheet(read, ("decimal",)) for key, read in workbook.workbook_tables(content).items()
     }
-    return Source(name, "Excel", len(content), sheets)
+    return Source(name, "Excel", sheets)
 
 
 def _load_archive(content: bytes, name: str) -> Source:
     """An Excel workbook, NumPy's .npz, or files whose tables are taken as the sheets."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        limits.check_bytes(size := sum(member.file_size for member in archive.infolist()))
+        limits.check_bytes(sum(member.file_size for member in archive.infolist()))
         paths = archive.namelist()
         if any(path.startswith("xl/") for path in paths):
             with _damage_reported(name, "Excel"):
@@ -159,7 +155,7 @@ def _load_archive(content: bytes, name: str) -> Source:
         paths = [path for path in paths if path.rpartition("/")[2][:1] not in ("", ".")]
         if paths and all(path.endswith(".npy") for path in paths):
             stored = {path[:-4]: arrays.npy_array(archive.read(path)) for path in paths}
-            return _of_tables(name, "NumPy", size, arrays.array_tables(stored))
+            return _of_tables(name, "NumPy", arrays.array_tables(stored))
         if not 0 < len(paths) <= _MOST_MEMBERS:
             what = f"a zip of {counted(len(paths), 'file')}"
             raise signatures.unread(name, what, "Give one table that holds all the samples.")
@@ -185,7 +181,7 @@ def _of_members(name: str, members: Mapping[str, Callable[[], bytes]]) -> Source
         tables |= {f"{path}: {key}" if several else path: t for key, t in member.tables.items()}
     if not tables:
         raise refusals[0]
-    return Source(name, "zip", size, tables)
+    return Source(name, "zip", tables)
 
 
 def _decompressed(content: bytes) -> bytes:
