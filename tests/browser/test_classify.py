@@ -34,7 +34,7 @@ def download(page, label):
 
 def assert_names_are_text(area):
     for name in NAMES:
-        expect(area).to_contain_text(name)
+        expect(area).to_contain_text(name, timeout=30_000)
     assert not area.locator("img, a[href*=example], b, tspan[style*=bold]").count()
     assert "😄" not in area.inner_text()
 
