@@ -64,7 +64,7 @@ EXERCISES = (
         "On Classify, open the example “Arabica or Robusta” with the rule “Ridge metric”. What "
         "balanced error does it have, and what has the paper's rule? What does the Theory tab say "
         "of spikes, and which lesson explains the difference?",
-        "The ridge metric has **0.0%** and the paper's rule **5.4%**. Neighbouring points of a "
+        "The ridge metric has **0.0%** and the paper's rule **5.2%**. Neighbouring points of a "
         "spectrum move together, so the data are **strongly spiked** (lesson 6). The ridge metric "
         "discounts the spikes.",
         "classify",

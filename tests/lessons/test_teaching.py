@@ -93,7 +93,7 @@ def test_an_answer_s_bold_parts_are_what_the_engine_gives(solve, answer):
 
 
 def test_the_plan_takes_fifty_minutes_and_names_every_step():
-    rows = re.findall(r"^\| (\d+) \|(.*)", GUIDE, flags=re.MULTILINE)
+    rows = re.findall(r"^\| (\d+) \|(.*)", GUIDE.partition("## Links")[0], flags=re.MULTILINE)
     assert sum(int(minutes) for minutes, _ in rows) == 50
     named = [re.findall(r"`(\w+)`", row) for _, row in rows]
     assert [keys for keys in named if keys] == [

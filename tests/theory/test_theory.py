@@ -176,7 +176,7 @@ def test_joint_normal_probabilities_agree_with_scipy(size):
     roots = rng.standard_normal((5, size, size + 3)) + 0.5
     covariances, limits = roots @ roots.transpose(0, 2, 1), rng.normal(1, 2, (5, size))
     expected = [
-        stats.multivariate_normal.cdf(x, cov=c, rng=0)
+        stats.multivariate_normal(cov=c, seed=0).cdf(x)
         for x, c in zip(limits, covariances, strict=True)
     ]
     np.testing.assert_allclose(all_below(limits, covariances), expected, atol=3e-3)
