@@ -15,7 +15,7 @@ _PRIOR = 1.0
 _NOTICEABLE = 0.05
 _LEAST_CORRELATION = 0.25  # the curves also share their training, which placements do not show
 # The shape of cross-validation's excess variance, fitted to simulations such as benchmarks.claims.
-_FADING, _LOPSIDED, _TOWARDS_ESTIMATE = 1.0, 1.6, 0.15
+_LOPSIDED, _TOWARDS_ESTIMATE = 1.5, 0.15
 
 
 def wilson(errors: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
@@ -35,6 +35,10 @@ def error_interval(
     independent samples. `dependence` is the share by which the variance at chance exceeds theirs.
     """
     spread = _Spread.of(losses, classes, subjects)
+    if losses.ndim > 1:
+        # Averaging draws removes the luck of the folds, but not the dependence: half is credited.
+        averaged = _Spread.of(losses.mean(axis=0), classes, subjects)
+        spread = spread._replace(variance=(spread.variance + averaged.variance) / 2)
     error = float(spread.means.mean())
     independent = float((1 / spread.sizes).sum()) / len(spread.sizes) ** 2
     scale = independent * spread.ratio(error * (1 - error) * independent)
@@ -91,8 +95,7 @@ def clearly_larger(losses: Floats, others: Floats, classes: Integers, subjects: 
 class _Spread(NamedTuple):
     """Class means of a value, and the variance of their mean, in which only subjects are trials.
 
-    With a row of values for each draw of folds, it is that of one draw: more draws steady the
-    estimate, but bring no more subjects.
+    With a row of values for each draw of folds, it is that of one draw.
     """
 
     sizes: Integers
@@ -133,7 +136,7 @@ def _score_interval(
         if dependence and truth < error:
             excess, level = dependence * _LOPSIDED, truth + _TOWARDS_ESTIMATE * (error - truth)
         near = min(level, 0.5)
-        inflation = 1 + excess * (4 * near * (1 - near)) ** _FADING
+        inflation = 1 + excess * 4 * near * (1 - near)
         return (truth - error) ** 2 <= Z_95**2 * variance(level) * inflation
 
     ends = []
