@@ -19,7 +19,7 @@ COVERAGE = 0.8
 # The back-test's smallest pilots, and how many times their size it predicts for.
 FEWEST_A_CLASS, REACH = 4, 6
 # What is believed of z before the pilot: this often nothing, and otherwise half-normal.
-NO_SIGNAL, USUAL_Z = 0.15, 1.5
+NO_SIGNAL, USUAL_Z = 0.12, 1.5
 _Z, _PAST_POWERS = np.linspace(0, 4.5, 901), np.linspace(0.02, 1.2, 12)
 # Errors at several sizes say a little more about z than one count of mistakes does.
 _WORTH = 1.3
@@ -120,7 +120,7 @@ class Curves:
         """The balanced error, indexed [curve, size]."""
         rng, ratios = np.random.default_rng(0), np.divide(sizes, self.observed.sizes[-1])
         powers = self._power * rng.lognormal(0, _POWER_SPREAD, (CURVES, 1))
-        stubborn, z = _MOST_STUBBORN * rng.random((CURVES, 1)), self._z[:, None]
+        stubborn, z = _MOST_STUBBORN * rng.random((CURVES, 1)) ** 2, self._z[:, None]
         now = self._error(z)
         ahead = stubborn * now + (1 - stubborn) * self._error(z * ratios**powers)
         # Within the pilot the curves follow what was observed, and bend to join those ahead.
