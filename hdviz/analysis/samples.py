@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from hdviz.analysis.checks.cells import refusal, refuse_uncomputable
-from hdviz.analysis.checks.copies import connected, find_copies
+from hdviz.analysis.checks.copies import find_copies
 from hdviz.arrays import Floats, Integers
+from hdviz.data.copies import connected
 from hdviz.data.dataset import Dataset, small_classes
 from hdviz.errors import Argument, InputError, Note
 from hdviz.phrases import counted, named
@@ -102,7 +103,8 @@ class Samples:
             }
         )
         subjects = connected(self.subjects, groups)
-        if subjects.max() == self.subjects.max():
+        # Replicates of a known subject are no news, but a row that is there twice always is.
+        if subjects.max() == self.subjects.max() and exact.max() + 1 == len(exact):
             return replace(self, copies=copies)
         note = _describe_copies(copies, self.classes[rows])
         joined = replace(self, subjects=subjects, copies=copies, notes=(*self.notes, note))

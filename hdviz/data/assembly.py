@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from hdviz.arrays import Flags, Floats
+from hdviz.data.copies import connected, exact_copies
 from hdviz.data.dataset import Dataset, small_classes
 from hdviz.data.formats.grid import select
 from hdviz.data.inference import headings
@@ -19,7 +20,7 @@ from hdviz.phrases import counted, named
 
 DROPPED = "a sample left out on request"
 # Notes that concern only training, and not new samples.
-ON_TRAINING = ("no_labels", "one_class", "small_class", "no_variation")
+ON_TRAINING = ("no_labels", "one_class", "small_class", "no_variation", "copies")
 _CELLS_AT_ONCE = 1 << 18
 
 
@@ -42,6 +43,7 @@ def apply(proposal: Proposal) -> Dataset:
     # Without a subject field, a repeated id is one subject.
     subjects = column(roles.subjects, "subject")
     subjects = subjects.fillna(column(list(ids) if layout.subject else given, None))[kept]
+    joined, copy_notes = _with_copies(subjects, values)
     batches = column(roles.batches, layout.batch)[kept]
     features = pd.DataFrame(values, index=ids[kept], columns=names, copy=False)
     if layout.missing_marks:
@@ -50,7 +52,7 @@ def apply(proposal: Proposal) -> Dataset:
     return Dataset(
         features=features,
         labels=labels[kept],
-        subjects=None if subjects.is_unique else subjects,
+        subjects=None if joined.is_unique else joined,
         batches=batches if batches.nunique() > 1 else None,
         left_out=(
             *proposal.left_out,
@@ -60,7 +62,8 @@ def apply(proposal: Proposal) -> Dataset:
             *proposal.notes,
             *_name_notes(proposal, names),
             *_sample_notes(ids[controls], subjects, layout),
-            *_class_notes(labels[kept], subjects),
+            *copy_notes,
+            *_class_notes(labels[kept], joined),
             *value_notes,
         ),
         layout=layout,
@@ -86,6 +89,16 @@ def _kept_samples(labels: pd.Series, controls: Flags, layout: Layout) -> Flags:
             code="no_samples",
         )
     return ~dropped & ~controls
+
+
+def _with_copies(subjects: pd.Series, values: Floats) -> tuple[pd.Series, list[Note]]:
+    """A copied row takes the subject of the row that it copies."""
+    codes = connected(pd.factorize(subjects)[0], exact_copies(values)[0])
+    joined = subjects.groupby(codes).transform("first")
+    if not len(moved := subjects.index[joined != subjects]):
+        return subjects, []
+    text = f"Samples that repeat another's values share its subject: {named(moved)}."
+    return joined, [Note(text, code="copies")]
 
 
 def _cleaned(values: Floats, layout: Layout, shared: bool) -> tuple[Floats, list[Note]]:

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import hdviz
-from hdviz.analysis.samples import Samples
 from hdviz.data.examples import EXAMPLES
 from hdviz.data.reading import match_features
 
@@ -84,4 +83,4 @@ def test_exports(case):
     if "classes" in case:
         assert list(data.labels) == case["classes"]
     if "n_subjects" in case:
-        assert len(set(Samples.labelled(data).subjects)) == case["n_subjects"]
+        assert data.subjects.nunique() == case["n_subjects"]

@@ -10,6 +10,7 @@ import numpy as np
 
 from hdviz.analysis.checks.cells import centred
 from hdviz.arrays import Floats, Integers
+from hdviz.data.copies import FEWEST_COLUMNS, connected, exact_copies, some_columns
 from hdviz.rules.geometry import inner, reciprocal, squared_norms
 
 _LARGEST_GROUP = 6  # more close rows than this are a cluster, not replicates
@@ -18,37 +19,15 @@ _CLOSENESS = 0.75  # a group's width, at most, as a share of its distance from a
 # so groups count only if they are very surprising together, or all but identical.
 _GROUP_SURPRISE, _TABLE_SURPRISE = 4.0, 130.0
 _ALL_BUT_IDENTICAL, _ITS_SURPRISE = 0.08, 12.0
-_CHANCE_OF_EQUAL_ROWS = 1e-3
-_PRODUCTS, _FEWEST_COLUMNS, _MOST_COLUMNS = 1e9, 32, 1000
 _ROWS_FOR_ALL_VIEWS = 4000
 _ROWS_AT_ONCE = 500
 
 
-def connected(*groupings: Integers) -> Integers:
-    """Codes from 0 that join rows which share a code in any of the groupings."""
-    codes, before = groupings[0], groupings[0] - 1
-    while not np.array_equal(codes, before):
-        before = codes
-        for grouping in groupings:
-            lowest = np.full(grouping.max() + 1, codes.max())
-            np.minimum.at(lowest, grouping, codes)
-            codes = lowest[grouping]
-    return np.unique(codes, return_inverse=True)[1]
-
-
 def find_copies(values: Floats, classes: Integers) -> tuple[Integers, Integers]:
     """Each row's group of exact copies, and its group once near-copies are counted too."""
-    n, p = values.shape
-    width = int(np.clip(_PRODUCTS / n**2, _FEWEST_COLUMNS, _MOST_COLUMNS))
-    # At random, since a table's columns may repeat a pattern.
-    part = values[:, np.sort(np.random.default_rng(0).permutation(p)[:width])]
-    equal = _equal_rows(values, part)
+    n, part = len(values), some_columns(values)
+    exact, equal = exact_copies(values)
     first = np.unique(equal)
-    exact: Integers = np.arange(n)
-    if len(first) < n:
-        # Few features, or few levels, make rows equal by chance.
-        chance = n**2 * _chance_of_recurring(part, equal)
-        exact = connected(np.where(chance < _CHANCE_OF_EQUAL_ROWS, equal, exact))
     # Rows that are mostly gaps look alike once these are filled.
     gaps = np.isnan(part[first]).mean(axis=1)
     rows = first[gaps <= (1 + np.median(gaps)) / 2]
@@ -61,36 +40,13 @@ def find_copies(values: Floats, classes: Integers) -> tuple[Integers, Integers]:
     return exact, connected(*groupings)
 
 
-def _equal_rows(values: Floats, part: Floats) -> Integers:
-    """For each row, the first that equals it. `part` holds some of the columns."""
-    first = np.arange(len(values))
-    seen: dict[bytes, int] = {}
-    for row in range(len(values)):
-        earlier = seen.setdefault(part[row].tobytes(), row)
-        if earlier < row and np.array_equal(values[earlier], values[row], equal_nan=True):
-            first[row] = earlier
-    return first
-
-
-def _chance_of_recurring(rows: Floats, equal: Integers) -> Floats:
-    """For each row, the chance that a new one has all its values, if features were unrelated."""
-    distinct, log_chance = np.unique(equal), np.zeros(len(rows))
-    m = len(distinct)
-    for column in rows.T:
-        codes = np.unique(column, return_inverse=True)[1]
-        counts = np.bincount(codes[distinct])
-        any_tie = (counts @ (counts - 1) + 1) / m**2
-        log_chance += np.log(np.maximum((counts[codes] - 1) / m, any_tie))
-    return np.exp(log_chance)
-
-
 def _views(rows: Floats) -> Iterator[Floats]:
     """Each feature on one scale; as measured; and each sample scaled first, to undo a gain."""
     yield _scaled(rows)
     if len(rows) > _ROWS_FOR_ALL_VIEWS:
         return
     yield centred(rows)
-    if rows.shape[1] >= _FEWEST_COLUMNS:
+    if rows.shape[1] >= FEWEST_COLUMNS:
         yield _scaled(np.where(np.isnan(rows), np.nan, _scaled(rows.T).T))
 
 

@@ -13,13 +13,13 @@ from math import log
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.checks.copies import connected
 from hdviz.analysis.evidence.folds import Shuffler, deal_blocks
 from hdviz.analysis.evidence.held_out import HeldOut, require_count, split_steps
 from hdviz.analysis.evidence.learners import Learner
 from hdviz.analysis.evidence.performance import class_errors, leads
 from hdviz.analysis.samples import Samples, class_table
 from hdviz.arrays import Integers
+from hdviz.data.copies import connected
 from hdviz.jobs import Steps, part
 
 PERMUTATIONS = 199
