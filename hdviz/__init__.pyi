@@ -62,6 +62,7 @@ from .model.presets import PRESETS as PRESETS
 from .model.scenario import Population as Population
 from .model.scenario import Scenario as Scenario
 from .model.sizes import GrowingSize as GrowingSize
+from .report.document.writing import write_report as write_report
 from .report.downloads import latex_table as latex_table
 from .report.plots.assumptions import plot_assumptions as plot_assumptions
 from .report.plots.errors import plot_comparison as plot_comparison
@@ -86,6 +87,5 @@ from .report.plots.validation import plot_class_errors as plot_class_errors
 from .report.plots.validation import plot_confusion as plot_confusion
 from .report.plots.validation import plot_margins as plot_margins
 from .report.plots.validation import plot_roc as plot_roc
-from .report.document.writing import write_report as write_report
 from .theory.assumptions import check_assumptions as check_assumptions
 from .version import __version__ as __version__

@@ -1,4 +1,4 @@
-"""Lists and counts as English."""
+"""Lists, counts and numbers as English."""
 
 from collections.abc import Iterable
 
@@ -15,6 +15,11 @@ def listed(items: Iterable[object], most: int | None = None, joint: str = "and")
 def named(names: Iterable[object], most: int = 8, joint: str = "and") -> str:
     """`listed`, for names that come from the user and so stand in quotation marks."""
     return listed((f"“{name}”" for name in names), most, joint)
+
+
+def significant(value: float, digits: int = 4) -> str:
+    """Rounded, and without an exponent where it can be: 15,830 and not 1.583e+04."""
+    return f"{float(f'{value:.{digits}g}'):,.12g}"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -14,6 +14,6 @@ with main:
     if scenario.k > 2:
         curves.show_confusion()
 with aside:
-    model_card(scenario)
+    model_card(scenario, curves.axis.varied)
 scenario_sidebar(sweeps=curves.design.p is None)
 curves.complete()

@@ -100,6 +100,9 @@ def _mark(rows: pd.DataFrame, p: int) -> Trace:
 
 
 def _percent(share: float) -> str:
+    if 0 < share < 1e-6:
+        mantissa, power = f"{share:.1e}".split("e-")
+        return f"{mantissa} × 10<sup>−{int(power)}</sup>"
     return f"{share:.2%}" if share >= 1e-3 else f"{100 * share:.2g}%"
 
 

@@ -77,7 +77,11 @@ def phase_chart(
             traces += [style.key(f"Edge of the {region} theorems", shade, dash)] * bool(len(x))
             if boundary.inside:
                 look = {"bgcolor": shade, "font": {"color": "#111"}, "borderpad": 3, "opacity": 0.9}
-                place = dict(zip("xy", boundary.inside, strict=True))
+                place: dict[str, object] = dict(zip("xy", boundary.inside, strict=True))
+                if not boundary.segments:  # a label in the middle would pass for a region
+                    name += " nearly throughout" if boundary.has_gaps else " throughout"
+                    side = int(region == "normality")
+                    place = {"xref": "paper", "yref": "paper", "x": side, "y": 1}
                 notes.append({"text": name, "showarrow": False} | place | look)
     return style.figure(
         traces,

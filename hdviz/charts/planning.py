@@ -157,8 +157,9 @@ def _surface_chart(plan: Plan) -> Figure:
             "hoverinfo": "skip",
             "showlegend": False,
         },
-        style.key("Edge of the feasible region", FEASIBLE, "solid"),
     ]
+    if ratio.min() <= 1 < ratio.max():
+        traces.append(style.key("Edge of the feasible region", FEASIBLE, "solid"))
     notes = []
     if chosen:
         traces.append(_star(chosen[0], chosen[1], "%{x} and %{y}"))

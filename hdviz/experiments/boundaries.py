@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hdviz.errors import InputError
-from hdviz.experiments.plane import Plane
+from hdviz.experiments.plane import Axis, Plane
 from hdviz.jobs import Steps, part
 from hdviz.model.means import Zero
 from hdviz.model.parameters import parameters
@@ -30,6 +30,8 @@ class Boundary:
 
     segments: list[tuple[Point, Point]]
     inside: Point | None  # a point well within it, or None if it is empty
+    # With no edge, whether it still fails along a line, such as that on which two means are equal.
+    has_gaps: bool = False
 
 
 def boundary_key(plane: Plane) -> Hashable:
@@ -59,7 +61,7 @@ def boundary_steps(plane: Plane) -> Steps[dict[str, Boundary]]:
         return plane.x.at(fractions[0]), plane.y.at(fractions[1])
 
     limits_at = functools.cache(lambda x, y: Limits(plane.at(x, y)))
-    traced = {}
+    traced, gaps = {}, {}
     for done, (name, theorems) in enumerate(REGIONS.items()):
 
         @functools.cache
@@ -70,15 +72,32 @@ def boundary_steps(plane: Plane) -> Steps[dict[str, Boundary]]:
                 return False
 
         traced[name] = yield from part(_trace(applies), done / len(REGIONS), 1 / len(REGIONS))
+        segments, nodes = traced[name]
+        gaps[name] = bool(nodes) and not segments and not all(map(applies, _round_points(plane)))
     taken = [end for segments, _ in traced.values() for segment in segments for end in segment]
     found = {}
     for name, (segments, nodes) in traced.items():
         inside = max(nodes, key=lambda node: _clearance(node, taken), default=None)
         taken += [inside] if inside else []
         found[name] = Boundary(
-            [(point(a), point(b)) for a, b in segments], inside and point(inside)
+            [(point(a), point(b)) for a, b in segments], inside and point(inside), gaps[name]
         )
     return found
+
+
+def _round_points(plane: Plane) -> list[Point]:
+    """Where the tracing grid takes care not to look: zero, and the sliders' own values."""
+
+    def fractions(axis: Axis) -> list[float]:
+        span, step = axis.high - axis.low, axis.parameter.number.step
+        values = (
+            np.arange(math.ceil(axis.low / step), axis.high / step) * step
+            if span < 200 * step
+            else [0]
+        )
+        return [(value - axis.low) / span for value in values if axis.low < value < axis.high]
+
+    return [*((u, 0.5) for u in fractions(plane.x)), *((0.5, v) for v in fractions(plane.y))]
 
 
 def _clearance(node: Point, taken: list[Point]) -> float:

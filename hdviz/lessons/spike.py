@@ -55,7 +55,7 @@ SHAPE = Step(
     "squared variances, tr(Σ²). Population 1's error is {simulated:.0%}, and the bell's tail "
     "gives {normal:.0%}.",
     answer="The noise in *w* adds up *squared* variances. At α = ½ the spike's square is *p*, as "
-    "much as all the others together, and one term cannot average out.",
+    "much as all the others together. By α = 0.6 it is nearly all, and cannot average out.",
     mathematics=r"""
 A central limit theorem needs every term to be small. With one covariance $\Sigma$ for both
 populations, assumption (A-i) asks for that:

@@ -114,6 +114,13 @@ def read_moments(
 ) -> tuple[list[GivenMean], list[GivenCovariance], list[SampleSize]]:
     """The arguments of `Scenario.from_moments`, for up to `most` populations."""
     means = read_list(_rows(means), "means", 2, most)
+    square = getattr(covariances, "shape", None) == (len(means), len(means))
+    if square and np.array_equal(covariances, np.transpose(covariances)):
+        problem = (
+            "could be one matrix for all, or a diagonal for each population in its rows. Use a "
+            f"list with one entry for each mean, such as [matrix] * {len(means)}."
+        )
+        raise _fault("covariances", "ambiguous", problem)
     covariances, sizes = _rows(covariances), _rows(sizes)
     lists = {
         "covariances": covariances,

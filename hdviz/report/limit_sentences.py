@@ -11,7 +11,7 @@ import pandas as pd
 from hdviz.experiments.error_limits import ErrorLimit, error_limits, signal_outgrows_noise
 from hdviz.experiments.normality import Law
 from hdviz.model.scenario import Scenario
-from hdviz.phrases import listed
+from hdviz.phrases import listed, significant
 from hdviz.theory.limits import Limits
 from hdviz.theory.orders import ZERO
 from hdviz.theory.theorems import CONSISTENCY, NORMALITY, Theorem, first_that_applies
@@ -193,12 +193,15 @@ def slide_sentence(laws: Sequence[Law]) -> str:
         )
     side, favoured = ("right", second) if first.shift > 0 else ("left", first)
     deviations = listed(
-        f"{abs(law.shift):{',.1f' if abs(law.shift) >= 1 else '.2g'}}" for law in laws
+        f"{abs(law.shift):{',.1f' if abs(law.shift) >= 1 else '#.2g'}}" for law in laws
     )
+    slide = abs(first.shift) * first.spread
+    in_signals = f", or {slide / first.separation:,.3g} Δ" if first.separation else ""
     return (
         f"Without the correction, at p = {first.p:,} both laws **slide {side} by "
-        f"{abs(first.shift) * first.spread:,.4g}**, half the difference in tr(Σ)/n. That is "
-        f"{deviations} standard deviations, in favour of population {favoured.population}."
+        f"{significant(slide)}**, half the difference in tr(Σ)/n. That is "
+        f"{deviations} standard deviations{in_signals}, in favour of population "
+        f"{favoured.population}."
     )
 
 

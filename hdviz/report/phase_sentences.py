@@ -34,7 +34,10 @@ def phase_sentence(plane: Plane, boundaries: Mapping[str, Boundary], gap: bool) 
             f"**{theorem} applies nowhere** here, so the error need not fall to zero as p grows."
         )
     elif everywhere:
-        claim = f"As p grows, the error **falls to zero all over this map** ({theorem})."
+        where = "all over this map**"
+        if region and region.has_gaps:
+            where = "on this map, except along thin lines** such as that of equal means"
+        claim = f"As p grows, the error **falls to zero {where} ({theorem})."
     return f"Each cell is one scenario. {claim} Click a cell to open its error curves."
 
 
@@ -70,4 +73,4 @@ def phase_caption(plane: Plane, p: int, largest_p: int, table: pd.DataFrame, gap
         return " ".join(parts)
     if largest_p < 10**9:
         parts.append(f"With this Σ, a whole map is out of reach past p = {largest_p:,}.")
-    return " ".join([*parts, "The edges come from the verdicts on the assumptions."])
+    return " ".join([*parts, "Where a theorem applies follows from the assumptions' verdicts."])

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 import hdviz
 from hdviz.experiments.boundaries import boundary_key, boundary_steps
 from hdviz.experiments.phase import phase_diagram
-from hdviz.experiments.plane import Plane, with_spikes
+from hdviz.experiments.plane import Axis, Plane, with_spikes
 from hdviz.jobs import finish
 from hdviz.model.parameters import parameters
 from hdviz.model.presets import FIGURE_2_1, PRESETS
+from hdviz.report.phase_sentences import phase_sentence
 from hdviz.report.plots.phase import plot_phase
 from tests import twin
 
@@ -112,3 +113,12 @@ def test_a_wrong_argument_is_named(wrong):
     with pytest.raises(hdviz.InputError) as caught:
         plot_phase(**{"scenario": SPIKED} | wrong)
     assert [caught.value.argument] == list(wrong)
+
+
+@pytest.mark.parametrize(("y", "whole"), [("2.mean.size", False), ("all.n", True)])
+def test_a_line_of_equal_means_is_not_said_to_fall_to_zero(y, whole):
+    offered = parameters(FIGURE_2_1)
+    axes = (Axis(offered[key], *offered[key].number.usual) for key in ("all.covariance.rho", y))
+    plane = Plane(FIGURE_2_1, *axes)
+    sentence = phase_sentence(plane, finish(boundary_steps(plane)), gap=False)
+    assert ("all over" in sentence, "equal means" in sentence) == (whole, not whole)

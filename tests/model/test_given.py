@@ -202,3 +202,10 @@ def test_the_example_in_its_docstring():
     text = Scenario.from_moments.__doc__
     example = doctest.DocTestParser().get_doctest(text, {"hdviz": hdviz}, "from_moments", None, 0)
     assert tuple(doctest.DocTestRunner().run(example)) == (0, 3)
+
+
+def test_one_matrix_is_not_taken_for_two_diagonals():
+    means = [[0, 0], [1, 1]]
+    with pytest.raises(hdviz.InputError, match="one matrix for all"):
+        hdviz.Scenario.from_moments(means, np.eye(2), 5)
+    assert hdviz.Scenario.from_moments(means, [np.eye(2)] * 2, 5).fixed_p == 2

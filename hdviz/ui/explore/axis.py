@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import streamlit as st
 
-from hdviz.errors import InputError, quoted
+from hdviz.errors import InputError
 from hdviz.experiments.design import RATIO, USUAL_P, Design, P, axes, is_logarithmic, ratio_range
 from hdviz.model.parts import LARGEST, Number
 from hdviz.model.scenario import Scenario
@@ -54,7 +54,10 @@ class AxisChoice:
         design = Design.over_p(scenario, scenario.reachable(sweep.dims))
         (p,) = scenario.reachable([OVER_P.get()])
         if OVER.get() not in axes(scenario):
-            self.problem = f"This scenario has no number {quoted(OVER.get())}, so the axis is p."
+            self.problem = (
+                "This scenario has no number like the one chosen as the axis (“over” in the "
+            )
+            self.problem += "link), so the axis is p."
         elif OVER.get() != P:
             for ends in dict.fromkeys([OVER_RANGE.get(), ()]):
                 try:
@@ -77,6 +80,11 @@ class AxisChoice:
         if (largest := scenario.largest_p) and largest < max(P_RANGE.get()):
             return f" This Σ stores all its numbers, so p stops at {largest:,}."
         return ""
+
+    @property
+    def varied(self) -> str:
+        """The number of the scenario that the axis takes over, if it is not p."""
+        return {P: "", RATIO: "n"}.get(self.design.over, self.design.symbol)
 
     def show_problem(self) -> None:
         if self.problem:

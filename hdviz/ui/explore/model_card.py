@@ -17,7 +17,8 @@ def _pictures(scenario: Scenario) -> Figure:
     return covariance_pictures(scenario.at(scenario.fixed_p or PICTURED_P), PICTURED_P)
 
 
-def model_card(scenario: Scenario) -> None:
+def model_card(scenario: Scenario, varied: str = "") -> None:
+    """`varied` names what the chart's axis sets in place of the value shown here."""
     paragraphs = [
         rf"${{\color{{{colour(index)}}}\bullet}}\; n_{index + 1} = {size_latex(each.n)},$ "
         rf"${{\mu_{index + 1} = {each.mean.latex()}}}$"
@@ -31,6 +32,8 @@ def model_card(scenario: Scenario) -> None:
     else:
         paragraphs = [f"{own}  \n$\\quad$ {z}" for own, z in zip(paragraphs, noises, strict=True)]
     st.container(key="formulas").markdown("\n\n".join(paragraphs))
+    if varied:
+        st.caption(f"On the chart, the axis sets {varied} in place of the value here.")
     with st.container(key="detail-model"):
         _details(scenario)
 

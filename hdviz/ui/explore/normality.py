@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from hdviz.analysis.evidence.intervals import wilson
 from hdviz.charts import normality as charts
 from hdviz.charts.style import Figure, dimension_label, with_slider
 from hdviz.experiments.normality import (
@@ -46,7 +47,10 @@ CORRECTED = linked_flag("corrected", True)
 
 
 def _error_text(law: Law, k: int) -> str:
-    values = [] if law.draws is None else [f"{law.simulated_error:.1%} simulated"]
+    values = []
+    if law.draws is not None:
+        low, high = wilson(law.simulated_error * len(law.draws), len(law.draws))
+        values += [f"{law.simulated_error:.1%} simulated ({low:.1%} to {high:.1%})"]
     values += [] if np.isnan(law.exact_error) else [f"{law.exact_error:.1%} exact"]
     values += [f"{law.normal_error:.1%} by (2.3){' with the correction' if law.shift else ''}"]
     what = f"Error of population {law.population}"

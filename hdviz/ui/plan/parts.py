@@ -8,6 +8,7 @@ import streamlit as st
 from hdviz.charts.style import Figure
 from hdviz.experiments.planning.goal import COST, TARGET, Goal
 from hdviz.model.scenario import MOST_POPULATIONS
+from hdviz.phrases import significant
 from hdviz.ui.chart import Chart
 from hdviz.ui.explore.downloads import python_popover
 from hdviz.ui.runtime.work import Progress
@@ -79,8 +80,8 @@ def trade_controls(names: Sequence[str]) -> None:
 def threshold_note(threshold: float, first: str) -> str:
     return (
         f"The threshold moves: choose {as_text(first)} when the rule's statistic w is below "
-        f"**{threshold:.4g}**, not 0. *Python* shows how to give a classifier that threshold, or "
-        "have it set its own from the two targets."
+        f"**{significant(threshold)}**, not 0. *Python* shows how to give a classifier that "
+        "threshold, or have it set its own from the two targets."
     )
 
 

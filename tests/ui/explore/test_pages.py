@@ -185,7 +185,7 @@ def test_the_scope_of_a_covariance_is_stated_where_it_is_chosen(open_page):
     assert app.selectbox(key=key).label == "Covariance Σ of population 2"
     app.selectbox(key=key).set_value("spiked").run()
     assert current(app).populations[0] == FIGURE_2_1.populations[0]
-    assert app.checkbox(key="tied").label == "Give all the shape of population 2's Σ"
+    assert app.button(key="tie").label == "Give all the shape of population 2's Σ"
 
 
 def test_trying_another_form_and_going_back_changes_nothing(open_page):

@@ -15,7 +15,7 @@ from hdviz.model.scenario import Scenario
 from hdviz.model.sizes import FIXED_SIZE, GrowingSize
 from hdviz.ui.explore.sidebar import editing
 from hdviz.ui.state import SCENARIO
-from hdviz.ui.widgets import choose, control, is_typing, number_control
+from hdviz.ui.widgets import choose, control, guarded, is_typing, number_control
 
 MOST_LISTED = 5  # of a list's items that show their controls together
 
@@ -166,10 +166,12 @@ def _covariance(scenario: Scenario, chosen: int) -> None:
             set_edited(editing.with_shape_of(scenario, chosen))
 
     tied, own = _tied(scenario), f"population {chosen + 1}"
-    label = "Same shape of Σ for all"
-    if not editing.have_one_shape(scenario):
-        label = f"Give all the shape of {own}'s Σ"
-    control(st.checkbox, label, "tied", tied, switch, help="Each keeps its own scale.")
+    hint = "Each keeps its own scale."
+    if editing.have_one_shape(scenario):
+        control(st.checkbox, "Same shape of Σ for all", "tied", tied, switch, help=hint)
+    else:  # a tick box would promise that unticking brings the other shapes back
+        label, hint = f"Give all the shape of {own}'s Σ", f"{hint} Back undoes it."
+        st.button(label, "tie", hint, guarded(lambda: switch(True)))
     title = f"Covariance Σ of {'all populations' if tied else own}"
     path = ("populations", chosen, "covariance")
     _kind(title, Covariance, path, "How the features vary together.")
