@@ -16,7 +16,7 @@ from hdviz.analysis.estimates import draw_rows
 from hdviz.analysis.evidence.learners import Learner, method_of
 from hdviz.analysis.evidence.performance import class_errors
 from hdviz.analysis.samples import Samples
-from hdviz.experiments.planning.extrapolation import FEWEST_A_CLASS, Curves, central_range
+from hdviz.experiments.planning.extrapolation import FEWEST_A_CLASS, LikelyCurves, central_range
 from hdviz.experiments.planning.goal import Goal
 from hdviz.experiments.planning.learning import curve_steps, sizes_within
 from hdviz.experiments.planning.pilot_plan import chances_of, least_size
@@ -32,13 +32,13 @@ class Trial(NamedTuple):
     source: str
     rule: str
     times: int  # the pilot's size that is predicted for
-    curves: Curves
+    curves: LikelyCurves
     size: float
     truth: float
     plans: list[bool]  # for each plan that could be tested, whether every class met its target
 
 
-def planned_sizes(curves: Curves) -> Iterator[tuple[float, int]]:
+def planned_sizes(curves: LikelyCurves) -> Iterator[tuple[float, int]]:
     """As on the page, except that a pilot need not first pass the test for a signal."""
     sizes, k = sizes_within(curves), len(curves.observed.counts)
     errors = curves.by_class(sizes)

@@ -13,7 +13,7 @@ from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.samples import Samples
 from hdviz.analysis.training.auto import AutoTrainer, Average, describe_auto
 from hdviz.analysis.training.calibration import Calibration, calibrate
-from hdviz.analysis.training.choice import Choice
+from hdviz.analysis.training.choice import Ensemble
 from hdviz.analysis.training.likeness import Likeness
 from hdviz.analysis.training.single import SingleTrainer, rule_obstacle
 from hdviz.analysis.training.thresholds import (
@@ -204,7 +204,7 @@ class Fitted:
         return self._calibration
 
     @property
-    def choice(self) -> Choice | None:
+    def choice(self) -> Ensemble | None:
         """What the automatic rule chose."""
         return self.model.choice if isinstance(self.model, Average) else None
 

@@ -21,7 +21,7 @@ _ROWS, _COLUMNS = (4, 3), (5, 1)
 _FIRST = 4
 
 
-class Part(NamedTuple):
+class LineRole(NamedTuple):
     """A row or column: its role, its name in the reading and, if it is left out, why."""
 
     role: str
@@ -29,8 +29,8 @@ class Part(NamedTuple):
     reason: str = ""
 
 
-Parts = dict[int, Part]
-_OUTSIDE = Part(LEFT_OUT, reason="stands outside the table")
+Parts = dict[int, LineRole]
+_OUTSIDE = LineRole(LEFT_OUT, reason="stands outside the table")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ def excerpt(proposal: Proposal) -> Excerpt:
     )
 
 
-def _role(line: Part, field: Part) -> str:
+def _role(line: LineRole, field: LineRole) -> str:
     if LEFT_OUT in (line.role, field.role):
         return LEFT_OUT
     return line.role if field.role == VALUES else field.role
@@ -91,31 +91,31 @@ def _ends(places: Sequence[int]) -> list[int]:
 
 def _lines(proposal: Proposal) -> Parts:
     table, roles, layout = proposal.table, proposal.roles, proposal.layout
-    parts = {at: Part(LEFT_OUT, *about) for at, about in table.other_lines.items()}
+    parts = {at: LineRole(LEFT_OUT, *about) for at, about in table.other_lines.items()}
     if not roles.ids:
-        parts |= dict.fromkeys(_ends(table.samples.tolist()), Part(VALUES))
+        parts |= dict.fromkeys(_ends(table.samples.tolist()), LineRole(VALUES))
     for at, name, group, control in zip(
         table.samples.tolist(), sample_ids(proposal)[1], roles.classes, roles.controls, strict=False
     ):
         dropped = name in layout.drop_samples or group in layout.drop_classes
         reason = CONTROL_RUN if control else DROPPED if dropped else ""
-        parts[at] = Part(LEFT_OUT if reason else VALUES, name, reason)
-    return parts if table.header is None else parts | {table.header: Part("header")}
+        parts[at] = LineRole(LEFT_OUT if reason else VALUES, name, reason)
+    return parts if table.header is None else parts | {table.header: LineRole("header")}
 
 
 def _fields(proposal: Proposal) -> Parts:
     table, roles = proposal.table, proposal.roles
     features = np.flatnonzero(roles.is_feature).tolist() or range(len(table.fields))
-    parts = {at: Part(VALUES, table.names[at]) for at in _ends(features)}
-    parts |= {at: Part(LEFT_OUT, table.names[at], why) for at, why in roles.reasons.items()}
+    parts = {at: LineRole(VALUES, table.names[at]) for at in _ends(features)}
+    parts |= {at: LineRole(LEFT_OUT, table.names[at], why) for at, why in roles.reasons.items()}
     for role in _NAMING:
         name = getattr(proposal.layout, role)
         if name in table.names and table.names.index(name) not in roles.reasons:
-            parts[table.names.index(name)] = Part(role, name)
+            parts[table.names.index(name)] = LineRole(role, name)
     placed = {int(table.fields[at]): part for at, part in parts.items()}
     for role in _NAMING:
         name = getattr(proposal.layout, role)
-        placed |= dict.fromkeys(table.declared.trait_fields.get(name, ()), Part(role, name))
+        placed |= dict.fromkeys(table.declared.trait_fields.get(name, ()), LineRole(role, name))
     return placed
 
 
@@ -125,9 +125,9 @@ def _long_parts(proposal: Proposal, long: Pivot) -> tuple[Parts, Parts]:
     roles |= {long.titles[long.feature]: "header", long.titles[long.value]: VALUES}
     why = {item.name: item.reason for item in proposal.left_out}
     fields = {
-        at: Part(roles[title], title)
+        at: LineRole(roles[title], title)
         if title in roles
-        else Part(LEFT_OUT, title, why.get(title, UNUSED))
+        else LineRole(LEFT_OUT, title, why.get(title, UNUSED))
         for at, title in enumerate(long.titles)
     }
-    return dict.fromkeys(rows, Part(VALUES)), fields
+    return dict.fromkeys(rows, LineRole(VALUES)), fields

@@ -19,7 +19,7 @@ _HEADINGS = {"exact": "Exact", "normal": "Normal (2.3)", "joint": "Joint normal"
 
 
 @dataclass(frozen=True)
-class Source:
+class Provenance:
     """What made a table. `missing` says what it still lacks, and is empty once it is whole."""
 
     scenario: Scenario
@@ -36,7 +36,7 @@ class Source:
 
 
 def what_is_missing(design: Design, simulated: int) -> str:
-    """For a `Source`, when only the first so many values have all their replicates."""
+    """For a `Provenance`, when only the first so many values have all their replicates."""
     if simulated == len(design.values):
         return ""
     if not simulated:
@@ -45,7 +45,7 @@ def what_is_missing(design: Design, simulated: int) -> str:
     return f"fully simulated up to {last}, but the range runs to {end}"
 
 
-def sourced_csv(table: pd.DataFrame, source: Source) -> bytes:
+def sourced_csv(table: pd.DataFrame, source: Provenance) -> bytes:
     """The source goes in further columns, since plain `read_csv` would trip over a comment.
 
     `scenario_json`, in the first row alone, is what `Scenario.from_json` reads. A scenario that

@@ -21,7 +21,7 @@ _REMEMBERED = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Forecast:
+class Classified:
     """`table` is that of the predictions, with any given class and that of the paper's rule."""
 
     model: Fitted
@@ -43,7 +43,7 @@ def _forecast(
     threshold: float,
     model: Fitted,
     paper: Fitted | None = None,
-) -> Forecast:
+) -> Classified:
     model = at_threshold(model, threshold)
     given = data.features[model.needed.difference(absent, sort=False)] if len(absent) else None
     notes = (
@@ -67,7 +67,7 @@ def _forecast(
             )
         except InputError as error:  # the predictions stand, whatever the given classes are
             notes += (error.note,)
-    return Forecast(model, table, notes, external, bool(threshold))
+    return Classified(model, table, notes, external, bool(threshold))
 
 
 class NewSamples:
@@ -96,7 +96,7 @@ class NewSamples:
 
     def forecast(
         self, model: Job[Fitted], threshold: float = 0, paper: Job[Fitted] | None = None
-    ) -> Job[Forecast]:
+    ) -> Job[Classified]:
         work = partial(_forecast, self.data, self.absent, self.allow_absent, threshold)
         models = [model, paper] if paper else [model]
         return self._remembered(

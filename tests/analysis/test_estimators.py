@@ -182,7 +182,7 @@ def test_bad_input_is_named(options, X, y, message):
 
 def test_the_core_loads_neither_scikit_learn_nor_scipy_stats():
     code = (
-        "import sys\nfrom hdviz.report import analyses, methods\n"
+        "import sys\nfrom hdviz.report import analyses\n"
         "print('sklearn' in sys.modules, 'scipy.stats' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["False"] * 2

@@ -19,7 +19,7 @@ from hdviz.analysis.procedure import TITLES, Fitted, Procedure
 from hdviz.analysis.samples import Samples
 from hdviz.analysis.validation import CrossValidation, validate
 from hdviz.jobs import finish
-from hdviz.report.methods import methods_paragraph
+from hdviz.report.sentences.methods import methods_paragraph
 
 SELECTING = Procedure("corrected", Preprocessing(scale=True, select=10))
 

@@ -16,7 +16,7 @@ from hdviz.model.noise import Noise
 from hdviz.model.parts import Choice, Number
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.model.sizes import GrowingSize
-from hdviz.report.limit_sentences import limit_sentence
+from hdviz.report.sentences.limits import limit_sentence
 from hdviz.ui.links import decode_scenario, encode_scenario
 from tests import twin
 

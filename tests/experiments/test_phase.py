@@ -14,8 +14,8 @@ from hdviz.experiments.plane import Axis, Plane, with_spikes
 from hdviz.jobs import finish
 from hdviz.model.parameters import parameters
 from hdviz.model.presets import FIGURE_2_1, PRESETS
-from hdviz.report.phase_sentences import phase_sentence
 from hdviz.report.plots.phase import plot_phase
+from hdviz.report.sentences.phase import phase_sentence
 from tests import twin
 
 SPIKED = with_spikes(FIGURE_2_1)

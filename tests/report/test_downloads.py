@@ -10,7 +10,7 @@ import pytest
 import hdviz
 from hdviz.experiments.design import Design
 from hdviz.model.presets import FIGURE_2_1, PRESETS
-from hdviz.report.downloads import Source, sourced_csv, what_is_missing
+from hdviz.report.downloads import Provenance, sourced_csv, what_is_missing
 from hdviz.report.snippets import python_for_comparison, python_for_errors
 from tests.twin import IDENTITY, ZERO, dense, scenario
 
@@ -20,7 +20,7 @@ THREE = PRESETS["Three populations"].scenario
 def test_a_csv_holds_all_that_is_needed_to_make_it_again():
     model = dataclasses.replace(FIGURE_2_1, name='=1+1;-2, "ρ"\n#')
     table = hdviz.simulate_errors(model, [4, 8], 30, seed=7)
-    read = pd.read_csv(io.BytesIO(sourced_csv(table, Source(model, 30, 7))))
+    read = pd.read_csv(io.BytesIO(sourced_csv(table, Provenance(model, 30, 7))))
     assert read.scenario[0].startswith("'=")
     assert set(read.status) == {"complete"}
     assert hdviz.Scenario.from_json(read.scenario_json[0]) == model
@@ -31,7 +31,7 @@ def test_a_csv_holds_all_that_is_needed_to_make_it_again():
 @pytest.mark.parametrize("rows", [0, 2])
 def test_a_partial_table_says_so(rows):
     missing = what_is_missing(Design.over_p(FIGURE_2_1, [4, 8]), rows // 2)
-    source = Source(FIGURE_2_1, 30, 0, missing)
+    source = Provenance(FIGURE_2_1, 30, 0, missing)
     read = pd.read_csv(io.BytesIO(sourced_csv(pd.DataFrame({"p": [4] * rows}), source)))
     assert len(read) and read.status.str.startswith("partial: ").all()
     assert "Partial" in source.caption

@@ -19,7 +19,7 @@ from hdviz.analysis.training.candidates import (
     candidate_steps,
     separation_steps,
 )
-from hdviz.analysis.training.choice import STANDARD_ERRORS, Choice, Contest, contrasts
+from hdviz.analysis.training.choice import STANDARD_ERRORS, Contest, Ensemble, contrasts
 from hdviz.analysis.training.forms import (
     FORM_NAMES,
     GIVEN,
@@ -72,7 +72,7 @@ class Average:
 
     terms: tuple[Term, ...]
     offsets: Floats
-    choice: Choice
+    choice: Ensemble
 
     @property
     def columns(self) -> Integers | None:
@@ -193,7 +193,7 @@ def _combine(tried: list[_Tried], inner: InnerFolds, p: int) -> Trained:
             separation[term.form.columns] -= np.einsum("jk,jk->j", term.coefficients, gaps)
     offsets = contrasts(multipliers @ np.array([candidate.offsets for _, candidate in pairs]))
     names = tuple(_name(kind, candidate.name) for kind, candidate in pairs)
-    model = Average(tuple(terms), offsets, Choice(names, contest.errors, contest.weights))
+    model = Average(tuple(terms), offsets, Ensemble(names, contest.errors, contest.weights))
     return Trained(model, partial(_held_out, contest, inner), separation)
 
 

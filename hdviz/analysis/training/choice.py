@@ -15,7 +15,7 @@ _ROUNDING = 1e-9  # candidates' scores have no unit, so a spread below this is n
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class Ensemble:
     """How each candidate did on the training data, and its share of the average.
 
     The first candidate is the paper's rule, the second is geometric, and the rest are whitened.

@@ -13,7 +13,7 @@ from hdviz.analysis.procedure import AUTO, Fitted, Procedure
 from hdviz.analysis.training.archive import Archive, File, damaged, write_archive
 from hdviz.analysis.training.auto import Average, Term
 from hdviz.analysis.training.calibration import Calibration
-from hdviz.analysis.training.choice import Choice
+from hdviz.analysis.training.choice import Ensemble
 from hdviz.analysis.training.forms import FORM_NAMES, Form
 from hdviz.analysis.training.likeness import Likeness
 from hdviz.analysis.training.single import LARGEST_SYSTEM, SingleRule
@@ -150,7 +150,9 @@ def _average(archive: Archive, p: int, k: int) -> Average:
         terms.append(Term(Form(kind, columns, *steps), coefficients, curvature))
     names = tuple(map(str, _names(archive, "candidates", 1)))
     errors, weights = (archive.numbers(f"choice/{x}", len(names)) for x in ("errors", "weights"))
-    return Average(tuple(terms), archive.numbers("rule/offsets", k), Choice(names, errors, weights))
+    return Average(
+        tuple(terms), archive.numbers("rule/offsets", k), Ensemble(names, errors, weights)
+    )
 
 
 def _single(archive: Archive, p: int, k: int) -> SingleRule:

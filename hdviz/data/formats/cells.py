@@ -23,7 +23,7 @@ BLOCK_BYTES = 1 << 20
 _EDGE = 4
 
 
-class Block(NamedTuple):
+class TextBlock(NamedTuple):
     """Rows with a line feed between them, whose cells have `joint` between them.
 
     If `quoted`, a quote is at one end of a cell and no part of it.
@@ -53,18 +53,18 @@ def grid_from_records(records: Iterable[bytes], rows: int, decimal: str | None =
     return grid_from_blocks(_gathered(records), rows, decimal)
 
 
-def _gathered(records: Iterable[bytes]) -> Iterator[Block]:
+def _gathered(records: Iterable[bytes]) -> Iterator[TextBlock]:
     batch, size = [], 0
     for row in records:
         batch.append(row)
         if (size := size + len(row) + 1) >= BLOCK_BYTES:
-            yield Block(b"\n".join(batch))
+            yield TextBlock(b"\n".join(batch))
             batch, size = [], 0
     if batch:
-        yield Block(b"\n".join(batch))
+        yield TextBlock(b"\n".join(batch))
 
 
-def grid_from_blocks(blocks: Iterable[Block], rows: int, decimal: str | None) -> Grid:
+def grid_from_blocks(blocks: Iterable[TextBlock], rows: int, decimal: str | None) -> Grid:
     """`rows` is how many to expect. With no decimal mark given, a comma makes a cell text."""
     numbers: Floats = np.empty((0, 0))
     kinds: Kinds = np.zeros((0, 0), np.uint8)
@@ -99,7 +99,7 @@ def _enlarged(numbers: Floats, kinds: Kinds, rows: int, width: int) -> tuple[Flo
     return more_numbers, more_kinds
 
 
-def _parsed(blocks: Iterable[Block], decimal: str | None) -> Iterator[_Parsed]:
+def _parsed(blocks: Iterable[TextBlock], decimal: str | None) -> Iterator[_Parsed]:
     """In order, and only a few blocks ahead."""
     threads, row = min(os.cpu_count() or 1, 4), 0
     with ThreadPoolExecutor(threads) as pool:
@@ -120,7 +120,7 @@ def count_lines(text: bytes) -> int:
     return sum(int(np.count_nonzero(part == ord("\n"))) for part in parts) + 1
 
 
-def _parse_block(block: Block, row: int, decimal: str | None) -> _Parsed:
+def _parse_block(block: TextBlock, row: int, decimal: str | None) -> _Parsed:
     cells, stops = _split(block)
     widths = np.diff(stops, prepend=0)
     starts = stops - widths
@@ -142,7 +142,7 @@ def _parse_block(block: Block, row: int, decimal: str | None) -> _Parsed:
     return _Parsed(widths, numbers, kinds, rows, kept - starts[rows], words)
 
 
-def _split(block: Block) -> tuple[Cells, Integers]:
+def _split(block: TextBlock) -> tuple[Cells, Integers]:
     """The cells, and how many there are up to the end of each row."""
     text = b"".join([b"\n", block.text, b"\n"])
     letters = np.frombuffer(text, np.uint8)

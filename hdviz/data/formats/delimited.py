@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from hdviz.data.formats import cells
-from hdviz.data.formats.cells import JOINT, Block, count_lines, grid_from_blocks, record
+from hdviz.data.formats.cells import JOINT, TextBlock, count_lines, grid_from_blocks, record
 from hdviz.data.formats.grid import EMPTY, Grid
 from hdviz.data.formats.numbers import propose_decimal
 from hdviz.data.formats.separator import line_around, propose_separator, sample_lines, usual_width
@@ -92,7 +92,7 @@ def _cells_near_marks(text: bytes, separator: str) -> Iterator[str]:
                 break
 
 
-def split_blocks(text: bytes, separator: str, width: int) -> Iterator[Block]:
+def split_blocks(text: bytes, separator: str, width: int) -> Iterator[TextBlock]:
     """Blocks of rows, most of `width` cells. Only where quotes matter is it done line by line."""
     mark, stream = separator.encode(), io.BytesIO(text)
     # Parsing a block takes some fifteen times its size, which must stay small beside the table.
@@ -102,16 +102,16 @@ def split_blocks(text: bytes, separator: str, width: int) -> Iterator[Block]:
         block = _with_feeds(text[start : stop - text.startswith(b"\r", stop - 1, stop)])
         stream.seek(stop + 1)
         if mark != b" " and b'"' not in block:
-            yield Block(block, mark)
+            yield TextBlock(block, mark)
         elif mark != b" " and _quotes_are_idle(block, mark):
-            yield Block(block, mark, quoted=True)
+            yield TextBlock(block, mark, quoted=True)
         else:
             lines, records = io.BytesIO(block + b"\n"), []
             following = chain(lines, map(_with_feeds, stream))
             for line in lines:
                 row = _line_record(line.removesuffix(b"\n"), separator, width)
                 records += _open_quote(line, following, separator, width) if row is None else [row]
-            yield Block(b"\n".join(records))
+            yield TextBlock(b"\n".join(records))
 
 
 def _quotes_are_idle(text: bytes, mark: bytes) -> bool:

@@ -140,7 +140,7 @@ class _Named:
         )
         free = np.flatnonzero(why == "")
         self.place, self.keys = _naming_field(grid, lines[free], fields, clues.keys)
-        self.matched, self.blocks = np.zeros(len(lines), bool), measures.Blocks({})
+        self.matched, self.blocks = np.zeros(len(lines), bool), measures.Measures({})
         self.names: list[str] = []
         if len(lines) > clues.most_lines:
             self.keys = None

@@ -47,7 +47,7 @@ Affix = tuple[tuple[str, ...], tuple[str, ...]]
 
 
 @dataclass(frozen=True)
-class Blocks:
+class Measures:
     """The chosen block and, by title, the others."""
 
     chosen: Block
@@ -72,14 +72,16 @@ def _search(pattern: str, title: str) -> bool:
     return re.search(pattern.replace("~", "[ _./-]?"), title, re.IGNORECASE) is not None
 
 
-def find_blocks(names: list[str], keys: Keys | None, wanted: str | None, familiar: bool) -> Blocks:
+def find_blocks(
+    names: list[str], keys: Keys | None, wanted: str | None, familiar: bool
+) -> Measures:
     """`wanted` is the layout's measure. In a `familiar` tool's file, one block is proof enough."""
     everything = dict(enumerate(names))
     blocks = (_by_keys(names, keys) if keys else {}) or _by_words(names)
     claimed = {at for block in blocks.values() for at in block}
     blocks[""] = {at: name for at, name in everything.items() if at not in claimed}
     if len(blocks) == 1:
-        return Blocks(everything)
+        return Measures(everything)
     titles = _holding_keys(blocks, names, keys) if keys else []
     titles = titles or _holding_samples(blocks, familiar)
     title = min(titles, key=lambda title: (order(title), len(title)))
@@ -90,7 +92,7 @@ def find_blocks(names: list[str], keys: Keys | None, wanted: str | None, familia
         title = wanted if wanted in choices else next(alike, wanted)
         require_choice("measure", title, choices)
     if title == ALL and not keys:
-        return Blocks(everything, ALL, choices=choices)
+        return Measures(everything, ALL, choices=choices)
     if title == ALL:
         blocks[ALL] = {at: name for each in titles for at, name in blocks.pop(each).items()}
     elif keys and len(blocks) == 2 and title and rank(title) is None:
@@ -99,7 +101,7 @@ def find_blocks(names: list[str], keys: Keys | None, wanted: str | None, familia
     text = f"Each sample has several columns: {named(titles)}. Which are to be analysed?"
     chosen = blocks.pop(title)
     questions = (Question("measure", text, (*titles, ALL)),) if unsure else ()
-    return Blocks(chosen, title, blocks, choices, questions)
+    return Measures(chosen, title, blocks, choices, questions)
 
 
 def _words_of_measure(title: str) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ DECOY, CONTAMINANT, CONTROL = "a decoy", "a contaminant", "a control probe"
 NAME = ""  # as a rule's heading: the feature's own name
 
 
-class Rule(NamedTuple):
+class Exclusion(NamedTuple):
     """Leave out whatever has such a `cell` under such a `heading`. Both are `headings` patterns."""
 
     heading: str
@@ -35,8 +35,8 @@ class Tool:
     name: str = ""
     signs: tuple[tuple[str, ...], ...] = ()
     feature_names: str = ""
-    features: tuple[Rule, ...] = ()
-    samples: tuple[Rule, ...] = ()
+    features: tuple[Exclusion, ...] = ()
+    samples: tuple[Exclusion, ...] = ()
     zeros_missing: bool = False
     missing: tuple[str, ...] = ()
 
@@ -47,16 +47,19 @@ TOOLS = (
         signs=(("Protein IDs",), ("Majority protein IDs",), ("Reverse", "Potential contaminant")),
         feature_names="protein~ids",
         features=(
-            Rule("reverse|decoy", r"\+", DECOY),
-            Rule("(potential~)?contaminant", r"\+", CONTAMINANT),
-            Rule("only~identified~by~site", r"\+", "identified only by a modified peptide"),
+            Exclusion("reverse|decoy", r"\+", DECOY),
+            Exclusion("(potential~)?contaminant", r"\+", CONTAMINANT),
+            Exclusion("only~identified~by~site", r"\+", "identified only by a modified peptide"),
         ),
         zeros_missing=True,
     ),
     Tool(
         "FragPipe",
         signs=(("Indistinguishable Proteins",), ("Protein ID", "Protein Probability")),
-        features=(Rule("protein", "rev_.*", DECOY), Rule("protein", "contam_.*", CONTAMINANT)),
+        features=(
+            Exclusion("protein", "rev_.*", DECOY),
+            Exclusion("protein", "contam_.*", CONTAMINANT),
+        ),
         zeros_missing=True,
     ),
     Tool("DIA-NN", signs=(("Protein.Group", "Protein.Names"),)),
@@ -66,14 +69,14 @@ TOOLS = (
         "MS-DIAL",
         signs=(("Alignment ID", "Average Rt(min)"),),
         feature_names="alignment~id",
-        samples=(Rule("batch~id", "average|stdev", "summarises the samples"),),
+        samples=(Exclusion("batch~id", "average|stdev", "summarises the samples"),),
     ),
     Tool(
         "NanoString",
         signs=(("Code Class", "Name"), ("Probe Name", "Class Name")),
         feature_names="(probe~)?name",
         features=(
-            Rule(
+            Exclusion(
                 "code~class|class~name",
                 r"(positive|negative|spike~in|ligation|binding|purification)\d*",
                 CONTROL,
@@ -87,16 +90,16 @@ TOOLS = (
 )
 # Names that mean the same in a table that has passed through other hands.
 EVERYWHERE = (
-    Rule(NAME, "N_(unmapped|multimapping|noFeature|ambiguous)", "a summary row of STAR"),
-    Rule(
+    Exclusion(NAME, "N_(unmapped|multimapping|noFeature|ambiguous)", "a summary row of STAR"),
+    Exclusion(
         NAME,
         "(X?__)?(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)",
         "a summary row of HTSeq",
     ),
-    Rule(NAME, "REV__.*", DECOY),
-    Rule(NAME, "CON__[^;]*", CONTAMINANT),
-    Rule(NAME, r"(?-i:POS_[A-F]|NEG_[A-H])(\(.*\))?", CONTROL),
-    Rule(
+    Exclusion(NAME, "REV__.*", DECOY),
+    Exclusion(NAME, "CON__[^;]*", CONTAMINANT),
+    Exclusion(NAME, r"(?-i:POS_[A-F]|NEG_[A-H])(\(.*\))?", CONTROL),
+    Exclusion(
         NAME,
         r"(inc|det|ext|amp)~ctrl(~\d)?|(incubation|detection|extension|amplification)~control.*"
         r"|qc~deviation~from~median.*",

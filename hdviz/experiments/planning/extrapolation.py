@@ -54,7 +54,7 @@ def _angle(errors: ArrayLike) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Curves:
+class LikelyCurves:
     observed: Observed
     habit: Habit
 

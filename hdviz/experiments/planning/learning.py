@@ -11,14 +11,19 @@ from hdviz.analysis.procedure import Procedure
 from hdviz.analysis.samples import Samples
 from hdviz.arrays import Integers
 from hdviz.errors import Argument, InputError
-from hdviz.experiments.planning.extrapolation import LEARNING, LEVELLING, Curves, central_range
+from hdviz.experiments.planning.extrapolation import (
+    LEARNING,
+    LEVELLING,
+    LikelyCurves,
+    central_range,
+)
 from hdviz.experiments.planning.subsampling import Subsampler
 from hdviz.jobs import Steps, finish
 from hdviz.model.sizes import FIXED_SIZE
 from hdviz.simulation.runner import SEED
 
 
-def curve_steps(samples: Samples, classifier: Any, seed: int) -> Steps[Curves]:
+def curve_steps(samples: Samples, classifier: Any, seed: int) -> Steps[LikelyCurves]:
     method = method_of(classifier)
     yield 0.0
     learner = Learner(samples.joined(), method)
@@ -26,10 +31,10 @@ def curve_steps(samples: Samples, classifier: Any, seed: int) -> Steps[Curves]:
     means_only = (
         isinstance(method, Procedure) and method.from_means and not method.preprocessing.select
     )
-    return Curves(observed, LEVELLING if means_only else LEARNING)
+    return LikelyCurves(observed, LEVELLING if means_only else LEARNING)
 
 
-def sizes_within(curves: Curves, points: int = 120) -> Integers:
+def sizes_within(curves: LikelyCurves, points: int = 120) -> Integers:
     return np.unique(np.round(np.geomspace(curves.start, max(curves.reach, 2), points))).astype(int)
 
 
@@ -42,7 +47,7 @@ def read_sizes(sizes: ArrayLike) -> Integers:
     return np.array([FIXED_SIZE.read(size, "sizes") for size in given], dtype=int)
 
 
-def curve_table(curves: Curves, sizes: Integers) -> pd.DataFrame:
+def curve_table(curves: LikelyCurves, sizes: Integers) -> pd.DataFrame:
     known = (curves.start <= sizes) & (sizes <= curves.reach)
     low, error, high = np.where(known, central_range(curves.balanced(sizes)), np.nan)
     basis = np.select(
@@ -53,7 +58,7 @@ def curve_table(curves: Curves, sizes: Integers) -> pd.DataFrame:
     return pd.DataFrame({"size": sizes, "error": error, "low": low, "high": high, "basis": basis})
 
 
-def observed_table(curves: Curves) -> pd.DataFrame:
+def observed_table(curves: LikelyCurves) -> pd.DataFrame:
     seen = curves.observed
     return pd.DataFrame({"size": seen.sizes, "error": seen.errors.mean(axis=1)})
 

@@ -12,7 +12,7 @@ from hdviz.arrays import Floats, Integers
 from hdviz.experiments.planning.extrapolation import (
     COVERAGE,
     FEWEST_A_CLASS,
-    Curves,
+    LikelyCurves,
     central_range,
 )
 from hdviz.experiments.planning.goal import Goal
@@ -147,7 +147,7 @@ def least_size(sizes: Integers, chances: Floats, chance: float = LIKELY) -> int 
     return int(enough[0]) if len(enough) else None
 
 
-def plan_from_curves(curves: Curves, validation: Validation, goal: Goal) -> PilotPlan:
+def plan_from_curves(curves: LikelyCurves, validation: Validation, goal: Goal) -> PilotPlan:
     """The same size for every class."""
     balanced = goal.balanced
     sizes, k = sizes_within(curves), len(goal.targets)

@@ -14,9 +14,7 @@ from hdviz.data.limits import MAX_SAMPLES
 from hdviz.jobs import Job
 from hdviz.report import tables
 from hdviz.report.case import Case
-from hdviz.report.data_sentences import describe_data
 from hdviz.report.document.script import python_script
-from hdviz.report.methods import methods_paragraph, references
 from hdviz.report.new_samples import NewSamples
 from hdviz.report.panels.checks import batch_panels, check_panels
 from hdviz.report.panels.features import FDR_SOURCE, METHOD, feature_panels
@@ -30,6 +28,8 @@ from hdviz.report.panels.predictions import (
 )
 from hdviz.report.panels.results import result_panels
 from hdviz.report.panels.theory import theory_panels
+from hdviz.report.sentences.data import describe_data
+from hdviz.report.sentences.methods import methods_paragraph, references
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
 _DRAW = """for (const plot of document.querySelectorAll("[data-figure]")) {

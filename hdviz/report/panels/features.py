@@ -11,17 +11,10 @@ from hdviz.charts.samples import map_chart
 from hdviz.phrases import counted
 from hdviz.report.analyses import Trial
 from hdviz.report.case import Case
-from hdviz.report.citations import Citation
 from hdviz.report.panels.panel import Panel
+from hdviz.report.sentences.citations import FDR_SOURCE
 
 DISCOVERY_RATE = 0.05
-FDR_SOURCE = Citation(
-    "Benjamini and Hochberg",
-    1995,
-    "Benjamini, Y. and Hochberg, Y.",
-    "Controlling the false discovery rate: a practical and powerful approach to multiple testing. "
-    "Journal of the Royal Statistical Society, Series B 57, 289–300",
-)
 METHOD = (
     "Features were ranked by their share of the trained classifier's separation of the classes, "
     f"and their stability was assessed by up to {RESAMPLES} refits on two thirds of the subjects. "

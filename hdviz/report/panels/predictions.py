@@ -13,7 +13,7 @@ from hdviz.errors import Note
 from hdviz.jobs import Job
 from hdviz.phrases import counted, listed
 from hdviz.report.case import Case
-from hdviz.report.new_samples import Forecast, NewSamples
+from hdviz.report.new_samples import Classified, NewSamples
 from hdviz.report.panels.panel import Content, Panel, rows_height
 from hdviz.report.panels.results import auc_table, class_table
 
@@ -21,12 +21,12 @@ _ASSUMPTION = "frequencies"  # the code of a note that is no warning
 _SURE = 0.995  # a few dozen samples cannot vouch for more
 
 
-def forecast_for(case: Case, new: NewSamples) -> Job[Forecast]:
+def forecast_for(case: Case, new: NewSamples) -> Job[Classified]:
     chosen, *paper = (trial.model for trial in case.trials)
     return new.forecast(chosen, case.threshold, *paper)
 
 
-def _prediction_table(forecast: Forecast) -> pd.DataFrame:
+def _prediction_table(forecast: Classified) -> pd.DataFrame:
     """Without each class's probability and score, which are for the CSV."""
     table = forecast.table
     shares = ["over 99%" if share > _SURE else f"{share:.0%}" for share in table["confidence"]]
@@ -40,7 +40,7 @@ def _prediction_table(forecast: Forecast) -> pd.DataFrame:
     return table.filter(names).fillna("").rename(columns=str.capitalize)
 
 
-def _outcome(forecast: Forecast) -> str:
+def _outcome(forecast: Classified) -> str:
     table, chosen = forecast.table, forecast.table["predicted"].dropna()
     shares = listed(f"{n:,} as {name}" for name, n in chosen.value_counts().sort_index().items())
     sentences = [f"{counted(len(chosen), 'sample')} classified: {shares}." if len(chosen) else ""]
@@ -54,11 +54,11 @@ def _outcome(forecast: Forecast) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _warnings(forecast: Forecast) -> tuple[Note, ...]:
+def _warnings(forecast: Classified) -> tuple[Note, ...]:
     return tuple(note for note in forecast.notes if note.code != _ASSUMPTION)
 
 
-def _external_outcome(forecast: Forecast) -> str:
+def _external_outcome(forecast: Classified) -> str:
     if forecast.external is None:
         return ""
     sentences = [forecast.external.headline]
@@ -72,13 +72,13 @@ def _external_outcome(forecast: Forecast) -> str:
     return " ".join(sentences)
 
 
-def _assumption(forecast: Forecast) -> str:
+def _assumption(forecast: Classified) -> str:
     if forecast.table["unlike"].all():
         return ""
     return " ".join(note for note in forecast.notes if note.code == _ASSUMPTION)
 
 
-def prediction_panels(job: Job[Forecast]) -> dict[str, Panel]:
+def prediction_panels(job: Job[Classified]) -> dict[str, Panel]:
     return {
         "outcome": Panel("", "", _outcome, [job]),
         "new-notes": Panel("", "", _warnings, [job], optional=True),
@@ -124,13 +124,13 @@ def new_map_panels(case: Case, new: NewSamples) -> dict[str, Panel]:
     }
 
 
-def external_panels(job: Job[Forecast], labels: pd.Index, positive: int = 1) -> dict[str, Panel]:
+def external_panels(job: Job[Classified], labels: pd.Index, positive: int = 1) -> dict[str, Panel]:
     """They stay out of sight unless some new samples have a class."""
 
     def panel(
         title: str, caption: str, build: Callable[[ExternalValidation], Content], height: int = 0
     ) -> Panel:
-        def known(forecast: Forecast) -> Content:
+        def known(forecast: Classified) -> Content:
             return build(forecast.external) if forecast.external else ""
 
         return Panel(title, caption, known, [job], height, optional=True)

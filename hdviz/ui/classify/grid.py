@@ -7,7 +7,7 @@ import streamlit as st
 
 from hdviz.charts.style import COLOURS
 from hdviz.data.assembly import DROPPED
-from hdviz.data.excerpt import LEFT_OUT, VALUES, Part, excerpt
+from hdviz.data.excerpt import LEFT_OUT, VALUES, LineRole, excerpt
 from hdviz.data.inference.lines import WITHOUT_NUMBERS
 from hdviz.data.layout import Layout
 from hdviz.data.reading import Proposal
@@ -77,7 +77,7 @@ def _shortened(cell: str) -> str:
     return cell if len(cell) <= _LONGEST_CELL else f"{cell[: half - 1]}…{cell[-half:]}"
 
 
-def _offer(shelf: Shelf, word: str, number: int, part: Part, offers: list[Offer]) -> None:
+def _offer(shelf: Shelf, word: str, number: int, part: LineRole, offers: list[Offer]) -> None:
     name = f", “{_shortened(part.name)}”" if part.name else ""
     state = _TITLES[part.role].lower() + (f" ({part.reason})" if part.reason else "")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -87,7 +87,7 @@ def _offer(shelf: Shelf, word: str, number: int, part: Part, offers: list[Offer]
             st.button(text, key, on_click=shelf.correct, args=(argument, value))
 
 
-def _field_offers(part: Part, given: Layout, own_label: bool, long: bool) -> Iterator[Offer]:
+def _field_offers(part: LineRole, given: Layout, own_label: bool, long: bool) -> Iterator[Offer]:
     if not part.name:
         return
     roles = [*_NAMING, "feature_id", "measure"] if long else _NAMING
@@ -102,7 +102,7 @@ def _field_offers(part: Part, given: Layout, own_label: bool, long: bool) -> Ite
         yield _toggle(part, given, "leave_out")
 
 
-def _line_offers(number: int, part: Part, given: Layout) -> Iterator[Offer]:
+def _line_offers(number: int, part: LineRole, given: Layout) -> Iterator[Offer]:
     if part.role != "header":
         yield "Use as feature names", "header", number
     by_class = part.reason == DROPPED and part.name not in given.drop_samples
@@ -110,7 +110,7 @@ def _line_offers(number: int, part: Part, given: Layout) -> Iterator[Offer]:
         yield _toggle(part, given, "drop_samples")
 
 
-def _toggle(part: Part, given: Layout, leaving: str) -> Offer:
+def _toggle(part: LineRole, given: Layout, leaving: str) -> Offer:
     """Leaving out undoes a keeping, and the other way round."""
     text, add, undo = "Leave out", leaving, "keep"
     if part.role == LEFT_OUT:

@@ -16,9 +16,9 @@ from hdviz.data.reading import Dataset, Layout, Proposal, Source, apply, propose
 from hdviz.errors import Argument, InputError, Note
 from hdviz.jobs import Job
 from hdviz.report.analyses import Analyses
-from hdviz.report.data_sentences import describe_data
 from hdviz.report.document.script import read_call
 from hdviz.report.new_samples import NewSamples
+from hdviz.report.sentences.data import describe_data
 
 MOST_CLASSES = 50
 _serials = itertools.count()

@@ -6,8 +6,8 @@ import streamlit as st
 from hdviz.charts.assumptions import ratio_chart
 from hdviz.model.scenario import Scenario
 from hdviz.phrases import listed
-from hdviz.report.downloads import Source
-from hdviz.report.limit_sentences import obstacles, one_p_only
+from hdviz.report.downloads import Provenance
+from hdviz.report.sentences.limits import obstacles, one_p_only
 from hdviz.report.theory_tables import named_ratios, python_for_assumptions, ratios_latex
 from hdviz.theory.assumptions import (
     ASSUMPTIONS,
@@ -137,8 +137,8 @@ def theorem_map(limits: Limits) -> None:
 
 
 def ratio_downloads(scenario: Scenario, ratios: pd.DataFrame) -> None:
-    def results() -> tuple[pd.DataFrame, Source]:
-        return named_ratios(ratios, scenario.k), Source(scenario, 0, 0)
+    def results() -> tuple[pd.DataFrame, Provenance]:
+        return named_ratios(ratios, scenario.k), Provenance(scenario, 0, 0)
 
     with st.container(horizontal=True):
         table_downloads("assumptions", results, ratios_latex)

@@ -10,8 +10,8 @@ from hdviz.experiments.comparison import tally_comparison, training_sets
 from hdviz.experiments.contestants import BAYES, Lineup
 from hdviz.model.parts import Number
 from hdviz.model.scenario import MOST_POPULATIONS, Scenario
-from hdviz.report.comparison_sentence import comparison_sentence
-from hdviz.report.downloads import Source, study_latex, what_is_missing
+from hdviz.report.downloads import Provenance, study_latex, what_is_missing
+from hdviz.report.sentences.comparison import comparison_sentence
 from hdviz.report.snippets import python_for_comparison
 from hdviz.simulation.runner import Batch
 from hdviz.simulation.trials import NEW_POINTS, RuleTrials
@@ -79,10 +79,10 @@ class Comparison:
             table_downloads("comparison", self._results, latex)
             self._code = python_popover(self._python(self._simulated))
 
-    def _results(self) -> tuple[pd.DataFrame, Source]:
+    def _results(self) -> tuple[pd.DataFrame, Provenance]:
         missing = what_is_missing(self.design, self._simulated)
         scenario = self.design.scenario
-        return self.table, Source(scenario, self.replicates, self.seed, missing, self.design)
+        return self.table, Provenance(scenario, self.replicates, self.seed, missing, self.design)
 
     def _python(self, count: int = 0) -> str:
         """For the first `count` values or, if there are none, for all that Python would accept."""

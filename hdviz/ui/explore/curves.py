@@ -11,8 +11,8 @@ from hdviz.charts.style import Figure
 from hdviz.model.scenario import Scenario
 from hdviz.model.setting import Setting
 from hdviz.report.downloads import study_latex
-from hdviz.report.limit_sentences import limit_sentence
-from hdviz.report.sweep_sentence import sweep_sentence
+from hdviz.report.sentences.limits import limit_sentence
+from hdviz.report.sentences.sweeps import sweep_sentence
 from hdviz.simulation.factors import EIGEN_REACH
 from hdviz.simulation.samplers import draws_another_population
 from hdviz.theory.exact import why_no_exact

@@ -6,9 +6,9 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from hdviz.report.downloads import Source, latex_table, sourced_csv
+from hdviz.report.downloads import Provenance, latex_table, sourced_csv
 
-Results = Callable[[], tuple[pd.DataFrame, Source]]
+Results = Callable[[], tuple[pd.DataFrame, Provenance]]
 
 
 def table_downloads(

@@ -23,8 +23,8 @@ from hdviz.experiments.normality import (
 from hdviz.experiments.statistic import normality_table
 from hdviz.model.scenario import MOST_POPULATIONS, Scenario
 from hdviz.phrases import listed
-from hdviz.report.downloads import Source
-from hdviz.report.limit_sentences import collapse_sentence, normality_sentence, slide_sentence
+from hdviz.report.downloads import Provenance
+from hdviz.report.sentences.limits import collapse_sentence, normality_sentence, slide_sentence
 from hdviz.report.theory_tables import normality_latex, python_for_normality
 from hdviz.simulation.experiments import Statistic
 from hdviz.simulation.runner import Batch, gather
@@ -155,14 +155,14 @@ class Normality:
             self.corrected,
         )
 
-    def _results(self) -> tuple[pd.DataFrame, Source]:
+    def _results(self) -> tuple[pd.DataFrame, Provenance]:
         laws, replicates = self._every_law, self.sweep.replicates
         counts = [0 if law.draws is None else len(law.draws) for law in laws]
         short = sorted({law.p for law, n in zip(laws, counts, strict=True) if n < replicates})
         missing = f"not fully simulated at p = {listed(short)}" if short else ""
         missing = missing or ("" if self._finished else "the exact laws are not all worked out")
         table = normality_table(self.scenario, laws).assign(replicates=counts)
-        return table, Source(self.scenario, replicates, self.sweep.seed, missing)
+        return table, Provenance(self.scenario, replicates, self.sweep.seed, missing)
 
     def details(self) -> None:
         left, right = st.columns(2, gap="medium")

@@ -19,8 +19,8 @@ from hdviz.experiments.plane import SPIKE, Axis, Plane
 from hdviz.jobs import Job, Steps, finish
 from hdviz.model.parameters import Parameter, parameters
 from hdviz.model.scenario import Scenario
-from hdviz.report.downloads import Source
-from hdviz.report.phase_sentences import phase_caption, phase_sentence, spike_note
+from hdviz.report.downloads import Provenance
+from hdviz.report.sentences.phase import phase_caption, phase_sentence, spike_note
 from hdviz.report.theory_tables import phase_latex, python_for_phase
 from hdviz.theory.exact import why_no_exact
 from hdviz.ui.chart import Chart
@@ -171,13 +171,13 @@ class PhaseDiagram:
             table_downloads("phase", self._results, functools.partial(phase_latex, self.plane))
             python_popover(python_for_phase(self.plane, self.shown, self.cells, self.gap))
 
-    def _results(self) -> tuple[pd.DataFrame, Source]:
+    def _results(self) -> tuple[pd.DataFrame, Provenance]:
         table, missing = self.tables[self.shown], ""
         if table is None:
             table = pd.DataFrame(columns=["x", "y", "normal", "exact"], dtype=float)
             missing = "the diagram has not been worked out yet"
         names = {"x_name": self.plane.x.parameter.key, "y_name": self.plane.y.parameter.key}
-        return table.assign(p=self.shown, **names), Source(self.plane.scenario, 0, 0, missing)
+        return table.assign(p=self.shown, **names), Provenance(self.plane.scenario, 0, 0, missing)
 
     def complete(self) -> None:
         """The p on show and the boundaries; the other p only once the slider has been used."""

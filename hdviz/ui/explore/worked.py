@@ -11,7 +11,7 @@ from hdviz.charts.curves import Curves
 from hdviz.experiments.curves import tally_errors, theory_table
 from hdviz.experiments.design import Design
 from hdviz.jobs import Job, Steps
-from hdviz.report.downloads import Source, what_is_missing
+from hdviz.report.downloads import Provenance, what_is_missing
 from hdviz.report.snippets import python_for_errors
 from hdviz.simulation.experiments import Confusion
 from hdviz.simulation.runner import CORES, Batch, single_threaded_blas
@@ -67,11 +67,13 @@ class WorkedCurves:
     def python(self) -> str:
         return python_for_errors(*self.recipe, self._simulated)
 
-    def results(self) -> tuple[pd.DataFrame, Source]:
+    def results(self) -> tuple[pd.DataFrame, Provenance]:
         design, replicates, seed = self.recipe
         missing = [what_is_missing(design, self._simulated)]
         missing += ["the exact error is not worked out yet"] * self._lacks_exact
-        source = Source(design.scenario, replicates, seed, "; ".join(filter(None, missing)), design)
+        source = Provenance(
+            design.scenario, replicates, seed, "; ".join(filter(None, missing)), design
+        )
         return self.curves.joined(), source
 
     def work_out(

@@ -95,7 +95,7 @@ def threshold_lines(plan: str, preprocessing: str = "") -> list[str]:
     ]
 
 
-class Frame:
+class PlanDisplay:
     """The sentence, the chart and the table, with a column for the controls in `aside`."""
 
     def __init__(self, sentence: str, figure: Figure, python: str) -> None:

@@ -97,7 +97,7 @@ class PilotPlanner:
 
     def draw(self) -> None:
         show_lost_upload()
-        self._frame = parts.Frame(self._sentence, self._figure, self._python)
+        self._frame = parts.PlanDisplay(self._sentence, self._figure, self._python)
         self._show_table()
         with self._frame.aside:
             if self._balanced or len(self._names) > MOST_POPULATIONS:

@@ -55,7 +55,7 @@ class ScenarioPlanner:
         sentence = "Working out the plan…" if self._job else plan.sentence(parts.bold)
         if self._job and plan.sizes:
             sentence = f"{plan.sentence(parts.bold)} Checking that…"
-        self._frame = parts.Frame(sentence, plan_chart(plan), self._python)
+        self._frame = parts.PlanDisplay(sentence, plan_chart(plan), self._python)
         self._show_table()
         with self._frame.aside:
             if not self._scenario.fixed_p:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 
 import hdviz
-from hdviz.experiments.planning.extrapolation import LEARNING, Curves
+from hdviz.experiments.planning.extrapolation import LEARNING, LikelyCurves
 from hdviz.experiments.planning.subsampling import Observed
 from tests.twin import IDENTITY, ZERO, dense, scenario
 
@@ -143,14 +143,14 @@ def test_bad_sizes_are_named(sizes):
 
 def test_a_large_pilot_that_has_levelled_off_promises_little():
     flat = Observed(np.geomspace(5, 875, 6), np.full((6, 2), 0.1), np.array([1000, 1000]))
-    assert np.median(Curves(flat, LEARNING).balanced([3000])) > 0.08
+    assert np.median(LikelyCurves(flat, LEARNING).balanced([3000])) > 0.08
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(st.integers(2, 6), st.integers(4, 3000), st.lists(st.floats(0, 1), min_size=1, max_size=6))
 def test_curves_are_errors_and_never_rise_beyond_the_pilot(k, n, errors):
     sizes = np.geomspace(0.85 * n, 2, len(errors))[::-1]
-    curves = Curves(Observed(sizes, np.outer(errors, np.ones(k)), np.full(k, n)), LEARNING)
+    curves = LikelyCurves(Observed(sizes, np.outer(errors, np.ones(k)), np.full(k, n)), LEARNING)
     each = curves.by_class([2, n, 2 * n, 6 * n])
     assert ((each >= 0) & (each <= 1)).all()
     assert (np.diff(curves.balanced([n, 2 * n, 6 * n])) <= 1e-12).all()

@@ -11,7 +11,7 @@ from hdviz.analysis.training.storage import SUFFIX, save_model
 from hdviz.jobs import Job
 from hdviz.phrases import counted
 from hdviz.report.case import Case
-from hdviz.report.new_samples import Forecast, at_threshold, unlabelled_rows
+from hdviz.report.new_samples import Classified, at_threshold, unlabelled_rows
 from hdviz.report.panels.panel import Panel
 from hdviz.report.panels.predictions import (
     external_panels,
@@ -47,7 +47,7 @@ def _about(file: Reading | None, otherwise: str) -> None:
         understood.show_notes(file)
 
 
-def _outcome(places: Placeholders, job: Job[Forecast]) -> None:
+def _outcome(places: Placeholders, job: Job[Classified]) -> None:
     def remedy() -> None:
         if job.problem.argument == "allow_absent":
             st.button(CONTROLS["allow_absent"], on_click=new_shelf().allow_absent)
@@ -56,7 +56,7 @@ def _outcome(places: Placeholders, job: Job[Forecast]) -> None:
     places.when_ready([job], remedy, quiet=True)
 
 
-def _predictions(places: Placeholders, job: Job[Forecast], beside: Mapping[str, Panel]) -> None:
+def _predictions(places: Placeholders, job: Job[Classified], beside: Mapping[str, Panel]) -> None:
     left, right = halves("predictions") if beside else (st.container(), st.empty())
     with left:
         places.grid(prediction_panels(job), ["predictions"], ["assumption"])
@@ -66,7 +66,7 @@ def _predictions(places: Placeholders, job: Job[Forecast], beside: Mapping[str, 
 
 
 def _external(
-    places: Placeholders, job: Job[Forecast], labels: pd.Index, positive: int = 1
+    places: Placeholders, job: Job[Classified], labels: pd.Index, positive: int = 1
 ) -> None:
     def draw() -> None:
         if job.value and job.value.external:

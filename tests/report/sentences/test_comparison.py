@@ -11,7 +11,7 @@ from hdviz.experiments.comparison import tally_comparison
 from hdviz.experiments.contestants import Lineup
 from hdviz.experiments.design import Design
 from hdviz.model.presets import FIGURE_2_1
-from hdviz.report.comparison_sentence import comparison_sentence
+from hdviz.report.sentences.comparison import comparison_sentence
 from hdviz.simulation.runner import Batch
 
 DESIGN = Design.over_p(FIGURE_2_1, [64])

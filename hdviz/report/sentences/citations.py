@@ -56,6 +56,13 @@ SEQUENTIAL_TEST = Citation(
     "Besag, J. and Clifford, P.",
     "Sequential Monte Carlo p-values. Biometrika 78, 301–304",
 )
+FDR_SOURCE = Citation(
+    "Benjamini and Hochberg",
+    1995,
+    "Benjamini, Y. and Hochberg, Y.",
+    "Controlling the false discovery rate: a practical and powerful approach to multiple testing. "
+    "Journal of the Royal Statistical Society, Series B 57, 289–300",
+)
 _GEOMETRIC = Citation(
     "Aoshima and Yata",
     2011,

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import hdviz
 from hdviz.experiments.normality import distances_from_normal, theoretical_laws
 from hdviz.model.presets import PRESETS
-from hdviz.report import limit_sentences as sentences
-from hdviz.report.limit_sentences import CLAIMS, limit_sentence
+from hdviz.report.sentences import limits as sentences
+from hdviz.report.sentences.limits import CLAIMS, limit_sentence
 from tests.twin import IDENTITY, ZERO, dense, equal_correlation, scenario, sparse, spiked, toeplitz
 
 FAR, FURTHER = 10**10, 10**12

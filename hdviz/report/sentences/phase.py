@@ -8,7 +8,7 @@ from hdviz.experiments.boundaries import Boundary
 from hdviz.experiments.plane import Plane, without_spikes
 from hdviz.model.scenario import Scenario
 from hdviz.phrases import listed
-from hdviz.report.limit_sentences import one_p_only
+from hdviz.report.sentences.limits import one_p_only
 from hdviz.theory.exact import why_no_exact
 from hdviz.theory.theorems import CONSISTENCY
 

@@ -7,8 +7,8 @@ from sklearn.naive_bayes import GaussianNB
 import hdviz
 from hdviz.analysis.procedure import TITLES
 from hdviz.analysis.samples import Samples
-from hdviz.report.citations import RULE_SOURCES
-from hdviz.report.methods import methods_paragraph, references
+from hdviz.report.sentences.citations import RULE_SOURCES
+from hdviz.report.sentences.methods import methods_paragraph, references
 
 
 @pytest.mark.parametrize(

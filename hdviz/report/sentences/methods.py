@@ -11,8 +11,8 @@ from hdviz.analysis.procedure import Procedure
 from hdviz.analysis.samples import Samples
 from hdviz.analysis.validation import Validation
 from hdviz.phrases import counted, listed, named
-from hdviz.report import citations
-from hdviz.report.citations import Citation
+from hdviz.report.sentences import citations
+from hdviz.report.sentences.citations import Citation
 from hdviz.rules.catalog import RULES
 from hdviz.version import __version__
 

@@ -5,7 +5,7 @@ import re
 import hdviz
 from hdviz.experiments.design import Design
 from hdviz.model.presets import FIGURE_2_1, PRESETS
-from hdviz.report.sweep_sentence import sweep_sentence
+from hdviz.report.sentences.sweeps import sweep_sentence
 
 
 def said(model, over, values, **more):

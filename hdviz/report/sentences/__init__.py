@@ -1,0 +1,1 @@
+"""What each picture means, in words that follow from its numbers."""
