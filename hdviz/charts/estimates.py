@@ -79,10 +79,10 @@ def fit_chart(table: pd.DataFrame) -> Figure:
             style.markers(x, rows["observed"], shade, style.symbol(index), **hover),
         ]
     mean = table.groupby("samples")[["observed", "predicted"]].mean()
-    x, shown = mean.index, hover | {"showlegend": True}
+    x = mean.index
     traces += [
-        style.markers(x, mean["observed"], CURVE, name="Balanced: data", **shown),
-        style.line(x, mean["predicted"], CURVE, name="Balanced: model", **shown),
+        style.markers(x, mean["observed"], CURVE, name="Balanced: data", showlegend=True, **hover),
+        style.line(x, mean["predicted"], CURVE, name="Balanced: model", showlegend=True, **hover),
         *class_keys(table["class"].unique()),
     ]
     y = style.error_axis("Error", table[["observed", "predicted"]].max(axis=None))
