@@ -13,6 +13,7 @@ from hdviz.experiments.planning.plan import Plan, error_path, error_surface
 from hdviz.experiments.planning.subsampling import effective_size
 
 FEASIBLE, CURVE, BAND = "#0f8a63", "#7d6bd6", "rgba(125,107,214,0.18)"
+STAR, OUTLINE = "#ffd23f", "#1c1c28"
 # Green up to the target, which is two fifths of the way along, and purple past it.
 SHADES = [[0, "#4cb391"], [0.4, "#c3e8d6"], [0.4001, "#eeeaf4"], [1, "#4b3585"]]
 
@@ -25,10 +26,11 @@ def _size_axis(title: str, low: float, high: float) -> dict:
 
 
 def _star(x: float, y: float, text: str) -> Trace:
-    star = {"symbol": "star", "size": 18, "color": FEASIBLE, "line": {"color": "#fff", "width": 1}}
+    # The fill stands out on the map's dark shades and a dark page, and the outline on light ones.
+    star = {"symbol": "star", "size": 18, "color": STAR, "line": {"color": OUTLINE, "width": 1.5}}
     hover = f"The plan: {text}<extra></extra>"
     shown = {"name": "The plan", "showlegend": True, "cliponaxis": False}
-    return style.markers([x], [y], FEASIBLE, marker=star, hovertemplate=hover) | shown
+    return style.markers([x], [y], STAR, marker=star, hovertemplate=hover) | shown
 
 
 def _target_lines(targets: Sequence[float], low: float, high: float) -> list[Trace]:
@@ -95,6 +97,7 @@ def curve_chart(
             hover = "%{x:,} a class: likely at most %{y:.1%}<extra></extra>"
             line = style.line(x, curve["assured"], style.NEUTRAL, "dot", hovertemplate=hover)
             traces.append(line | {"name": assured, "showlegend": True})
+            highest = max(highest, curve["assured"].max())
     if len(observed):
         hover, top = "%{x:.0f} a class: %{y:.1%}<extra></extra>", observed["size"].max()
         points = style.markers(observed["size"], observed["error"], CURVE, hovertemplate=hover)
