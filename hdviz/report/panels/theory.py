@@ -83,10 +83,14 @@ def fit_sentence(table: pd.DataFrame) -> str:
     )
     if table.empty:
         return f"{model} There are too few samples to test it."
-    balanced, single = (100 * gap for gap in misfit(table))
+    worst = max(misfit(rows)[0] for _, rows in table.groupby("class", sort=False))
+    balanced, single = (f"{100 * gap:.1f}" for gap in (misfit(table)[0], worst))
+    classes = f"Single classes can be further off: here, the worst is {single} points off."
+    if single == balanced:
+        classes = "No single class is further off on average."
     return (
-        f"{model} Its balanced error for the paper's rule is {balanced:.1f} points from the "
-        f"observed one on average. Single classes can be further off: here, {single:.1f} points. "
+        f"{model} Its balanced error for the paper's rule is {balanced} points from the "
+        f"observed one on average. {classes} "
         "It knows nothing of single features, so other rules may do better or worse on the data."
     )
 
