@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, ndtri, xlogy
+from scipy.special import betaincinv, ndtr, ndtri, xlogy
 
 from hdviz.arrays import Floats
 from hdviz.experiments.planning.subsampling import Observed, effective_size
@@ -134,7 +134,29 @@ class LikelyCurves:
         return np.where(ratios > 1, ahead, behind)
 
     def by_class(self, sizes: ArrayLike) -> Floats:
-        """Indexed [curve, size, class]. A class that is harder in the pilot partly stays so."""
+        """Indexed [curve, size, class]. No class does better than its own mistakes allow."""
+        return np.maximum(self._shared_out(sizes), self._own_record(sizes))
+
+    def _own_record(self, sizes: ArrayLike) -> Floats:
+        """The least error that each class's own mistakes leave open, whatever the others do."""
+        counts, errors, top = self.observed.counts, self.observed.errors, self.observed.sizes[-1]
+        # Clopper and Pearson's lower limits, in the curves' order so that no doubt counts twice.
+        ranks = self._shared_out([top]).argsort(axis=0).argsort(axis=0)
+        wrong = np.maximum(errors[-1] * counts, 1e-9)
+        least = betaincinv(wrong, counts - wrong + 1, (ranks + 0.5) / CURVES)
+        # Up to the size that a large class already had, only its rivals grow. That helps it as
+        # much as it did within the pilot, and from there on it learns like the rest.
+        had = top * np.maximum(counts / effective_size(counts), 1)
+        slopes = np.zeros(len(counts))
+        if len(errors) > 1:
+            logs = np.log(errors + 0.5 / counts)
+            slopes = np.polyfit(np.log(self._shares), logs, 1, w=self._shares**0.5)[0]
+        helped = (np.clip(np.reshape(sizes, (-1, 1)), top, had) / top) ** np.minimum(slopes, 0)
+        learnt = self.balanced(sizes)[..., None] / np.maximum(self.balanced(had), 1e-12)[:, None]
+        return least * helped * np.minimum(learnt, 1)
+
+    def _shared_out(self, sizes: ArrayLike) -> Floats:
+        """The balanced error among the classes. One that is harder in the pilot partly stays so."""
         counts = self.observed.counts
         seen = np.average(self.observed.errors, axis=0, weights=self._shares**0.5)
         seen = np.clip((seen * counts + seen.mean()) / (counts + 1), 0.01, 0.99)

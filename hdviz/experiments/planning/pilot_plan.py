@@ -154,7 +154,8 @@ def plan_from_curves(curves: LikelyCurves, validation: Validation, goal: Goal) -
     if refused := refusal(curves.observed.counts, validation, goal, "curve"):
         return replace(refused, observed=observed_table(curves))
     errors = curves.by_class(sizes)
-    chances = chances_of(errors, goal)
+    judged = curves.balanced(sizes)[..., None] if balanced else errors
+    chances = chances_of(judged, goal)
 
     def least(chance: float) -> tuple[int, ...] | None:
         size = least_size(sizes, chances, chance)
@@ -164,7 +165,7 @@ def plan_from_curves(curves: LikelyCurves, validation: Validation, goal: Goal) -
     at = int(np.searchsorted(sizes, planned[0])) if planned else len(sizes) - 1
     classes, ends = tuple(validation.classes["class"]), central_range(errors[:, at])
     size, chance = int(sizes[at]), float(chances[at])
-    assured = np.quantile(errors.mean(axis=-1) if balanced else errors.max(axis=-1), LIKELY, axis=0)
+    assured = np.quantile(judged.max(axis=-1), LIKELY, axis=0)
     attainable = np.ceil(100 * assured[at] + 1e-6) / 100
     aim = "the target" if balanced else "every target"
 

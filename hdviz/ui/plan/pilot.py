@@ -163,6 +163,8 @@ class PilotPlanner:
                     "The line is the formula for the paper's rule on all features, with the "
                     "pilot's estimates. The range comes from random halves of the pilot."
                 )
+            else:
+                said.append("No class is predicted to do better than its own mistakes allow.")
             said.append(
                 f"Nothing is predicted past {REACH} times the pilot. “Likely” is a chance of 80%."
             )

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 
 import hdviz
@@ -154,3 +155,28 @@ def test_curves_are_errors_and_never_rise_beyond_the_pilot(k, n, errors):
     each = curves.by_class([2, n, 2 * n, 6 * n])
     assert ((each >= 0) & (each <= 1)).all()
     assert (np.diff(curves.balanced([n, 2 * n, 6 * n])) <= 1e-12).all()
+
+
+def unequal_pilot(large_class_errors):
+    errors = np.column_stack([[0.2, 0.1, 0.02, 0]] * 3 + [large_class_errors])
+    return LikelyCurves(
+        Observed(np.array([2, 4, 7, 10.5]), errors, np.array([10, 10, 10, 30])), LEARNING
+    )
+
+
+def test_a_class_is_not_promised_an_error_that_its_own_mistakes_refute():
+    curves = unequal_pilot([4 / 30] * 4)
+    each = curves.by_class([12, 25, 70])
+    least = binomtest(4, 30).proportion_ci(0.8).low
+    low = np.quantile(each[..., 3], 0.1, axis=0)
+    assert low[:2] == pytest.approx(least, rel=0.02) and low[2] < least
+    assert np.median(each[:, 1, :3]) < 0.02
+    assert (each.mean(axis=-1) >= curves.balanced([12, 25, 70]) - 1e-9).all()
+
+
+def test_a_large_class_that_gained_from_larger_rivals_goes_on_gaining():
+    level, gaining = (
+        np.median(unequal_pilot([first, (first + 0.13) / 2, 0.15, 0.13]).by_class([25])[..., 3])
+        for first in (0.13, 0.5)
+    )
+    assert gaining < 0.7 * level
