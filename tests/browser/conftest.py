@@ -27,18 +27,32 @@ def context(browser):
     return context
 
 
+@pytest.fixture(scope="package")
+def tab(context):
+    """Used again from test to test, since a tab keeps its compiled scripts: half the cost."""
+    return context.new_page()
+
+
 @pytest.fixture
-def visit(browser, context, server):
+def visit(browser, context, tab, server):
     """Opens a link as a new visitor. Fails on a script error, a traceback or an outside request."""
     pages, faults = [], []
 
+    def failed(error):
+        faults.append(error)
+
+    def requested(sent):
+        if not sent.url.startswith((server, "data:", "blob:")):
+            faults.append(sent.url)
+
     def open_link(path="", width=1366, height=768, script="", **options):
-        page = browser.new_page(**options) if options else context.new_page()
+        page = browser.new_page(**options) if options else tab
+        if page is tab and (pages or script):
+            page = context.new_page()
+            page.add_init_script(script)
         page.set_viewport_size({"width": width, "height": height})
-        page.add_init_script(script)
-        page.on("pageerror", lambda error: faults.append(error))
-        local = (server, "data:", "blob:")
-        page.on("request", lambda sent: sent.url.startswith(local) or faults.append(sent.url))
+        page.on("pageerror", failed)
+        page.on("request", requested)
         pages.append(page)
         page.goto(path if path.startswith(server) else f"{server}/{path}")
         settle(page)
@@ -47,5 +61,8 @@ def visit(browser, context, server):
     yield open_link
     for page in pages:
         faults.extend(page.get_by_test_id("stException").all_inner_texts())
-        page.close()
+        page.remove_listener("pageerror", failed)
+        page.remove_listener("request", requested)
+        if page is not tab:
+            page.close()
     assert not faults

@@ -46,11 +46,11 @@ def test_a_figure_cannot_be_asked_for_before_it_is_drawn(browser, server):
     page, held = browser.new_page(), []
     page.route("**/plotly-*.js", lambda route: held.append(route))
     page.goto(f"{server}/?p=2,4")
-    expect(page.get_by_role("button", name="SVG")).to_be_disabled(timeout=30_000)
+    expect(page.get_by_role("button", name="SVG").first).to_be_disabled(timeout=30_000)
     while not held:
         page.wait_for_timeout(50)
     held[0].continue_()
-    expect(page.get_by_role("button", name="SVG")).to_be_enabled(timeout=30_000)
+    expect(page.get_by_role("button", name="SVG").first).to_be_enabled(timeout=30_000)
     page.close()
 
 

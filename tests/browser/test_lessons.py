@@ -64,7 +64,7 @@ def test_every_step_fits_a_projector_and_its_mathematics_is_typeset_whole(visit)
         mathematics = page.locator(".st-key-lesson-mathematics")
         expect(mathematics.locator(".katex").first).to_be_attached()
         assert mathematics.evaluate(CUT_OFF_ON_A_PHONE) == [], step.key
-        page.keyboard.press("Escape")
+        page.get_by_role("dialog").get_by_label("Close").click()
         expect(mathematics).to_have_count(0)
     sizes = [page.locator(part).first.evaluate(TYPE_SIZE) for part in (OPTION, QUESTION)]
     assert min(sizes) >= 18

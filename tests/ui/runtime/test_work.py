@@ -65,7 +65,7 @@ def test_a_simulation_goes_on_where_it_stopped_unless_its_numbers_change(open_pa
     monkeypatch.setattr(work, "QUICK_SECONDS", 0)
     monkeypatch.setattr(work, "run_in_steps", counted)
     monkeypatch.setattr(work, "checkpoint", interrupted_once)
-    app = press(open_page(**SKEWED, p="8,64", seed="41"), "Simulate")
+    app = press(open_page(**SKEWED, p="64,512", seed="41"), "Simulate")
     assert "replicates each" not in text_of(app)
     app.toggle(key="log").set_value(True).run()
     assert "replicates each" in text_of(app) and len(starts) == 1
