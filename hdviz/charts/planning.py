@@ -173,12 +173,15 @@ def _surface_chart(plan: Plan) -> Figure:
         )
     elif ratio[-1, -1] <= 1:
         corner = {
-            "x": 0.98,
-            "y": 0.98,
+            "x": 0.955,
+            "y": 0.955,
             "bgcolor": FEASIBLE,
             "font": {"color": "#fff"},
             "borderpad": 3,
         }
         notes.append(style.notice("Meets every target") | corner)
-    x, y = (_size_axis(f"Samples from {name}", 2, sizes[-1]) for name in (a, b))
+    # Plotly drops a marker that rounding puts outside the axes, so they reach past the map.
+    margin = (sizes[-1] / sizes[0]) ** 0.03
+    ends = sizes[0] / margin, sizes[-1] * margin
+    x, y = (_size_axis(f"Samples from {name}", *ends) | {"showgrid": False} for name in (a, b))
     return style.figure(traces, x, y, annotations=notes, legend=style.FIXED_LEGEND)

@@ -22,9 +22,10 @@ def test_the_axis_reaches_the_hardest_class_only_when_it_is_drawn():
     assert 0.3 <= hidden < 0.95 <= drawn
 
 
-def test_the_star_stands_out_on_every_shade_of_the_map():
+def test_the_star_is_inside_the_axes_and_stands_out_on_every_shade():
     figure = hdviz.plot_plan(hdviz.PRESETS["Figure 2.1"], 2**30, 0.05, exact=False)
     (star,) = figure.select_traces({"name": "The plan"})
-    assert star.cliponaxis is False
+    for size, axis in ((star.x[0], figure.layout.xaxis), (star.y[0], figure.layout.yaxis)):
+        assert size == 2 and 10 ** axis.range[0] < 0.97 * size
     for _, shade in SHADES:
         assert max(contrast(shade, c) for c in (star.marker.color, star.marker.line.color)) > 4.5
