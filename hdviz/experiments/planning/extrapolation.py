@@ -142,8 +142,10 @@ class LikelyCurves:
         counts, errors, top = self.observed.counts, self.observed.errors, self.observed.sizes[-1]
         # Clopper and Pearson's lower limits, in the curves' order so that no doubt counts twice.
         ranks = self._shared_out([top]).argsort(axis=0).argsort(axis=0)
-        wrong = np.maximum(errors[-1] * counts, 1e-9)
-        least = betaincinv(wrong, counts - wrong + 1, (ranks + 0.5) / CURVES)
+        wrong = np.maximum(errors * counts, 1e-9)
+        limits = betaincinv(wrong, counts - wrong + 1, (ranks + 0.5) / CURVES)
+        wanted, seen = np.log(sizes), np.log(self.observed.sizes)
+        least = np.transpose([np.interp(wanted, seen, row) for row in np.eye(len(seen))]) @ limits
         # Up to the size that a large class already had, only its rivals grow. That helps it as
         # much as it did within the pilot, and from there on it learns like the rest.
         had = top * np.maximum(counts / effective_size(counts), 1)

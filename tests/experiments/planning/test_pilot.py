@@ -174,6 +174,11 @@ def test_a_class_is_not_promised_an_error_that_its_own_mistakes_refute():
     assert (each.mean(axis=-1) >= curves.balanced([12, 25, 70]) - 1e-9).all()
 
 
+def test_within_the_pilot_a_class_is_held_to_its_mistakes_at_that_size():
+    hard_at_first = unequal_pilot([0.6, 0.6, 0, 0]).by_class([4])[..., 3]
+    assert np.quantile(hard_at_first, 0.1) > 0.98 * binomtest(18, 30).proportion_ci(0.8).low
+
+
 def test_a_large_class_that_gained_from_larger_rivals_goes_on_gaining():
     level, gaining = (
         np.median(unequal_pilot([first, (first + 0.13) / 2, 0.15, 0.13]).by_class([25])[..., 3])
