@@ -28,8 +28,9 @@ class Predictions:
     ----------
     table : DataFrame
         A row for each sample: `sample`, `predicted`, its probability as `confidence`, `margin`
-        (half its lead in score), the count of `missing` values, `unlike`, and a `probability`
-        and a `score` for each class. A sample that is unlike the training data gets no class.
+        (half its lead in score), the count of `missing` values, `unlike`, `trained_on`, and a
+        `probability` and a `score` for each class. A sample that is unlike the training data gets
+        no class.
     notes : tuple of Note
         Warnings first, then the class frequencies that the probabilities assume.
     ignored : tuple
@@ -93,7 +94,7 @@ def predict(model: Any, features: Any) -> Predictions:
             code="empty_samples",
         )
     scores, probabilities, unlike = fitted.assess(values)
-    chosen, labels = decide(scores), fitted.labels
+    chosen, labels, trained_on = decide(scores), fitted.labels, fitted.trained_on(values)
     columns = {
         "sample": ids,
         "predicted": labels[chosen].astype(object).where(~unlike)
@@ -103,13 +104,18 @@ def predict(model: Any, features: Any) -> Predictions:
         "margin": np.where(unlike, np.nan, leads(scores).max(axis=1)),
         "missing": missing,
         "unlike": unlike,
+        "trained_on": trained_on,
     }
     for name, numbers in [("probability", probabilities), ("score", scores)]:
         columns |= {f"{name} {label}": x for label, x in zip(labels, numbers.T, strict=True)}
     by_name = framed and _by_name(fitted, features)
     known = fitted.feature_names
     ignored = match_columns(features.iloc[:0], known, allow_absent=True).ignored if by_name else ()
-    notes = (*unlike_notes(unlike, ids), *_probability_notes(fitted))
+    notes = (
+        *unlike_notes(unlike, ids),
+        *_training_notes(ids[trained_on]),
+        *_probability_notes(fitted),
+    )
     return Predictions(pd.DataFrame(columns), notes, ignored, scores, probabilities)
 
 
@@ -163,6 +169,16 @@ def unlike_notes(unlike: Flags, ids: pd.Index) -> list[Note]:
         f"be trusted for {named(ids[unlike])}."
     )
     return [Note(f"{text} {_CHECK}", code="unlike_samples")]
+
+
+def _training_notes(ids: pd.Index) -> list[Note]:
+    if not len(ids):
+        return []
+    text = (
+        f"The model was trained on {len(ids):,} of these samples ({named(ids, 3)}). Such a sample "
+        "is no test of it, and is left out of any external validation."
+    )
+    return [Note(text, code="training_samples")]
 
 
 def _probability_notes(fitted: Fitted) -> list[Note]:

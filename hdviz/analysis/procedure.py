@@ -1,7 +1,7 @@
 """A rule with its preprocessing, and the same once fitted to a study."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any, Self
@@ -14,6 +14,7 @@ from hdviz.analysis.samples import Samples
 from hdviz.analysis.training.auto import AutoTrainer, Average, describe_auto
 from hdviz.analysis.training.calibration import Calibration, calibrate
 from hdviz.analysis.training.choice import Ensemble
+from hdviz.analysis.training.digests import row_digests, telling_digests
 from hdviz.analysis.training.likeness import Likeness
 from hdviz.analysis.training.single import SingleTrainer, rule_obstacle
 from hdviz.analysis.training.thresholds import (
@@ -163,6 +164,7 @@ class Fitted:
     likeness: Likeness
     # Inner scores cost more than some fits do, so they wait until a probability is asked for.
     _calibration: Calibration | InnerScores
+    _digests: Integers | Callable[[], Integers]
 
     def __init__(self, samples: Samples, procedure: Procedure, missing: Iterable[str] = ()) -> None:
         finish(self._fit(samples, procedure, missing))
@@ -176,10 +178,10 @@ class Fitted:
         return fitted
 
     @classmethod
-    def restored(cls, calibration: Calibration, **parts: Any) -> Self:
+    def restored(cls, calibration: Calibration, digests: Integers, **parts: Any) -> Self:
         """From the attributes of a model that was saved."""
         fitted = cls.__new__(cls)
-        vars(fitted).update(parts, _calibration=calibration)
+        vars(fitted).update(parts, _calibration=calibration, _digests=digests)
         return fitted
 
     def _fit(self, samples: Samples, procedure: Procedure, missing: Iterable[str]) -> Steps[None]:
@@ -193,9 +195,24 @@ class Fitted:
         columns, table = self.model.columns, (yield from trainer.table_steps())
         columns = np.arange(table.shape[1]) if columns is None else columns
         self.likeness = Likeness.of(table, samples.classes, columns)
+        digests = partial(telling_digests, samples.values, self.needed_positions)
+        self._digests = digests() if chooses else digests
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_calibration": self.calibration}  # so as not to pickle the study
+        # So as not to pickle the study.
+        return vars(self) | {"_calibration": self.calibration, "_digests": self.digests}
+
+    @property
+    def digests(self) -> Integers:
+        if callable(self._digests):
+            self._digests = self._digests()
+        return self._digests
+
+    def trained_on(self, values: Floats) -> Flags:
+        """Which rows are training samples."""
+        whole = values.shape[1] == len(self.feature_names)
+        positions = self.needed_positions if whole else slice(None)
+        return np.isin(row_digests(values, positions), self.digests)
 
     @property
     def calibration(self) -> Calibration:

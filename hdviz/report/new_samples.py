@@ -64,9 +64,10 @@ def _forecast(
                 model.threshold,
                 data.subjects,
                 predictions.notes,
+                table["trained_on"],
             )
         except InputError as error:  # the predictions stand, whatever the given classes are
-            notes += (error.note,)
+            notes += () if error.code == "only_training_samples" else (error.note,)
     return Classified(model, table, notes, external, bool(threshold))
 
 

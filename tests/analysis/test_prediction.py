@@ -84,7 +84,7 @@ def test_ranks_make_a_log_harmless(intensities):
 
 def test_a_model_of_noise_says_so(draw):
     X, y = draw((20, 20), 200)
-    assert codes(predict(AutoClassifier().fit(X, y), X))[0] == "no_signal"
+    assert codes(predict(AutoClassifier().fit(X, y), -X))[0] == "no_signal"
 
 
 def test_the_marks_of_the_training_file_apply_to_new_samples(draw, tmp_path):
@@ -122,3 +122,48 @@ def test_a_panel_of_sparse_counts_is_seldom_flagged(spread):
         X = rng.poisson(np.exp(rates))
         flagged.append(predict(AutoClassifier(select=8).fit(X[:30], y[:30]), X[30:]).table.unlike)
     assert np.mean(flagged) < 0.04
+
+
+@pytest.mark.parametrize("model", [*MODELS, DistanceClassifier(normalise="rank")], ids=repr)
+def test_training_samples_are_named_and_are_no_external_test(model, intensities, tmp_path):
+    X, y, new = intensities
+    X = X.mask(X > 8000)
+    hdviz.save_model(model.fit(X, y), tmp_path / "model")
+    mixed = pd.concat([X[:3].map(lambda x: float(f"{x:.14g}")), new]).iloc[:, ::-1]
+    for each in (model, hdviz.load_model(tmp_path / "model")):
+        assert predict(each, mixed).table.trained_on.tolist() == [True] * 3 + [False] * 40
+        result = hdviz.validate_external(each, mixed, [*y[:3], *y])
+        assert result.classes.equals(hdviz.validate_external(each, new, y).classes)
+        assert "trained on 3 of these samples (“0”, “1” and “2”)" in result.headline
+        with pytest.raises(InputError) as caught:
+            hdviz.validate_external(each, X, y)
+        assert caught.value.code == "only_training_samples"
+
+
+@pytest.mark.parametrize("p", [3, 8, 20])
+def test_genotypes_that_are_equal_by_chance_are_not_training_samples(p):
+    X, y = np.random.default_rng(0).binomial(2, 0.15, (2060, p)), np.arange(60) % 2
+    assert not predict(DistanceClassifier().fit(X[:60], y), X[60:]).table.trained_on.any()
+
+
+def test_letter_case_matters_only_to_a_model_whose_classes_differ_by_it(intensities):
+    X, y, new = intensities
+    for trained, given in [(["ALL", "AML"], ["all", "Aml"]), (["AA", "Aa"], ["AA", "Aa"])]:
+        model = DistanceClassifier().fit(X, np.array(trained)[y])
+        result = hdviz.validate_external(model, new, np.array(given)[y])
+        assert result.classes["samples"].tolist() == np.bincount(y).tolist()
+
+
+@pytest.mark.parametrize("model", MODELS, ids=repr)
+@pytest.mark.parametrize("gain", [0, 1 / 3, 3])
+def test_a_file_shows_a_change_of_unit_that_one_sample_would_not(model, gain, draw):
+    X, y = draw((35, 35), 300, shift=1)
+    X = 2 ** (X / 2 + np.random.default_rng(1).uniform(6, 12, 300))
+    assert not predict(model.fit(X[:40], y[:40]), X[40:]).table.unlike.any()
+    assert codes(predict(model, gain * X[40:]))[0] == "unlike_file"
+
+
+def test_a_file_of_the_tighter_class_alone_is_not_in_another_unit():
+    X, y = np.random.default_rng(0).normal(size=(60, 300)), np.arange(40) % 2
+    model = DistanceClassifier().fit(X[:40] * (1 + 3 * y[:, None]), y)
+    assert not predict(model, X[40:]).table.unlike.any()

@@ -1,5 +1,6 @@
 """A fitted model against new samples whose classes are known."""
 
+import unicodedata
 from dataclasses import dataclass
 from textwrap import fill
 from typing import Any
@@ -12,7 +13,7 @@ from hdviz.analysis.evidence.performance import Outcomes, Performance, percent, 
 from hdviz.analysis.prediction import predict
 from hdviz.analysis.procedure import Fitted
 from hdviz.analysis.samples import column_codes
-from hdviz.arrays import Floats
+from hdviz.arrays import Flags, Floats, Integers
 from hdviz.errors import InputError, Note, quoted
 from hdviz.phrases import counted, listed, named
 from hdviz.rules.distance import decide
@@ -76,11 +77,14 @@ class ExternalValidation(Performance):
         return "\n".join([fill(self.headline, 100), *self._figures(), *notes])
 
 
-_IN_HEADLINE = ("unknown_classes", "absent_classes", "unlike_file")
+_IN_HEADLINE = ("unknown_classes", "absent_classes", "unlike_file", "training_samples")
+_ABOUT_SAMPLES = ("unlike_file", "unlike_samples", "training_samples")
 
 
 def validate_external(model: Any, X: Any, y: Any, groups: Any = None) -> ExternalValidation:
     """Compare a fitted model's predictions for new samples with their known classes.
+
+    hdviz's own classifiers recognise the samples that they were trained on, and those are left out.
 
     Parameters
     ----------
@@ -89,7 +93,7 @@ def validate_external(model: Any, X: Any, y: Any, groups: Any = None) -> Externa
     X : DataFrame or array
         The new samples. A DataFrame's columns are matched by name.
     y : sequence
-        Their classes. Samples without one are passed over.
+        Their classes, in any letter case. Samples without one are passed over.
     groups : sequence, optional
         Each sample's subject, so that repeated measurements do not narrow the intervals.
 
@@ -109,7 +113,13 @@ def validate_external(model: Any, X: Any, y: Any, groups: Any = None) -> Externa
     if isinstance(fitted, Fitted):
         new = predict(fitted, X)
         return external_validation(
-            new.scores, fitted.labels, y, fitted.threshold, groups, new.notes
+            new.scores,
+            fitted.labels,
+            y,
+            fitted.threshold,
+            groups,
+            new.notes,
+            new.table["trained_on"],
         )
     if not hasattr(model, "classes_") or not hasattr(model, "predict"):
         raise InputError(
@@ -127,14 +137,31 @@ def external_validation(
     threshold: float = 0.0,
     groups: Any = None,
     notes: tuple[Note, ...] = (),
+    trained_on: Any = False,
 ) -> ExternalValidation:
     """From a model's `scores` for its classes `labels`, which are shifted by its `threshold`.
 
     Of the `notes` on the predictions, those on samples unlike the training data are kept. Such a
-    sample counts with the class that its scores give, so that no failure is hidden.
+    sample counts with the class that its scores give, so that no failure is hidden. Samples that
+    the model was `trained_on` do not count.
     """
-    notes = tuple(note for note in notes if note.code in ("unlike_file", "unlike_samples"))
-    return _compare(Answers(scores, decide(scores)), labels, given, threshold, groups, notes)
+    notes = tuple(note for note in notes if note.code in _ABOUT_SAMPLES)
+    answers = Answers(scores, decide(scores))
+    return _compare(answers, labels, given, threshold, groups, notes, np.asarray(trained_on))
+
+
+def class_positions(labels: pd.Index, names: pd.Index) -> Integers:
+    """Where each of `names` is among a model's `labels`, or −1."""
+
+    def folded(index: pd.Index) -> pd.Index:
+        return pd.Index([unicodedata.normalize("NFKC", str(name)).casefold() for name in index])
+
+    # A file gives the class 1 as the text "1", and a column with gaps as 1.0.
+    positions = labels.astype(object).get_indexer(names.astype(object))
+    positions = np.maximum(positions, labels.astype(str).get_indexer(names.astype(str)))
+    if not folded(labels).is_unique:  # the model tells its classes apart by case
+        return positions
+    return np.maximum(positions, folded(labels).get_indexer(folded(names)))
 
 
 def _compare(
@@ -144,14 +171,20 @@ def _compare(
     threshold: float,
     groups: Any,
     notes: tuple[Note, ...],
+    trained_on: Flags | bool = False,
 ) -> ExternalValidation:
     n = len(answers.predicted)
     codes, names = column_codes(given, n, "label", "y", required=False)
     subjects = np.arange(n) if groups is None else column_codes(groups, n, "subject", "groups")[0]
-    # A file gives the class 1 as the text "1", and a column with gaps as 1.0.
-    positions = labels.astype(object).get_indexer(names.astype(object))
-    positions = np.maximum(positions, labels.astype(str).get_indexer(names.astype(str)))
-    classes = np.append(positions, -1)[codes]
+    codes = np.where(trained_on, -1, codes)
+    if len(names) and (codes < 0).all():
+        raise InputError(
+            "The model was trained on every one of these samples that has a class, so they cannot "
+            "test it. Give other samples, or cross-validate.",
+            code="only_training_samples",
+            argument="X",
+        )
+    classes = np.append(class_positions(labels, names), -1)[codes]
     known, foreign = classes >= 0, (classes < 0) & (codes >= 0)
     if not known.any():
         theirs = f"Theirs are {named(names)}" if len(names) else "They have no class"

@@ -88,9 +88,12 @@ class Archive:
         """Finite numbers in this shape, where None is any length."""
         return self._array(name, "f", shape)
 
+    def whole_numbers(self, name: str) -> Any:
+        return self._array(name, "i", (None,))
+
     def positions(self, name: str, count: int) -> Any:
         """At least one whole number, all from 0 to `count` − 1."""
-        array = self._array(name, "i", (None,))
+        array = self.whole_numbers(name)
         if not len(array) or array.min() < 0 or array.max() >= count:
             raise damaged(f"“{name}” is out of range")
         return array

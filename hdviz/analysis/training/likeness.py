@@ -14,6 +14,9 @@ _MOST_SAMPLES = 200
 _FARTHER = 3.0, 2.0
 _FLATTER = 5.0, 3.0
 _FEW_FEATURES = 50  # so few counts or genotypes can all be equal by chance
+# A file has another unit if its middle gain passes this ratio and these standard errors together.
+_GAIN, _STANDARD_ERRORS = 1.6, 3.5
+_SAME_PROFILE = 0.5  # a correlation
 _FILE = 5  # fewer samples than this are judged one by one
 
 
@@ -25,6 +28,10 @@ class Likeness:
     which shows a larger unit or another origin. Its spread is how much its values differ from one
     another, which shows a smaller unit or a logarithm. Nine in ten training samples of each class
     have a distance below `farthest` and a spread above `flattest`.
+
+    A sample's gain is the log of its width plus `floor`, less the `usual` one of its class, which
+    is told from the classes' `profiles` whatever the unit. Gains vary by `scatter`, so a file shows
+    a change of unit that no one sample would. `doubt` is the standard error of `usual`.
     """
 
     columns: Integers
@@ -32,12 +39,17 @@ class Likeness:
     units: Floats
     farthest: float
     flattest: float
+    profiles: Floats
+    floor: float
+    usual: Floats
+    scatter: float
+    doubt: float
 
     @classmethod
     def of(cls, table: Floats, classes: Integers, columns: Integers) -> Self:
-        columns = _evenly(columns, _MOST_FEATURES)
+        columns = evenly(columns, _MOST_FEATURES)
         most = max(_MOST_SAMPLES // (classes.max() + 1), 20)
-        groups = [_evenly(np.flatnonzero(classes == i), most) for i in range(classes.max() + 1)]
+        groups = [evenly(np.flatnonzero(classes == i), most) for i in range(classes.max() + 1)]
         rows = table.take(columns, axis=1)[np.concatenate(groups)]
         means = np.nan_to_num(_mean(rows, axis=0))
         scales = np.sqrt(_mean((rows - means) ** 2, axis=0))
@@ -49,11 +61,26 @@ class Likeness:
         flatter = (1 + 4 / len(rows)) * 10 ** (3 / max(len(columns) - 1, 1) ** 1.5)
         farthest = max(_decile(each, 9) for each in distances) * slack
         flattest = min(_decile(each, 1) for each in spreads) / flatter
-        return cls(columns, means, units, farthest, flattest)
+        filled = np.where(np.isnan(rows), means, rows)
+        profiles = _directions(np.array([part.mean(axis=0) for part in np.split(filled, ends)]))
+        widths = _widths(filled)
+        floor = widths.mean() / 100 or 1.0
+        logs = np.split(np.log(widths + floor), ends)
+        usual = np.array([each.mean() for each in logs])
+        scatter = float(np.sqrt(np.mean([each.var(ddof=1) for each in logs])))
+        doubt = scatter / min(map(len, groups)) ** 0.5
+        if len(columns) < _FEW_FEATURES:  # sparse counts get into a panel by being high by chance
+            doubt = float(np.hypot(doubt, np.mean(rows == 0) / 2))
+        return cls(
+            columns, means, units, farthest, flattest, profiles, floor, usual, scatter, doubt
+        )
 
     def unlike(self, table: Floats) -> Flags:
         """For each row. If the file as a whole is unlike the training data, so is every row."""
-        distances, spreads = _measures(table.take(self.columns, axis=1), self.means, self.units)
+        rows = table.take(self.columns, axis=1)
+        distances, spreads = _measures(rows, self.means, self.units)
+        if len(table) >= _FILE and self._another_unit(rows):
+            return np.ones(len(table), bool)
         if len(self.columns) < _FEW_FEATURES:
             spreads[spreads == 0] = np.inf
         alone, together = (
@@ -61,6 +88,31 @@ class Likeness:
             for farther, flatter in zip(_FARTHER, _FLATTER, strict=True)
         )
         return alone | (len(table) >= _FILE and together.mean() > 0.5)
+
+    def _another_unit(self, rows: Floats) -> bool:
+        filled = np.where(np.isnan(rows), self.means, rows)
+        gains = np.log(_widths(filled) + self.floor)[:, None] - self.usual
+        alike = _directions(filled) @ self.profiles.T
+        # Where profiles do not tell the class, a sample has the benefit of the doubt.
+        best = alike.max(axis=1, keepdims=True)
+        possible = (best < _SAME_PROFILE) | (1 - alike <= 2 * (1 - best) + 1e-9)
+        nearest = np.where(possible, np.abs(gains), np.inf).argmin(axis=1)
+        gains = gains[np.arange(len(rows)), nearest]
+        # A few wild samples move the mean, and many rows of zeros the median.
+        middle = min(abs(np.mean(gains)), abs(np.median(gains)))
+        error = np.hypot(self.scatter / len(rows) ** 0.5, self.doubt)
+        return bool(middle > np.hypot(np.log(_GAIN), _STANDARD_ERRORS * error))
+
+
+def _directions(rows: Floats) -> Floats:
+    """Inner products of these are correlations."""
+    offsets = rows - rows.mean(axis=1, keepdims=True)
+    return offsets * reciprocal(np.linalg.norm(offsets, axis=1, keepdims=True))
+
+
+def _widths(rows: Floats) -> Floats:
+    """A spread that the few largest features do not decide."""
+    return np.sqrt(np.abs(rows - np.median(rows, axis=1, keepdims=True))).mean(axis=1) ** 2
 
 
 def _measures(rows: Floats, means: Floats, units: Floats) -> tuple[Floats, Floats]:
@@ -82,5 +134,5 @@ def _decile(values: Floats, tenths: int) -> float:
     return float(np.sort(values)[round((len(values) - 1) * tenths / 10)])
 
 
-def _evenly(items: Integers, most: int) -> Integers:
+def evenly(items: Integers, most: int) -> Integers:
     return items if len(items) <= most else items[np.arange(most) * len(items) // most]

@@ -61,7 +61,7 @@ def save_model(model: Any, target: File, missing: Iterable[str] = ()) -> None:
         "features": _plain(fitted.feature_names),
         "missing": list(dict.fromkeys([*fitted.missing, *map(str, marks)])),
     }
-    arrays = {"threshold": fitted.threshold}
+    arrays = {"threshold": fitted.threshold, "digests": fitted.digests}
     arrays |= _arrays("calibration", fitted.calibration) | _arrays("likeness", fitted.likeness)
     rule = fitted.model
     if isinstance(rule, Average):
@@ -101,6 +101,7 @@ def read_model(source: File) -> Fitted:
     columns = archive.positions("likeness/columns", p)
     return Fitted.restored(
         Calibration(*calibration),
+        archive.whole_numbers("digests"),
         procedure=procedure,
         labels=pd.Index(labels),
         feature_names=pd.Index(features),
@@ -113,6 +114,11 @@ def read_model(source: File) -> Fitted:
             archive.numbers("likeness/units", len(columns)),
             float(archive.numbers("likeness/farthest")),
             float(archive.numbers("likeness/flattest")),
+            archive.numbers("likeness/profiles", k, len(columns)),
+            float(archive.numbers("likeness/floor")),
+            archive.numbers("likeness/usual", k),
+            float(archive.numbers("likeness/scatter")),
+            float(archive.numbers("likeness/doubt")),
         ),
     )
 

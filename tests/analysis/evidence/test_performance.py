@@ -106,14 +106,14 @@ def test_the_sentence_cannot_hide_a_sensitivity_of_zero():
 
 def test_classes_that_one_side_lacks_are_said_and_left_out(draw):
     X, y = draw((6, 6), 5, shift=5)
-    model = hdviz.DistanceClassifier().fit(X, np.array(["a", "b"])[y])
+    model = hdviz.DistanceClassifier().fit(X + 0.01, np.array(["a", "b"])[y])
     result = hdviz.validate_external(model, X[y == 0], ["a", "a", "a", "c", "c", None])
     assert result.classes["samples"].tolist() == [3] and np.isnan(result.auc) and result.roc.empty
     assert result.unknown.loc["c"].tolist() == [2, 0]
     assert [note.code for note in result.notes] == ["unknown_classes", "absent_classes"]
     assert all(note in result.headline for note in result.notes) and "3 of 3" in str(result)
-    with pytest.raises(hdviz.InputError, match="Theirs are “A”"):
-        hdviz.validate_external(model, X, ["A"] * 12)
+    with pytest.raises(hdviz.InputError, match="Theirs are “x”"):
+        hdviz.validate_external(model, X, ["x"] * 12)
     for unfitted in (hdviz.DistanceClassifier(), GaussianNB(), "auto"):
         with pytest.raises(hdviz.InputError) as caught:
             hdviz.validate_external(unfitted, X, y)
