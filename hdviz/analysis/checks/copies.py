@@ -4,6 +4,7 @@ Ordinary neighbours must stay apart, so closeness alone is not enough: it has to
 chance would not produce in a table of this kind.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -19,6 +20,7 @@ _CLOSENESS = 0.75  # a group's width, at most, as a share of its distance from a
 # so groups count only if they are very surprising together, or all but identical.
 _GROUP_SURPRISE, _TABLE_SURPRISE = 4.0, 130.0
 _ALL_BUT_IDENTICAL, _ITS_SURPRISE = 0.08, 12.0
+_LARGEST_TIGHT_GROUP, _TIGHTNESS, _SHARE_IN_GROUPS = 100, 0.6, 0.25
 _ROWS_FOR_ALL_VIEWS = 4000
 _ROWS_AT_ONCE = 500
 
@@ -38,6 +40,30 @@ def find_copies(values: Floats, classes: Integers) -> tuple[Integers, Integers]:
             codes[rows] = rows[_close_rows(view, classes[rows])]
             groupings.append(codes)
     return exact, connected(*groupings)
+
+
+def tight_groups(values: Floats, classes: Integers, subjects: Integers) -> list[Integers]:
+    """The rows of groups that are too large to merge: they may be replicates, or real subtypes.
+
+    Only those count that could flatter a validation: part of one class, and several subjects.
+    """
+    n, sizes = len(values), np.bincount(classes)
+    if len(sizes) < 2 or n <= 2 * _LARGEST_GROUP or values.shape[1] < FEWEST_COLUMNS:
+        return []
+    rows = _scaled(some_columns(values))
+    neighbours, distances = _nearest(rows, min(_LARGEST_TIGHT_GROUP, int(sizes.max()), n - 1))
+    proposed: Counter[tuple[int, ...]] = Counter()
+    for row, last in np.argwhere(distances[:, :-1] < _TIGHTNESS * distances[:, 1:]).tolist():
+        if last + 2 > _LARGEST_GROUP:
+            proposed[tuple(sorted([row, *neighbours[row, : last + 1]]))] += 1
+    groups, taken = [], np.zeros(n, bool)
+    for group in map(np.array, sorted(proposed, key=len)):
+        agreed = proposed[tuple(group)] == len(group) and not taken[group].any()
+        within_class = np.ptp(classes[group]) == 0 and len(group) < sizes[classes[group[0]]]
+        if agreed and within_class and np.ptp(subjects[group]):
+            groups.append(group)
+            taken[group] = True
+    return groups if len(groups) > 1 and taken.mean() >= _SHARE_IN_GROUPS else []
 
 
 def _views(rows: Floats) -> Iterator[Floats]:

@@ -13,6 +13,7 @@ from hdviz.analysis.checks.cells import (
     spread_steps,
     wild_cell_steps,
 )
+from hdviz.analysis.checks.copies import tight_groups
 from hdviz.analysis.samples import Samples
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.errors import Argument, Note
@@ -130,7 +131,13 @@ def check_steps(samples: Samples) -> Steps[DataCheck]:
     )
     wild = [describe_cells(cells, "That can mislead a rule.")] if len(cells) else []
     on_samples = _sample_notes(by_sample, len(names))
-    notes = (*samples.notes, *wild, *on_samples, *_feature_notes(by_feature))
+    notes = (
+        *samples.notes,
+        *_group_notes(samples),
+        *wild,
+        *on_samples,
+        *_feature_notes(by_feature),
+    )
     assert samples.copies is not None
     return DataCheck(by_sample, by_feature, cells, samples.copies, notes)
 
@@ -159,6 +166,18 @@ def _outlying(distance: Floats) -> Flags:
     return logs > max(np.log(_TIMES), _DEVIATIONS * scatter)
 
 
+def _group_notes(samples: Samples) -> list[Note]:
+    if not (groups := tight_groups(samples.values, samples.classes, samples.subjects)):
+        return []
+    text = (
+        f"{sum(map(len, groups)):,} samples fall into {len(groups):,} tight groups, such as "
+        f"{named(samples.ids[groups[0]], 3)}. If each group is one specimen measured many times, "
+        "the errors are far too low: set "
+    )
+    rest = " to say which samples belong together. Real subtypes need no change."
+    return [Note(text, Argument("groups"), rest, code="tight_groups")]
+
+
 def _sample_notes(table: pd.DataFrame, p: int) -> list[Note]:
     notes = []
     if len(far := table[table["outlying"]].sort_values("distance", ascending=False)):
@@ -182,9 +201,11 @@ def _sample_notes(table: pd.DataFrame, p: int) -> list[Note]:
 
 
 def _feature_notes(table: pd.DataFrame) -> list[Note]:
-    if not (count := int(table["mostly_missing"].sum())):
+    # The reader reports features without any value, and no setting can bring those back.
+    if not (table["mostly_missing"] & (table["missing"] < 1)).any():
         return []
+    count = int(table["mostly_missing"].sum())
     verb = "is" if count == 1 else "are"
     text = f"{count:,} of {len(table):,} features {verb} missing in over half of the samples."
-    fate = " hdviz's rules leave such features out, unless ", Argument("max_missing")
-    return [Note(text, *fate, " is raised.", code="mostly_missing_features")]
+    fate = " hdviz's rules leave such features out; to keep them, raise ", Argument("max_missing")
+    return [Note(text, *fate, ".", code="mostly_missing_features")]

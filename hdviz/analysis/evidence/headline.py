@@ -43,6 +43,12 @@ def headline(result: "Validation") -> str:
 
 
 def _finding(result: "Validation", figures: str, p_value: str) -> str:
+    if result.separates and any(note.code == "tight_groups" for note in result.notes):
+        return (
+            f"The classes separate only if the samples are independent: {figures}. But they fall "
+            "into tight groups, and if those are replicates, noise could give that result."
+            f"{_missed_class(result)}"
+        )
     if result.separates:
         return f"The classes separate{_grade(result)}: {figures}.{_missed_class(result)}"
     if result.verdict == "confounded":

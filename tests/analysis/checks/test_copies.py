@@ -27,7 +27,8 @@ def test_copies_and_replicates_become_one_subject(noise, gain, kind, draw):
     assert kind in set(samples.copies["kind"]) and len(samples.copies) == 13
     assert [note.code for note in samples.notes] == ["copies"]
     assert samples.joined() is samples
-    assert not Samples.of(X, y, samples.subjects).joined().notes
+    known = Samples.of(X, y, samples.subjects).joined()
+    assert bool(known.notes) == (noise == 0)  # a row that is there twice is always news
 
 
 def test_copies_with_different_classes_are_pointed_out(draw):
@@ -88,3 +89,14 @@ def test_groupings_join_as_the_components_of_a_graph(pairs):
     linked = (first[:, None] == first) | (second[:, None] == second)
     found, expected = connected(first, second), connected_components(linked)[1]
     assert (pd.factorize(found)[0] == pd.factorize(expected)[0]).all()
+
+
+@pytest.mark.parametrize(("specimens", "each"), [(8, 7), (6, 20)])
+def test_many_replicates_reach_the_headline_until_their_subjects_are_given(specimens, each):
+    rng, subjects = np.random.default_rng(0), np.repeat(np.arange(specimens), each)
+    X = rng.normal(size=(specimens, 300))[subjects] + 0.3 * rng.normal(size=(len(subjects), 300))
+    result = hdviz.cross_validate("corrected", X, subjects % 2)
+    assert "tight_groups" in [note.code for note in result.notes]
+    assert "only if the samples are independent" in result.headline
+    assert not hdviz.check_data(X, subjects % 2, subjects).notes
+    assert not hdviz.check_data(X, subjects).notes

@@ -91,3 +91,10 @@ def test_missing_values_by_sample_and_by_feature():
     assert "“s28” and “s29”" in samples and "30 of 200" in features
     result = hdviz.cross_validate("corrected", X, np.arange(30) % 2)
     assert result.notes == check.notes and "15% of the features" in result.headline
+
+
+def test_empty_features_are_left_to_the_reader(draw):
+    X, y = draw((10, 10), 30)
+    X[:, :2] = np.nan
+    check = hdviz.check_data(X, y)
+    assert not check.notes and check.features["mostly_missing"].sum() == 2
