@@ -134,6 +134,8 @@ class Validation(Performance):
 
     def __repr__(self) -> str:
         test = "" if self.test is None else f"; permutation test {p_text(self.test.p_value)}"
+        if self.test and not self.test.possible:
+            test = "; no permutation test is possible"
         how = f"By {self.scheme} (seed {self.seed}){test}"
         notes = (fill(f"Note: {note}", 100) for note in self.notes)
         return "\n".join([fill(self.headline, 100), *self._figures(), how, *notes])

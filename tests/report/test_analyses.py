@@ -14,6 +14,7 @@ from hdviz.analysis.procedure import Procedure
 from hdviz.data.dataset import Dataset
 from hdviz.jobs import Job
 from hdviz.report.analyses import Analyses
+from hdviz.report.panels.results import misclassified_table
 
 
 def new_analyses(n=40, shift=0.5):
@@ -59,3 +60,12 @@ def test_old_results_are_freed_without_the_garbage_collector():
         assert held[1]() is None
     finally:
         gc.enable()
+
+
+def test_a_sample_that_is_seldom_wrong_is_not_mistaken_for_its_own_class():
+    result = Assessment(
+        new_analyses(shift=0.3).samples, Procedure("ridge", Preprocessing(select=9))
+    ).result()
+    table = misclassified_table(result)
+    assert result.samples["wrong"].between(0.1, 0.45).any()
+    assert (table["Class"] != table["Mistaken for"]).all()

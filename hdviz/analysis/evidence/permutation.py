@@ -41,6 +41,7 @@ class PermutationTest:
     enough: int  # it stops once this many have done as well
     forward: bool = False
     batches: str = ""  # "within" if labels stayed in their batch, "between" if batches moved whole
+    possible: bool = True  # False if no shuffle could change a label; p is then 1
 
     @property
     def p_value(self) -> float:
@@ -61,7 +62,8 @@ def chosen_test(held_out: HeldOut, seed: int) -> Steps[PermutationTest]:
         # Classes hardly meet within a batch, so only whole batches are evidence.
         test = yield from _sized_test(HeldOut(whole, held_out.learner.method, seed=seed), seed)
         return replace(test, batches="between")
-    return replace((yield from _sized_test(held_out, seed)), batches="within")
+    test = yield from _sized_test(held_out, seed)
+    return replace(test, batches="within", possible=bool(within.log_arrangements() > 1e-9))
 
 
 def _each_in_two(whole: Samples) -> bool:

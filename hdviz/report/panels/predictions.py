@@ -37,6 +37,9 @@ def _prediction_table(forecast: Classified) -> pd.DataFrame:
     )
     names = ["sample", "predicted", "confidence", "given class", "paper's rule"]
     names += ["missing"] if table["missing"].any() else []
+    if table["trained_on"].any():
+        table["trained on"] = ["yes" if seen else "" for seen in table["trained_on"]]
+        names.append("trained on")
     return table.filter(names).fillna("").rename(columns=str.capitalize)
 
 
@@ -96,9 +99,12 @@ def prediction_panels(job: Job[Classified]) -> dict[str, Panel]:
 def _batch_warning(result: Validation) -> tuple[Note, ...]:
     if not (result.batches and result.batches.notes):
         return ()
+    remedy = "see the error when whole batches are left out"
+    if pd.isna(result.batches.balanced_error):
+        remedy = "these data cannot tell by how much, since a class depends on a single batch"
     text = (
         "The confidence holds for samples from the training batches. For another batch it can be "
-        "far too high: see the error when whole batches are left out."
+        f"far too high: {remedy}."
     )
     return (Note(text, code="new_batch"),)
 

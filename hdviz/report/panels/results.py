@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from hdviz.analysis.evidence.performance import Performance
@@ -33,6 +34,8 @@ def rule_table(trials: Sequence[Trial]) -> pd.DataFrame:
         p_value = _WAITING if result.test is None else f"{result.test.p_value:.3g}"
         if result.test and not result.test.as_good:
             p_value += " (its floor)"
+        if result.test and not result.test.possible:
+            p_value = "no test is possible"
         rows.append([trial.title, error, p_value, result.scheme.replace(" cross-validation", "")])
     columns = ["Rule", "Balanced error (95% interval)", "Permutation p-value", "Cross-validation"]
     return pd.DataFrame(rows, columns=columns)
@@ -73,9 +76,12 @@ def threshold_table(result: Performance, threshold: float, positive: int) -> pd.
 
 
 def misclassified_table(result: Validation) -> pd.DataFrame | str:
-    wrong = result.samples[result.samples["wrong"] > 0].sort_values("margin")
-    titles = {"sample": "Sample", "class": "Class", "predicted": "Classified as"}
-    titles["predicted"] = "Usually classified as" if result.repeats > 1 else titles["predicted"]
+    outcomes = result.outcomes
+    votes = (outcomes.predicted[..., None] == np.arange(len(outcomes.labels))).sum(axis=0)
+    votes[np.arange(len(votes)), outcomes.classes] = 0
+    samples = result.samples.assign(predicted=outcomes.labels[votes.argmax(axis=1)])
+    wrong = samples[samples["wrong"] > 0].sort_values("margin")
+    titles = {"sample": "Sample", "class": "Class", "predicted": "Mistaken for"}
     titles |= {"wrong": "Wrong in"} if result.repeats > 1 else {"margin": "Margin"}
     counts = (wrong["wrong"] * result.repeats).round()
     wrong = wrong.assign(wrong=counts.map(lambda count: f"{count:.0f} of {result.repeats} repeats"))
@@ -160,19 +166,21 @@ def result_panels(case: Case) -> dict[str, Panel]:
     if len(labels) == 2:
         panels["threshold"] = Panel(
             "",
-            "The threshold governs the predictions and the saved model, but not the headline. One "
-            "that is picked from this curve will do a little worse on new samples.",
+            "The threshold governs the predictions and the saved model, but not the headline or "
+            "the other errors here. One that is picked from this curve will do a little worse on "
+            "new samples.",
             partial(threshold_table, threshold=case.in_force, positive=case.positive),
             own,
         )
+    unmoved = ", before the threshold was moved" if case.threshold else ""
     return panels | {
         "confusion": Panel(
-            "Who is mistaken for whom",
+            f"Who is mistaken for whom{unmoved}",
             "Where the folds are repeated, a count is the mean over the repeats.",
             results.confusion_chart,
             own,
             height,
         ),
-        "classes": Panel("Errors in numbers", "", class_table, own),
-        "misclassified": Panel("Misclassified samples", "", misclassified_table, own),
+        "classes": Panel(f"Errors in numbers{unmoved}", "", class_table, own),
+        "misclassified": Panel(f"Misclassified samples{unmoved}", "", misclassified_table, own),
     }

@@ -34,6 +34,8 @@ def methods_paragraph(
         *_test(validation),
         *_batches(validation),
     ]
+    if any(note.code == "tight_groups" for note in validation.notes):
+        sentences.append("Samples that fell into tight groups were treated as independent.")
     if validation.lone is not None:
         sentences.append(validation.lone.finding)
     if external is not None:
@@ -50,7 +52,7 @@ def references(validation: Validation) -> list[str]:
     """Every work that the methods paragraph cites, in alphabetical order."""
     works = [citations.WILSON, citations.AUC_SHAPE, citations.AUC_VARIANCE]
     works += _sources(validation.procedure)
-    if validation.test is not None and not validation.test.forward:
+    if validation.test is not None and validation.test.possible and not validation.test.forward:
         works.append(citations.SEQUENTIAL_TEST)
     return sorted(work.full for work in works)
 
@@ -128,6 +130,8 @@ def _test(validation: Validation) -> list[str]:
     test = validation.test
     if test is None:
         return []
+    if not test.possible:
+        return ["No test against chance was possible, because class and batch coincide."]
     where = {"": "", "within": " within batches", "between": " between whole batches"}[test.batches]
     count = counted(test.permutations, "permutation")
     if test.forward:

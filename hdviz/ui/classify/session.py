@@ -13,6 +13,7 @@ from hdviz.errors import InputError
 from hdviz.model.parts import Number
 from hdviz.report.analyses import Analyses
 from hdviz.report.case import Case
+from hdviz.ui.classify.positive import default_positive
 from hdviz.ui.classify.reading import Reading, SavedModel, example_new_samples, example_reading
 from hdviz.ui.classify.shelf import Shelf
 from hdviz.ui.explore.settings import SEED
@@ -136,7 +137,7 @@ def current_case() -> Case:
         SEED.get(),
         reading.python,
         threshold if key == _threshold_key() else 0,
-        positive if origin == reading.origin else 1,
+        positive if origin == reading.origin else default_positive(reading.analyses.samples.labels),
     )
 
 

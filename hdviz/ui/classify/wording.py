@@ -1,7 +1,6 @@
 """The reader's messages name the arguments of `read_dataset`. On the page those are controls."""
 
 from hdviz.errors import Note
-from hdviz.ui.classify.session import MISSING_SHARE
 from hdviz.ui.text import as_text
 
 CONTROLS = {
@@ -35,7 +34,7 @@ CONTROLS = {
 _NAMES = CONTROLS | {
     "groups": CONTROLS["subject"],
     "batches": CONTROLS["batch"],
-    "max_missing": f"{MISSING_SHARE.label} …",
+    "max_missing": "the limit on missing values",
 }
 
 

@@ -41,3 +41,12 @@ def test_the_paragraph_says_what_was_run_and_every_citation_is_listed(classifier
 
 def test_sources_belong_to_rules_that_exist():
     assert set(RULE_SOURCES) <= set(TITLES)
+
+
+def test_no_test_is_claimed_where_class_and_batch_coincide():
+    y = np.arange(20) % 2
+    X = np.random.default_rng(0).normal(size=(20, 30)) + y[:, None]
+    result = hdviz.cross_validate("corrected", X, y, batches=y)
+    text = methods_paragraph(Samples.of(X, y), result)
+    assert "No test against chance was possible" in text and "p =" not in text + repr(result)
+    assert not any("Besag" in work for work in references(result))

@@ -123,3 +123,16 @@ def test_a_saved_model_needs_only_its_own_features(app):
     upload(app, study())
     open_tab(app, "predict")
     assert f"{counts['A']} as A and {counts['B']} as B" in upload(app, few, "new.csv", "new")
+
+
+def test_the_case_is_positive_and_training_samples_are_no_external_test(app):
+    table = study(["case", "ctl"] * 8)
+    upload(app, table)
+    assert "Sensitivity: case recognised" in open_tab(app, "result")
+    slider = app.select_slider("classify-threshold")
+    assert "before the threshold was moved" not in " ".join(h.value for h in app.subheader)
+    slider.set_value(float(slider.options[-1])).run()
+    assert "before the threshold was moved" in " ".join(h.value for h in app.subheader)
+    open_tab(app, "predict")
+    page = upload(app, table, "again.csv", "new")
+    assert "trained on 16 of these samples" in page and "the model recognises" not in page

@@ -23,6 +23,7 @@ from hdviz.report.panels.predictions import (
 from hdviz.ui.classify import understood
 from hdviz.ui.classify.downloads import download_button, offer_csv
 from hdviz.ui.classify.placeholders import Placeholders, halves
+from hdviz.ui.classify.positive import default_positive
 from hdviz.ui.classify.reading import Reading, SavedModel
 from hdviz.ui.classify.session import current_new_samples, new_shelf
 from hdviz.ui.classify.tabs.result import threshold_slider
@@ -65,9 +66,7 @@ def _predictions(places: Placeholders, job: Job[Classified], beside: Mapping[str
         places.grid(beside, list(beside))
 
 
-def _external(
-    places: Placeholders, job: Job[Classified], labels: pd.Index, positive: int = 1
-) -> None:
+def _external(places: Placeholders, job: Job[Classified], labels: pd.Index, positive: int) -> None:
     def draw() -> None:
         if job.value and job.value.external:
             st.header("External validation", anchor=False)
@@ -147,5 +146,5 @@ def predict_with_model(model: SavedModel, places: Placeholders) -> None:
     if file and file.new:
         _outcome(places, job := file.new.forecast(model.job))
         _predictions(places, job, {})
-        _external(places, job, model.fitted.labels)
+        _external(places, job, model.fitted.labels, default_positive(model.fitted.labels))
     _file_controls()
