@@ -52,6 +52,14 @@ def excerpt(proposal: Proposal) -> Excerpt:
         lines, fields = _lines(proposal), _fields(proposal)
     rows, columns = (fields, lines) if flipped else (lines, fields)
     rows, columns = _shown(rows, grid.shape[0], _ROWS), _shown(columns, grid.shape[1], _COLUMNS)
+    if asked := _asked_about(proposal, fields):
+        if flipped:
+            rows = dict(sorted((rows | asked).items()))
+        else:
+            # Further columns would push the candidates off the screen.
+            ids = {at: part for at, part in columns.items() if part.role == "sample_id"}
+            first = [(at, part) for at, part in columns.items() if part.role == VALUES][:1]
+            columns = asked | dict(sorted([*ids.items(), *first]))
     if proposal.pivot:
         columns = _shown(fields, grid.shape[1], (1, len(fields)))
     down, across = np.array(list(rows)), np.array(list(columns))
@@ -63,6 +71,15 @@ def excerpt(proposal: Proposal) -> Excerpt:
     return Excerpt(
         pd.DataFrame(cells, down, across), pd.DataFrame(roles, down, across), rows, columns
     )
+
+
+def _asked_about(proposal: Proposal, fields: Parts) -> Parts:
+    """The fields among which the first open question offers a choice, by their numbers."""
+    if not proposal.questions or proposal.questions[0].argument not in _NAMING or proposal.pivot:
+        return {}
+    table, choices = proposal.table, proposal.questions[0].choices
+    places = {int(table.fields[table.names.index(n)]): n for n in choices if n in table.names}
+    return {at + 1: fields.get(at, LineRole(VALUES, name)) for at, name in places.items()}
 
 
 def _role(line: LineRole, field: LineRole) -> str:

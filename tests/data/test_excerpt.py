@@ -28,3 +28,10 @@ def test_a_long_table_shows_as_it_was_saved():
     ]
     found = shown(tabbed(["sample", "gene", "class", "value"], *rows))
     assert list(found.roles.loc[2]) == ["sample_id", "header", "label", "values"]
+
+
+def test_a_question_shows_its_candidates_first():
+    about = [["_age", "_site", "_scan", "_biopsy"]]
+    about += [[50 + i, "ab"[i % 2], CLASSES[i], "xy"[i // 2 % 2]] for i in range(8)]
+    found = shown(tabbed(*([*a, *b] for a, b in zip([GENES, *VALUES.T], about, strict=True))))
+    assert list(found.cells.loc[1])[:2] == ["_scan", "_biopsy"]

@@ -1,18 +1,14 @@
-"""Among the fields that describe the samples: their ids, subjects and batches."""
-
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+"""The fields that describe the samples, and which of them holds their ids."""
 
 import numpy as np
 
 from hdviz.data.inference import headings
 from hdviz.data.inference.fields import MOST_CODES, Fields, counts_up
-from hdviz.data.inference.labels.classes import looks_like_classes
 
 Described = dict[str, list[str]]
 
 _MOST = 200
-_NO_SPECIMEN = (headings.DESIGN, headings.BATCH, headings.COVARIATE, headings.BOOKKEEPING)
+NO_SPECIMEN = (headings.DESIGN, headings.BATCH, headings.COVARIATE, headings.BOOKKEEPING)
 
 
 def descriptions(fields: Fields) -> Described:
@@ -58,7 +54,7 @@ def propose_id(fields: Fields, label: str = "") -> str:
     named = fields.identifiers & fields.edges
     named |= table.called(fields.annotations, headings.IDENTIFIER)
     coded = fields.edges & fields.codes & (fields.distinct == len(table.samples))
-    coded &= ~table.called(coded, *_NO_SPECIMEN)
+    coded &= ~table.called(coded, *NO_SPECIMEN)
     merits = {}
     for field in np.flatnonzero(named | table.worded | coded)[:_MOST]:
         cells = table.cells(field)
@@ -71,56 +67,3 @@ def propose_id(fields: Fields, label: str = "") -> str:
             merit = not counted, share == 1, named[field], share, table.worded[field]
             merits[table.names[field]] = merit
     return max(merits, key=merits.__getitem__, default="")
-
-
-def possible_codes(fields: Fields, own: Described, has_ids: bool) -> list[str]:
-    """The table's fields that may name specimens, whatever they are called.
-
-    Among counts, a field with few values may as well be a rare gene. And beside the samples' ids,
-    a few repeats may be the ties of a measurement.
-    """
-    flags = fields.table.worded | (fields.edges & fields.codes & fields.in_decimals)
-    names = (fields.table.names[at] for at in np.flatnonzero(flags & ~fields.apart))
-    return [n for n in names if n in own and (not has_ids or looks_like_classes(own[n]))]
-
-
-def propose_subject(
-    candidates: Mapping[str, list[str]], own: Sequence[str], classes: Sequence[str | None]
-) -> str:
-    """A field such as "patient" in which some value is repeated, or a repeated specimen code.
-
-    `own` are the candidates that may be such a code, whatever they are called.
-    """
-    repeating = {
-        name: cells
-        for name, cells in candidates.items()
-        if 1 < len(set(cells) - {""}) < len(cells) - cells.count("")
-    }
-    for name in repeating:
-        if headings.is_a(name, headings.SUBJECT):
-            return name
-    for name, cells in repeating.items():
-        if not headings.is_a(name, *_NO_SPECIMEN, headings.CLASS, headings.GROUPING):
-            called = headings.is_a(name, headings.IDENTIFIER)
-            if (called or name in own) and _is_specimen_code(cells, classes, called):
-                return name
-    return ""
-
-
-def _is_specimen_code(cells: list[str], classes: Sequence[str | None], called_id: bool) -> bool:
-    """Each class has several codes and, unless the name says "id", no code is in two classes."""
-    codes: dict[str | None, set[str]] = defaultdict(set)
-    for cell, group in zip(cells, classes, strict=True):
-        if cell and (group is not None or not any(classes)):
-            codes[group].add(cell)
-    everything = set().union(*codes.values())
-    nested = len(codes) > 1 and sum(map(len, codes.values())) == len(everything)
-    numbered = all(any(letter.isdigit() for letter in cell) for cell in everything)
-    several = len(everything) >= 4 and min(map(len, codes.values())) > 1
-    return several and (called_id or (nested and numbered))
-
-
-def propose_batch(candidates: Mapping[str, list[str]]) -> str:
-    """A field such as "site" or "plate" that puts the samples into groups."""
-    named = [name for name in candidates if headings.is_a(name, headings.BATCH)]
-    return next((name for name in named if looks_like_classes(candidates[name])), "")

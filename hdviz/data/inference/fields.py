@@ -7,18 +7,16 @@ judged by its name or its look. In the midst of the features it is a feature.
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from hdviz.arrays import Flags, Floats
 from hdviz.data.formats.grid import EMPTY, FRACTION
 from hdviz.data.inference import headings
 from hdviz.data.inference.header import HEAD
 from hdviz.data.inference.table import Table
-from hdviz.data.inference.tools import EVERYWHERE, Tool
+from hdviz.data.inference.tools import EVERYWHERE, PREAMBLES, Tool
 
 MOST_CODES = 12
-CODE, IN_HEAD = "whole numbers beside a table of decimals", "stands among the header rows"
-_DESCRIBES = "describes the samples"
+_NEAR = 10  # How many fields of numbers may stand between an end of the table and a description.
 _FEWEST_FEATURES = 5  # In a smaller table nothing can be said to stand beside the features.
 
 
@@ -37,19 +35,19 @@ class Fields:
     def _called(self, *patterns: str) -> Flags:
         return self.table.called(self.outer & self.table.whole, *patterns)
 
-    def _where(self, among: Flags, flags: Flags) -> Flags:
+    def where(self, among: Flags, flags: Flags) -> Flags:
         spread = among.copy()
         spread[among] = flags
         return spread
 
-    def _values(self, among: Flags) -> Floats:
+    def values(self, among: Flags) -> Floats:
         return self.table.values(np.flatnonzero(among))
 
     @cached_property
     def distinct(self) -> np.ndarray:
         """How many values each outer field of whole numbers takes; 0 for the others."""
         counts, among = np.zeros(self.count, int), self.outer & self.table.whole
-        counts[among] = _count_distinct(self._values(among))
+        counts[among] = count_distinct(self.values(among))
         return counts
 
     @cached_property
@@ -112,7 +110,7 @@ class Fields:
         inner = numeric[len(numeric) // 4 : len(numeric) - len(numeric) // 4]
         inner = inner[:: len(inner) // 400 + 1]
         counts = np.full(len(inner), np.inf)
-        counts[table.whole[inner]] = _count_distinct(table.values(inner[table.whole[inner]]))
+        counts[table.whole[inner]] = count_distinct(table.values(inner[table.whole[inner]]))
         return counts[counts > 1]
 
     @cached_property
@@ -132,15 +130,15 @@ class Fields:
         most = min(MOST_CODES, samples / 2)
         few[numeric[[0, -1]]] = len(numeric) < 4 or 10 * (inner <= most).sum() <= len(inner)
         # Where some features are whole too, mostly zeros are a rare feature and no code.
-        rare = ((self._values(varying) == 0).mean(axis=0) > 0.5) & np.isfinite(inner).any()
-        beside = self._where(varying, ~rare) & self.in_decimals
+        rare = ((self.values(varying) == 0).mean(axis=0) > 0.5) & np.isfinite(inner).any()
+        beside = self.where(varying, ~rare) & self.in_decimals
         return beside | (few & varying & (self.distinct <= most))
 
     @cached_property
     def running(self) -> Flags:
         samples = len(self.table.samples)
         among = (self.distinct == samples) & (samples >= (4 if self.in_decimals else 6))
-        return self._where(among, counts_up(self._values(among)))
+        return self.where(among, counts_up(self.values(among)))
 
     @cached_property
     def grouping(self) -> Flags:
@@ -148,14 +146,54 @@ class Fields:
 
     @cached_property
     def design(self) -> Flags:
-        return self._called(headings.DESIGN, headings.BATCH)
+        few = (self.distinct > 1) & (2 * self.distinct <= len(self.table.samples))
+        likely = self._called(headings.LIKE_BATCH, headings.ORGANISM)
+        return self._called(headings.DESIGN, headings.BATCH) | (likely & few)
+
+    @cached_property
+    def near(self) -> Flags:
+        """The first and last few fields of numbers."""
+        place, total = np.cumsum(self.numeric), self.numeric.sum()
+        reach = min(_NEAR, total // 4)
+        return self.numeric & self.outer & ((place <= reach) | (place > total - reach))
+
+    @cached_property
+    def decimals(self) -> Flags:
+        """The fields with fractions, if only a few at the ends of a table of counts have any."""
+        flags = self.numeric & ~self.table.whole
+        return flags & (10 * flags.sum() <= self.numeric.sum()) & ~(flags & ~self.near).any()
+
+    @cached_property
+    def measured(self) -> Flags:
+        return self.table.called(self.outer & self.numeric, headings.ABOUT_SAMPLES)
+
+    @cached_property
+    def doubtful(self) -> Flags:
+        """Fields that may describe the samples, by their names or by standing beyond such a one."""
+        known = self.table.called(self.outer, headings.COVARIATE) | self.measured | self.decimals
+        left, marks = np.arange(self.count) < self.count / 2, known & self.near
+        before = np.logical_or.accumulate((marks & left)[::-1])[::-1]
+        return known | self.cut_off | before | np.logical_or.accumulate(marks & ~left)
+
+    @cached_property
+    def _preamble(self) -> dict[int, str]:
+        titles = self.table.titles[:_NEAR]
+        return {
+            start + step: rule.reason
+            for names, rule in PREAMBLES
+            for start in range(len(titles))
+            if tuple(titles[start : start + len(names)]) == names
+            for step, name in enumerate(names)
+            if headings.is_a(name, rule.cell)
+        }
 
     @cached_property
     def edges(self) -> Flags:
         """From each end, the fields up to the first that can only be a feature."""
         covariates = self.table.called(self.outer, headings.COVARIATE, headings.SUMMARY)
         passable = ~self.numeric | self.cut_off | self.captions | self.apart | covariates
-        passable |= self.beside_header
+        passable |= self.beside_header | self.measured | self.decimals
+        passable[list(self._preamble)] = True
         passable |= self.identifiers | self.grouping | self.design | self.codes | self.running
         if self.first_feature:
             passable |= self.table.fields < self.first_feature - 1
@@ -166,7 +204,7 @@ class Fields:
     def conventional(self) -> dict[int, str]:
         """What the tool that wrote the file marks as no real feature."""
         table = self.table
-        reasons: dict[int, str] = {}
+        reasons = dict(self._preamble)
         for rule in self.tool.features:
             for line in table.lines_headed(rule.heading):
                 marked = headings.matches(table.grid.strings(line, table.fields), rule.cell)
@@ -177,65 +215,8 @@ class Fields:
             reasons[at] = next(fitting, EVERYWHERE[-1].reason)
         return {at: why for at, why in reasons.items() if self.numeric[at]}
 
-    def reasons_against(self, classes: list[str | None], own_label: bool) -> dict[int, str]:
-        """The fields that are not features, each with the first reason that applies."""
-        table, edges = self.table, self.edges
-        last = np.arange(self.count) == self.count - 1
-        rules = [
-            (self.annotations | self.apart | self.beside_header, _DESCRIBES),
-            (table.worded, "holds text"),
-            (self.captions, "a heading"),
-            (edges & self.identifiers, "an identifier"),
-            (edges & self.design, "describes the design of the study"),
-            (table.called(last & self.outer, "(grand )?total|sum"), "a total of the features"),
-        ]
-        guesses = [
-            (self._recoded(classes, own_label), "a recoding of the label"),
-            (edges & self.running, "a running number"),
-            (edges & self.codes & self.in_decimals, CODE),
-            (self.cut_off & table.whole & ~self._in_head(), _DESCRIBES),
-        ]
-        if np.logical_or.reduce([flags for flags, _ in (*rules, *guesses)]).all():
-            guesses = []
-        rules += [*guesses[:2], (edges & self.grouping, "a grouping of the samples"), *guesses[2:]]
-        if self.first_feature:
-            above = table.fields < self.first_feature - 1
-            rules.append((above, "stands before the first feature"))
-        else:
-            known = table.called(self.cut_off, headings.COVARIATE)
-            rules += [(self._in_head() & known, _DESCRIBES), (self._in_head(), IN_HEAD)]
-        reasons = {int(at): why for flags, why in rules[::-1] for at in np.flatnonzero(flags)}
-        return reasons | self.conventional
 
-    def _in_head(self) -> Flags:
-        """Rows of numbers above the last row of text, where the features are in rows."""
-        top = np.arange(self.count) < self.count / 2
-        return self.cut_off & top & self.table.grid.flipped
-
-    def _recoded(self, classes: list[str | None], own_label: bool) -> Flags:
-        """Edge fields, and the next at each end, that give each class a number of its own."""
-        among = self.edges.copy()
-        if self.table.grid.flipped and not own_label and not self.in_decimals:
-            # A table of counts that leaves the classes to a label file has only genes below.
-            among &= self.cut_off | self.grouping
-        elif len(classes) >= 6:
-            inner = np.flatnonzero(~among)
-            among[inner[:1]] = among[inner[-1:]] = True
-        among &= self.distinct > 1
-        codes, names = pd.factorize(np.array(classes, dtype=object))
-        if len(names) < 2 or (codes >= 0).sum() < len(names) + 2:
-            return np.zeros(self.count, bool)
-        values = self._values(among)
-        lows, highs = (
-            np.array([extreme.reduce(values[codes == code]) for code in range(len(names))])
-            for extreme in (np.fmin, np.fmax)
-        )
-        mostly_given = np.isnan(values[codes >= 0]).mean(axis=0) < 0.2
-        one_each = (lows == highs).all(axis=0) & (_count_distinct(lows) == len(names))
-        return self._where(among, one_each & mostly_given)
-
-
-def _count_distinct(values: Floats) -> np.ndarray:
+def count_distinct(values: Floats) -> np.ndarray:
     ordered = np.sort(values, axis=0)
     return (ordered[1:] > ordered[:-1]).sum(axis=0) + 1
 

@@ -12,13 +12,20 @@ import pyarrow.compute as pc
 from hdviz.arrays import Flags
 
 _SUFFIX = r"(~(ids?|no|nr|num|number|names?|code|#))?"
-_SUBJECTS = "patient|subject|donor|individual|participant|animal|mouse|person"
+_SUBJECTS = "patient|subject|u?subj|donor|individual|participant|animal|mouse|person"
 
 SUBJECT = rf"({_SUBJECTS})s?{_SUFFIX}"
+# These may name the subjects, but may as well be the classes.
+ORGANISM = (
+    r"(rat|pig|dog|cow|sheep|monkey|macaque|fish|bird|plant|tree|host|volunteer|child|infant|twin"
+    rf"|family|litter|cage|clone|organoid|cell~line){_SUFFIX}"
+)
+BIOLOGICAL_REPLICATE = rf"bio[a-z]*~(replicate|rep){_SUFFIX}"
+REPLICATE = rf"(tech[a-z]*~)?(replicate|rep|repeat){_SUFFIX}"
 SAMPLE = rf"(sample|specimen|case|(raw~)?file|array|row|record|obs|observation|instance)s?{_SUFFIX}"
 IDENTIFIER = (
     rf"{SUBJECT}|{SAMPLE}|.*[ _.]id|(?-i:.*[a-z]I[Dd])|id|identifier|index|idx|names?|no|nr|number"
-    r"|#|barcode|mrn|unnamed: \d+"
+    r"|#|barcode|mrn|(?-i:[FI]ID)|unnamed: \d+"
 )
 CLASS = r"(class|classes|labels?|target|y|gnd)(~(labels?|names?|code|id|num))?"
 GROUPING = (
@@ -31,6 +38,14 @@ BATCH = (
     r"|extraction|hybridi[sz]ation|analytical|experimental|ms|tmt)~)?"
     rf"(batch|plate|site|cohort|cent(er|re)|hospital|institution|lab|laboratory){_SUFFIX}"
 )
+_BATCH_WORD = r"batch|plate|run|(tmt)?plex|flow~cell|lane|slide|chip|sentrix|cohort"
+_WORD, _GAP = r"[a-z0-9]+", r"[ _.:/-]+"
+# A short heading with such a word in it. It names a batch only if it has a few repeated values.
+LIKE_BATCH = (
+    rf"_?({_WORD}{_GAP}){{0,2}}({_BATCH_WORD})\d*{_SUFFIX}({_GAP}\(?{_WORD}\)?)?"
+    r"|[a-z]*batch[a-z]*|(?-i:[A-Za-z]+(Plate|Run|Plex|Slide))|(study|data~set)(~(name|accession))?"
+)
+WITHIN_BATCH = r".*(well|row|col|column|position|pos|order|time|size|count|length)"
 DESIGN = (
     rf"((bio|tech)[a-z]*~)?(replicate|rep){_SUFFIX}"
     rf"|(batch|plate|run|lane|well|fold|split|((run|injection)~)?order){_SUFFIX}"
@@ -40,6 +55,14 @@ BOOKKEEPING = (
     r"|notes?|remarks?|date|protocol|operator|platform|version|normali[sz]ation)([ _.].*)?"
 )
 COVARIATE = r"(age|sex|gender|bmi|weight|height|year)([ _.(].*)?|site|date"
+# Measured for each sample, but no feature: its quality, its depth and the patient's follow-up.
+ABOUT_SAMPLES = (
+    r"(rna~)?(rin|rqn|dv200)(~(score|value|number))?|pmi|(lib|library)~sizes?"
+    r"|(norm|normali[sz]ation|size|scaling)~factors?|((seq|sequencing|read)~)?depth"
+    r"|(total|mapped|raw|n|num)~(reads|counts|umis?)|n~(count|feature)_rna"
+    r"|(percent|pct)~(counts~)?(mt|mito|ribo)|follow~up.*|(days|months)~to[ _.].*"
+    r"|(os|pfs|dfs|rfs|(overall~)?survival)(~\(?(time|days|months|years|event|status)\)?)?"
+)
 FEATURE = (
     r"(genes?|probes?|probe~sets?|features?|metabolites?|compounds?|proteins?|peptides?|lipids?"
     r"|transcripts?|variables?|analytes?|otus?|asv|taxon|taxa|mirnas?|entrez|ensembl|wavenumbers?"

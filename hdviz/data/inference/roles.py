@@ -1,23 +1,24 @@
 """The id, label, subject, batch and features of a table, proposed where the layout is open."""
 
-from collections import Counter
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from hdviz.arrays import Flags
-from hdviz.data.inference import descriptions, headings
+from hdviz.data.inference import descriptions
 from hdviz.data.inference.descriptions import Described
 from hdviz.data.inference.faults import check_row_lengths, stray_text
-from hdviz.data.inference.fields import CODE, IN_HEAD, Fields
+from hdviz.data.inference.fields import Fields
 from hdviz.data.inference.labels import classes as classing
+from hdviz.data.inference.labels import groups
 from hdviz.data.inference.labels.label_file import Joined, LabelFile
+from hdviz.data.inference.reasons import IN_HEAD, field_notes, reasons_against
 from hdviz.data.inference.table import Table
 from hdviz.data.layout import Layout, Question, require_choice
 from hdviz.data.limits import check_samples
 from hdviz.errors import Argument, InputError, Note
-from hdviz.phrases import listed, named
+from hdviz.phrases import named
 
 ON_REQUEST = "left out on request"
 Choice = tuple[str, tuple[Question, ...], list[Note]]
@@ -64,20 +65,21 @@ def assign_roles(
     joined = labels.join(ids, len(table.samples)) if labels else Joined({})
     if labels:
         label, questions, notes = _joined_label(joined, layout, labels.name)
-    described = own | joined.fields
+    stems = groups.id_stems(ids or [], own | joined.fields)
+    described = own | joined.fields | stems
     classes = classing.as_classes(_categories("label", label, table, described), layout)
     taken = (label, layout.subject, layout.batch, *layout.keep)
     free = {name: cells for name, cells in described.items() if name not in taken}
     batch, subject = layout.batch, layout.subject
-    batch = descriptions.propose_batch(free) if batch is None else batch
+    batch = groups.propose_batch(free, classes.names) if batch is None else batch
     if subject is None:
         free = {name: cells for name, cells in free.items() if name not in (batch, sample_id)}
-        codes = descriptions.possible_codes(fields, own, bool(sample_id))
-        subject = descriptions.propose_subject(free, codes, classes.names)
+        codes = groups.possible_codes(fields, own, joined.fields, bool(sample_id))
+        subject = groups.propose_subject(free, codes, classes.names)
     parts = {"sample_id": sample_id, "label": label, "subject": subject, "batch": batch}
     layout = replace(layout, **parts, label_id=joined.label_id)  # type: ignore[arg-type]
     used = {sample_id, *({label, subject, batch} - set(joined.fields) - set(table.declared.traits))}
-    reasons = fields.reasons_against(classes.names, own_label=not labels)
+    reasons = reasons_against(fields, classes.names, own_label=not labels)
     is_feature, reasons, keep = _choose_features(table, layout, reasons, used, known)
     ids = ids or [""] * len(table.samples)
     return Roles(
@@ -95,8 +97,14 @@ def assign_roles(
             *classes.questions,
             *stray_text(table, is_feature, layout),
         ),
-        options=_options(table, own, joined),
-        notes=(*length_notes, *notes, *classes.notes, *_field_notes(fields, reasons, is_feature)),
+        options=_options(table, own, joined, stems),
+        notes=(
+            *length_notes,
+            *notes,
+            *classes.notes,
+            *groups.stem_notes(ids, stems, classes.names, subject),
+            *field_notes(fields, reasons, is_feature, classes.names),
+        ),
     )
 
 
@@ -207,33 +215,16 @@ def _head_question(table: Table, reasons: Mapping[int, str], is_feature: Flags) 
     return [Question("first_feature", text, tuple(int(table.fields[at]) + 1 for at in starts))]
 
 
-def _field_notes(fields: Fields, reasons: Mapping[int, str], is_feature: Flags) -> list[Note]:
-    names, notes = fields.table.names, []
-    back = (" To take any back, add it to ", Argument("keep"), ".")
-    if marked := Counter(why for at, why in reasons.items() if at in fields.conventional):
-        counts = listed(f"{why} ({count:,})" for why, count in marked.items())
-        text = f"What the file marks as no real feature is left out: {counts}."
-        notes.append(Note(text, *back, code="conventions"))
-    if codes := [names[at] for at, why in reasons.items() if why == CODE]:
-        text = f"Whole numbers beside a table of decimals are codes, not features: {named(codes)}."
-        notes.append(Note(text, *back, code="codes"))
-    doubtful = fields.table.called(fields.outer, headings.COVARIATE) | fields.cut_off
-    if covariates := [names[at] for at in np.flatnonzero(doubtful & is_feature)]:
-        opening = "These count as features, unless they are added to "
-        notes.append(
-            Note(opening, Argument("leave_out"), f": {named(covariates)}.", code="covariates")
-        )
-    return notes
-
-
-def _options(table: Table, own: Described, joined: Joined) -> dict[str, tuple[str, ...]]:
+def _options(
+    table: Table, own: Described, joined: Joined, stems: Described
+) -> dict[str, tuple[str, ...]]:
     """The fields worth a place in each menu; any other can still be named."""
     offered = tuple(dict.fromkeys(["", *own, *table.names[:25], *table.names[-25:]]))
     either = tuple(dict.fromkeys(["", *joined.fields, *offered]))
     return {
         "sample_id": tuple(name for name in offered if name not in table.declared.traits),
         "label": ("", *joined.fields) if joined.fields else offered,
-        "subject": either,
+        "subject": (*either, *stems),
         "batch": either,
         "leave_out": tuple(table.names),
         **({"label_id": joined.id_choices} if joined.id_choices else {}),

@@ -96,6 +96,11 @@ EVERYWHERE = (
         "(X?__)?(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)",
         "a summary row of HTSeq",
     ),
+    Exclusion(
+        NAME,
+        r"(?-i:(READS_)?UNMAPPED|UNINTEGRATED|UNGROUPED)(\|.*)?",
+        "a summary row of HUMAnN",
+    ),
     Exclusion(NAME, "REV__.*", DECOY),
     Exclusion(NAME, "CON__[^;]*", CONTAMINANT),
     Exclusion(NAME, r"(?-i:POS_[A-F]|NEG_[A-H])(\(.*\))?", CONTROL),
@@ -105,6 +110,11 @@ EVERYWHERE = (
         r"|qc~deviation~from~median.*",
         CONTROL,
     ),
+)
+# Fields that a tool writes side by side before the features, and those of them to leave out.
+PREAMBLES = (
+    (("label", "Group", "numOtus"), Exclusion(NAME, "label|numOtus", "mothur's bookkeeping")),
+    (("PAT", "MAT", "SEX"), Exclusion(NAME, "PAT|MAT|SEX", "PLINK's pedigree")),
 )
 # Runs that check the instrument, by their class or type.
 QUALITY_CONTROL = r"(pool(ed)?~)?[a-z]?qcs?(~(pool|samples?))?|quality~control"

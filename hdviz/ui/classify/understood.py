@@ -19,6 +19,12 @@ from hdviz.ui.classify.wording import worded
 from hdviz.ui.text import as_text
 
 CORNER = 6
+# A row for each reason is short enough to show whole, if a narrow screen may wrap it.
+_WRAPPED = (
+    "<style>.left-out .hdviz-table { max-height: none; }"
+    ".left-out .hdviz-table td { white-space: normal; vertical-align: top; }"
+    ".left-out .hdviz-table td:last-child { overflow-wrap: anywhere; }</style>"
+)
 
 
 def reading_notes(reading: Reading) -> list[Note]:
@@ -80,7 +86,7 @@ def show_understood(shelf: Shelf, reading: Reading) -> None:
         show_grid(shelf, reading.proposal, reading.corrections, key, own_label)
     if data and data.left_out:
         st.subheader("Left out", anchor=False)
-        st.html(html_table(left_out_table(data)))
+        st.html(f'{_WRAPPED}<div class="left-out">{html_table(left_out_table(data))}</div>')
     if reading.example:
         st.caption("With a file of your own, every part of the reading can be corrected here.")
         return

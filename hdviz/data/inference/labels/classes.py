@@ -46,6 +46,7 @@ def propose_label(
         and not {cell.lower() for cell in candidates[name]} <= _SEXES
     ]
     likely = [name for name in likely if not headings.is_a(name, headings.BATCH)] or likely
+    likely = [name for name in likely if not headings.is_a(name, ".*batch.*")] or likely
     for names in (called, likely):
         if offered := [name for name in preferred if name in names]:
             return offered[0], ()
