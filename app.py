@@ -3,11 +3,12 @@
 import streamlit as st
 
 from hdviz.ui.runtime.patches import keep_private
-from hdviz.ui.runtime.server import MIDDLEWARE, ROUTES, lifespan
+from hdviz.ui.runtime.server import MIDDLEWARE, ROUTES, lifespan, load_pages
 
 
 def main() -> None:
     # Imported here, so that the server is listening while the mathematics loads.
+    load_pages()
     from hdviz.ui.shell import run_shell
 
     run_shell()

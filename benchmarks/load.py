@@ -22,6 +22,8 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import ClientConnection, connect
 
 from benchmarks.serving import serve
+from hdviz.model.presets import PRESETS
+from hdviz.ui.links import encode_scenario
 
 PAUSE = 5
 PATIENCE = 60
@@ -113,7 +115,9 @@ async def student(url: str, page: str, seconds: float) -> tuple[list[tuple], lis
 
 
 async def huge_simulation(url: str, seconds: float) -> None:
-    async with Visitor(url, "curves", urlencode({"p": "2,131072", "replicates": 4000})) as visitor:
+    skewed = encode_scenario(PRESETS["Skewed noise"].scenario)
+    link = urlencode({"scenario": skewed, "p": "2,131072", "replicates": 4000})
+    async with Visitor(url, "curves", link) as visitor:
         await visitor.rerun(WidgetState(id=visitor.widgets["Simulate"][1].id, trigger_value=True))
         await asyncio.sleep(seconds / 2)
 

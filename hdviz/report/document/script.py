@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+import pandas as pd
+
+from hdviz.analysis.evidence.external import class_positions
 from hdviz.report.case import Case
 from hdviz.report.new_samples import NewSamples
 
@@ -60,9 +63,10 @@ def _predicting(case: Case, new: NewSamples | None) -> list[str]:
     elif case.reading:
         lines.append("new = data.features[~known]")
     lines += ["predictions = hdviz.predict(model, new)", "print(predictions)"]
-    if new.data.labels.astype(str).isin(case.samples.labels.astype(str)).any():
+    if (class_positions(case.samples.labels, pd.Index(new.data.labels.dropna())) >= 0).any():
         lines += [
-            "external = hdviz.validate_external(model, new.features, new.labels, new.subjects)",
-            "print(external)",
+            'if (new.labels.notna().to_numpy() & ~predictions.table["trained_on"]).any():',
+            "    external = hdviz.validate_external(model, new.features, new.labels, new.subjects)",
+            "    print(external)",
         ]
     return lines

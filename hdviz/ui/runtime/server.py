@@ -3,31 +3,29 @@
 import asyncio
 import gc
 import importlib
+import pkgutil
 import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from itertools import chain
 
+from cachetools import cached
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 from threadpoolctl import threadpool_limits
 
+from hdviz import ui
 from hdviz.charts.plotly_js import plotly_script_path
 from hdviz.ui.runtime.connection_help import ConnectionHelp
 from hdviz.ui.runtime.patches import drop_ended_sessions
 
 PLOTLY_SCRIPT = f"plotly-{version('plotly')}.js"
 TIDY_SECONDS = 5
-_HOME_MODULES = (
-    *(
-        f"hdviz.ui.{name}"
-        for name in ("shell", "explore.curves", "explore.sidebar", "explore.model_card")
-    ),
-    "scipy.linalg",
-)
+_LIBRARIES = ("scipy.linalg", "scipy.special", "scipy.fft")
 
 
 async def _plotly_script(request: Request) -> FileResponse:
@@ -37,14 +35,19 @@ async def _plotly_script(request: Request) -> FileResponse:
 
 
 ROUTES = [Route("/{base:path}" + PLOTLY_SCRIPT, _plotly_script)]
-
-
 MIDDLEWARE = [Middleware(ConnectionHelp)]
 
 
-def _warm_up() -> None:
-    for name in _HOME_MODULES:
+@cached({}, condition=threading.Condition())
+def load_pages() -> None:
+    """Import all that pages need, once. Threads that import side by side can get half a module."""
+    modules = (each.name for each in pkgutil.walk_packages(ui.__path__, f"{ui.__name__}."))
+    for name in chain(_LIBRARIES, modules):
         importlib.import_module(name)
+
+
+def _warm_up() -> None:
+    load_pages()
     # Visitors run side by side, so BLAS must not spread one of them over every core. The limit
     # reaches only libraries that are loaded, and SciPy brings a BLAS of its own.
     threadpool_limits(1, user_api="blas")
