@@ -47,8 +47,16 @@ def control(
         options["default"] = shown
     else:
         options["value"] = shown
-    on_change = guarded(lambda: change(st.session_state[key]))
-    return widget(label, key=key, on_change=on_change, **options)
+    last = shown
+
+    def on_change() -> None:
+        # A control that has just been replaced can still report its value, as if it were new.
+        nonlocal last
+        if (value := st.session_state.get(key, last)) != last:
+            last = value
+            change(value)
+
+    return widget(label, key=key, on_change=guarded(on_change), **options)
 
 
 def choose(

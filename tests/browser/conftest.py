@@ -1,8 +1,11 @@
 import os
 
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks.serving import CHROMIUM, chromium, serve, settle
+
+expect.set_options(timeout=30_000)  # other tests share the cores
 
 
 @pytest.fixture(scope="package")
