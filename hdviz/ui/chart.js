@@ -64,7 +64,7 @@ function download(chart, format) {
   const { data, layout, position } = shown(chart);
   Object.assign(layout, { paper_bgcolor: "#fff", plot_bgcolor: "#fff", font: { color: "#222" } });
   // The slider is not part of the picture, so its value has to be.
-  if (position && !layout.title) layout.xaxis.title = { ...layout.xaxis.title, text: `${layout.xaxis.title?.text ?? ""}, at ${position}` };
+  if (position && !JSON.stringify([data, layout]).includes(`at ${position}`)) layout.xaxis.title = { ...layout.xaxis.title, text: `${layout.xaxis.title?.text ?? ""}, at ${position}` };
   window.Plotly.downloadImage({ data, layout }, { format, filename: `hdviz-${chart.name}`, width, height, scale: format === "png" ? 2 : 1 });
 }
 

@@ -64,7 +64,7 @@ def test_the_slider_over_p_moves_the_picture_while_it_is_dragged(visit):
     assert plotted(page) != before
     page.mouse.up()
     page.wait_for_url("**at=2*")
-    assert b"at p = 2<" in download(page, page.get_by_role("button", name="SVG").first)
+    assert download(page, page.get_by_role("button", name="SVG").first).count(b"at p = 2<") == 1
 
 
 def test_a_change_of_controls_abandons_long_work(visit):
