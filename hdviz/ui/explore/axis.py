@@ -56,8 +56,8 @@ class AxisChoice:
         if OVER.get() not in axes(scenario):
             self.problem = (
                 "This scenario has no number like the one chosen as the axis (“over” in the "
+                "link), so the axis is p."
             )
-            self.problem += "link), so the axis is p."
         elif OVER.get() != P:
             for ends in dict.fromkeys([OVER_RANGE.get(), ()]):
                 try:

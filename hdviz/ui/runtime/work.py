@@ -78,7 +78,7 @@ def kept(slot: str, key: Hashable, make: Callable[[], Result]) -> Result:
     return slots[slot][1]
 
 
-def is_quick(setting: Setting, replicates: int, largest_p: int = 1024) -> bool:
+def is_quick(setting: Setting, replicates: int, largest_p: int) -> bool:
     """Whether its simulation and its exact law take a tenth of a second or so."""
     simple = setting.p <= largest_p and shared_basis(setting.operators, spherical=True) is not None
     cheap = setting.gaussian and replicates * len(setting.sizes) <= 10_000
@@ -223,7 +223,7 @@ class Progress:
         seed: int,
         redraw: Callable[[list[Batch]], None],
         python: str,
-        key: Hashable = None,
+        key: Hashable,
         axis: Sequence[str] = (),
     ) -> list[Batch]:
         """Run an experiment, or as many of its first settings as are quick, and say why not more.
@@ -236,7 +236,7 @@ class Progress:
         def attempt(count: int, offer: Offer | None = None) -> list[Batch]:
             job = kept(
                 "whole simulation" if offer else "quick simulation",
-                (object() if key is None else key, count, replicates, seed),
+                (key, count, replicates, seed),
                 lambda: Simulation(experiment, settings[:count], replicates, seed),
             )
             ran = self.run(job, offer, lambda: redraw(list(job.batches)))
