@@ -1,9 +1,10 @@
-"""Process-wide caches, each bounded, that can all be emptied at once."""
+"""Process-wide caches, each bounded, that can all be emptied at once. And an object's own."""
 
 import functools
 import threading
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar, cast
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -11,6 +12,17 @@ from cachetools import LRUCache, cached
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _clearers: list[Callable[[], None]] = []
+
+if TYPE_CHECKING:
+    from functools import cached_property as cached_property  # noqa: TID251
+else:
+
+    class cached_property(functools.cached_property):  # noqa: TID251
+        """In Python 3.11 all instances share one lock, so visitors would wait for each other."""
+
+        def __init__(self, function: Callable[[Any], Any]) -> None:
+            super().__init__(function)
+            self.lock = nullcontext()
 
 
 def cache_arrays(megabytes: int) -> Callable[[Function], Function]:

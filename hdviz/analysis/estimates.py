@@ -1,7 +1,6 @@
 """The quantities in the paper's theorems, estimated from a study's Gram matrix."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from hdviz.analysis.inspection.spectrum import spectrum_of
 from hdviz.analysis.preprocessing import Preprocessing
 from hdviz.analysis.samples import Samples
 from hdviz.arrays import Floats, Integers
+from hdviz.caching import cached_property
 from hdviz.errors import InputError
 from hdviz.model.scenario import MOST_POPULATIONS
 from hdviz.rules.geometry import NEGLIGIBLE, Geometry, GramSplit, inner

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from textwrap import fill
 from typing import Any
 
@@ -20,6 +19,7 @@ from hdviz.analysis.evidence.permutation import PERMUTATIONS, PermutationTest, f
 from hdviz.analysis.procedure import Procedure
 from hdviz.analysis.samples import Samples
 from hdviz.arrays import Floats, Integers
+from hdviz.caching import cached_property
 from hdviz.errors import Note
 from hdviz.jobs import finish, part
 

@@ -1,6 +1,5 @@
 """The law of w = (Yᵢ − Yⱼ)/2: simulated, exact and normal, side by side."""
 
-import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from hdviz.arrays import Floats
+from hdviz.caching import cached_property
 from hdviz.model.scenario import Scenario
 from hdviz.simulation.experiments import Statistic
 from hdviz.simulation.runner import gather, run_experiment
@@ -65,7 +65,7 @@ class Law:
     def is_error(self, z: Floats) -> np.ndarray:
         return z >= self.threshold if self.side < 0 else z < self.threshold
 
-    @functools.cached_property
+    @cached_property
     def histogram(self) -> pd.DataFrame:
         """Columns z, density and error. The threshold falls between two bins."""
         assert self.draws is not None

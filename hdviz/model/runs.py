@@ -4,7 +4,6 @@ A vector that is constant on each run is stored by its coefficients on the runs'
 indicators. Inner products are then those of the short vectors, at any p.
 """
 
-import functools
 import itertools
 import math
 from bisect import bisect_left
@@ -14,6 +13,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from hdviz.arrays import Floats
+from hdviz.caching import cached_property
 from hdviz.model.means import Mean
 
 PATTERN_BLOCKS = 32
@@ -71,7 +71,7 @@ class Runs:
             values[bisect_left(self.edges, start) : bisect_left(self.edges, stop)] += value
         return values * self._roots
 
-    @functools.cached_property
+    @cached_property
     def _patterns(self) -> Floats:
         """Cosines over equal blocks. With few blocks the last is constant, and later ones zero."""
         edges = _pattern_edges(self.p)

@@ -1,49 +1,64 @@
-"""Populations that share one fading correlation, described by a few eigenvalues at any p.
+"""Populations that share one correlation matrix, described by a few eigenvalues.
 
 Under Gaussian noise the rule feels only how many eigenvalues there are of each size, and how the
 differences of the means are shared among them.
 """
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
 from hdviz.arrays import Floats
+from hdviz.caching import cache_arrays, cache_results
 from hdviz.model.operators import szego
+from hdviz.model.operators.quadrature import Measure
+from hdviz.model.operators.rescaled import Rescaled
 from hdviz.model.operators.toeplitz import Toeplitz
 from hdviz.model.setting import Setting, shared_basis
 
 DIRECT_REACH = 128  # up to here the whole eigenproblem is quicker
+# A simulation's cost depends on these eigenvalues, so they must be quick to find.
+RESCALED_REACH = 1024
 MOST_COORDINATES = 4 * szego.LONGEST_STRETCH
 
 
 @dataclass(frozen=True, eq=False)
 class SharedCorrelation:
-    """Each Σ is a multiple of one Toeplitz matrix R, or a multiple of I."""
+    """Each Σ is a multiple of one matrix R, or a multiple of I. R is Toeplitz, or a B·R·B."""
 
     setting: Setting
-    operator: Toeplitz
+    operator: Toeplitz | Rescaled
 
-    @classmethod
-    def of(cls, setting: Setting) -> Self | None:
-        """None if the populations are not so, or if p is small enough to do without."""
+    @staticmethod
+    def of(setting: Setting) -> "SharedCorrelation | None":
+        """None if the populations are not so, or if the whole eigenproblem is to be used."""
         if setting.p <= DIRECT_REACH or setting.compressible:
             return None
         basis = shared_basis(setting.operators, spherical=True)
-        return cls(setting, basis.unit) if isinstance(basis, Toeplitz) else None
-
-    @property
-    def coordinates(self) -> int:
-        """The length of the vectors that are worked on."""
-        correlation = self.operator.correlation
-        return sum(szego.shortened(correlation, length) for length in self.setting.runs.lengths)
+        if isinstance(basis, Toeplitz):
+            return SharedFading(setting, basis.unit)
+        if isinstance(basis, Rescaled) and setting.p <= RESCALED_REACH:
+            return SharedCorrelation(setting, basis.unit)
+        return None
 
     @property
     def in_reach(self) -> bool:
-        if self.setting.p <= szego.LONGEST_STRETCH:
-            return True
-        return szego.dies_out(self.operator.correlation) and self.coordinates <= MOST_COORDINATES
+        return True
+
+    @property
+    def seconds(self) -> float:
+        """Roughly what a new R costs."""
+        return 2e-3 + 6e-11 * self.setting.p**3
+
+    @property
+    def eigenvalues(self) -> Measure:
+        """R's, or values and signed counts whose powers have the same sums."""
+        return _eigenvalues(self.operator)
+
+    @property
+    def few_eigenvalues(self) -> Measure:
+        """The same with at most NODES values, and positive counts."""
+        return _few_eigenvalues(self.operator)
 
     def variances(self, values: Floats) -> Floats:
         """Each population's eigenvalues where R has these: (populations, values)."""
@@ -57,4 +72,47 @@ class SharedCorrelation:
     def along(self, vectors: Floats, depth: int = szego.NODES) -> tuple[Floats, Floats]:
         """A few eigenvalues of R, and where short vectors on the runs lie along them."""
         lengths = self.setting.runs.lengths
-        return szego.along_vectors(self.operator, lengths, vectors / np.sqrt(lengths), depth)
+        return self.along_levels(lengths, vectors / np.sqrt(lengths), depth)
+
+    def along_levels(self, lengths: Floats, levels: Floats, depth: int) -> tuple[Floats, Floats]:
+        """The same for vectors that keep one of their `levels` for each of the `lengths`."""
+        return szego.along_steps(self.operator, lengths, levels, depth)
+
+
+@dataclass(frozen=True, eq=False)
+class SharedFading(SharedCorrelation):
+    """A Toeplitz R needs no eigenproblem, and reaches any p if it dies out."""
+
+    operator: Toeplitz
+
+    @property
+    def _coordinates(self) -> int:
+        """The length of the vectors that are worked on."""
+        correlation = self.operator.correlation
+        return sum(szego.shortened(correlation, length) for length in self.setting.runs.lengths)
+
+    @property
+    def in_reach(self) -> bool:
+        if self.setting.p <= szego.LONGEST_STRETCH:
+            return True
+        return szego.dies_out(self.operator.correlation) and self._coordinates <= MOST_COORDINATES
+
+    @property
+    def seconds(self) -> float:
+        return 2e-3 + 1.5e-6 * self._coordinates
+
+    def along_levels(self, lengths: Floats, levels: Floats, depth: int) -> tuple[Floats, Floats]:
+        return szego.along_vectors(self.operator, lengths, levels, depth)
+
+
+@cache_arrays(megabytes=8)
+def _eigenvalues(operator: Toeplitz | Rescaled) -> Measure:
+    if isinstance(operator, Toeplitz):
+        return szego.eigenvalue_measure(operator)
+    return Measure(np.linalg.eigvalsh(operator.dense()), np.ones(operator.p))
+
+
+@cache_results(4096)
+def _few_eigenvalues(operator: Toeplitz | Rescaled) -> Measure:
+    values, counts = _eigenvalues(operator).condensed(szego.NODES)
+    return Measure(np.maximum(values, 0), counts)

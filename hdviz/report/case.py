@@ -1,10 +1,10 @@
 """A data set with the settings under which it is analysed."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from hdviz.analysis.procedure import Procedure
 from hdviz.analysis.samples import Samples
+from hdviz.caching import cached_property
 from hdviz.data.dataset import Dataset
 from hdviz.report.analyses import Analyses, Trial
 

@@ -3,12 +3,12 @@
 Every array may have leading batch axes: one training set and its queries for each index.
 """
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from hdviz.arrays import Floats, Integers
+from hdviz.caching import cached_property
 
 # A variance below this share of the total is rounding error.
 NEGLIGIBLE = 1e-12

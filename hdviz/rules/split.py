@@ -1,10 +1,11 @@
 """Training samples and queries as coordinates, with the statistics that several rules share."""
 
-from functools import cached_property
+from collections.abc import Callable
 
 import numpy as np
 
 from hdviz.arrays import Floats, Integers
+from hdviz.caching import cached_property
 from hdviz.rules.geometry import (
     Geometry,
     Principal,
@@ -95,3 +96,38 @@ class Split(Geometry):
         if self.p >= len(self.classes):
             return super().hold_out(train, test)
         return Split(self.train[train], self.classes[train], self.train[test])
+
+
+class SummarisedSplit(Split):
+    """Each feature's class means and sums of squares, (..., k, p), which are all most rules read.
+
+    `samples` makes the training samples, if a rule asks for them. All are already centred.
+    """
+
+    def __init__(
+        self,
+        means: Floats,
+        scatter: Floats,
+        samples: Callable[[], Floats],
+        classes: Integers,
+        queries: Floats,
+    ) -> None:
+        Geometry.__init__(self, classes, means.shape[-1])
+        self.means, self._feature_scatter, self._samples = means, scatter, samples
+        self.queries, self.query_norms = queries, squared_norms(queries)
+
+    @cached_property
+    def train(self) -> Floats:  # type: ignore[override]
+        return self._samples()
+
+    @cached_property
+    def train_norms(self) -> Floats:  # type: ignore[override]
+        return squared_norms(self.train)
+
+    @cached_property
+    def scatter(self) -> Floats:
+        return self._feature_scatter.sum(axis=-1, keepdims=True)
+
+    @cached_property
+    def total_trace(self) -> Floats:
+        return self.total_variances.sum(axis=-1, keepdims=True)

@@ -1,4 +1,4 @@
-"""A Gaussian model with a few distinct eigenvalues, in place of one with a fading correlation.
+"""A Gaussian model with a few distinct eigenvalues, in place of one with a shared correlation.
 
 A group of equal eigenvalues costs one draw whatever its size. The grouping is used only if it
 keeps the sums of the eigenvalues' powers so well that an error moves by far less than 1e-4.
@@ -40,7 +40,7 @@ def groups_of(setting: Setting) -> Groups | None:
 def _groups(setting: Setting) -> Groups | None:
     shared = SharedCorrelation.of(setting)
     assert shared
-    whole = szego.eigenvalue_measure(shared.operator)
+    whole = shared.eigenvalues
     unit = float(whole.counts @ whole.values**2) ** 0.5
     for singles, offsets in _single_coordinates(shared):
         rest = Measure(
@@ -67,8 +67,6 @@ def _single_coordinates(shared: SharedCorrelation) -> Iterator[tuple[Floats, Flo
     edges = np.array(sorted({*runs.edges, runs.p // 2}))
     levels = (differences / np.sqrt(runs.lengths))[:, np.searchsorted(runs.edges, edges[1:]) - 1]
     extra = [np.ones(len(edges) - 1), np.where(edges[1:] > runs.p // 2, 1.0, -1.0)]
-    values, offsets = szego.along_vectors(
-        shared.operator, np.diff(edges), np.vstack([levels, *extra]), szego.NODES
-    )
+    values, offsets = shared.along_levels(np.diff(edges), np.vstack([levels, *extra]), szego.NODES)
     yield values, offsets[: len(differences)]
     yield shared.along(differences, szego.NODES // 2)

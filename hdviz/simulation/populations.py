@@ -1,14 +1,14 @@
 """The populations at one p, in real coordinates: whole samples, and their true densities."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.caching import cache_arrays
+from hdviz.caching import cache_arrays, cached_property
 from hdviz.model.noise import Noise
 from hdviz.model.operators.base import Operator
 from hdviz.model.operators.rescaled import Rescaled
@@ -36,20 +36,39 @@ class _Stream(NamedTuple):
         return whole_samples(self.noise, rng, (self.chunk.replicates, self.samples, width))
 
 
+class Training(NamedTuple):
+    """A chunk's training sets from one population, as x − μ."""
+
+    mean: Floats  # (replicates, p)
+    scatter: Floats  # each feature's sum of squares about that mean
+    samples: Callable[[], Floats]  # (replicates, n, p)
+
+
 @cache_arrays(megabytes=64)
 def _standard(stream: _Stream, width: int) -> tuple[Floats]:
     return (stream.draw(width),)
 
 
+# Applying H is most of a trial's work, and no change of a mean or a variance affects it.
 @cache_arrays(megabytes=96)
-def _correlated(stream: _Stream, operator: Toeplitz) -> tuple[Floats]:
-    """Applying H is most of a trial's work, and no change of a mean or a scale affects it."""
-    z = (
-        _standard(stream, operator.p)[0]
-        if stream.population == NEW_POINT
-        else stream.draw(operator.p)
-    )
-    return (factor_of(operator)(z),)
+def _new_points(stream: _Stream, operator: Toeplitz) -> tuple[Floats]:
+    return (factor_of(operator)(_standard(stream, operator.p)[0]),)
+
+
+@cache_arrays(megabytes=24)
+def _training_sets(stream: _Stream, operator: Toeplitz) -> tuple[Floats]:
+    return (factor_of(operator)(stream.draw(operator.p)),)
+
+
+@cache_arrays(megabytes=48)
+def _training_summary(stream: _Stream, operator: Toeplitz) -> tuple[Floats, Floats]:
+    return _summary(*_training_sets(stream, operator))
+
+
+def _summary(samples: Floats) -> tuple[Floats, Floats]:
+    mean = samples.mean(axis=1)
+    residuals = samples - mean[:, None]
+    return mean, np.einsum("rnp,rnp->rp", residuals, residuals)
 
 
 def _in_own_units(operator: Operator, noise: Noise) -> tuple[Operator, Floats]:
@@ -87,13 +106,34 @@ class Populations:
     def deviations(self, chunk: Chunk, j: int, count: int, new: bool = False) -> Floats:
         """x − μⱼ for training samples or `new` points, (replicates, count, p)."""
         stream = _Stream(chunk, self.setting.noises[j], NEW_POINT if new else j, count)
+        if kept := self._kept_as[j]:
+            operator, units = kept
+            return (_new_points if new else _training_sets)(stream, operator)[0] * units
         factor = self.factors[j]
-        units: Floats = self.units[j].astype(self._precision)
-        operator = factor.operator if isinstance(factor, EigenFactor) else None
+        return factor(self._z(stream, factor.width)) * self.units[j].astype(self._precision)
+
+    def training(self, chunk: Chunk, j: int) -> Training:
+        n = self.setting.sizes[j]
+        if kept := self._kept_as[j]:
+            operator, units = kept
+            mean, scatter = _training_summary(
+                _Stream(chunk, self.setting.noises[j], j, n), operator
+            )
+            return Training(mean * units, scatter * units**2, lambda: self.deviations(chunk, j, n))
+        samples = self.deviations(chunk, j, n)
+        return Training(*_summary(samples), lambda: samples)
+
+    @cached_property
+    def _kept_as(self) -> list[tuple[Toeplitz, Floats] | None]:
+        """For each population, the correlation that names its cached draws, and their units."""
         small = self.setting.p <= LARGEST_KEPT_P and self._precision is np.float32
-        if small and isinstance(operator, Toeplitz):
-            return _correlated(stream, operator.unit)[0] * (units * math.sqrt(operator.scale))
-        return factor(self._z(stream, factor.width)) * units
+        operators = [f.operator if isinstance(f, EigenFactor) else None for f in self.factors]
+        return [
+            (operator.unit, units.astype(np.float32) * math.sqrt(operator.scale))
+            if small and isinstance(operator, Toeplitz)
+            else None
+            for operator, units in zip(operators, self.units, strict=True)
+        ]
 
     def _z(self, stream: _Stream, width: int) -> Floats:
         return _standard(stream, width)[0].astype(self._precision, copy=False)

@@ -12,7 +12,7 @@ from hdviz.jobs import Steps, finish
 from hdviz.model.setting import Setting
 from hdviz.rules.catalog import RULES
 from hdviz.rules.distance import decide
-from hdviz.rules.split import Split
+from hdviz.rules.split import Split, SummarisedSplit
 from hdviz.simulation.cost import CHUNK_SECONDS, Cost, eigen_seconds
 from hdviz.simulation.draws import Chunk
 from hdviz.simulation.factors import EIGEN_REACH, is_embedded
@@ -144,14 +144,26 @@ class RuleTrials:
 
 
 def _draw(populations: Populations, chunk: Chunk, keep: int) -> Draw:
-    sizes, p = populations.setting.sizes, populations.setting.p
-    train, queries = np.empty((keep, sum(sizes), p)), np.empty((keep, NEW_POINTS * len(sizes), p))
-    origin, new = populations.means[0], []
-    blocks = np.split(train, np.cumsum(sizes)[:-1], axis=1), np.split(queries, len(sizes), axis=1)
-    for j, (own, fresh) in enumerate(zip(*blocks, strict=True)):
-        mean = populations.means[j] - origin
-        np.add(populations.deviations(chunk, j, sizes[j])[:keep], mean, out=own)
-        new.append(populations.deviations(chunk, j, NEW_POINTS, new=True)[:keep])
-        np.add(new[j], mean, out=fresh)
-    split = Split(train, np.repeat(np.arange(len(sizes)), sizes), queries, centred=True)
+    sizes, origin = populations.setting.sizes, populations.means[0]
+    centres, everyone = populations.means - origin, range(len(sizes))
+
+    def placed(deviations: list[Floats]) -> Floats:
+        """Each population's points around its mean, one population after another."""
+        edges = np.cumsum([each.shape[1] for each in deviations])
+        points = np.empty((keep, edges[-1], len(origin)))
+        for own, centre, block in zip(
+            deviations, centres, np.split(points, edges[:-1], axis=1), strict=True
+        ):
+            np.add(own, centre, out=block)
+        return points
+
+    training = [populations.training(chunk, j) for j in everyone]
+    new = [populations.deviations(chunk, j, NEW_POINTS, new=True)[:keep] for j in everyone]
+    split = SummarisedSplit(
+        placed([each.mean[:keep, None] for each in training]),
+        np.stack([each.scatter[:keep] for each in training], axis=1, dtype=float),
+        lambda: placed([each.samples()[:keep] for each in training]),
+        np.repeat(everyone, sizes),
+        placed(new),
+    )
     return Draw(populations, chunk, split, origin, new)

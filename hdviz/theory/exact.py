@@ -13,7 +13,7 @@ import numpy as np
 from hdviz.arrays import Floats
 from hdviz.model.operators.base import LARGEST_MATRIX
 from hdviz.model.operators.mirror import fold, fold_matrix
-from hdviz.model.operators.szego import LONGEST_STRETCH, few_eigenvalues
+from hdviz.model.operators.szego import LONGEST_STRETCH
 from hdviz.model.setting import Setting, shared_basis
 from hdviz.model.spectrum import SharedCorrelation
 from hdviz.theory.quadratic import MOST_TERMS, QuadraticLaw
@@ -58,7 +58,7 @@ def exact_seconds(setting: Setting) -> tuple[float, float]:
     if setting.compressible:
         return 0, 1.5e-4
     if shared := SharedCorrelation.of(setting):
-        return 2e-3 + 1.5e-6 * shared.coordinates, 3e-4
+        return shared.seconds, 3e-4
     p, basis = setting.p, shared_basis(setting.operators, spherical=True)
     if basis is None:
         return 0, 2e-4 + 4e-5 * p + 2e-9 * p**3
@@ -107,7 +107,7 @@ def exact_errors(settings: Sequence[Setting]) -> Floats:
 def _pair(setting: Setting, pair: tuple[int, int]) -> Pair:
     sizes = np.array([setting.sizes[i] for i in pair], dtype=float)
     if shared := SharedCorrelation.of(setting):
-        means, (values, counts) = setting.runs.means, few_eigenvalues(shared.operator)
+        means, (values, counts) = setting.runs.means, shared.few_eigenvalues
         carriers, (difference,) = shared.along((means[pair[0]] - means[pair[1]])[None])
         spectra = shared.variances(np.concatenate([carriers, values]))[list(pair)]
         counts = np.concatenate([np.zeros_like(carriers), counts])

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hdviz.arrays import Flags, Floats
-from hdviz.model.operators.szego import few_eigenvalues
+from hdviz.caching import cached_property
 from hdviz.model.scenario import Scenario
 from hdviz.model.setting import Setting, Subspace
-from hdviz.model.spectrum import SharedCorrelation
+from hdviz.model.spectrum import SharedCorrelation, SharedFading
 from hdviz.theory.eigenvectors import eigenvector_mismatch, share_eigenvectors
 from hdviz.theory.limits import Limits
 from hdviz.theory.moments import moments_of
@@ -38,7 +38,7 @@ class _Costly:
         self._scenario, self._order = scenario, order
         self._last: tuple[int, Floats] | None = None
 
-    @functools.cached_property
+    @cached_property
     def _orders(self) -> list[list[Order]]:
         limits = Limits(self._scenario)
         return [[self._order(limits, i, j) for j in limits.populations] for i in limits.populations]
@@ -105,9 +105,9 @@ def _costly_parts(setting: Setting, small: bool) -> tuple[Floats | None, Floats 
     fast = setting.p <= FAST_BASIS_REACH and not any(o.dense_basis for o in setting.operators)
     if not (small or fast):
         shared = SharedCorrelation.of(setting)
-        if not (shared and shared.in_reach):
+        if not (isinstance(shared, SharedFading) and shared.in_reach):
             return None, None
-        values, counts = few_eigenvalues(shared.operator)
+        values, counts = shared.few_eigenvalues
         squares = shared.variances(values) ** 2
         return squares * counts @ squares.T, None
     frame = setting.smallest_subspace()

@@ -18,8 +18,11 @@ from hdviz.caching import clear_caches
 from hdviz.experiments import normality
 from hdviz.experiments.contestants import RULE_TITLES, Lineup
 from hdviz.model.presets import FIGURE_2_1, PRESETS
+from hdviz.rules.catalog import RULES
+from hdviz.rules.split import Split
 from hdviz.simulation.draws import Chunk
-from hdviz.simulation.trials import RuleTrials
+from hdviz.simulation.populations import Populations
+from hdviz.simulation.trials import RuleTrials, _draw
 from tests import twin
 from tests.twin import IDENTITY, ZERO, block, dense, scenario, spiked, toeplitz
 
@@ -127,6 +130,17 @@ def test_a_huge_spike_does_not_round_the_rest_away():
         for sigma in (huge, mild)
     )
     np.testing.assert_allclose(first, second, atol=0.002)
+
+
+@pytest.mark.parametrize("sigma", [toeplitz(0.5, scale=3), twin.spread(toeplitz(-0.5)), spiked(1)])
+def test_the_summary_of_a_training_set_gives_every_rule_the_scores_of_its_samples(sigma):
+    model = scenario((2, ZERO, sigma), (7, dense(), sigma), (4, dense(-1), IDENTITY))
+    summarised = _draw(Populations.at(model.at(40)), Chunk(0, 0, 4), 3).split
+    literal = Split(summarised.train, summarised.classes, summarised.queries)
+    for rule in RULES.values():
+        if rule.defined(40, literal.sizes):
+            found, expected = rule.scores(summarised), rule.scores(literal)
+            np.testing.assert_allclose(found, expected, 2e-3, 1e-4, err_msg=rule.key)
 
 
 class Vandal(NearestCentroid):

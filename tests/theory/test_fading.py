@@ -16,22 +16,25 @@ from tests.twin import IDENTITY, ZERO, dense, fixed_count, scenario, sparse, toe
 
 SHAPES = [(0.3, 1 / 3), (0.6, 1 / 3), (-0.6, 1 / 3), (0.9, 1), (-0.7, 1), (0.99, 1), (0.9, 0.2)]
 SHAPES += [(0.99, 2), (0.9999, 2), (0.9999, 1), (0.1, 1.5)]
+CORRELATIONS = [*(toeplitz(*shape) for shape in SHAPES), twin.block(0.9, 7), twin.block(-0.3)]
+CORRELATIONS += [twin.equal_correlation(rho) for rho in (0.01, 0.5, 0.999)]
+RESCALED = [twin.spread(each, amount) for each in CORRELATIONS for amount in (0.05, 0.9)]
 
 
 def model_with_z(shape, mean, sizes, z, p, second=None):
     """With a signal for which the first error is about Φ(−z), so that a fault would show."""
-    size = 1.0
+    size, sigma = 1.0, shape if isinstance(shape, dict) else toeplitz(*shape)
     for _ in range(5):
-        other = second or toeplitz(*shape, scale=1.5)
-        model = scenario((sizes[0], ZERO, toeplitz(*shape)), (sizes[1], mean(size), other))
+        other = second or sigma | {"scale": 1.5}
+        model = scenario((sizes[0], ZERO, sigma), (sizes[1], mean(size), other))
         moments = moments_of(model.at(p))
         size *= (2 * z * moments.kappa(sizes)[0, 1] ** 0.5 / moments.separation[0, 1]) ** 0.5
     return model
 
 
-def cases(dims):
+def cases(dims, shapes=SHAPES):
     return st.tuples(
-        st.sampled_from(SHAPES),
+        st.sampled_from(shapes),
         st.sampled_from([dense, sparse, fixed_count, lambda size: sparse(size, 0.9, "first")]),
         st.sampled_from([(2, 2), (5, 10), (2, 30), (100, 100)]),
         st.sampled_from([0.1, 0.7, 1.5, 3]),
@@ -56,8 +59,7 @@ def grouped_errors(setting):
     return twin.diagonal_errors(setting.sizes, delta, np.hstack([variances, floors]), counts)
 
 
-@settings(max_examples=20)
-@given(cases([129, 200, 333]))
+@given(cases([129, 200, 333]) | cases([129, 200], RESCALED))
 def test_exact_and_grouped_errors_agree_with_the_whole_eigenproblem(case):
     model, p = model_with_z(*case), case[4]
     expected = whole_errors(model, p)
@@ -93,9 +95,10 @@ def test_against_the_known_eigenvectors_of_an_autoregression(rho, p):
     np.testing.assert_allclose(exact_errors([model.at(p)])[0], expected, rtol=0, atol=1e-7)
 
 
-@pytest.mark.parametrize("p", [256, 10**4, 10**9])
-def test_simulation_meets_the_exact_error_at_any_p(p):
-    model = model_with_z((0.3, 1 / 3), dense, (2, 5), 0.8, p)
+@pytest.mark.parametrize(("p", "spread"), [(256, 0), (256, 0.8), (10**4, 0), (10**9, 0)])
+def test_simulation_meets_the_exact_error_at_any_p(p, spread):
+    model = model_with_z(twin.spread(toeplitz(0.3, 1 / 3), spread), dense, (2, 5), 0.8, p)
+    assert groups_of(model.at(p))
     found = hdviz.simulate_errors(model, [p], 60_000).error
     twin.assert_within_monte_carlo_error(found, hdviz.predict_errors(model, [p]).exact, 60_000)
 

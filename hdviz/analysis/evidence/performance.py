@@ -1,7 +1,6 @@
 """Errors, ROC curves and their intervals, from answers for samples that a rule has not seen."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from numbers import Real
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 
 from hdviz.analysis.evidence.intervals import auc_correlation, auc_interval, error_interval
 from hdviz.arrays import Flags, Floats, Integers
+from hdviz.caching import cached_property
 from hdviz.errors import InputError, quoted
 
 # In cross-validation each sample trains the others' rule, so their errors go together. These are

@@ -1,6 +1,5 @@
 """The candidate rules on one form of the data, fitted in every inner fold and to all rows."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from hdviz.analysis.training.blocks import blocks
 from hdviz.analysis.training.forms import FormTable
 from hdviz.analysis.training.whitening import Linear, Training, class_traces, whitened
 from hdviz.arrays import Floats, Integers
+from hdviz.caching import cached_property
 from hdviz.jobs import Steps, part
 from hdviz.phrases import counted
 from hdviz.rules.distance import corrected_scores

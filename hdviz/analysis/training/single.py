@@ -1,7 +1,7 @@
 """One rule of the catalogue, trained on a study."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from hdviz.analysis.samples import Samples
 from hdviz.analysis.training.blocks import blocks
 from hdviz.analysis.training.trainer import InnerScores, Trained, Trainer
 from hdviz.arrays import Floats, Integers
+from hdviz.caching import cached_property
 from hdviz.errors import Note
 from hdviz.jobs import Steps, finish
 from hdviz.rules.catalog import RULES

@@ -5,11 +5,12 @@ import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from hdviz.caching import cached_property
 from hdviz.data import limits
 from hdviz.data.formats import arff, delimited, signatures
 from hdviz.data.formats.binary import arrays, frames, workbook

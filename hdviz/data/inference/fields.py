@@ -4,11 +4,10 @@ What describes the samples stands at the edges of a table, so only there is a fi
 judged by its name or its look. In the midst of the features it is a feature.
 """
 
-from functools import cached_property
-
 import numpy as np
 
 from hdviz.arrays import Flags, Floats
+from hdviz.caching import cached_property
 from hdviz.data.formats.grid import EMPTY, FRACTION
 from hdviz.data.inference import headings
 from hdviz.data.inference.header import HEAD

@@ -6,13 +6,13 @@ is transposed first, so everything about lines and fields is written once.
 
 import dataclasses
 from collections.abc import Mapping
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 
 from hdviz.arrays import Flags, Floats, Integers
+from hdviz.caching import cached_property
 from hdviz.data.formats.grid import (
     ABSENT,
     EMPTY,

@@ -5,13 +5,13 @@ The constants were chosen on the studies and simulations of benchmarks/learning_
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betaincinv, ndtr, ndtri, xlogy
 
 from hdviz.arrays import Floats
+from hdviz.caching import cached_property
 from hdviz.experiments.planning.subsampling import Observed, effective_size
 
 CURVES = 2000

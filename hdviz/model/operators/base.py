@@ -1,14 +1,13 @@
 """What every covariance operator offers, and those that store all their numbers."""
 
-import functools
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.caching import cache_arrays
+from hdviz.caching import cache_arrays, cached_property
 from hdviz.model.operators.entries import Entries
 from hdviz.model.runs import Runs
 
@@ -59,6 +58,11 @@ class Operator:
     def decompose(self, x: Floats) -> tuple[Floats, Floats]:
         """The eigenvalues and H′x, which together can cost less than H."""
         return self.eigenvalues(), self.project(x)
+
+    def multiplier(self) -> Callable[[Floats], Floats]:
+        """x ↦ Σx."""
+        values = self.eigenvalues()
+        return lambda x: self.rotate(values * self.project(x))
 
     def dense(self) -> Floats:
         return self.rotate(self.rotate(np.diag(self.eigenvalues())).T)
@@ -144,10 +148,16 @@ class Eigensystem(Operator):
         return super().inner(other)
 
     def rotate(self, z: Floats) -> Floats:
-        return z if self.vectors is None else z @ self.vectors.T.astype(z.dtype, copy=False)
+        return z if self.vectors is None else _times(z, self.vectors.T)
 
     def project(self, x: Floats) -> Floats:
-        return x if self.vectors is None else x @ self.vectors.astype(x.dtype, copy=False)
+        return x if self.vectors is None else _times(x, self.vectors)
+
+
+def _times(vectors: Floats, matrix: Floats) -> Floats:
+    """As one product, which is far quicker than one for each index of a batch."""
+    flat = vectors.reshape(-1, len(matrix))
+    return (flat @ matrix.astype(flat.dtype, copy=False)).reshape(vectors.shape)
 
 
 @dataclass(frozen=True)
@@ -171,7 +181,7 @@ class Matrix(Operator):
     def scalar(self) -> bool:
         return not self.dense_basis and self._system.scalar
 
-    @functools.cached_property
+    @cached_property
     def dense_basis(self) -> bool:
         matrix = self.entries.array
         return bool(np.count_nonzero(matrix) > np.count_nonzero(matrix.diagonal()))
@@ -180,7 +190,7 @@ class Matrix(Operator):
     def largest_p(self) -> int:
         return LARGEST_MATRIX
 
-    @functools.cached_property
+    @cached_property
     def _system(self) -> Eigensystem:
         if not self.dense_basis:
             return Eigensystem(self.scale * self.entries.array.diagonal())
@@ -191,10 +201,10 @@ class Matrix(Operator):
         return self._system.values
 
     def rotate(self, z: Floats) -> Floats:
-        return self._system.rotate(z.reshape(-1, self.p)).reshape(z.shape)
+        return self._system.rotate(z)
 
     def project(self, x: Floats) -> Floats:
-        return self._system.project(x.reshape(-1, self.p)).reshape(x.shape)
+        return self._system.project(x)
 
     def dense(self) -> Floats:
         return self.scale * self.entries.array

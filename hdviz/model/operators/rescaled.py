@@ -1,19 +1,18 @@
 """B·R·B: a correlation matrix R between features whose variances rise steadily."""
 
-import functools
 import itertools
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.caching import cache_results
-from hdviz.model.operators.base import Matrix, Operator
+from hdviz.caching import cache_arrays, cache_results, cached_property
+from hdviz.model.operators.base import Eigensystem, Operator
 from hdviz.model.operators.blocks import Blocks
 from hdviz.model.operators.diagonal import Diagonal
-from hdviz.model.operators.entries import Entries
+from hdviz.model.operators.entries import eigensystem
 from hdviz.model.operators.summation import slow_summation_rule, summation_rule
 from hdviz.model.operators.toeplitz import Toeplitz, lag_rules
 from hdviz.model.runs import Runs
@@ -55,22 +54,32 @@ class Rescaled(Operator):
     def diagonal(self) -> Floats:
         return Ramp(self.p, self.spread, self.scale)(np.arange(1.0, self.p + 1))
 
-    @functools.cached_property
-    def _matrix(self) -> Matrix:
-        return Matrix(Entries(replace(self, scale=1.0).dense()), self.scale)
+    @cached_property
+    def unit(self) -> "Rescaled":
+        """At scale 1, so that populations can share what is worked out."""
+        return replace(self, scale=1.0)
+
+    @cached_property
+    def _system(self) -> Eigensystem:
+        values, vectors = _decomposed(self.unit)
+        return Eigensystem(self.scale * values, vectors)
 
     def eigenvalues(self) -> Floats:
-        return self._matrix.eigenvalues()
+        return self._system.values
 
     def rotate(self, z: Floats) -> Floats:
-        return self._matrix.rotate(z)
+        return self._system.rotate(z)
 
     def project(self, x: Floats) -> Floats:
-        return self._matrix.project(x)
+        return self._system.project(x)
+
+    def multiplier(self) -> Callable[[Floats], Floats]:
+        deviations, correlate = np.sqrt(self.diagonal()), self.correlations.multiplier()
+        return lambda x: deviations * correlate(deviations * x)
 
     def dense(self) -> Floats:
         deviations = np.sqrt(self.diagonal())
-        return self.correlations.dense() * np.outer(deviations, deviations)
+        return self.correlations.dense() * deviations * deviations[:, None]
 
     def trace(self) -> float:
         return self.scale * self.p
@@ -84,6 +93,8 @@ class Rescaled(Operator):
 
     def inner(self, other: Operator) -> float:
         if self.p <= SUMMED_DIRECTLY:
+            if isinstance(other, Rescaled):
+                return self.scale * other.scale * _unit_inner(self.unit, other.unit)
             return super().inner(other)
         if isinstance(other, Diagonal):
             return other.inner(Diagonal(self.p, Ramp(self.p, self.spread, self.scale)))
@@ -94,6 +105,16 @@ class Rescaled(Operator):
             second = other.unit, 0.0
         factors, whole = ((self.correlations, self.spread), second), (0, self.p)
         return self.scale * other.scale * _entry_sum(factors, whole, whole)
+
+
+@cache_arrays(megabytes=96)
+def _decomposed(operator: Rescaled) -> tuple[Floats, Floats]:
+    return eigensystem(operator.dense())
+
+
+@cache_results(4096)
+def _unit_inner(own: Rescaled, other: Rescaled) -> float:
+    return Operator.inner(own, other)
 
 
 class _Product:

@@ -4,13 +4,13 @@ Once the correlation has died out, further coordinates only add eigenvalues of a
 strong Szegő theorem). So all the work is done on a stretch that is just long enough.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from hdviz.arrays import Floats
 from hdviz.caching import cache_results
+from hdviz.model.operators.base import Operator
 from hdviz.model.operators.quadrature import Measure, krylov, ritz
 from hdviz.model.operators.summation import summation_rule
 from hdviz.model.operators.toeplitz import Correlation, Toeplitz
@@ -53,13 +53,6 @@ def eigenvalue_measure(operator: Toeplitz) -> Measure:
     return Measure(values, operator.p * slopes + offsets)
 
 
-@cache_results(4096)
-def few_eigenvalues(operator: Toeplitz) -> Measure:
-    """The same with at most NODES values, and positive counts."""
-    values, counts = eigenvalue_measure(operator).condensed(NODES)
-    return Measure(np.maximum(values, 0), counts)
-
-
 @cache_results(1024)
 def _edge(operator: Toeplitz) -> tuple[Floats, Floats, Floats]:
     """By the formula of Gohberg and Semencul, tr (R − z)⁻¹ = Σⱼ (p − 2j)·xⱼ²/x₀.
@@ -67,7 +60,7 @@ def _edge(operator: Toeplitz) -> tuple[Floats, Floats, Floats]:
     Here x is the first column of (R − z)⁻¹, which one run of Lanczos's method gives for every z.
     The poles are the eigenvalues of its small matrix, and those of the same less its first row.
     """
-    rows, lower = krylov(_multiplier(operator), np.eye(1, operator.p), 2 * NODES)
+    rows, lower = krylov(operator.multiplier(), np.eye(1, operator.p), 2 * NODES)
     positions = rows * np.arange(operator.p) @ rows.T
     parts = []
     for first, sign in enumerate((1.0, -1.0)):
@@ -87,30 +80,29 @@ def along_vectors(
     whose eigenvalue is the sum of a whole row.
     """
     kept = np.array([shortened(operator.correlation, length) for length in lengths])
-    sizes = np.maximum(np.abs(levels).max(axis=1, keepdims=True), 1e-300)
-    shapes = tuple(map(tuple, np.round(levels / sizes, 14).tolist()))
     short = replace(operator.unit, p=int(kept.sum()))
-    values, coordinates = _along(short, tuple(kept.tolist()), shapes, depth)
+    values, coordinates = along_steps(short, kept, levels, depth)
     cut = lengths > kept
     if not cut.any():
-        return values, sizes * coordinates
+        return values, coordinates
     lags, weights = summation_rule(1, FURTHEST_LAG, operator.alternating)
     row_sum = max(0.0, 1 + 2 * float(weights @ operator.correlation(lags)))
     middles = (levels * np.sqrt(lengths - kept))[:, cut]
-    return np.append(values, [row_sum] * cut.sum()), np.hstack([sizes * coordinates, middles])
+    return np.append(values, [row_sum] * cut.sum()), np.hstack([coordinates, middles])
+
+
+def along_steps(
+    operator: Operator, lengths: Floats, levels: Floats, depth: int
+) -> tuple[Floats, Floats]:
+    """The same for any hashable operator, with nothing cut. A vector's size costs nothing."""
+    sizes = np.maximum(np.abs(levels).max(axis=1, keepdims=True), 1e-300)
+    shapes = tuple(map(tuple, np.round(levels / sizes, 14).tolist()))
+    values, coordinates = _along(operator, tuple(map(int, lengths)), shapes, depth)
+    return values, sizes * coordinates
 
 
 @cache_results(1024)
 def _along(
-    operator: Toeplitz, lengths: tuple[int, ...], levels: tuple[tuple[float, ...], ...], depth: int
+    operator: Operator, lengths: tuple[int, ...], levels: tuple[tuple[float, ...], ...], depth: int
 ) -> tuple[Floats, Floats]:
-    return ritz(_multiplier(operator), np.repeat(levels, lengths, axis=1), depth)
-
-
-def _multiplier(operator: Toeplitz) -> Callable[[Floats], Floats]:
-    """x ↦ Rx, as a circular convolution that is too long to wrap around."""
-    p = operator.p
-    size = min(m << (-(-2 * p // m) - 1).bit_length() for m in (1, 3, 5))
-    row = operator.row(p)
-    symbol = 2 * np.fft.rfft(row, size).real - row[0]
-    return lambda x: np.fft.irfft(np.fft.rfft(x, size) * symbol, size)[:p]
+    return ritz(operator.multiplier(), np.repeat(levels, lengths, axis=1), depth)

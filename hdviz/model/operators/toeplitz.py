@@ -1,15 +1,14 @@
 """A stationary covariance: Σ[i, j] depends only on |i − j|."""
 
-import functools
 import itertools
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.caching import cache_arrays, cache_results
+from hdviz.caching import cache_arrays, cache_results, cached_property
 from hdviz.model.operators.base import Operator
 from hdviz.model.operators.blocks import Blocks
 from hdviz.model.operators.mirror import fold, fold_matrix, unfold
@@ -31,7 +30,7 @@ class Toeplitz(Operator):
     correlation: Correlation
     alternating: bool = False  # whether odd lags take a minus sign
 
-    @functools.cached_property
+    @cached_property
     def unit(self) -> "Toeplitz":
         """At scale 1, so that populations can share what is worked out."""
         return Toeplitz(self.p, 1.0, self.correlation, self.alternating)
@@ -50,7 +49,7 @@ class Toeplitz(Operator):
     def dense_basis(self) -> bool:
         return True
 
-    @functools.cached_property
+    @cached_property
     def _halves(self) -> list[tuple[Floats, Floats]]:
         return [_eigensystem(self.unit, odd) for odd in (False, True)]
 
@@ -79,6 +78,13 @@ class Toeplitz(Operator):
             values.append(half)
             projections.append(folded)
         return self.scale * np.concatenate(values), np.concatenate(projections, axis=-1)
+
+    def multiplier(self) -> Callable[[Floats], Floats]:
+        """A circular convolution that is too long to wrap around."""
+        size = min(m << (-(-2 * self.p // m) - 1).bit_length() for m in (1, 3, 5))
+        row = self.scale * self.row(self.p)
+        symbol = 2 * np.fft.rfft(row, size).real - row[0]
+        return lambda x: np.fft.irfft(np.fft.rfft(x, size) * symbol, size)[: self.p]
 
     def dense(self) -> Floats:
         return self.scale * _correlation_matrix(self)

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from hdviz.caching import cached_property
 from hdviz.charts.phase import phase_chart
 from hdviz.charts.style import Figure, dimension_label, with_slider
 from hdviz.errors import InputError
@@ -62,7 +63,7 @@ class _AxisChoice:
 
         return dataclasses.replace(span, read=read)
 
-    @functools.cached_property
+    @cached_property
     def axis(self) -> Axis:
         named, key = in_link(self.name), self._chosen.get()
         parameter = self.offered.get(key, self.offered[self.default])

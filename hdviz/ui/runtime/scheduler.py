@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 TURN_SECONDS = 0.02
+# One can run Python while the other is inside NumPy. More would only fight for the interpreter.
+AT_ONCE = 2
 # Nobody waits longer for one run, which may be in a long step, such as reading a huge file.
 PATIENCE_SECONDS = 0.75
 
@@ -23,10 +25,13 @@ class _Run:
     queued: bool = False
     used: float = 0
 
-    def blocks(self, waiter: "_Run") -> bool:
+    def cores_before(self, waiter: "_Run") -> int:
+        """How many cores this run has a better claim to than the waiter has."""
         if self.queued:
             return self.used < waiter.used
-        return (self.working or not self.drawn) and time.monotonic() < self.since + PATIENCE_SECONDS
+        if time.monotonic() > self.since + PATIENCE_SECONDS:
+            return 0
+        return 1 if self.working else 0 if self.drawn else AT_ONCE
 
 
 _changed = threading.Condition()
@@ -68,7 +73,7 @@ def take_turn(stop_if_abandoned: Callable[[], object]) -> None:
         _changed.notify_all()
 
     def free() -> bool:
-        return not any(each.blocks(run) for each in _runs.values())
+        return sum(each.cores_before(run) for each in _runs.values()) < AT_ONCE
 
     while True:
         with _changed:

@@ -27,6 +27,7 @@ def test_slow_work_waits_for_a_first_chart_and_then_goes_on(monkeypatch):
 
 def test_a_run_stuck_in_one_step_does_not_hold_up_the_others(monkeypatch):
     monkeypatch.setattr(scheduler, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(scheduler, "AT_ONCE", 1)
     worked = threading.Event()
 
     def other_visitor():
@@ -40,9 +41,29 @@ def test_a_run_stuck_in_one_step_does_not_hold_up_the_others(monkeypatch):
         assert worked.wait(30)
 
 
+def test_two_runs_work_side_by_side_and_a_third_waits(monkeypatch):
+    monkeypatch.setattr(scheduler, "PATIENCE_SECONDS", 60)
+    working, done = threading.Semaphore(0), threading.Event()
+
+    def visitor():
+        with scheduler.new_run():
+            scheduler.first_chart_sent()
+            scheduler.take_turn(lambda: None)
+            working.release()
+            done.wait()
+
+    for _ in range(3):
+        threading.Thread(target=visitor).start()
+    started = [working.acquire(timeout=seconds) for seconds in (30, 30, 0.2)]
+    done.set()
+    assert started == [True, True, False]
+    assert working.acquire(timeout=30)
+
+
 def test_a_short_job_overtakes_a_long_one(monkeypatch):
     monkeypatch.setattr(scheduler, "PATIENCE_SECONDS", 60)
     monkeypatch.setattr(scheduler, "TURN_SECONDS", 0)
+    monkeypatch.setattr(scheduler, "AT_ONCE", 1)
     steps, under_way, done = [], threading.Event(), threading.Event()
 
     def long_job():

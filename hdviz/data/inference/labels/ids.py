@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+
+from hdviz.caching import cached_property
 
 _EXTENSIONS = re.compile(
     r"(\.(cel|gz|txt|csv|tsv|[bs]am|cram|fastq|fq|mzml|mzxml|cdf|raw|wiff|dia|idat|rcc|0))+$"

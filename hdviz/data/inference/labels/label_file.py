@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
+from hdviz.caching import cached_property
 from hdviz.data.formats.cls import read_cls
 from hdviz.data.formats.grid import EMPTY, Grid
 from hdviz.data.formats.numbers import marks_that_fit
