@@ -7,7 +7,7 @@ run: .venv/run.stamp
 	$(BIN)/hdviz $(FLAGS)
 
 test: .venv/dev.stamp
-	$(BIN)/pytest --numprocesses 3 --dist worksteal $(FLAGS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal $(FLAGS)
 
 check: .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -81,6 +81,10 @@ class Geometry:
         """Each of n rows less the mean row of its class."""
         return rows - self.class_means(rows)[..., self.classes, :]
 
+    def centred(self, gram: Floats) -> Floats:
+        """The inner products of n rows → those of the same rows, each less its class mean."""
+        return self.within_classes(self.within_classes(gram).swapaxes(-1, -2))
+
     def pooled(self, scatter: Floats) -> Floats:
         """Class sums of squares (..., k, q) → the pooled variance (..., 1, q)."""
         return scatter.sum(axis=-2, keepdims=True) / max(self.pooled_df, 1)
@@ -144,7 +148,7 @@ class Geometry:
     @cached_property
     def residual_gram(self) -> Floats:
         """Inner products of the training samples, each less its class mean."""
-        return self.within_classes(self.within_classes(self.gram).swapaxes(-1, -2))
+        return self.centred(self.gram)
 
     @cached_property
     def principal(self) -> Principal:

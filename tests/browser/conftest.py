@@ -1,25 +1,52 @@
 import os
+import subprocess
+import sys
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.serving import CHROMIUM, chromium, serve, settle
+from benchmarks.serving import CHROMIUM, ROOT, chromium, serve, settle
 
 expect.set_options(timeout=30_000)  # other tests share the cores
+
+# Pages here live for seconds. Tabs share their compiled scripts, and nothing is optimised.
+THRIFTY = (
+    "--process-per-site",
+    "--js-flags=--no-maglev --no-turbofan --no-flush-bytecode",
+)
+FROM_THE_WHEEL = """
+import os, sys
+sys.path.insert(0, os.path.abspath("site"))
+from hdviz.ui.runtime import launch
+assert launch.__file__.startswith(sys.path[0])
+launch.main()
+"""
 
 
 @pytest.fixture(scope="package")
 def browser():
     if not CHROMIUM:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
-    with chromium() as browser:
+    with chromium(*THRIFTY) as browser:
         yield browser
 
 
 @pytest.fixture(scope="package")
-def server(browser):
-    with serve() as server:
-        yield server.url
+def installed(browser, tmp_path_factory):
+    """The server as users get it: from the wheel, and started in a folder of their own."""
+    folder = tmp_path_factory.mktemp("installed")
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", str(folder)]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        wheel.extractall(folder / "site")
+    with serve([sys.executable, "-c", FROM_THE_WHEEL], folder) as server:
+        yield server
+
+
+@pytest.fixture(scope="package")
+def server(installed):
+    return installed.url
 
 
 @pytest.fixture(scope="package")

@@ -42,8 +42,8 @@ def test_downloads_show_what_is_on_screen_at_the_chosen_size(visit):
     assert picture.size == (800, 1080) and picture.getpixel((0, 0)) == (255, 255, 255, 255)
 
 
-def test_a_figure_cannot_be_asked_for_before_it_is_drawn(browser, server):
-    page, held = browser.new_page(), []
+def test_a_figure_cannot_be_asked_for_before_it_is_drawn(context, server):
+    page, held = context.new_page(), []
     page.route("**/plotly-*.js", lambda route: held.append(route))
     page.goto(f"{server}/?p=2,4")
     expect(page.get_by_role("button", name="SVG").first).to_be_disabled(timeout=30_000)

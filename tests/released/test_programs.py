@@ -15,10 +15,10 @@ PROGRAMS = [path for path in sorted(HERE.glob("*.txt")) if path.stem != "extendi
 @pytest.fixture
 def files(tmp_path, monkeypatch):
     """The files that the programs name."""
-    rng, ids = np.random.default_rng(0), pd.Index([f"s{i}" for i in range(40)], name="sample")
-    values = rng.normal(5, 1, (40, 60))  # noise, so that a permutation test stops early
+    rng, ids = np.random.default_rng(0), pd.Index([f"s{i}" for i in range(24)], name="sample")
+    values = rng.normal(5, 1, (24, 60))  # noise, so that a permutation test stops early
     table = pd.DataFrame(values, ids, [f"g{j}" for j in range(60)])
-    classes = pd.Series(np.repeat(["a", "b"], 20), ids)
+    classes = pd.Series(np.repeat(["a", "b"], 12), ids)
     monkeypatch.chdir(tmp_path)
     table.to_csv("counts.csv")
     classes.rename("Group").to_csv("design.txt", sep="\t")
@@ -30,7 +30,7 @@ def files(tmp_path, monkeypatch):
 def test_a_released_program_runs(files, program, capsys):
     text, names = program.read_text(encoding="utf-8"), {"hdviz": __import__("hdviz")}
     exec(text, names)
-    assert capsys.readouterr().out or names["data"].features.shape == (40, 60)
+    assert capsys.readouterr().out or names["data"].features.shape == (24, 60)
 
 
 def test_the_released_recipe_for_a_covariance_works():

@@ -4,10 +4,20 @@ import re
 from pathlib import Path
 
 import pytest
+from streamlit.components.v2 import manifest_scanner
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
+from hdviz.ui import chart
+
 APP = Path(__file__).parents[2] / "app.py"
+
+
+@pytest.fixture(autouse=True)
+def without_a_browser(monkeypatch):
+    monkeypatch.setattr(chart, "_SHOWING_SECONDS", 0)
+    # Each AppTest would read every installed package's metadata, for components that go unused.
+    monkeypatch.setattr(manifest_scanner, "scan_component_manifests", list)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ import numpy as np
 
 from hdviz.analysis.estimates import Study, thinned
 from hdviz.arrays import Floats, Integers
+from hdviz.model.variates import standard_normals
 from hdviz.rules.covariance import noise_reduced
 from hdviz.rules.geometry import Geometry, inner, reciprocal
 
@@ -84,8 +85,8 @@ def _simulated_shares(classes: Integers, dimension: float, seed: int) -> list[Fl
     classes = classes[classes < _SIMULATED_SAMPLES // 2]
     p = int(np.clip(dimension, _FEWEST_FEATURES, _SIMULATED_FEATURES))
     layout = Geometry(classes[thinned(classes, _SIMULATED_SAMPLES, rng)], p)
-    draws = layout.within_classes(rng.standard_normal((_SIMULATIONS, len(layout.classes), p + 1)))
-    spike, noise = (inner(part, part) for part in np.split(draws, [1], axis=-1))
+    draws = standard_normals(rng, (_SIMULATIONS, len(layout.classes), p + 1))
+    spike, noise = (layout.centred(inner(part, part)) for part in np.split(draws, [1], axis=-1))
     return [
         _top_share(noise + spike * np.sqrt(p * share / (1 - share)), layout.pooled_df)[0]
         for share in (WEAK_SHARE, STRONG_SHARE)

@@ -137,15 +137,20 @@ class LikelyCurves:
         """Indexed [curve, size, class]. No class does better than its own mistakes allow."""
         return np.maximum(self._shared_out(sizes), self._own_record(sizes))
 
+    @cached_property
+    def _lower_limits(self) -> Floats:
+        """Clopper and Pearson's, in the curves' order so that no doubt counts twice."""
+        counts, top = self.observed.counts, self.observed.sizes[-1]
+        ranks = self._shared_out([top]).argsort(axis=0).argsort(axis=0)
+        wrong = np.maximum(self.observed.errors * counts, 1e-9)
+        return betaincinv(wrong, counts - wrong + 1, (ranks + 0.5) / CURVES)
+
     def _own_record(self, sizes: ArrayLike) -> Floats:
         """The least error that each class's own mistakes leave open, whatever the others do."""
         counts, errors, top = self.observed.counts, self.observed.errors, self.observed.sizes[-1]
-        # Clopper and Pearson's lower limits, in the curves' order so that no doubt counts twice.
-        ranks = self._shared_out([top]).argsort(axis=0).argsort(axis=0)
-        wrong = np.maximum(errors * counts, 1e-9)
-        limits = betaincinv(wrong, counts - wrong + 1, (ranks + 0.5) / CURVES)
         wanted, seen = np.log(sizes), np.log(self.observed.sizes)
-        least = np.transpose([np.interp(wanted, seen, row) for row in np.eye(len(seen))]) @ limits
+        between = np.transpose([np.interp(wanted, seen, row) for row in np.eye(len(seen))])
+        least = between @ self._lower_limits
         # Up to the size that a large class already had, only its rivals grow. That helps it as
         # much as it did within the pilot, and from there on it learns like the rest.
         had = top * np.maximum(counts / effective_size(counts), 1)

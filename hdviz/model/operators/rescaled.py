@@ -1,5 +1,6 @@
 """B·R·B: a correlation matrix R between features whose variances rise steadily."""
 
+import functools
 import itertools
 import math
 from collections.abc import Callable, Hashable
@@ -19,6 +20,7 @@ from hdviz.model.runs import Runs
 
 # Up to here the variances may change too fast for `slow_summation_rule`.
 SUMMED_DIRECTLY = 256
+NEGLIGIBLE = 1e-20  # a term of a sum, as a share of the largest
 
 Span = tuple[int, int]
 
@@ -32,7 +34,8 @@ class Ramp:
     scale: float = 1.0
 
     def __call__(self, positions: Floats) -> Floats:
-        return self.scale * (1 + self.spread * (2 * positions / (self.p + 1) - 1))
+        slope = 2 * self.scale * self.spread / (self.p + 1)
+        return self.scale * (1 - self.spread) + slope * positions
 
 
 @dataclass(frozen=True)
@@ -127,7 +130,7 @@ class _Product:
         self.alternating = sum(operator.alternating for operator in self.fading) % 2 == 1
 
     def weight(self, index: Floats) -> Floats:
-        return np.sqrt(np.prod([ramp(index + 1) for ramp in self.ramps], axis=0))
+        return np.sqrt(functools.reduce(np.multiply, (ramp(index + 1) for ramp in self.ramps)))
 
     def size(self, lags: Floats) -> Floats:
         """c within a block, without its alternating sign."""
@@ -138,9 +141,12 @@ class _Product:
     def sum_by_lags(self, rows: Span, columns: Span) -> float:
         (a, b), (c, d), total = rows, columns, 0.0
         for lags, weights in lag_rules(rows, columns, self.alternating):
+            terms = weights * self.size(lags)
+            felt = np.abs(terms) > NEGLIGIBLE * np.abs(terms).max(initial=0)
+            lags = lags[felt]
             index, shares = slow_summation_rule(np.maximum(a, c - lags), np.minimum(b, d - lags))
-            pairs = (shares * self.weight(index) * self.weight(index + lags[:, None])).sum(axis=1)
-            total += float(weights @ (pairs * self.size(lags)))
+            pairs = self.weight(index) * self.weight(index + lags[:, None])
+            total += float(terms[felt] @ np.einsum("li,li->l", shares, pairs))
         if rows != columns:
             return total
         index, shares = summation_rule(a, b)
