@@ -46,10 +46,10 @@ def _listening(port: int) -> bool:
 
 
 @contextmanager
-def chromium(*flags: str) -> Iterator[Browser]:
+def chromium(program: str | None = CHROMIUM, flags: Sequence[str] = ()) -> Iterator[Browser]:
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*quiet, *flags])
+        browser = playwright.chromium.launch(executable_path=program, args=[*quiet, *flags])
         yield browser
         browser.close()
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -10,10 +11,14 @@ from benchmarks.serving import CHROMIUM, ROOT, chromium, serve, settle
 
 expect.set_options(timeout=30_000)  # other tests share the cores
 
-# Pages here live for seconds. Tabs share their compiled scripts, and nothing is optimised.
+# The shell is Chromium without its windows. It loads a page for a fifth less.
+BROWSER = shutil.which("chromium-headless-shell") or CHROMIUM
 THRIFTY = (
-    "--process-per-site",
-    "--js-flags=--no-maglev --no-turbofan --no-flush-bytecode",
+    "--process-per-site",  # so that tabs share their compiled scripts
+    "--js-flags=--no-turbofan --no-flush-bytecode",  # a page lives too briefly to optimise
+    "--v8-cache-options=none",
+    "--force-device-scale-factor=0.5",
+    "--disable-gpu",
 )
 FROM_THE_WHEEL = """
 import os, sys
@@ -26,9 +31,9 @@ launch.main()
 
 @pytest.fixture(scope="package")
 def browser():
-    if not CHROMIUM:
+    if not BROWSER:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
-    with chromium(*THRIFTY) as browser:
+    with chromium(BROWSER, THRIFTY) as browser:
         yield browser
 
 

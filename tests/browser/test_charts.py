@@ -1,12 +1,14 @@
 """What every chart does: downloads, its slider, presenter mode and small screens."""
 
 import io
+from contextlib import suppress
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 import pandas as pd
 import pytest
 from PIL import Image
-from playwright.sync_api import expect
+from playwright.sync_api import TimeoutError, expect
 
 import hdviz
 from benchmarks.pages import drag
@@ -14,7 +16,7 @@ from benchmarks.serving import settle
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.ui.shell import PAGES
 from tests.browser.actions import PLOT, download, plotted, slider
-from tests.ui.pages import link
+from tests.ui.pages import SMALL, link
 
 COLLIDING_TICKS = """(plot) => [".xtick text", ".ytick text"].flatMap((axis) => {
   const ticks = [...plot.querySelectorAll(axis)];
@@ -23,6 +25,12 @@ COLLIDING_TICKS = """(plot) => [".xtick text", ".ytick text"].flatMap((axis) => 
     && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 0.2 * a.height;
   return ticks.filter((_, i) => i && overlap(boxes[i - 1], boxes[i])).map((t) => t.textContent);
 })"""
+CONTROLS = "input[role=combobox], [data-testid=stSliderThumbValue]"
+VALUES = "(controls) => controls.map((each) => each.value ?? each.innerText)"
+FITS_ACROSS = """() => {
+  const main = document.querySelector("[data-testid=stMain]");
+  return main.scrollWidth <= main.clientWidth + 1;
+}"""
 
 
 def test_downloads_show_what_is_on_screen_at_the_chosen_size(visit):
@@ -86,17 +94,45 @@ def test_presenter_mode_enlarges_the_chart_and_hides_the_rest(visit):
     expect(page.get_by_role("link", name="Assumptions")).to_be_hidden()
 
 
-def test_every_main_chart_fits_a_laptop_and_nothing_overflows_a_phone(visit):
-    page, main = visit("?replicates=100"), "document.querySelector('[data-testid=stMain]')"
+class Seen(NamedTuple):
+    chart_bottom: float
+    controls: list[str]
+    fits_a_phone: bool
+
+
+@pytest.fixture(scope="module")
+def tour(context, server):
+    """What a visitor with three populations sees on a laptop, going through the menu."""
+    page, seen, faults = context.new_page(), {}, []
+    page.on("pageerror", lambda error: faults.append(error))
+    model = PRESETS["Three populations"].scenario
+    page.goto(f"{server}/lessons?" + urlencode(link(model) | SMALL | {"rule": "corrected"}))
     for name, title in PAGES.items():
         page.set_viewport_size({"width": 1366, "height": 768})
-        page.get_by_role("link", name=title, exact=True).click()
+        page.locator("a[data-testid^=stTopNav]", has_text=title).click()
         expect(page).to_have_title(f"{title} · hdviz")
         settle(page)
         box = page.locator(".js-plotly-plot").first.bounding_box()
-        assert box["y"] + box["height"] <= 768, name
+        controls = page.get_by_test_id("stSidebar").locator(CONTROLS).evaluate_all(VALUES)
+        faults += page.get_by_test_id("stException").all_inner_texts()
         page.set_viewport_size({"width": 390, "height": 844})
-        page.wait_for_function(f"{main}.scrollWidth <= {main}.clientWidth + 1")
+        fits = False
+        with suppress(TimeoutError):
+            fits = bool(page.wait_for_function(FITS_ACROSS))
+        seen[name] = Seen(box["y"] + box["height"], controls, fits)
+    page.close()
+    assert not faults
+    return seen
+
+
+def test_every_main_chart_fits_a_laptop_and_nothing_overflows_a_phone(tour):
+    assert [name for name, seen in tour.items() if seen.chart_bottom > 768] == []
+    assert [name for name, seen in tour.items() if not seen.fits_a_phone] == []
+
+
+def test_the_controls_show_the_scenario_after_every_page_switch(tour):
+    for name in PAGES.keys() - {"classify", "lessons"}:
+        assert {"Three populations", "Fading correlation", "1.20"} <= set(tour[name].controls), name
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if name != "lessons"])

@@ -54,16 +54,6 @@ def test_a_cold_link_to_a_sub_page_and_the_scenario_follows(visit):
     expect(page.get_by_role("combobox", name="Scenario")).to_have_value("Spike at one half")
 
 
-def test_the_controls_show_the_scenario_after_every_page_switch(visit):
-    page = visit(f"?p=2,16&scenario={encode_scenario(PRESETS['Three populations'].scenario)}")
-    for name in ("Assumptions", "Normality", "Plan", "Error curves"):
-        page.get_by_role("link", name=name, exact=True).click()
-        settle(page)
-        expect(page.get_by_role("combobox", name="Scenario")).to_have_value("Three populations")
-        expect(page.get_by_role("combobox", name="Covariance")).to_have_value("Fading correlation")
-        expect(slider(page, "Scale").get_by_test_id("stSliderThumbValue")).to_have_text("1.20")
-
-
 def test_a_file_is_saved_and_loaded_and_a_damaged_one_changes_nothing(visit):
     page = visit("?p=2,16&log=1")
     page.get_by_text("Save, load and share").click()

@@ -52,20 +52,21 @@ def drawn(page, name):
 
 def test_every_step_fits_a_projector_and_its_mathematics_is_typeset_whole(visit):
     page = visit("lessons?present=1", 1280, 720)
+    mathematics = page.locator(".st-key-lesson-mathematics")
     for place, (lesson, step) in enumerate(COURSE):
         if place:
             page.keyboard.press("PageDown")
         drawn(page, f"{lesson.key}-{step.key}")
-        page.get_by_text("Show the answer").first.dispatch_event("click")
+        expect(mathematics).to_have_count(0)
+        page.locator("button", has_text="Show the answer").first.dispatch_event("click")
         expect(page.get_by_test_id("stAlert")).to_contain_text(step.right)
         whole, plot = (page.locator(part).bounding_box() for part in (".st-key-lesson", ".plot"))
         assert whole["y"] + whole["height"] <= 720 and plot["height"] > 420, step.key
         page.locator("button", has_text="Mathematics").first.dispatch_event("click")
-        mathematics = page.locator(".st-key-lesson-mathematics")
         expect(mathematics.locator(".katex").first).to_be_attached()
         assert mathematics.evaluate(CUT_OFF_ON_A_PHONE) == [], step.key
-        page.locator("[role=dialog] [aria-label=Close]").click()
-        expect(mathematics).to_have_count(0)
+    page.locator("[role=dialog] [aria-label=Close]").click()
+    expect(mathematics).to_have_count(0)
     sizes = [page.locator(part).first.evaluate(TYPE_SIZE) for part in (OPTION, QUESTION)]
     assert min(sizes) >= 18
 
