@@ -6,6 +6,9 @@ BIN := .venv/bin
 run: .venv/run.stamp
 	$(BIN)/hdviz $(FLAGS)
 
+# glibc would hand each large array back to the system, and fault the next one in again.
+test: export MALLOC_TRIM_THRESHOLD_ = 1000000000
+test: export MALLOC_MMAP_THRESHOLD_ = 33554432
 test: .venv/dev.stamp
 	$(BIN)/pytest --numprocesses auto --dist worksteal $(FLAGS)
 

@@ -29,7 +29,9 @@ def study_index() -> dict[str, Any]:
 def read_study(name: str) -> tuple[pd.DataFrame, pd.Series]:
     """Features and labels, with the training file before any test file."""
     files = study_index()[name]["files"]
-    table = pd.concat([pd.read_csv(STUDIES / file, index_col="sample") for file in files])
+    table = pd.concat(
+        [pd.read_csv(STUDIES / file, index_col="sample", low_memory=False) for file in files]
+    )
     features = table.drop(columns="class")
     return pd.DataFrame(features.to_numpy(float), *features.axes), table["class"]
 

@@ -63,7 +63,7 @@ def test_a_figure_cannot_be_asked_for_before_it_is_drawn(context, server):
 
 
 def test_the_slider_over_p_moves_the_picture_while_it_is_dragged(visit):
-    page = visit("normality")
+    page = visit("normality?p=2,16")
     before, box = plotted(page), page.locator(".hdviz-chart .slider input").first.bounding_box()
     page.mouse.move(box["x"] + 0.75 * box["width"], box["y"] + box["height"] / 2)
     page.mouse.down()
@@ -85,7 +85,7 @@ def test_a_change_of_controls_abandons_long_work(visit):
 
 
 def test_presenter_mode_enlarges_the_chart_and_hides_the_rest(visit):
-    page = visit()
+    page = visit("?p=2,16")
     size = page.evaluate(f"{PLOT}._fullLayout.font.size")
     page.get_by_text("Present", exact=True).click()
     page.wait_for_url("**present=1*")
@@ -111,7 +111,7 @@ def tour(context, server):
         page.set_viewport_size({"width": 1366, "height": 768})
         page.locator("a[data-testid^=stTopNav]", has_text=title).click()
         expect(page).to_have_title(f"{title} · hdviz")
-        settle(page)
+        settle(page, 100)
         box = page.locator(".js-plotly-plot").first.bounding_box()
         controls = page.get_by_test_id("stSidebar").locator(CONTROLS).evaluate_all(VALUES)
         faults += page.get_by_test_id("stException").all_inner_texts()
@@ -137,7 +137,9 @@ def test_the_controls_show_the_scenario_after_every_page_switch(tour):
 
 @pytest.mark.parametrize("name", [name for name in PAGES if name != "lessons"])
 def test_the_main_chart_fits_a_projector_with_ticks_that_do_not_collide(visit, name):
-    page = visit(f"{'' if name == 'curves' else name}?present=1&replicates=100", 1280, 720)
+    page = visit(
+        f"{'' if name == 'curves' else name}?present=1&replicates=100&rule=corrected", 1280, 720
+    )
     plot = page.locator(".js-plotly-plot").first
     box = plot.bounding_box()
     assert box["y"] + box["height"] <= 720

@@ -22,7 +22,7 @@ def drop(page, name, content):
 
 
 def upload(page, name, content):
-    settle(page)
+    settle(page, 100)
     drop(page, name, content)
 
 

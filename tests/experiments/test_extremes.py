@@ -54,7 +54,6 @@ ANY_SIZE = st.one_of(st.sampled_from([2, 2, 5, 10**9]), specs(GrowingSize))
 GAUSSIAN = st.just({"kind": "gaussian"})
 
 
-@settings(max_examples=40)
 @given(extreme(ANY_SIZE, GAUSSIAN), st.sampled_from([1, 2, 7, 40, 10**9]))
 def test_theory_is_finite(model, p):
     table = hdviz.predict_errors(model, [p])

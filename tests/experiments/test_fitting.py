@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import hdviz
@@ -55,7 +55,6 @@ def test_the_verdict_on_spikes_carries_over():
     assert not holds(SPIKED, 0)
 
 
-@settings(max_examples=30, deadline=None, derandomize=True)
 @given(st.integers(2, 8), st.integers(2, 6), st.sampled_from([1, 2, 5, 31, 33, 200]), st.booleans())
 def test_any_small_study_gives_a_working_scenario(k, n, p, constant):
     rng, y = np.random.default_rng([k, n, p]), np.arange(k * n) % k

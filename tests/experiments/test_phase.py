@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import hdviz
@@ -49,7 +49,6 @@ def test_the_boundaries_lie_where_the_paper_puts_them():
     assert found["normality"].inside[0] < 0.5
 
 
-@settings(max_examples=30)
 @given(twin.scenarios(), st.data())
 def test_a_change_that_reuses_the_boundaries_moves_no_verdict(model, data):
     plane = Plane.named(with_spikes(model))

@@ -6,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -44,7 +44,6 @@ def assert_same_law(model, p, scores):
         assert stats.ks_2samp(w[:, i], literal, method="asymp").pvalue > 1e-4
 
 
-@settings(max_examples=30)
 @given(twin.scenarios(most=4), st.sampled_from([1, 3, 20, 70]))
 def test_fast_samplers_agree_with_whole_training_sets(model, p):
     scores = twin.literal_scores(model, p, 4000)

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 
@@ -82,7 +82,6 @@ def test_the_coffee_spectra_get_no_warning():
     assert not hdviz.check_data(hdviz.load_example("coffee").features).notes
 
 
-@settings(max_examples=30)
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=15))
 def test_groupings_join_as_the_components_of_a_graph(pairs):
     first, second = np.array(pairs).T

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
@@ -75,7 +75,6 @@ def test_a_subject_in_two_batches_does_not_train_for_itself_and_a_gap_is_a_batch
     assert not any(set(samples.subjects[a]) & set(samples.subjects[b]) for a, b in splits)
 
 
-@settings(max_examples=30)
 @given(st.integers(0, 999))
 def test_shuffles_keep_the_classes_of_each_batch(seed):
     rng = np.random.default_rng(seed)

@@ -22,7 +22,6 @@ def of_margins(w, y):
     return external_validation(np.column_stack([w, -w]), TWO, y)
 
 
-@settings(max_examples=30)
 @given(st.integers(1, 40), st.floats(0, 1))
 def test_the_interval_for_independent_samples_is_wilsons(n, share):
     errors = round(n * share)
