@@ -39,6 +39,7 @@ from hdviz.ui.text import heading
 from hdviz.ui.widgets import choose, control
 
 MOST_DRAWS = 50_000
+AT_ONCE_SECONDS = 0.04
 SCALES = {"normal": "Theorem 2.2: normal", "separation": "Theorem 2.1: w/Δ"}
 PAIRS = {f"{i + 1}-{j + 1}": (i, j) for i, j in itertools.combinations(range(MOST_POPULATIONS), 2)}
 SCALE = linked_choice("scale", SCALES)
@@ -75,9 +76,9 @@ class Normality:
             p: theoretical_laws(scenario, p, self.pair, self.corrected, exact=False)
             for p in sweep.dims
         }
-        shown = shown_p(sweep.dims)
+        shown, self._experiment = shown_p(sweep.dims), Statistic(self.pair, self.corrected)
         if self.laws[shown][0].draws is None and is_quick(
-            scenario.at(shown), sweep.replicates, 256
+            self._experiment, [scenario.at(shown)], self.sweep.replicates, True, AT_ONCE_SECONDS
         ):
             # The frame on show is drawn whole at once, so that its bars do not flicker.
             choice = self.pair, self.corrected
@@ -198,9 +199,8 @@ class Normality:
     def complete(self) -> None:
         settings = [self.scenario.at(p) for p in self.sweep.dims]
         if not self._finished:
-            experiment = Statistic(self.pair, self.corrected)
             batches = self.progress.simulate(
-                experiment,
+                self._experiment,
                 settings,
                 self.sweep.replicates,
                 self.sweep.seed,

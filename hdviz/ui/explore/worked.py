@@ -15,9 +15,9 @@ from hdviz.report.downloads import Provenance, what_is_missing
 from hdviz.report.snippets import python_for_errors
 from hdviz.simulation.experiments import Confusion
 from hdviz.simulation.runner import CORES, Batch, single_threaded_blas
-from hdviz.theory.exact import exact_errors, exact_seconds, why_no_exact
+from hdviz.theory.exact import exact_errors, why_no_exact
 from hdviz.ui.explore.axis import Recipe, can_simulate
-from hdviz.ui.runtime.work import Offer, Progress, Simulation, kept, recall, remember
+from hdviz.ui.runtime.work import Offer, Progress, Simulation, is_quick, kept, recall, remember
 from hdviz.ui.state import SCENARIO
 
 AT_ONCE_SECONDS = 0.15
@@ -50,11 +50,8 @@ class WorkedCurves:
     @property
     def is_quick(self) -> bool:
         """Whether all of it is done before the page's controls would be missed."""
-        if can_simulate(Confusion(), self.settings) < len(self.settings):
-            return False
-        seconds = sum(Confusion().cost(s).seconds(self.recipe.replicates) for s in self.settings)
-        exact = [sum(exact_seconds(s)) for s in self.settings if not why_no_exact(s)]
-        return seconds + sum(exact) * self._lacks_exact < AT_ONCE_SECONDS
+        replicates = self.recipe.replicates
+        return is_quick(Confusion(), self.settings, replicates, self._lacks_exact, AT_ONCE_SECONDS)
 
     @property
     def _simulated(self) -> int:

@@ -15,8 +15,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from hdviz.errors import InputError
 from hdviz.jobs import Job, Steps
-from hdviz.model.setting import Setting, shared_basis
+from hdviz.model.setting import Setting
 from hdviz.simulation.runner import CORES, Batch, Experiment, run_in_steps
+from hdviz.theory.exact import exact_seconds, why_no_exact
 from hdviz.ui.runtime.scheduler import take_turn
 from hdviz.ui.state import SCENARIO
 from hdviz.ui.text import as_text, duration
@@ -78,11 +79,15 @@ def kept(slot: str, key: Hashable, make: Callable[[], Result]) -> Result:
     return slots[slot][1]
 
 
-def is_quick(setting: Setting, replicates: int, largest_p: int) -> bool:
-    """Whether its simulation and its exact law take a tenth of a second or so."""
-    simple = setting.p <= largest_p and shared_basis(setting.operators, spherical=True) is not None
-    cheap = setting.gaussian and replicates * len(setting.sizes) <= 10_000
-    return cheap and (simple or setting.compressible)
+def is_quick(
+    experiment: Experiment, settings: Sequence[Setting], replicates: int, exact: bool, within: float
+) -> bool:
+    """Whether the simulation, and the `exact` laws, take less than so many seconds."""
+    seconds = sum(sum(exact_seconds(each)) for each in settings if exact and not why_no_exact(each))
+    with suppress(InputError):
+        costs = (experiment.cost(setting).seconds(replicates) for setting in settings)
+        return seconds < within and seconds + sum(costs) < within  # costing takes time too
+    return False
 
 
 def checkpoint() -> None:
