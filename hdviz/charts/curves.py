@@ -50,7 +50,7 @@ def error_curves(
     """
     theory = curves.theory
     traces, keys = _traces(curves, design), _keys(curves, exact)
-    normal = theory["normal"].to_numpy()
+    normal, k = theory["normal"].to_numpy(), theory["population"].max()
     if pinned:
         name, behind = pinned
         faint = _traces(behind, design, "Pinned: ")
@@ -60,6 +60,7 @@ def error_curves(
         keys += [key for key in more if key["name"] not in named]
         keys += [style.key(f"Faint: {style.plain(name)}", "rgba(128,133,143,0.4)", "solid")]
         normal = np.append(normal, behind.theory["normal"])
+        k = max(k, behind.theory["population"].max())
     x = design_axis(design) if design else style.p_axis(np.unique(theory["p"]).tolist())
     if marked and (theory["p"] == marked).any():
         keys += [_mark(theory[theory["p"] == marked], marked)]
@@ -68,18 +69,19 @@ def error_curves(
     seen = curves.joined().reindex(columns=["exact", "high"]).fillna(0).to_numpy().max()
     highest = max(min(max(0.36, normal.max()) + 0.04, 1), seen)
     lowest = np.clip(normal.min() / 2, LOWEST_SHOWN, 1e-3) if log else None
+    populations, legend = style.population_legend(int(k))
     return style.figure(
-        traces + keys,
+        traces + populations + keys,
         x,
         style.error_axis("Error", highest, lowest, uirevision=str(log)),
-        legend=style.FIXED_LEGEND,
+        legend=legend,
     )
 
 
 def _keys(curves: Curves, exact: bool) -> list[Trace]:
     theory, simulated = curves
     k = int(theory["population"].max())
-    keys = [*style.population_keys(range(1, k + 1)), style.key("Simulated, 95% interval")]
+    keys = [style.key("Simulated, 95% interval")]
     if simulated is not None and (simulated["error"] == 0).any():
         keys += [style.key("No error seen: upper limit", shape=UPPER_LIMIT)]
     return keys + [

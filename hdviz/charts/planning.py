@@ -36,14 +36,14 @@ def _star(x: float, y: float, text: str) -> Trace:
 def _target_lines(targets: Sequence[float], low: float, high: float) -> list[Trace]:
     """One line, or one in each class's colour."""
     same = len(set(targets)) == 1
-    shades = [FEASIBLE] if same else [style.colour(i) for i in range(len(targets))]
+    shades = [style.NEUTRAL] if same else [style.colour(i) for i in range(len(targets))]
     hover = {"hovertemplate": "Target: %{y:.1%}<extra></extra>"}
     lines = [
         style.line([low, high], [target] * 2, shade, "dash", **hover)
         for target, shade in zip(targets, shades, strict=False)
     ]
-    name, shade = ("Target", FEASIBLE) if same else ("Each class's target", style.NEUTRAL)
-    return [*lines, style.key(name, shade, "dash")] if lines else []
+    name = "Target" if same else "Each class's target"
+    return [*lines, style.key(name, dash="dash")] if lines else []
 
 
 def plan_chart(plan: Plan) -> Figure:

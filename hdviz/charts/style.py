@@ -18,6 +18,7 @@ Trace = dict[str, Any]
 # After Okabe and Ito, at a lightness that reads on both white and near-black.
 COLOURS = ("#1f83cc", "#e0700f", "#009e73", "#cc79a7", "#56b4e9", "#c7a500", "#8c6bd1", "#a0705a")
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "triangle-down", "cross", "x", "star")
+GLYPHS = "●◆■▲▼✚✖★"  # the symbols, as text
 NEUTRAL = "#80858f"
 GRID = "rgba(128,133,143,0.18)"
 SEQUENTIAL = [
@@ -70,7 +71,13 @@ def template(magnification: float = 1) -> dict[str, Any]:
             "colorway": COLOURS,
             "xaxis": axis_style | {"showline": True, "title": title},
             "yaxis": axis_style | {"title": title},
-            "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+            "legend": {
+                "orientation": "h",
+                "x": 0,
+                "y": 1.01,
+                "yanchor": "bottom",
+                "title": {"font": {"size": 13 * magnification}},
+            },
             "margin": {"l": 56, "r": 12, "t": 12, "b": 44},
             "hovermode": "closest",
         },
@@ -164,6 +171,14 @@ def population_keys(populations: Sequence[int]) -> list[Trace]:
 
 
 FIXED_LEGEND = {"itemclick": False, "itemdoubleclick": False}
+
+
+def population_legend(k: int) -> tuple[list[Trace], dict[str, Any]]:
+    """Keys and a legend. Many keys would crowd the plot out, so they then share one line."""
+    if k <= 3:
+        return population_keys(range(1, k + 1)), FIXED_LEGEND
+    marks = (f'<span style="color:{colour(i)}">{GLYPHS[i]}{i + 1}</span>' for i in range(k))
+    return [], FIXED_LEGEND | {"title": {"text": f"Population {'  '.join(marks)}", "side": "top"}}
 
 
 def colour_bar(title: str, **more: Any) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -16,6 +17,14 @@ from hdviz.report.spreadsheets import spreadsheet_csv
 from hdviz.version import __version__
 
 _HEADINGS = {"exact": "Exact", "normal": "Normal (2.3)", "joint": "Joint normal"}
+_PAGE_WIDTH, _PAGE_HEIGHT = 345, 490  # in points, beside a caption
+# A letter's width, a line's height and half the gap between columns.
+_TYPE_SIZES = {
+    "": (5, 12, 6),
+    r"\footnotesize\tabcolsep=3pt": (4.2, 9.5, 3),
+    r"\scriptsize\tabcolsep=2pt": (3.8, 8, 2),
+    r"\tiny\tabcolsep=1pt": (3.4, 6, 1),
+}
 
 
 @dataclass(frozen=True)
@@ -116,7 +125,7 @@ def latex_table(table: pd.DataFrame, caption: str = "", population: int = 0) -> 
     return "\n".join(
         [
             r"\begin{table} % needs \usepackage{booktabs}",
-            r"\centering",
+            r"\centering" + _fitting_size([heading, *rows]),
             rf"\caption{{{_latex(f'{about} {caption}')}}}",
             rf"\begin{{tabular}}{{{'r' * len(heading)}}}",
             r"\toprule",
@@ -129,6 +138,16 @@ def latex_table(table: pd.DataFrame, caption: str = "", population: int = 0) -> 
             "",
         ]
     )
+
+
+def _fitting_size(rows: list[list[str]]) -> str:
+    """The largest type at which a table fits an article's page, with no package's help."""
+    wide = [[len(re.sub(r"\\\w+|[${},. ]", "", cell)) + 1 for cell in row] for row in rows]
+    letters, gaps = sum(map(max, zip(*wide, strict=True))), 2 * (len(rows[0]) - 1)
+    for commands, (letter, line, gap) in _TYPE_SIZES.items():
+        if letters * letter + gaps * gap <= _PAGE_WIDTH and len(rows) * line <= _PAGE_HEIGHT:
+            return commands
+    return commands
 
 
 def study_latex(
@@ -152,7 +171,8 @@ def _by_rule(table: pd.DataFrame, population: int) -> tuple[pd.DataFrame, str]:
             f" is {quoted(population)}. Use 0 to {table['population'].max()}.",
             code="out_of_range",
         )
-    wide = rows.assign(cell=_with_intervals(rows)).pivot(index=along, columns="rule")["cell"]
+    cells = rows.assign(cell=_with_intervals(rows))
+    wide = cells.pivot(index=along, columns="rule", values="cell")
     wide = wide[rows["rule"].unique()]
     whose = f"Error of population {population}" if population else "Balanced error"
     about = f"{whose} in percent, simulated, with its 95% interval."

@@ -2,6 +2,7 @@
 
 import dataclasses
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -49,6 +50,25 @@ def test_latex_has_a_column_for_each_rule_and_keeps_names_as_text():
     assert lines[8] == rf"32 & {cell} & -- \\"
     with pytest.raises(hdviz.InputError):
         hdviz.latex_table(table, population=3)
+
+
+def test_a_comparison_with_nothing_simulated_yet_is_still_a_table():
+    table = hdviz.compare_rules(FIGURE_2_1, [4], ["corrected"], 20)
+    assert hdviz.latex_table(table.head(0)).count(r"\\") == 1
+
+
+@pytest.mark.parametrize(
+    ("shape", "size"), [((20, 5), "\n"), ((25, 25), r"\tiny"), ((55, 2), r"\scriptsize")]
+)
+def test_a_large_table_is_set_small_enough_for_the_page(shape, size):
+    assert rf"\centering{size}" in hdviz.latex_table(pd.DataFrame(np.full(shape, 12.5)))
+
+
+def test_many_populations_share_one_line_of_the_legend():
+    model = scenario(*[(3, dense(size), IDENTITY) for size in range(8)])
+    figure = hdviz.plot_errors(model, [4, 8], replicates=20)
+    assert re.findall(r"(\d)</span>", figure.layout.legend.title.text) == list("12345678")
+    assert not [trace for trace in figure.data if "Population" in (trace.name or "")]
 
 
 def test_the_latex_of_a_sweep_names_its_axis_and_its_p():
