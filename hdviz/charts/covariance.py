@@ -12,7 +12,10 @@ PER_ROW = 4
 
 
 def covariance_pictures(setting: Setting, corner: int) -> Figure:
-    """Each matrix's first `corner` rows and columns, in its colour, and all the spectra below."""
+    """Each matrix's first `corner` rows and columns, and all the spectra below.
+
+    An entry has its population's colour, or is grey if it is negative.
+    """
     k = len(setting.operators)
     columns = min(k, PER_ROW)
     rows = -(-k // columns)
@@ -21,13 +24,15 @@ def covariance_pictures(setting: Setting, corner: int) -> Figure:
     for index, operator in enumerate(setting.operators):
         number, (row, column) = index + 2, divmod(index, columns)
         # The square root keeps the unit entries visible beside a large spike.
-        matrix = np.sqrt(np.abs(operator.dense()[:corner, :corner]))
+        entries = operator.dense()[:corner, :corner]
+        matrix = np.sign(entries) * np.sqrt(np.abs(entries))
+        shades = [style.NEUTRAL, style.colour(index, 0.05), style.colour(index)]
         traces += [
             {
                 "type": "heatmap",
                 "z": np.round(matrix / (matrix.max() or 1), 2),
-                "colorscale": [[0, style.colour(index, 0.05)], [1, style.colour(index)]],
-                "zmin": 0,
+                "colorscale": [[place / 2, shade] for place, shade in enumerate(shades)],
+                "zmin": -1,
                 "zmax": 1,
                 "showscale": False,
                 "hoverinfo": "skip",

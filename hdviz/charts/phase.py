@@ -11,7 +11,7 @@ from hdviz.experiments.boundaries import Boundary
 from hdviz.experiments.plane import Axis, Plane
 
 EDGES = {
-    "consistency": ("Error → 0", "#e8483f", "solid"),
+    "consistency": ("Error → 0", "#f477c1", "solid"),
     "normality": ("Normal limit", "#e8a500", "dash"),
 }
 

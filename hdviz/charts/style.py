@@ -112,6 +112,8 @@ def p_axis(
     dims: Sequence[int], title: str = "Number of features p", most: int = 10
 ) -> dict[str, Any]:
     ticks = sorted(dims)[:: -(-len(dims) // most)]
+    apart = (max(dims) / min(dims)) ** 0.04  # closer labels would overprint
+    ticks = [p for p, after in zip(ticks, [*ticks[1:], np.inf], strict=True) if after >= p * apart]
     pad = max(1.15, (max(dims) / min(dims)) ** 0.03)
     labels = [dimension_label(p) for p in ticks]
     return log_axis(title, min(dims) / pad, max(dims) * pad, tickvals=ticks, ticktext=labels)

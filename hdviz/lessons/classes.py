@@ -106,7 +106,7 @@ TUMOURS = Step(
     slider="Genes p",
     draw=_genes,
     caption="{wrong} of the {samples} tumours are misclassified: {error:.0%}. The bound (3.2), "
-    "estimated from the same data, is {bound:.0%}.",
+    "a sum over rivals that can pass 100%, is estimated at {bound:.0%}.",
     answer="Many weak genes add up, as in lesson 4. But genes also move together, which makes "
     "spikes as in lesson 6, so no theorem vouches for the bound here.",
     mathematics=r"""

@@ -86,9 +86,12 @@ class Plan:
                 f" With unlimited samples, the paper's rule would err {floors}."
             )
         moved = ", and no other threshold meets both targets" * self.goal.move_threshold
+        reason = "a new point's own noise does not average away"
+        if alike := np.argwhere(np.triu(self.forecast.moments.separation == 0, 1)).tolist():
+            reason = f"{listed(self.names[i] for i in alike[0])} have equal means"
         return (
             f"{strong('No sample size is enough')} for the paper's rule. Even with unlimited "
-            f"samples it errs {floors}{moved}: a new point's own noise does not average away."
+            f"samples it errs {floors}{moved}: {reason}."
         )
 
     def __str__(self) -> str:

@@ -72,7 +72,8 @@ class FactorMean(Mean):
         if not self.patterns():
             return r"\mathbf 0"
         length = sum(shift.size**2 for shift in self.shifts) ** 0.5
-        return rf"{power_of_p(float(f'{length:.2g}'), self.exponent + 0.5)}\text{{ long}}"
+        size = power_of_p(float(f"{length:.2g}"), self.exponent + 0.5)
+        return rf"{size}\cdot\text{{unit vector}}"
 
 
 def _share(label: str, usual: float, step: float, help: str) -> Number:

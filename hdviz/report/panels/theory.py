@@ -83,14 +83,11 @@ def fit_sentence(table: pd.DataFrame) -> str:
     )
     if table.empty:
         return f"{model} There are too few samples to test it."
-    worst = max(misfit(rows)[0] for _, rows in table.groupby("class", sort=False))
-    balanced, single = (f"{100 * gap:.1f}" for gap in (misfit(table)[0], worst))
-    classes = f"Single classes can be further off: here, the worst is {single} points off."
-    if single == balanced:
-        classes = "No single class is further off on average."
+    widest = 100 * (table["predicted"] - table["observed"]).abs().max()
     return (
-        f"{model} Its balanced error for the paper's rule is {balanced} points from the "
-        f"observed one on average. {classes} "
+        f"{model} Its balanced error for the paper's rule is {100 * misfit(table)[0]:.1f} points "
+        "from the observed one on average. For one class at one sample size, the widest gap is "
+        f"{widest:.1f} points. "
         "It knows nothing of single features, so other rules may do better or worse on the data."
     )
 

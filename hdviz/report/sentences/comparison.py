@@ -21,9 +21,16 @@ def comparison_sentence(
         return "None of these rules is defined here. The note under the chart says why."
     value = max(shown[design.column].tolist())
     rows = list(shown[shown[design.column] == value].itertuples())
-    rivals = sorted((row for row in rows if row.rule != BAYES), key=lambda row: row.error) or rows
+    trained = sorted((row for row in rows if row.rule != BAYES), key=lambda row: row.error)
     at, what = f"At {design.place(value)}", error_name(population)
+    bayes = [row for row in rows if row.rule == BAYES]
+    if not (trained and bayes):
+        return _ranking(trained or bayes, titles, at, what)
+    floor = f"The Bayes rule, which is told the true model, has {bayes[0].error:.1%}."
+    return f"{_ranking(trained, titles, at, f'{what} of a trained rule')} {floor}"
 
+
+def _ranking(rivals: list[Any], titles: Mapping[str, str], at: str, what: str) -> str:
     def figure(row: Any) -> str:
         return f"{row.error:.1%}"
 

@@ -90,7 +90,8 @@ def limit_sentence(scenario: Scenario, drawn: pd.DataFrame | None = None) -> str
             )
     ends = error_limits(limits)
     contrary = [each for each in courses if _belies(each, ends[each.population - 1])]
-    remark = _so_far(contrary[0], ends[contrary[0].population - 1]) if contrary else ""
+    plainest = max(contrary, key=lambda each: abs(each.end - each.start), default=None)
+    remark = _so_far(plainest, ends[plainest.population - 1]) if plainest else ""
     return f"As p grows {_heading(limits, ends)}, and {_normality(limits)}.{remark}"
 
 
@@ -105,7 +106,8 @@ def _last_errors(courses: Sequence[_Course], whose: str) -> str:
     if not courses:
         return ""
     errors = listed(_percent(course.end) for course in courses)
-    return f" At p = {courses[0].end_p:,} {whose} {courses[0].source}errors are {errors}."
+    source = courses[0].source or "exact "
+    return f" At p = {courses[0].end_p:,} {whose} {source}errors are {errors}."
 
 
 def _belies(course: _Course, limit: ErrorLimit) -> bool:
@@ -115,7 +117,7 @@ def _belies(course: _Course, limit: ErrorLimit) -> bool:
         ErrorLimit.ZERO: rises or (not falls and course.end > 0.1),
         ErrorLimit.UNKNOWN: False,
         ErrorLimit.POSITIVE: course.end < 0.001 or (falls and course.end < course.start * 2 / 3),
-        ErrorLimit.HIGH: course.end < 0.25,
+        ErrorLimit.HIGH: course.end < 0.2,
         ErrorLimit.HALF: course.end < 0.45 and not rises,
     }[limit]
 
@@ -200,7 +202,7 @@ def slide_sentence(laws: Sequence[Law]) -> str:
     return (
         f"Without the correction, at p = {first.p:,} both laws **slide {side} by "
         f"{significant(slide)}**, half the difference in tr(Σ)/n. That is "
-        f"{deviations} standard deviations{in_signals}, in favour of population "
+        f"{deviations} of their standard deviations{in_signals}, in favour of population "
         f"{favoured.population}."
     )
 

@@ -9,6 +9,7 @@ import streamlit as st
 
 from hdviz.errors import InputError
 from hdviz.experiments.design import RATIO, USUAL_P, Design, P, axes, is_logarithmic, ratio_range
+from hdviz.model.parameters import parameters
 from hdviz.model.parts import LARGEST, Number
 from hdviz.model.scenario import Scenario
 from hdviz.model.setting import Setting
@@ -99,7 +100,8 @@ class AxisChoice:
 
         design = self.design
         titles = {key: title for key, (title, _) in axes(design.scenario).items()}
-        with st.popover(f"Against {design.symbol}", key="axis"), st.container(width=340):
+        name = "correlation ρ" if design.symbol == "ρ" else design.symbol  # or it would read as p
+        with st.popover(f"Against {name}", key="axis"), st.container(width=340):
             choose("Plot against", "over", titles, design.over, pick)
             if design.p:
                 self._range_controls(design.p)
@@ -123,6 +125,8 @@ def _design(scenario: Scenario, over: str, ends: tuple[float, ...], p: int) -> D
         highest = ratio_range(scenario, p)[1]
         ends = min(p / USUAL_MOST_SAMPLES, highest / 8), highest
     low, high = sorted(number.read(end, number.label) for end in ends or number.usual)
+    if not ends and number.slider[0] <= (own := parameters(scenario)[over].value(scenario)) < low:
+        low = own
     spaced = (np.geomspace if is_logarithmic(over, low, high) else np.linspace)(low, high, POINTS)
     if over == RATIO:
         Design(scenario, over, (low, high), p).settings()  # so that a refusal names what was typed

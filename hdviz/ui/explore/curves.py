@@ -126,4 +126,6 @@ class ErrorCurves:
         reasons = filter(None, map(why_no_exact, reversed(own.settings)))
         if self.design.scenario.k == 2 and (reason := next(reasons, None)):
             caption += f" The exact line {'ends' if own.has_exact else 'is missing'}: {reason}."
+        if PINNED.get() and not self.pinned:
+            caption += " The pinned curves have another axis, and come back with it."
         return caption + self.axis.note + sampler_note(own.settings)

@@ -44,8 +44,11 @@ def _details(scenario: Scenario) -> None:
     p = scenario.fixed_p or PICTURED_P
     if p <= LARGEST_PICTURED:
         corner = f" (its first {PICTURED_P} features)" * (p > PICTURED_P)
-        st.caption(f"Each covariance Σ{corner} and its spectrum, at p = {p:,}:")
-        Chart("covariances", shared(_pictures, scenario), height="230px", downloads=False)
+        pictures = shared(_pictures, scenario)
+        negative = any(trace["z"].min() < 0 for trace in pictures["data"] if "z" in trace)
+        grey = " Grey entries are negative." * negative
+        st.caption(f"Each covariance Σ{corner} and its spectrum, at p = {p:,}.{grey}")
+        Chart("covariances", pictures, height="230px", downloads=False)
     st.caption(
         r"**The rule** puts a new point $x$ in the population with the smallest "
         r"${Y_i = \|x - m_i\|^2 - \operatorname{tr}(S_i)/n_i}$, where $m_i$ and $S_i$ are the mean "

@@ -41,6 +41,7 @@ from hdviz.ui.widgets import choose, control
 MOST_DRAWS = 50_000
 AT_ONCE_SECONDS = 0.04
 SCALES = {"normal": "Theorem 2.2: normal", "separation": "Theorem 2.1: w/Δ"}
+SCALES_OF_MANY = {"normal": "In standard deviations", "separation": "w/Δ"}
 PAIRS = {f"{i + 1}-{j + 1}": (i, j) for i, j in itertools.combinations(range(MOST_POPULATIONS), 2)}
 SCALE = linked_choice("scale", SCALES)
 PAIR = linked_choice("pair", PAIRS)
@@ -123,8 +124,9 @@ class Normality:
         with st.container(horizontal=True, vertical_alignment="center"):
             scale = "separation" if self.by_separation else "normal"
             hidden: dict[str, Any] = {"label_visibility": "collapsed", "buttons": True}
+            scales = SCALES if self.scenario.k == 2 else SCALES_OF_MANY
             choose(
-                "Scale", "scale", SCALES, scale, SCALE.set, disabled=not self.has_signal, **hidden
+                "Scale", "scale", scales, scale, SCALE.set, disabled=not self.has_signal, **hidden
             )
             hint = "Subtracting tr(S)/n from each squared distance."
             control(
@@ -223,7 +225,8 @@ class Normality:
             "With the correction, w has mean "
             "∓Δ/2 and variance κ, where Δ is the squared distance between the means. "
             "Bars show "
-            f"{self.sweep.replicates:,} simulated values of w, and are solid where the rule errs."
+            f"{self.sweep.replicates:,} simulated values of w, and are solid where the rule errs. "
+            "By chance, one 95% interval in twenty misses the true error: try another seed."
             + (f" At the largest p there is no exact curve: {reason}." if reason else "")
             + sampler_note(settings)
         )

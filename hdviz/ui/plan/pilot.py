@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from hdviz.analysis.procedure import TITLES
@@ -17,6 +18,7 @@ from hdviz.experiments.planning.learning import curve_steps
 from hdviz.experiments.planning.pilot import METHOD, papers_rule
 from hdviz.experiments.planning.pilot_plan import PilotPlan, plan_from_curves
 from hdviz.experiments.planning.plan import percent
+from hdviz.experiments.planning.subsampling import effective_size
 from hdviz.jobs import Job
 from hdviz.model.scenario import MOST_POPULATIONS
 from hdviz.phrases import counted
@@ -164,7 +166,13 @@ class PilotPlanner:
                     "pilot's estimates. The range comes from random halves of the pilot."
                 )
             else:
-                said.append("No class is predicted to do better than its own mistakes allow.")
+                said.append(
+                    "Past them the line assumes that more samples go on helping. Wrong labels "
+                    "would stop that sooner."
+                )
+                if len(set(samples.subject_counts)) > 1:
+                    size = effective_size(np.asarray(samples.subject_counts))
+                    said.append(f"These unequal classes teach as much as {size:,.0f} a class.")
             said.append(
                 f"Nothing is predicted past {REACH} times the pilot. “Likely” is a chance of 80%."
             )

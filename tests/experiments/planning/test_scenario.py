@@ -172,3 +172,8 @@ def test_a_floor_is_an_error_and_not_a_bound():
 def test_the_chart_shows_every_class():
     names = [trace.name for trace in hdviz.plot_plan(THREE, 64, 0.3, exact=False).data]
     assert {"Population 1", "Population 2", "Population 3", "Target"} <= set(names)
+
+
+def test_equal_means_are_named_as_the_reason_for_no_plan():
+    plan = hdviz.plan_samples(PRESETS["Equal means, unequal spread"], 64, 0.1)
+    assert plan.sentence().endswith("population 1 and population 2 have equal means.")

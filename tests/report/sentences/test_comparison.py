@@ -39,8 +39,8 @@ def test_it_names_the_lowest_drawn_error_and_no_rule_twice(chances, population):
     sentence, titles = comparison_sentence(*arguments), arguments[2]
     points = [trace["y"][-1] for trace in rules_chart(*arguments)["data"] if "error_y" in trace]
     drawn = {titles[key]: y for key, y in zip(chances, points, strict=True)}
-    if len(drawn) > 1:
-        drawn.pop(titles.get("bayes"), None)
+    if len(drawn) > 1 and "bayes" in chances:
+        assert sentence.endswith(f"true model, has {drawn.pop(titles['bayes']):.1%}.")
     lowest = f"{min(drawn.values()):.1%}"
     winners = {title for title, y in drawn.items() if f"{y:.1%}" == lowest}
 

@@ -146,6 +146,11 @@ def test_a_drawn_range_that_belies_the_limit_is_remarked_on(mean, remark):
     assert remark in sentence if remark else "Yet" not in sentence
 
 
+def test_curves_that_are_high_are_not_said_to_belie_a_high_limit():
+    model = PRESETS["Strong spikes"].scenario
+    assert "Yet" not in limit_sentence(model, hdviz.predict_errors(model, [2, 32, 1024]))
+
+
 def test_an_error_that_rises_on_its_way_to_zero_says_so():
     rising = scenario((5, sparse(3, 0, "first"), IDENTITY), (5, dense(0.1, -0.2), IDENTITY))
     table = hdviz.predict_errors(rising, [4, 64, 1024])

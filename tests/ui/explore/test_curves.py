@@ -129,3 +129,23 @@ def test_a_scenario_from_moments_is_drawn_at_its_one_p(open_page, figures, page,
     assert set(names["table"].p) == {3}
     assert not app.error
     assert len(simulated_errors(figures(app)[chart])[0]) == (1 if over == "p" else 11)
+
+
+def test_a_negative_correlation_is_pictured_and_lies_on_its_own_axis(open_page, figures):
+    model = PRESETS["Negative correlation"].scenario
+    app = open_page(**link(model), **SMALL, over="all.covariance.rho", **{"over-p": "8"})
+    assert figures(app)["curves"]["data"][0]["x"][0] == model.populations[0].covariance.rho < 0
+    first_row = figures(app)["covariances"]["data"][0]["z"][0]
+    assert first_row[1] < 0 < first_row[2] and "Grey entries are negative" in text_of(app)
+
+
+def test_a_pin_on_another_axis_is_said_to_be_kept(open_page):
+    app = open_page(**SMALL)
+    app.toggle(key="pin").set_value(True).run()
+    app.selectbox(key="over").set_value("all.covariance.rho").run()
+    assert "pinned curves have another axis" in text_of(app)
+
+
+def test_ticks_that_would_overprint_are_thinned(open_page, figures):
+    axis = figures(open_page(p="31,257", replicates="20"))["curves"]["layout"]["xaxis"]
+    assert axis["tickvals"] == [32, 64, 128, 257]

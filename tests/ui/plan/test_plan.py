@@ -54,7 +54,7 @@ def test_a_pilots_python_reproduces_its_page(open_page, tmp_path, monkeypatch):
 
 def test_one_click_opens_a_model_like_the_data(open_page):
     app = open_page("classify", example="coffee", rule="corrected", tab="theory")
-    assert current(app) == FIGURE_2_1 and "Single classes can be further off" in text(app)
+    assert current(app) == FIGURE_2_1 and "the widest gap" in text(app)
     press(app, "Explore a model like my data")
     data = hdviz.load_example("coffee")
     assert current(app) == hdviz.scenario_from_data(data.features, data.labels)

@@ -38,7 +38,7 @@ def _explore_button(case: Case, places: Placeholders) -> None:
             p = survey.study.result().geometry.p
             link = link_with(
                 (SCENARIO, survey.scenario.result()),
-                (P_RANGE, (max(p // 64, 1), p)),
+                (P_RANGE, (2 ** max(p.bit_length() - 7, 0), p)),
                 *((setting, p) for setting in (MARKED_P, SHOWN_P, OVER_P, FEATURES)),
                 (SOURCE, "scenario"),
                 without=_OF_ANOTHER,
@@ -48,5 +48,6 @@ def _explore_button(case: Case, places: Placeholders) -> None:
     places.when_ready([survey.scenario], draw)
     st.caption(
         "There you can check (A-i), add samples or features, weaken a spike and compare rules. "
+        "The classes become populations 1, 2, … in the order of their names. "
         "The model's summary numbers then enter the link; your samples and names never do."
     )
