@@ -13,6 +13,8 @@ from dataclasses import dataclass
 TURN_SECONDS = 0.02
 # One can run Python while the other is inside NumPy. More would only fight for the interpreter.
 AT_ONCE = 2
+# A run that has had this much time fills the simulation's workers, so it leaves short ones alone.
+LONG_SECONDS = 5
 # Nobody waits longer for one run, which may be in a long step, such as reading a huge file.
 PATIENCE_SECONDS = 0.75
 
@@ -27,11 +29,12 @@ class _Run:
 
     def cores_before(self, waiter: "_Run") -> int:
         """How many cores this run has a better claim to than the waiter has."""
+        claim = AT_ONCE if self.used < LONG_SECONDS < waiter.used else 1
         if self.queued:
-            return self.used < waiter.used
+            return claim * (self.used < waiter.used)
         if time.monotonic() > self.since + PATIENCE_SECONDS:
             return 0
-        return 1 if self.working else 0 if self.drawn else AT_ONCE
+        return claim if self.working else 0 if self.drawn else AT_ONCE
 
 
 _changed = threading.Condition()

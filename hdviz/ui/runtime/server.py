@@ -9,7 +9,7 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
-from itertools import chain, count
+from itertools import chain
 
 from cachetools import cached
 from starlette.middleware import Middleware
@@ -25,7 +25,6 @@ from hdviz.ui.runtime.patches import drop_ended_sessions
 
 PLOTLY_SCRIPT = f"plotly-{version('plotly')}.js"
 TIDY_SECONDS = 5
-TICKS_A_SWEEP = 6
 _LIBRARIES = ("scipy.linalg", "scipy.special", "scipy.fft")
 
 
@@ -56,11 +55,10 @@ def _warm_up() -> None:
     gc.freeze()  # or each full collection would walk all the libraries, for a tenth of a second
 
 
-async def _tidy() -> None:
-    for tick in count(1):
+async def _forget_ended_sessions() -> None:
+    while True:
         await asyncio.sleep(TIDY_SECONDS)
-        # A busy class also leaves gaps between its arrays, which the allocator would keep.
-        if drop_ended_sessions() or not tick % TICKS_A_SWEEP:
+        if drop_ended_sessions():
             from hdviz.ui.runtime.memory import give_back  # it loads Arrow
 
             give_back()  # a session refers to itself, and an idle server never collects
@@ -70,7 +68,7 @@ async def _tidy() -> None:
 async def lifespan(app: object) -> AsyncIterator[None]:
     # The mathematics loads while the browser is still starting.
     threading.Thread(target=_warm_up, daemon=True).start()
-    tidying = asyncio.create_task(_tidy())
+    tidying = asyncio.create_task(_forget_ended_sessions())
     try:
         yield
     finally:

@@ -63,7 +63,7 @@ def test_two_runs_work_side_by_side_and_a_third_waits(monkeypatch):
 def test_a_short_job_overtakes_a_long_one(monkeypatch):
     monkeypatch.setattr(scheduler, "PATIENCE_SECONDS", 60)
     monkeypatch.setattr(scheduler, "TURN_SECONDS", 0)
-    monkeypatch.setattr(scheduler, "AT_ONCE", 1)
+    monkeypatch.setattr(scheduler, "LONG_SECONDS", 0.5)
     steps, under_way, done = [], threading.Event(), threading.Event()
 
     def long_job():
@@ -83,6 +83,8 @@ def test_a_short_job_overtakes_a_long_one(monkeypatch):
         for _ in range(5):
             scheduler.take_turn(lambda: None)
             steps.append("short")
+            time.sleep(0.01)
     done.set()
     thread.join()
-    assert steps[steps.index("short") :][:5] == ["short"] * 5
+    # The long job may finish the step that it had begun.
+    assert steps[steps.index("short") :][:6].count("short") == 5
