@@ -54,15 +54,12 @@ def chromium(program: str | None = CHROMIUM, flags: Sequence[str] = ()) -> Itera
         browser.close()
 
 
-def settle(page: Page, quiet: int = 350) -> None:
-    """Wait until a chart is drawn and the page has stayed idle for `quiet` milliseconds.
-
-    That is long enough for a control to have reported. After a load there is none to wait for.
-    """
+def settle(page: Page) -> None:
+    """Wait until a chart is drawn and the page has stayed idle for a moment."""
     page.wait_for_selector("[data-drawn], .stPlotlyChart .main-svg", timeout=90_000)
     idle = page.locator("[data-test-script-state=notRunning]")
     while True:
         idle.wait_for(timeout=90_000)
-        page.wait_for_timeout(quiet)
+        page.wait_for_timeout(350)
         if idle.count():
             return

@@ -90,7 +90,7 @@ def visit(browser, context, tab, server):
         page.on("request", requested)
         pages.append(page)
         page.goto(path if path.startswith(server) else f"{server}/{path}")
-        settle(page, 0)
+        settle(page)
         return page
 
     yield open_link

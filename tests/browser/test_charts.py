@@ -25,6 +25,7 @@ COLLIDING_TICKS = """(plot) => [".xtick text", ".ytick text"].flatMap((axis) => 
     && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 0.2 * a.height;
   return ticks.filter((_, i) => i && overlap(boxes[i - 1], boxes[i])).map((t) => t.textContent);
 })"""
+WITH_A_SCENARIO = PAGES.keys() - {"classify", "lessons"}
 CONTROLS = "input[role=combobox], [data-testid=stSliderThumbValue]"
 VALUES = "(controls) => controls.map((each) => each.value ?? each.innerText)"
 FITS_ACROSS = """() => {
@@ -111,8 +112,11 @@ def tour(context, server):
         page.set_viewport_size({"width": 1366, "height": 768})
         page.locator("a[data-testid^=stTopNav]", has_text=title).click()
         expect(page).to_have_title(f"{title} · hdviz")
-        settle(page, 100)
+        settle(page)
         box = page.locator(".js-plotly-plot").first.bounding_box()
+        if name in WITH_A_SCENARIO:  # each kind of control loads its own script
+            slider(page, "Scale").get_by_test_id("stSliderThumbValue").wait_for()
+            page.get_by_role("combobox", name="Covariance").wait_for()
         controls = page.get_by_test_id("stSidebar").locator(CONTROLS).evaluate_all(VALUES)
         faults += page.get_by_test_id("stException").all_inner_texts()
         page.set_viewport_size({"width": 390, "height": 844})
@@ -131,7 +135,7 @@ def test_every_main_chart_fits_a_laptop_and_nothing_overflows_a_phone(tour):
 
 
 def test_the_controls_show_the_scenario_after_every_page_switch(tour):
-    for name in PAGES.keys() - {"classify", "lessons"}:
+    for name in WITH_A_SCENARIO:
         assert {"Three populations", "Fading correlation", "1.20"} <= set(tour[name].controls), name
 
 

@@ -22,7 +22,7 @@ def drop(page, name, content):
 
 
 def upload(page, name, content):
-    settle(page, 100)
+    settle(page)
     drop(page, name, content)
 
 

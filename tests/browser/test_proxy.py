@@ -59,7 +59,7 @@ def test_the_recipe_for_a_proxy_works_under_a_sub_path(context):
     with serve((*STREAMLIT, "app.py", *flags)) as server, proxy(server.url) as port:
         page = context.new_page()
         page.goto(f"http://{NAME}:{port}/hdviz/assumptions")
-        settle(page, 0)
+        settle(page)
         page.add_style_tag(content=NO_WAIT)
         expect(page.get_by_role("heading", name="Which theorems apply?")).to_be_visible()
         expect(page.locator("#hdviz-unreachable")).to_be_hidden()
