@@ -106,6 +106,8 @@ def tour(context, server):
     """What a visitor with three populations sees on a laptop, going through the menu."""
     page, seen, faults = context.new_page(), {}, []
     page.on("pageerror", lambda error: faults.append(error))
+    own = server, "data:", "blob:"
+    page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
     model = PRESETS["Three populations"].scenario
     page.goto(f"{server}/lessons?" + urlencode(link(model) | SMALL | {"rule": "corrected"}))
     for name, title in PAGES.items():
