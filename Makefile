@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test check benchmark load
+.PHONY: run test test-full check benchmark load
 
 run: .venv/run.stamp
 	$(BIN)/hdviz $(FLAGS)
@@ -11,6 +11,10 @@ test: export MALLOC_TRIM_THRESHOLD_ = 1000000000
 test: export MALLOC_MMAP_THRESHOLD_ = 33554432
 test: .venv/dev.stamp
 	$(BIN)/pytest --numprocesses auto --dist worksteal $(FLAGS)
+
+# The same tests, with many more examples and draws.
+test-full: export HDVIZ_FULL_TESTS = 1
+test-full: test
 
 check: .venv/dev.stamp
 	$(BIN)/ruff check .

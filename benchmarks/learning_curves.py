@@ -12,16 +12,16 @@ import pandas as pd
 
 import hdviz
 from benchmarks.classifying import read_study, study_index
-from hdviz.analysis.estimates import draw_rows
-from hdviz.analysis.evidence.learners import Learner, method_of
-from hdviz.analysis.evidence.performance import class_errors
-from hdviz.analysis.samples import Samples
+from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.estimates.quantities import draw_rows
+from hdviz.analysis.validation.learners import Learner, method_of
+from hdviz.analysis.validation.performance import class_errors
 from hdviz.experiments.planning.extrapolation import FEWEST_A_CLASS, LikelyCurves, central_range
 from hdviz.experiments.planning.goal import Goal
 from hdviz.experiments.planning.learning import curve_steps, sizes_within
 from hdviz.experiments.planning.pilot_plan import chances_of, least_size
 from hdviz.experiments.planning.subsampling import Subsampler
-from hdviz.jobs import finish
+from hdviz.progress import finish
 
 RULES = {"automatic": "auto", "paper's": "corrected"}
 TARGETS = (0.1, 0.2, 0.3)

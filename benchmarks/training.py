@@ -19,8 +19,8 @@ from sklearn.svm import SVC
 
 import hdviz
 from benchmarks.classifying import read_study, study_index
-from hdviz.analysis.procedure import Fitted, Procedure
-from hdviz.analysis.samples import Samples
+from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.learners.procedure import Fitted, Procedure
 
 OURS = {"paper's rule": hdviz.DistanceClassifier(), "automatic": hdviz.AutoClassifier()}
 NOISES = ("plain", "spiked", "skewed")

@@ -3,35 +3,16 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from statistics import median
 from typing import Any, Generic, TypeVar
 
 from hdviz.errors import InputError, Note
+from hdviz.progress import Steps
 
 Value = TypeVar("Value")
-# Yields the share of the work that is done, and returns the result.
-Steps = Generator[float, None, Value]
 # One step alone may have met a pause, such as a garbage collection.
 _STEPS_FOR_A_PACE = 3
-
-
-def finish(steps: Steps[Value]) -> Value:
-    """Run all the steps now, and give their result."""
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            return end.value
-
-
-def part(steps: Steps[Value], start: float, share: float) -> Steps[Value]:
-    """`steps` as the part of a larger work from `start` to `start + share`."""
-    while True:
-        try:
-            yield start + share * next(steps)
-        except StopIteration as end:
-            return end.value
 
 
 class Job(Generic[Value]):

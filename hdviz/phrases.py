@@ -24,3 +24,14 @@ def significant(value: float, digits: int = 4) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def percent(share: float, digits: int = 0) -> str:
+    """Never 0% or 100% for what is not."""
+    while digits < 2 and 0 < min(share, 1 - share) < 0.005 / 10**digits:
+        digits += 1
+    return f"{share:.{digits}%}"
+
+
+def span(low: float, high: float) -> str:
+    return f"{percent(low)} to {percent(high)}"

@@ -3,6 +3,8 @@ import os
 
 from hypothesis import HealthCheck, settings
 
+from tests.strength import effort
+
 # The tests run side by side, and threads only slow matrices this small.
 os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
 
@@ -10,7 +12,7 @@ settings.register_profile(
     "seeded",
     derandomize=True,
     deadline=None,
-    max_examples=30,
+    max_examples=effort(30, 200),
     database=None,
     suppress_health_check=[HealthCheck.too_slow],
 )

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.samples import Samples
+from hdviz.analysis.checks.samples import Samples
 from hdviz.charts import style
 from hdviz.charts.results import bands, bars_of, class_keys, row_axis, short_names, spread
 from hdviz.charts.style import Figure

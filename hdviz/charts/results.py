@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from hdviz.analysis.evidence.performance import Performance
-from hdviz.analysis.validation import Validation
+from hdviz.analysis.validation.performance import Performance
+from hdviz.analysis.validation.result import Validation
 from hdviz.arrays import Floats, Integers
 from hdviz.charts import style
 from hdviz.charts.curves import confusion_grid

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.inspection.projection import Projection
-from hdviz.analysis.samples import Samples
 from hdviz.charts import style
 from hdviz.charts.results import bands, class_keys, row_axis, short_names, spread
 from hdviz.charts.style import Figure, Trace

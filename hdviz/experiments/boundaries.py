@@ -11,9 +11,9 @@ import numpy as np
 
 from hdviz.errors import InputError
 from hdviz.experiments.plane import Axis, Plane
-from hdviz.jobs import Steps, part
 from hdviz.model.means import Zero
 from hdviz.model.parameters import parameters
+from hdviz.progress import Steps, part
 from hdviz.theory.limits import Limits
 from hdviz.theory.theorems import CONSISTENCY, NORMALITY, first_that_applies
 

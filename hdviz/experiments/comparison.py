@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from hdviz.analysis.evidence.intervals import wilson
+from hdviz.analysis.validation.intervals import wilson
 from hdviz.arrays import Floats
 from hdviz.experiments.contestants import Lineup, Rules
 from hdviz.experiments.design import Design, by_value

@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from hdviz.analysis.preprocessing import Preprocessing
-from hdviz.analysis.procedure import AUTO, TITLES, Fitted, Procedure, procedure_of
-from hdviz.analysis.samples import Samples
+from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.learners.procedure import AUTO, TITLES, Fitted, Procedure, procedure_of
+from hdviz.analysis.preprocessing.pipeline import Preprocessing
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import Argument, InputError, quoted
 from hdviz.model.setting import Setting

@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.evidence.intervals import wilson
+from hdviz.analysis.validation.intervals import wilson
 from hdviz.arrays import Floats
 from hdviz.experiments.design import Design, by_value
 from hdviz.model.scenario import Scenario

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.estimates import Study, estimated_moments, separations
-from hdviz.analysis.inspection.subsets import growth_steps
-from hdviz.analysis.inspection.summary import study_of
+from hdviz.analysis.estimates.quantities import EstimationSet, estimated_moments, separations
+from hdviz.analysis.estimates.subsets import growth_steps
+from hdviz.analysis.estimates.summary import estimation_set
 from hdviz.arrays import Floats
 from hdviz.errors import InputError
-from hdviz.jobs import Steps, finish
 from hdviz.model.covariances import MOST_SPIKES
 from hdviz.model.covariances.factors import WEAK_PATTERNS, Factor, FactorMean, Factors, Shift
 from hdviz.model.runs import PATTERN_BLOCKS
 from hdviz.model.scenario import MOST_POPULATIONS, Population, Scenario
+from hdviz.progress import Steps, finish
 from hdviz.rules.covariance import noise_reduced
 from hdviz.rules.geometry import NEGLIGIBLE, Geometry, reciprocal
 from hdviz.simulation.experiments import Confusion
@@ -98,7 +98,7 @@ def _remainder(geometry: Geometry, spikes: Floats, means: Floats) -> tuple[Float
     return others, *_level_and_weak(left, squares, dimensions - len(others))
 
 
-def fit_scenario(study: Study) -> Scenario:
+def fit_scenario(study: EstimationSet) -> Scenario:
     """In units of a feature's typical standard deviation within the classes."""
     geometry, k = study.geometry, len(study.labels)
     if k > MOST_POPULATIONS:
@@ -132,7 +132,7 @@ def fit_scenario(study: Study) -> Scenario:
     return Scenario(name=f"A model like my data (p = {geometry.p:,})", populations=populations)
 
 
-def fit_steps(study: Study, observed: pd.DataFrame) -> Steps[pd.DataFrame]:
+def fit_steps(study: EstimationSet, observed: pd.DataFrame) -> Steps[pd.DataFrame]:
     """The table of `subsets.by_samples`, with the fitted scenario's errors as `predicted`."""
     setting, errors = fit_scenario(study).at(study.geometry.p), []
     if observed.empty:
@@ -181,7 +181,7 @@ def scenario_from_data(X: Any, y: Any, groups: Any = None, classifier: Any = Non
     >>> [population.n for population in scenario.populations]
     [29, 27]
     """
-    return fit_scenario(study_of(X, y, groups, classifier))
+    return fit_scenario(estimation_set(X, y, groups, classifier))
 
 
 def scenario_fit(X: Any, y: Any, groups: Any = None, classifier: Any = None) -> pd.DataFrame:
@@ -205,5 +205,5 @@ def scenario_fit(X: Any, y: Any, groups: Any = None, classifier: Any = None) -> 
     >>> bool(abs((fit.predicted - fit.observed).mean()) < 0.05)
     True
     """
-    study = study_of(X, y, groups, classifier)
+    study = estimation_set(X, y, groups, classifier)
     return finish(fit_steps(study, finish(growth_steps(study, "samples"))))

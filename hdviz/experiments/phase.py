@@ -9,10 +9,10 @@ import pandas as pd
 
 from hdviz.errors import InputError
 from hdviz.experiments.plane import Plane
-from hdviz.jobs import Steps, finish
 from hdviz.model.parts import Number
 from hdviz.model.scenario import DIMENSION, Scenario
 from hdviz.model.setting import Setting
+from hdviz.progress import Steps, finish
 from hdviz.simulation.runner import single_threaded_blas
 from hdviz.theory.exact import exact_seconds, reachable_laws, why_no_exact
 from hdviz.theory.moments import moments_of, normal_error

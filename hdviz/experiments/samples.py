@@ -5,9 +5,10 @@ import numpy as np
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
 from hdviz.model.scenario import DIMENSION, Scenario, read_scenario
+from hdviz.model.seeds import read_seed
 from hdviz.simulation.draws import Chunk
 from hdviz.simulation.populations import Populations
-from hdviz.simulation.runner import SEED, single_threaded_blas
+from hdviz.simulation.runner import single_threaded_blas
 
 MOST_VALUES = 2**26
 
@@ -37,7 +38,7 @@ def draw_samples(scenario: Scenario, p: int, seed: int = 0) -> tuple[Floats, Int
     ((15, 100), [0, 5, 10])
     """
     setting = read_scenario(scenario).at(int(DIMENSION.read(p, "p")))
-    chunk, samples = Chunk(int(SEED.read(seed, "seed")), 0, 1), sum(setting.sizes)
+    chunk, samples = Chunk(read_seed(seed), 0, 1), sum(setting.sizes)
     if samples * setting.p > MOST_VALUES:
         raise InputError(
             f"{samples:,} samples at p = {setting.p:,} are more than the {MOST_VALUES:,} values "

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from hdviz.analysis.estimates import Study
-from hdviz.analysis.samples import Samples
+from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.estimates.quantities import EstimationSet
 from hdviz.charts import style
 from hdviz.data.examples import EXAMPLES
 from hdviz.lessons.charts.decisions import decision_chart
@@ -44,9 +44,9 @@ def crowd(k: int) -> Scenario:
     )
 
 
-def tumours() -> Study:
+def tumours() -> EstimationSet:
     data = EXAMPLES["khan"].read()
-    return Study.of(Samples.of(data.features, data.labels))
+    return EstimationSet.of(Samples.of(data.features, data.labels))
 
 
 def _bound() -> Iterator[Frame]:

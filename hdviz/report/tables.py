@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from hdviz.analysis.evidence.performance import percent, span
 from hdviz.data.dataset import Dataset
+from hdviz.phrases import percent, span
 
 MOST_ROWS = 500
 TABLE_STYLE = Path(__file__).with_name("tables.css").read_text(encoding="utf-8")

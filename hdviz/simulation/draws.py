@@ -13,9 +13,9 @@ from numpy.random import SFC64, Generator
 
 from hdviz.arrays import Floats
 from hdviz.caching import cache_arrays
-from hdviz.jobs import Steps, finish
 from hdviz.model.noise import Gaussian, Noise
 from hdviz.model.variates import sample_variances
+from hdviz.progress import Steps, finish
 
 NEW_POINT = 99  # stands in for a population's number
 CELLS_AT_ONCE = 2**19

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from hdviz.arrays import Floats, Integers
-from hdviz.jobs import Steps, finish
 from hdviz.model.setting import Setting
+from hdviz.progress import Steps, finish
 from hdviz.rules.distance import corrected_scores, decide
 from hdviz.simulation.cost import Cost, distance_cost
 from hdviz.simulation.draws import Chunk

@@ -18,16 +18,16 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from hdviz.arrays import Floats
-from hdviz.jobs import Steps
 from hdviz.model.parts import Number
+from hdviz.model.seeds import read_seed
 from hdviz.model.setting import Setting
+from hdviz.progress import Steps
 from hdviz.simulation.cost import CHUNK_SECONDS, CORES, Cost
 from hdviz.simulation.draws import Chunk
 
 Result = TypeVar("Result")
 
 REPLICATES = Number("Replicates", 1, 10**9, (100, 20000), 100, whole=True)
-SEED = Number("Seed", 0, 2**53 - 1, (0, 100), 1, whole=True)
 
 EARLY_SECONDS = (0.002, 0.1)
 INLINE_SECONDS = 0.03  # less work than this is not worth handing to threads
@@ -83,7 +83,7 @@ def run_in_steps(
 ) -> Generator[Batch | float, None, None]:
     """The batches and, while a long replicate is under way, the share of all work that is done."""
     replicates = int(REPLICATES.read(replicates, "replicates"))
-    seed = int(SEED.read(seed, "seed"))
+    seed = read_seed(seed)
     costs = [experiment.cost(setting) for setting in settings]
     starts = [0.0, *itertools.accumulate(cost.replicate * replicates for cost in costs)]
     total = starts[-1]

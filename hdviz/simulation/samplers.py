@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.jobs import Steps
 from hdviz.model.noise import Noise
 from hdviz.model.setting import Setting, shared_basis
+from hdviz.progress import Steps
 from hdviz.simulation.draws import (
     CELLS_AT_ONCE,
     NEW_POINT,

@@ -8,8 +8,8 @@ import numpy as np
 
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
-from hdviz.jobs import Steps, finish
 from hdviz.model.setting import Setting
+from hdviz.progress import Steps, finish
 from hdviz.rules.catalog import RULES
 from hdviz.rules.distance import decide
 from hdviz.rules.split import Split, SummarisedSplit

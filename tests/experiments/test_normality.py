@@ -8,7 +8,7 @@ import hdviz
 from hdviz.experiments import normality
 from hdviz.experiments.statistic import check_normality, statistic_density
 from hdviz.model.presets import PRESETS
-from hdviz.report.plots.normality import plot_normality
+from hdviz.plots.normality import plot_normality
 from tests.twin import IDENTITY, ZERO, dense, scenario, toeplitz
 
 

@@ -11,10 +11,10 @@ import hdviz
 from hdviz.experiments.boundaries import boundary_key, boundary_steps
 from hdviz.experiments.phase import phase_diagram
 from hdviz.experiments.plane import Axis, Plane, with_spikes
-from hdviz.jobs import finish
 from hdviz.model.parameters import parameters
 from hdviz.model.presets import FIGURE_2_1, PRESETS
-from hdviz.report.plots.phase import plot_phase
+from hdviz.plots.phase import plot_phase
+from hdviz.progress import finish
 from hdviz.report.sentences.phase import phase_sentence
 from tests import twin
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import chi2, norm
 
 import hdviz
-from hdviz.analysis.inspection.spikes import STRONG, judge_spikes
+from hdviz.analysis.estimates.spikes import STRONG, judge_spikes
 from hdviz.data.examples import EXAMPLES
 from hdviz.experiments.comparison import compare_rules
 from hdviz.lessons import bias, classes, geometry, normal, spike, textbook

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import hdviz
-from hdviz.analysis.estimates import Study
-from hdviz.analysis.inspection.spikes import judge_spikes
-from hdviz.analysis.samples import Samples
+from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.estimates.quantities import EstimationSet
+from hdviz.analysis.estimates.spikes import judge_spikes
 from hdviz.data.examples import EXAMPLES
 from hdviz.experiments.assumption_ratios import assumption_ratios
 from hdviz.experiments.normality import theoretical_laws
@@ -80,7 +80,7 @@ def coffee():
     rules = hdviz.DistanceClassifier("ridge"), hdviz.DistanceClassifier()
     results = (hdviz.cross_validate(rule, data.features, data.labels) for rule in rules)
     errors = [f"{result.balanced_error:.1%}" for result in results]
-    return [*errors, judge_spikes(Study.of(Samples.of(data.features, data.labels))).verdict]
+    return [*errors, judge_spikes(EstimationSet.of(Samples.of(data.features, data.labels))).verdict]
 
 
 SOLUTIONS = [scatter, bias, samples_needed, figure, spikes, three_populations, coffee]

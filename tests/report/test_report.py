@@ -11,13 +11,13 @@ import pytest
 from sklearn.svm import SVC
 
 import hdviz
-from hdviz.analysis.preprocessing import Preprocessing
-from hdviz.analysis.procedure import Procedure
+from hdviz.analysis.learners.procedure import Procedure
+from hdviz.analysis.preprocessing.pipeline import Preprocessing
+from hdviz.analysis.upload.analysis import Analysis
+from hdviz.analysis.upload.new_samples import unlabelled_rows
 from hdviz.data.reading import load
-from hdviz.report.case import Case
 from hdviz.report.document.html import Report
-from hdviz.report.new_samples import unlabelled_rows
-from hdviz.report.panels.predictions import forecast_for
+from hdviz.report.exhibits.predictions import forecast_for
 from hdviz.report.spreadsheets import spreadsheet_csv
 from hdviz.ui.classify.reading import Reading
 
@@ -69,24 +69,24 @@ def script_of(document):
     [(Procedure("geometric"), 0), (Procedure("corrected", Preprocessing(log=True, select=9)), 0.4)],
 )
 def test_the_python_in_the_report_reproduces_its_numbers(reading, procedure, threshold, tmp_path):
-    case = Case(TAG, reading.analyses, procedure, 7, reading.python, threshold)
-    new = unlabelled_rows(case.analyses)
+    analysis = Analysis(TAG, reading.workbench, procedure, 7, reading.python, threshold)
+    new = unlabelled_rows(analysis.workbench)
     if threshold:
         table = table_of(12, 1).assign(**{"class": [TAG, "=1+1"] * 6})
-        new = Reading(saved(table, tmp_path / "new.csv"), training=case.analyses).new
-    document = finished(Report(case, new, []))
+        new = Reading(saved(table, tmp_path / "new.csv"), training=analysis.workbench).new
+    document = finished(Report(analysis, new, []))
     script, names = script_of(document), {}
     exec(script, names)
     assert re.findall("import .*", script) == ["import hdviz"]
     assert names["X"].shape == (24, 39) and names["X"].isna().sum().sum() == 1
-    for name, trial in zip(("result", "paper"), case.trials, strict=False):
-        again, shown = names[name], trial.result
+    for name, evaluation in zip(("result", "paper"), analysis.evaluations, strict=False):
+        again, shown = names[name], evaluation.result
         pd.testing.assert_frame_equal(again.samples, shown.samples)
         assert (again.headline, again.notes, again.auc) == (shown.headline, shown.notes, shown.auc)
         error, p_value = f"{again.balanced_error:.1%}", f"{again.p_value:.3g}"
         assert re.search(rf"<td>{error} \([^<]*</td><td>{p_value}</td>", document)
     assert html.escape(names["result"].batches.summary) in document
-    chosen, forecast = case.trials[0], forecast_for(case, new).value
+    chosen, forecast = analysis.evaluations[0], forecast_for(analysis, new).value
     pd.testing.assert_frame_equal(names["features"], chosen.ranking.value)
     pd.testing.assert_frame_equal(names["panels"], chosen.panels.value)
     predictions = names["predictions"].table

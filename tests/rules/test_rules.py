@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.svm import SVC
 
 import hdviz
-from hdviz.analysis import procedure
+from hdviz.analysis.learners import procedure
 from hdviz.errors import InputError
 from hdviz.rules.catalog import RULES, Rule
 from hdviz.rules.distance import decide

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import hdviz
-from hdviz.analysis.evidence.intervals import wilson
+from hdviz.analysis.validation.intervals import wilson
 from hdviz.caching import clear_caches
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.model.variates import sample_variances, standard_normals

@@ -22,7 +22,7 @@ def without_a_browser(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def few_permutations(monkeypatch):
-    monkeypatch.setattr("hdviz.analysis.evidence.permutation.PERMUTATIONS", 39)
+    monkeypatch.setattr("hdviz.analysis.validation.permutation.PERMUTATIONS", 39)
 
 
 @pytest.fixture

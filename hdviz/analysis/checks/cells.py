@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.training.blocks import blocks
+from hdviz.analysis.blocks import blocks
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError, Note
-from hdviz.jobs import Steps
 from hdviz.phrases import counted, listed
+from hdviz.progress import Steps
 from hdviz.rules.geometry import reciprocal
 
 _CELLS_AT_ONCE = 1_000_000

@@ -14,11 +14,11 @@ from hdviz.analysis.checks.cells import (
     wild_cell_steps,
 )
 from hdviz.analysis.checks.copies import tight_groups
-from hdviz.analysis.samples import Samples
+from hdviz.analysis.checks.samples import Samples
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.errors import Argument, Note
-from hdviz.jobs import Steps, finish, part
 from hdviz.phrases import counted, named
+from hdviz.progress import Steps, finish, part
 from hdviz.rules.geometry import reciprocal
 
 _MOSTLY, _FEW_GAPS = 0.5, 5

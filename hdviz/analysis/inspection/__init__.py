@@ -1,1 +1,1 @@
-"""Closer looks at a study: its main directions, its features and its spectrum."""
+"""Closer looks at a study: its main directions and its features."""

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from hdviz.analysis.evidence.folds import Shuffler
-from hdviz.analysis.preprocessing import Preprocessing
-from hdviz.analysis.samples import Samples
-from hdviz.analysis.training.blocks import blocks
+from hdviz.analysis.blocks import blocks
+from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.folds import Shuffler
+from hdviz.analysis.preprocessing.pipeline import Preprocessing
 from hdviz.arrays import Floats, Integers
-from hdviz.jobs import Steps
+from hdviz.progress import Steps
 from hdviz.rules.geometry import reciprocal
 
 _PERMUTATIONS = 100

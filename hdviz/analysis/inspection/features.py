@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.evidence.folds import deal_folds, train_and_test
+from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.folds import deal_folds, train_and_test
 from hdviz.analysis.inspection.differences import difference_steps
 from hdviz.analysis.inspection.influence import influence_steps
-from hdviz.analysis.preprocessing import best
-from hdviz.analysis.procedure import Procedure, own_procedure, with_copies_joined
-from hdviz.analysis.samples import Samples
-from hdviz.analysis.training.trainer import Trainer
+from hdviz.analysis.learners.procedure import Procedure, own_procedure, with_copies_joined
+from hdviz.analysis.learners.trainer import Trainer
+from hdviz.analysis.preprocessing.pipeline import best
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import Argument, InputError, quoted
-from hdviz.jobs import Steps, finish, part
+from hdviz.progress import Steps, finish, part
 from hdviz.rules.catalog import RULES
 
 RESAMPLES = 20

@@ -7,12 +7,12 @@ exactly to the gap between the classes' mean scores.
 
 import numpy as np
 
-from hdviz.analysis.training.blocks import blocks
-from hdviz.analysis.training.choice import contrasts
-from hdviz.analysis.training.single import SingleRule
-from hdviz.analysis.training.trainer import Trained
+from hdviz.analysis.blocks import blocks
+from hdviz.analysis.learners.auto.choice import contrasts
+from hdviz.analysis.learners.single import SingleRule
+from hdviz.analysis.learners.trainer import Trained
 from hdviz.arrays import Floats
-from hdviz.jobs import Steps
+from hdviz.progress import Steps
 from hdviz.rules.catalog import RULES
 from hdviz.rules.geometry import Geometry, inner, reciprocal, squared_norms
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.procedure import Procedure, own_procedure
-from hdviz.analysis.samples import Samples
-from hdviz.analysis.validation import CrossValidation
+from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.learners.procedure import Procedure, own_procedure
+from hdviz.analysis.validation.result import CrossValidation
 from hdviz.errors import Argument, InputError, quoted
-from hdviz.jobs import Steps, finish
+from hdviz.progress import Steps, finish
 
 COUNTS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 

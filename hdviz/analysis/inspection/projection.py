@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.estimates import MOST_ESTIMATED_SAMPLES, thinned
-from hdviz.analysis.prediction import matched_values
-from hdviz.analysis.preprocessing import Preprocessing
-from hdviz.analysis.samples import Samples
-from hdviz.analysis.training.blocks import blocks, by_rows
-from hdviz.jobs import Steps, part
+from hdviz.analysis.blocks import blocks, by_rows
+from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.estimates.quantities import MOST_ESTIMATED_SAMPLES, thinned
+from hdviz.analysis.models.prediction import matched_values
+from hdviz.analysis.preprocessing.pipeline import Preprocessing
+from hdviz.progress import Steps, part
 from hdviz.rules.geometry import reciprocal
 
 _BLOCK, _ROUNDING = 2**20, 1e-12

@@ -11,8 +11,8 @@ from hdviz.experiments.planning.goal import UNLIMITED, Forecast
 from hdviz.experiments.planning.plan import Plan
 from hdviz.experiments.planning.search import MOST_PLANNED_SAMPLES
 from hdviz.experiments.planning.trials import Measured
-from hdviz.jobs import Steps, part
 from hdviz.model.setting import Setting
+from hdviz.progress import Steps, part
 from hdviz.theory.exact import exact_laws
 
 _ROUNDS = 14

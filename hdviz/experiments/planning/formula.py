@@ -6,14 +6,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.estimates import (
+from hdviz.analysis.estimates.quantities import (
     FEWEST_FOR_TRACE,
-    Study,
+    EstimationSet,
     estimated_moments,
     predicted_errors,
     resampled_moments,
 )
-from hdviz.analysis.validation import Validation
+from hdviz.analysis.validation.result import Validation
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
 from hdviz.experiments.planning.correction import by_formula, by_measuring
@@ -32,8 +32,8 @@ from hdviz.experiments.planning.plan import Emphasis, Plan
 from hdviz.experiments.planning.search import least
 from hdviz.experiments.planning.subsampling import effective_size
 from hdviz.experiments.planning.trials import Measured
-from hdviz.jobs import Steps, finish
 from hdviz.model.scenario import MOST_POPULATIONS
+from hdviz.progress import Steps, finish
 from hdviz.theory.moments import Moments
 
 
@@ -47,11 +47,11 @@ def _around(estimate: Floats, resampled: Floats) -> Floats:
 class FormulaPilot:
     """What the formula needs of a study. It takes a moment to make, and then serves any targets."""
 
-    study: Study
+    study: EstimationSet
     halves: Moments | None
 
     @classmethod
-    def of(cls, study: Study) -> Self:
+    def of(cls, study: EstimationSet) -> Self:
         if len(study.labels) > MOST_POPULATIONS:
             raise InputError(
                 f"The pilot has {len(study.labels)} classes, and the formula takes at most "

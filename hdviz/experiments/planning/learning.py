@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from hdviz.analysis.evidence.learners import Learner, method_of
-from hdviz.analysis.procedure import Procedure
-from hdviz.analysis.samples import Samples
+from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.learners.procedure import Procedure
+from hdviz.analysis.validation.learners import Learner, method_of
 from hdviz.arrays import Integers
 from hdviz.errors import Argument, InputError
 from hdviz.experiments.planning.extrapolation import (
@@ -18,16 +18,16 @@ from hdviz.experiments.planning.extrapolation import (
     central_range,
 )
 from hdviz.experiments.planning.subsampling import Subsampler
-from hdviz.jobs import Steps, finish
+from hdviz.model.seeds import read_seed
 from hdviz.model.sizes import FIXED_SIZE
-from hdviz.simulation.runner import SEED
+from hdviz.progress import Steps, finish
 
 
 def curve_steps(samples: Samples, classifier: Any, seed: int) -> Steps[LikelyCurves]:
     method = method_of(classifier)
     yield 0.0
     learner = Learner(samples.joined(), method)
-    observed = yield from Subsampler(learner, int(SEED.read(seed, "seed"))).steps()
+    observed = yield from Subsampler(learner, read_seed(seed)).steps()
     means_only = (
         isinstance(method, Procedure) and method.from_means and not method.preprocessing.select
     )

@@ -5,17 +5,17 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from hdviz.analysis.estimates import Study
-from hdviz.analysis.evidence.assessment import Assessment
-from hdviz.analysis.inspection.summary import own_procedure
-from hdviz.analysis.procedure import AUTO, Procedure
-from hdviz.analysis.samples import Samples
+from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.estimates.quantities import EstimationSet
+from hdviz.analysis.estimates.summary import own_procedure
+from hdviz.analysis.learners.procedure import AUTO, Procedure
+from hdviz.analysis.validation.cross_validation import Assessment
 from hdviz.experiments.planning.formula import FormulaPilot
 from hdviz.experiments.planning.goal import Goal
 from hdviz.experiments.planning.learning import curve_steps
 from hdviz.experiments.planning.pilot_plan import PilotPlan, plan_from_curves
-from hdviz.jobs import finish
 from hdviz.model.parts import Choice
+from hdviz.progress import finish
 
 METHOD = Choice("Method", {"curve": "Learning curve", "formula": "Formula, paper's rule"})
 
@@ -80,7 +80,7 @@ def plan_from_pilot(
     goal = Goal.read(len(samples.labels), targets, costs, move_threshold and by_formula)
     if by_formula:
         procedure = papers_rule(own_procedure(classifier))
-        pilot = FormulaPilot.of(Study.of(samples, procedure.preprocessing))
+        pilot = FormulaPilot.of(EstimationSet.of(samples, procedure.preprocessing))
         return pilot.plan(Assessment(samples, procedure, seed).result(), goal)
     curves = finish(curve_steps(samples, classifier, seed))
     validation = Assessment(samples, classifier, seed).result()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.validation import Validation
+from hdviz.analysis.validation.result import Validation
 from hdviz.arrays import Floats, Integers
 from hdviz.experiments.planning.extrapolation import (
     COVERAGE,

@@ -13,9 +13,9 @@ from hdviz.experiments.planning.correction import by_exact_law, by_formula, by_m
 from hdviz.experiments.planning.goal import UNLIMITED, Forecast, Goal
 from hdviz.experiments.planning.plan import Plan
 from hdviz.experiments.planning.trials import Trials, confusion_at
-from hdviz.jobs import Steps, finish
 from hdviz.model.scenario import DIMENSION, Scenario, read_scenario
 from hdviz.model.setting import Setting
+from hdviz.progress import Steps, finish
 from hdviz.simulation.experiments import Confusion
 from hdviz.simulation.runner import Batch, run_experiment, single_threaded_blas
 from hdviz.theory.exact import exact_seconds, why_no_exact

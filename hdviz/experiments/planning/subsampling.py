@@ -6,13 +6,13 @@ from statistics import fmean
 
 import numpy as np
 
-from hdviz.analysis.evidence.batches import batch_splits
-from hdviz.analysis.evidence.folds import deal_folds, train_and_test
-from hdviz.analysis.evidence.learners import Learner
-from hdviz.analysis.samples import class_table
+from hdviz.analysis.checks.samples import class_table
+from hdviz.analysis.folds import deal_folds, train_and_test
+from hdviz.analysis.validation.batches import batch_splits
+from hdviz.analysis.validation.learners import Learner
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
-from hdviz.jobs import Steps, part
+from hdviz.progress import Steps, part
 
 FOLDS = 8
 LEVELS = 5

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from hdviz.analysis.evidence.intervals import Z_95, wilson
+from hdviz.analysis.validation.intervals import Z_95, wilson
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
 from hdviz.experiments.planning.goal import UNLIMITED
 from hdviz.experiments.planning.rehearsal import MOST_DRAWN, NEW_POINTS, Rehearsal, ScoreTerms
-from hdviz.jobs import Steps
 from hdviz.model.setting import Setting
+from hdviz.progress import Steps
 from hdviz.simulation.experiments import Confusion
 from hdviz.simulation.runner import Experiment, run_experiment
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdviz.analysis.estimates import Study, estimated_moments, geometry_of
-from hdviz.analysis.validation import margins
+from hdviz.analysis.estimates.quantities import EstimationSet, estimated_moments, geometry_of
+from hdviz.analysis.validation.result import margins
 from hdviz.arrays import Floats
 from hdviz.experiments.normality import draw_statistic
 from hdviz.model.scenario import Scenario
@@ -45,7 +45,7 @@ class HeldOutDecisions(NamedTuple):
     bound: float  # (3.2) from the study's own estimates, averaged over its samples
 
 
-def held_out_decisions(study: Study, features: int) -> HeldOutDecisions:
+def held_out_decisions(study: EstimationSet, features: int) -> HeldOutDecisions:
     """The paper's rule by leave-one-out, on the first features of one random order."""
     chosen = np.random.default_rng(0).permutation(study.values.shape[1])[:features]
     geometry = geometry_of(study.values[:, chosen], study.classes)

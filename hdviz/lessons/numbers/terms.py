@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdviz.analysis.evidence.intervals import Z_95
+from hdviz.analysis.validation.intervals import Z_95
 from hdviz.experiments.curves import simulate_errors
 from hdviz.experiments.normality import draw_statistic, kappa_shares, theoretical_laws
 from hdviz.model.scenario import Scenario

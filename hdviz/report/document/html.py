@@ -8,26 +8,26 @@ from typing import Any
 
 import pandas as pd
 
+from hdviz.analysis.upload.analysis import Analysis
+from hdviz.analysis.upload.new_samples import NewSamples
 from hdviz.charts import style
 from hdviz.charts.plotly_js import plotly_script_path
 from hdviz.data.limits import MAX_SAMPLES
 from hdviz.jobs import Job
 from hdviz.report import tables
-from hdviz.report.case import Case
 from hdviz.report.document.script import python_script
-from hdviz.report.new_samples import NewSamples
-from hdviz.report.panels.checks import batch_panels, check_panels
-from hdviz.report.panels.features import FDR_SOURCE, METHOD, feature_panels
-from hdviz.report.panels.panel import Panel, is_empty
-from hdviz.report.panels.predictions import (
-    external_panels,
+from hdviz.report.exhibits.checks import batch_exhibits, check_exhibits
+from hdviz.report.exhibits.exhibit import Exhibit, is_empty
+from hdviz.report.exhibits.features import FDR_SOURCE, METHOD, feature_exhibits
+from hdviz.report.exhibits.predictions import (
+    external_exhibits,
     forecast_for,
-    new_batch_panels,
-    new_map_panels,
-    prediction_panels,
+    new_batch_exhibits,
+    new_map_exhibits,
+    prediction_exhibits,
 )
-from hdviz.report.panels.results import result_panels
-from hdviz.report.panels.theory import theory_panels
+from hdviz.report.exhibits.results import result_exhibits
+from hdviz.report.exhibits.theory import theory_exhibits
 from hdviz.report.sentences.data import describe_data
 from hdviz.report.sentences.methods import methods_paragraph, references
 
@@ -42,27 +42,33 @@ _DRAW = """for (const plot of document.querySelectorAll("[data-figure]")) {
 class Report:
     """`notes` are plain sentences on where the data come from and how they were read."""
 
-    case: Case
+    analysis: Analysis
     new: NewSamples | None
     notes: Sequence[str]
 
     def __post_init__(self) -> None:
-        case, new = self.case, self.new
-        self.python = python_script(case, new)
-        self._forecast = job = forecast_for(case, new) if new else None
+        analysis, new = self.analysis, self.new
+        self.python = python_script(analysis, new)
+        self._forecast = job = forecast_for(analysis, new) if new else None
         predicted = {}
         if new and job:
-            predicted = new_batch_panels(case) | prediction_panels(job) | new_map_panels(case, new)
-        self.sections: dict[str, Mapping[str, Panel]] = {
-            "Result": result_panels(case),
-            "Check of the data": check_panels(case),
-            "Batches": batch_panels(case),
-            "Features": feature_panels(case),
+            predicted = (
+                new_batch_exhibits(analysis)
+                | prediction_exhibits(job)
+                | new_map_exhibits(analysis, new)
+            )
+        self.sections: dict[str, Mapping[str, Exhibit]] = {
+            "Result": result_exhibits(analysis),
+            "Check of the data": check_exhibits(analysis),
+            "Batches": batch_exhibits(analysis),
+            "Features": feature_exhibits(analysis),
             "New samples": predicted,
-            "External validation": external_panels(job, case.samples.labels, case.positive)
+            "External validation": external_exhibits(
+                job, analysis.samples.labels, analysis.positive
+            )
             if job
             else {},
-            "The theory, on these data": theory_panels(case),
+            "The theory, on these data": theory_exhibits(analysis),
         }
 
     @property
@@ -72,21 +78,25 @@ class Report:
 
     @property
     def methods_jobs(self) -> list[Job[Any]]:
-        return [self.case.trials[0].verdict, *([self._forecast] if self._forecast else [])]
+        return [self.analysis.evaluations[0].verdict, *([self._forecast] if self._forecast else [])]
 
     def methods(self) -> str:
         """Two paragraphs and their references, with blank lines between."""
-        chosen = self.case.trials[0]
+        chosen = self.analysis.evaluations[0]
         result = chosen.result or chosen.validation.result()
         forecast = self._forecast.value if self._forecast else None
         text = methods_paragraph(chosen.samples, result, forecast.external if forecast else None)
-        if threshold := self.case.threshold:
+        if threshold := self.analysis.threshold:
             text += f" For new samples the threshold was moved by hand, from 0 to {threshold:.4g}."
         return "\n\n".join([text, METHOD, *sorted([*references(result), FDR_SOURCE.full])])
 
     def html(self) -> str:
         """With whatever has been worked out."""
-        chosen, data, title = self.case.trials[0], self.case.data, escape(self.case.title)
+        chosen, data, title = (
+            self.analysis.evaluations[0],
+            self.analysis.data,
+            escape(self.analysis.title),
+        )
         lead = escape((chosen.result or chosen.validation.result()).headline)
         left_out = tables.html_table(tables.left_out_table(data))
         parts = [
@@ -99,30 +109,30 @@ class Report:
             f"<h3>Left out of the file</h3>{left_out}" if data.left_out else "",
             f"<h2>Python that reproduces this</h2><pre>{escape(self.python)}</pre>",
         ]
-        return _document(self.case.title, "\n".join(parts))
+        return _document(self.analysis.title, "\n".join(parts))
 
 
-def _section(title: str, shown: Mapping[str, Panel]) -> str:
-    figures = "".join(map(_panel, shown.values()))
+def _section(title: str, shown: Mapping[str, Exhibit]) -> str:
+    figures = "".join(map(_exhibit, shown.values()))
     return f"<h2>{title}</h2><section>{figures}</section>" if figures else ""
 
 
-def _panel(panel: Panel) -> str:
-    if panel.optional and is_empty(panel.content()):
+def _exhibit(exhibit: Exhibit) -> str:
+    if exhibit.optional and is_empty(exhibit.content()):
         return ""
-    content = panel.problem or panel.content()
+    content = exhibit.problem or exhibit.content()
     if isinstance(content, pd.DataFrame):
         body = tables.html_table(content, MAX_SAMPLES)
     elif isinstance(content, dict):
         figure = escape(style.to_json(content))
-        body = f'<div data-figure="{figure}" style="height:{panel.height}px"></div>'
+        body = f'<div data-figure="{figure}" style="height:{exhibit.height}px"></div>'
     elif isinstance(content, tuple):
         body = "".join(f'<p class="warning">{escape(note)}</p>' for note in content)
     else:
         body = f"<p>{escape(content or 'Not worked out.')}</p>"
-    title = f"<h3>{escape(panel.title)}</h3>" if panel.title else ""
-    caption = f"<figcaption>{escape(panel.caption)}</figcaption>" if panel.caption else ""
-    width = "wide" if panel.wide or not panel.title else "half"
+    title = f"<h3>{escape(exhibit.title)}</h3>" if exhibit.title else ""
+    caption = f"<figcaption>{escape(exhibit.caption)}</figcaption>" if exhibit.caption else ""
+    width = "wide" if exhibit.wide or not exhibit.title else "half"
     return f'<figure class="{width}">{title}{body}{caption}</figure>'
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from hdviz.analysis.evidence.external import class_positions
-from hdviz.report.case import Case
-from hdviz.report.new_samples import NewSamples
+from hdviz.analysis.upload.analysis import Analysis
+from hdviz.analysis.upload.new_samples import NewSamples
+from hdviz.analysis.validation.external import class_positions
 
 
 def read_call(name: str, labels: str | None, arguments: Mapping[str, Any]) -> str:
@@ -16,21 +16,21 @@ def read_call(name: str, labels: str | None, arguments: Mapping[str, Any]) -> st
     return "hdviz.read_dataset(\n" + "".join(f"    {line},\n" for line in lines) + ")"
 
 
-def python_script(case: Case, new: NewSamples | None = None) -> str:
-    parts = _validating(case), _inspecting(case), _predicting(case, new)
-    return "\n\n".join([case.python, *map("\n".join, parts)])
+def python_script(analysis: Analysis, new: NewSamples | None = None) -> str:
+    parts = _validating(analysis), _inspecting(analysis), _predicting(analysis, new)
+    return "\n\n".join([analysis.python, *map("\n".join, parts)])
 
 
-def _validating(case: Case) -> list[str]:
-    given = f"X, y, groups, batches, seed={case.seed}"
+def _validating(analysis: Analysis) -> list[str]:
+    given = f"X, y, groups, batches, seed={analysis.seed}"
     lines = [
         "print(hdviz.check_data(X, y, groups))",
         f"result = hdviz.cross_validate(classifier, {given})",
         "print(result)",
     ]
-    if len(case.samples.labels) == 2:
-        lines.append(f"print(result.at_threshold({case.in_force!r}))")
-    for paper in case.trials[1:]:
+    if len(analysis.samples.labels) == 2:
+        lines.append(f"print(result.at_threshold({analysis.in_force!r}))")
+    for paper in analysis.evaluations[1:]:
         lines += [
             f"paper = hdviz.cross_validate({paper.procedure.source}, {given})",
             "print(paper)",
@@ -38,8 +38,8 @@ def _validating(case: Case) -> list[str]:
     return lines
 
 
-def _inspecting(case: Case) -> list[str]:
-    given = f"classifier, X, y, groups=groups, seed={case.seed}"
+def _inspecting(analysis: Analysis) -> list[str]:
+    given = f"classifier, X, y, groups=groups, seed={analysis.seed}"
     return [
         f"features = hdviz.rank_features({given})",
         f"panels = hdviz.panel_errors({given})",
@@ -48,11 +48,13 @@ def _inspecting(case: Case) -> list[str]:
     ]
 
 
-def _predicting(case: Case, new: NewSamples | None) -> list[str]:
-    moved = f".set_params(threshold={case.threshold!r})" if case.threshold else ""
+def _predicting(analysis: Analysis, new: NewSamples | None) -> list[str]:
+    moved = f".set_params(threshold={analysis.threshold!r})" if analysis.threshold else ""
     lines = [f"model = classifier{moved}.fit(X, y, groups)"]
     marks = (
-        f", missing={case.data.layout.missing_marks!r}" if case.data.layout.missing_marks else ""
+        f", missing={analysis.data.layout.missing_marks!r}"
+        if analysis.data.layout.missing_marks
+        else ""
     )
     lines.append(f'# To keep it: hdviz.save_model(model, "model.hdviz"{marks})')
     if new is None:
@@ -60,10 +62,10 @@ def _predicting(case: Case, new: NewSamples | None) -> list[str]:
     absent = ", allow_absent=True" if len(new.absent) else ""
     if new.python:
         lines += [f"new = {new.python}", f"new = hdviz.match_features(new, data{absent})"]
-    elif case.reading:
+    elif analysis.reading:
         lines.append("new = data.features[~known]")
     lines += ["predictions = hdviz.predict(model, new)", "print(predictions)"]
-    if (class_positions(case.samples.labels, pd.Index(new.data.labels.dropna())) >= 0).any():
+    if (class_positions(analysis.samples.labels, pd.Index(new.data.labels.dropna())) >= 0).any():
         lines += [
             'if (new.labels.notna().to_numpy() & ~predictions.table["trained_on"]).any():',
             "    external = hdviz.validate_external(model, new.features, new.labels, new.subjects)",

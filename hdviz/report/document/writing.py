@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.procedure import procedure_of
-from hdviz.analysis.samples import Samples
+from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.learners.procedure import procedure_of
+from hdviz.analysis.upload.analysis import Analysis
+from hdviz.analysis.upload.new_samples import NewSamples, unlabelled_rows
+from hdviz.analysis.upload.workbench import Workbench
 from hdviz.data.dataset import Dataset
 from hdviz.errors import InputError, quoted, require
-from hdviz.report.analyses import Analyses
-from hdviz.report.case import Case
+from hdviz.model.seeds import read_seed
 from hdviz.report.document.html import Report
-from hdviz.report.new_samples import NewSamples, unlabelled_rows
-from hdviz.simulation.runner import SEED
 
 
 def write_report(
@@ -78,9 +78,9 @@ def write_report(
         text = f"classifier is {quoted(classifier)}. Give an AutoClassifier or DistanceClassifier."
         raise InputError(text, code="wrong_type", argument="classifier")
     data = _dataset(X, y, groups, batches)
-    case = Case(str(title), Analyses(data), procedure, int(SEED.read(seed, "seed")), "")
-    samples = unlabelled_rows(case.analyses) if new is None else _new_samples(new, data)
-    report = Report(case, samples, data.notes)
+    analysis = Analysis(str(title), Workbench(data), procedure, read_seed(seed), "")
+    samples = unlabelled_rows(analysis.workbench) if new is None else _new_samples(new, data)
+    report = Report(analysis, samples, data.notes)
     for job in report.methods_jobs:
         job.result()  # without these there is no report, so their problems are raised
     for job in report.jobs:

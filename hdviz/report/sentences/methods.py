@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from hdviz.analysis.evidence.external import ExternalValidation
-from hdviz.analysis.evidence.headline import p_text
-from hdviz.analysis.evidence.learners import Foreign
-from hdviz.analysis.evidence.performance import Performance, percent, span
-from hdviz.analysis.preprocessing import NORMALISATIONS, Preprocessing
-from hdviz.analysis.procedure import Procedure
-from hdviz.analysis.samples import Samples
-from hdviz.analysis.validation import Validation
-from hdviz.phrases import counted, listed, named
+from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.learners.procedure import Procedure
+from hdviz.analysis.preprocessing.pipeline import NORMALISATIONS, Preprocessing
+from hdviz.analysis.validation.external import ExternalValidation
+from hdviz.analysis.validation.headline import p_text
+from hdviz.analysis.validation.learners import Foreign
+from hdviz.analysis.validation.performance import Performance
+from hdviz.analysis.validation.result import Validation
+from hdviz.phrases import counted, listed, named, percent, span
 from hdviz.report.sentences import citations
 from hdviz.report.sentences.citations import Citation
 from hdviz.rules.catalog import RULES

@@ -6,15 +6,15 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from hdviz.analysis.procedure import TITLES
+from hdviz.analysis.learners.procedure import TITLES
+from hdviz.analysis.upload.analysis import Analysis
+from hdviz.analysis.upload.workbench import PAPER
 from hdviz.phrases import counted, named
-from hdviz.report.analyses import PAPER
-from hdviz.report.case import Case
 from hdviz.report.document.script import python_script
 from hdviz.report.tables import TABLE_STYLE
 from hdviz.ui.classify.placeholders import Placeholders, head_start
 from hdviz.ui.classify.reading import SavedModel
-from hdviz.ui.classify.session import RULE, TAB, TABS, current_case, current_reading, visitor
+from hdviz.ui.classify.session import RULE, TAB, TABS, current_analysis, current_reading, visitor
 from hdviz.ui.classify.tabs.data import data_tab, show_needs, show_reading
 from hdviz.ui.classify.tabs.features import features_tab
 from hdviz.ui.classify.tabs.predict import new_samples_box, predict_tab, predict_with_model
@@ -48,9 +48,9 @@ def _data_box() -> None:
     upload_box("Classify your own data", "data", _FORMATS)
 
 
-def _headline(case: Case, pending: str) -> str:
+def _headline(analysis: Analysis, pending: str) -> str:
     """The most that can be said so far. The paper's rule is quickest, so it speaks first."""
-    chosen, paper = case.trials[0], case.trials[-1]
+    chosen, paper = analysis.evaluations[0], analysis.evaluations[-1]
     if problem := chosen.validation.problem or chosen.verdict.problem:
         return f"There is no result with these settings. {worded(problem)}"
     if chosen.result:
@@ -73,8 +73,8 @@ class ClassifyPage:
         self._size += f" · {reading.size}" * bool(reading.size)
         if model := visitor().shown_model:
             self._draw_model(model)
-        elif reading.analyses:
-            self._draw_case(current_case())
+        elif reading.workbench:
+            self._draw_analysis(current_analysis())
         else:
             sentence = "These data cannot be classified yet. What they need is just below."
             self._draw_top(_TITLE, sentence, _data_box)
@@ -104,20 +104,20 @@ class ClassifyPage:
         self._draw_top("Which class are the new samples?", as_text(sentence), new_samples_box)
         predict_with_model(model, self._places)
 
-    def _draw_case(self, case: Case) -> None:
-        self._places = places = Placeholders(python_script(case))
-        chosen, paper = case.trials[0], case.trials[-1]
-        head_start(paper.glance, case.samples.values.size)
+    def _draw_analysis(self, analysis: Analysis) -> None:
+        self._places = places = Placeholders(python_script(analysis))
+        chosen, paper = analysis.evaluations[0], analysis.evaluations[-1]
+        head_start(paper.glance, analysis.samples.values.size)
         headline = [paper.glance, chosen.validation, chosen.verdict]
-        places.watch(headline, lambda: lead.markdown(_headline(case, places.pending)))
-        lead = self._draw_top(_TITLE, _headline(case, places.pending), _data_box)
+        places.watch(headline, lambda: lead.markdown(_headline(analysis, places.pending)))
+        lead = self._draw_top(_TITLE, _headline(analysis, places.pending), _data_box)
         places.need([paper.glance])
         places.defer([chosen.verdict, chosen.ranking, chosen.panels, paper.verdict])
         with _open_tab():
-            if case.procedure.obstacle(case.samples) and TAB.get() not in _WITHOUT_THE_RULE:
+            if analysis.procedure.obstacle(analysis.samples) and TAB.get() not in _WITHOUT_THE_RULE:
                 st.button("Use the paper's rule", type="primary", on_click=RULE.set, args=[PAPER])
             else:
-                _TABS[TAB.get()](case, places)
+                _TABS[TAB.get()](analysis, places)
         places.need(headline)
 
     def complete(self) -> None:

@@ -12,7 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from hdviz.charts.results import waiting
 from hdviz.charts.style import Figure
 from hdviz.jobs import Job
-from hdviz.report.panels.panel import Panel, is_empty
+from hdviz.report.exhibits.exhibit import Exhibit, is_empty
 from hdviz.report.tables import html_table
 from hdviz.ui.chart import Chart
 from hdviz.ui.classify.wording import worded
@@ -60,59 +60,59 @@ class Placeholders:
         """Call before the first drawing: another visitor may finish a shared job at any time."""
         self._watchers.append(([job for job in jobs if not job.finished], redraw))
 
-    def show(self, name: str, panel: Panel) -> None:
+    def show(self, name: str, exhibit: Exhibit) -> None:
         def if_any() -> None:
-            if not is_empty(panel.content()):
-                self._draw(name, panel)
+            if not is_empty(exhibit.content()):
+                self._draw(name, exhibit)
 
-        if panel.optional:
-            self.when_ready(panel.jobs, if_any, quiet=True)
+        if exhibit.optional:
+            self.when_ready(exhibit.jobs, if_any, quiet=True)
         else:
-            self._draw(name, panel)
+            self._draw(name, exhibit)
 
-    def grid(self, panels: Mapping[str, Panel], *rows: Sequence[str]) -> None:
-        """The named panels side by side, a row at a time. A name that is absent is passed over."""
+    def grid(self, exhibits: Mapping[str, Exhibit], *rows: Sequence[str]) -> None:
+        """The named exhibits side by side, a row at a time. An absent name is passed over."""
         for row in rows:
-            if len(names := [name for name in row if name in panels]) == 1:
-                self.show(names[0], panels[names[0]])
+            if len(names := [name for name in row if name in exhibits]) == 1:
+                self.show(names[0], exhibits[names[0]])
             elif names:
                 for name, column in zip(names, halves(names[0], len(names)), strict=True):
                     with column:
-                        self.show(name, panels[name])
+                        self.show(name, exhibits[name])
 
-    def _draw(self, name: str, panel: Panel) -> None:
+    def _draw(self, name: str, exhibit: Exhibit) -> None:
         def figure() -> Figure:
-            if isinstance(content := panel.content(), dict):
+            if isinstance(content := exhibit.content(), dict):
                 return content
-            return waiting("" if panel.problem else self.pending, panel.rows)
+            return waiting("" if exhibit.problem else self.pending, exhibit.rows)
 
         def fill() -> None:
-            content = None if panel.height else panel.content()
-            if panel.problem:
-                slot.warning(worded(panel.problem))
+            content = None if exhibit.height else exhibit.content()
+            if exhibit.problem:
+                slot.warning(worded(exhibit.problem))
             elif isinstance(content, pd.DataFrame):
                 slot.html(html_table(content))
             elif isinstance(content, tuple):
                 slot.warning("\n\n".join(map(worded, content)), icon=":material/warning:")
-            elif not panel.height:
+            elif not exhibit.height:
                 # An empty slot would go on showing the last run's result.
                 slot.markdown(as_text(content or self.pending))
 
         def redraw() -> None:
             fill()
-            if panel.height:
+            if exhibit.height:
                 chart.redraw(figure())
 
-        self.need(panel.jobs)
-        self.watch(panel.jobs, redraw)
-        if panel.title:
-            st.subheader(as_text(panel.title), anchor=False)
-        if panel.height:
-            chart = Chart(name, figure(), f"{panel.height}px")
+        self.need(exhibit.jobs)
+        self.watch(exhibit.jobs, redraw)
+        if exhibit.title:
+            st.subheader(as_text(exhibit.title), anchor=False)
+        if exhibit.height:
+            chart = Chart(name, figure(), f"{exhibit.height}px")
         slot = st.empty()
         fill()
-        if panel.caption:
-            st.caption(as_text(panel.caption))
+        if exhibit.caption:
+            st.caption(as_text(exhibit.caption))
 
     def when_ready(
         self, jobs: Jobs, draw: Callable[[], object], quiet: bool = False, anyway: bool = False

@@ -9,15 +9,15 @@ from typing import Any
 
 import pandas as pd
 
-from hdviz.analysis.procedure import Fitted
+from hdviz.analysis.learners.procedure import Fitted
+from hdviz.analysis.upload.new_samples import NewSamples
+from hdviz.analysis.upload.workbench import Workbench
 from hdviz.data.examples import EXAMPLES
 from hdviz.data.layout import OF_LABELS, UNDOES
 from hdviz.data.reading import Dataset, Layout, Proposal, Source, apply, propose
 from hdviz.errors import Argument, InputError, Note
 from hdviz.jobs import Job
-from hdviz.report.analyses import Analyses
 from hdviz.report.document.script import read_call
-from hdviz.report.new_samples import NewSamples
 from hdviz.report.sentences.data import describe_data
 
 MOST_CLASSES = 50
@@ -45,7 +45,7 @@ class Reading:
     source: Source
     labels: Source | None = None
     corrections: Layout = field(default_factory=Layout)
-    training: Analyses | Fitted | None = None
+    training: Workbench | Fitted | None = None
     allow_absent: bool = False
     example: str = ""  # a key of EXAMPLES
     # The corrections that a change of some part undid, by that part and its value before.
@@ -58,7 +58,7 @@ class Reading:
         self.serial = next(_serials)
         self.proposal: Proposal | None = None
         self.data: Dataset | None = None
-        self.analyses: Analyses | None = None
+        self.workbench: Workbench | None = None
         self.new: NewSamples | None = None
         self.problem = Note()
         try:
@@ -70,7 +70,7 @@ class Reading:
     def _read(self) -> None:
         training: Dataset | pd.Index | None = None
         inherited, known = Layout(), pd.Index([])
-        if isinstance(self.training, Analyses):
+        if isinstance(self.training, Workbench):
             training = data = self.training.data
             inherited, known = data.layout.for_new_samples(), data.features.columns
         elif self.training:
@@ -91,11 +91,11 @@ class Reading:
                 code="too_many_classes",
             )
         else:
-            self.analyses = Analyses(self.data)
+            self.workbench = Workbench(self.data)
 
     @property
     def usable(self) -> bool:
-        return bool(self.analyses or self.new)
+        return bool(self.workbench or self.new)
 
     @property
     def labelled(self) -> bool:
@@ -153,4 +153,4 @@ def example_new_samples(key: str) -> Reading | None:
     if not (file := EXAMPLES[key].new_samples_file):
         return None
     source = replace(EXAMPLES[key], file=file).source()
-    return Reading(source, training=example_reading(key).analyses, example=key)
+    return Reading(source, training=example_reading(key).workbench, example=key)

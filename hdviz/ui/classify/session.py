@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
-from hdviz.analysis.preprocessing import Preprocessing
-from hdviz.analysis.procedure import TITLES, Fitted, Procedure
+from hdviz.analysis.learners.procedure import TITLES, Fitted, Procedure
+from hdviz.analysis.preprocessing.pipeline import Preprocessing
+from hdviz.analysis.upload.analysis import Analysis
+from hdviz.analysis.upload.workbench import Workbench
 from hdviz.data.examples import EXAMPLES
 from hdviz.data.limits import MAX_LINES
 from hdviz.errors import InputError
 from hdviz.model.parts import Number
-from hdviz.report.analyses import Analyses
-from hdviz.report.case import Case
 from hdviz.ui.classify.positive import default_positive
 from hdviz.ui.classify.reading import Reading, SavedModel, example_new_samples, example_reading
 from hdviz.ui.classify.shelf import Shelf
@@ -116,7 +116,7 @@ def set_positive(index: int) -> None:
     visitor().positive = current_reading().origin, index
 
 
-def current_case() -> Case:
+def current_analysis() -> Analysis:
     """The data now on the Classify page, with its settings."""
     reading = current_reading()
     if visitor().shown_model:
@@ -124,27 +124,29 @@ def current_case() -> Case:
             "The Classify page is showing a saved model, which has no samples. Choose data there.",
             code="not_ready",
         )
-    if reading.analyses is None:
+    if reading.workbench is None:
         raise InputError(
             f"{reading.title} cannot be used yet. The Classify page says what it needs.",
             code="not_ready",
         )
     (key, threshold), (origin, positive) = visitor().threshold, visitor().positive
-    return Case(
+    return Analysis(
         reading.title,
-        reading.analyses,
+        reading.workbench,
         current_procedure(),
         SEED.get(),
         reading.python,
         threshold if key == _threshold_key() else 0,
-        positive if origin == reading.origin else default_positive(reading.analyses.samples.labels),
+        positive
+        if origin == reading.origin
+        else default_positive(reading.workbench.samples.labels),
     )
 
 
-def current_training() -> Analyses | Fitted | None:
+def current_training() -> Workbench | Fitted | None:
     """What new samples are read against."""
     model = visitor().shown_model
-    return model.fitted if model else current_reading().analyses
+    return model.fitted if model else current_reading().workbench
 
 
 def new_shelf() -> Shelf:

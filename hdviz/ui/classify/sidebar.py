@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from hdviz.analysis.procedure import TITLES
+from hdviz.analysis.learners.procedure import TITLES
 from hdviz.data.examples import EXAMPLES
 from hdviz.ui.classify import session
 from hdviz.ui.classify.reading import Reading

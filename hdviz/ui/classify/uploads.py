@@ -6,13 +6,13 @@ from functools import partial
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from hdviz.analysis.procedure import Fitted
-from hdviz.analysis.training.storage import SUFFIX, read_model
+from hdviz.analysis.learners.procedure import Fitted
+from hdviz.analysis.models.storage import SUFFIX, read_model
+from hdviz.analysis.upload.workbench import Workbench
 from hdviz.data.limits import MAX_BYTES
 from hdviz.data.reading import Source, load
 from hdviz.errors import InputError, Note
 from hdviz.phrases import listed
-from hdviz.report.analyses import Analyses
 from hdviz.ui.classify.reading import Reading, SavedModel
 from hdviz.ui.classify.session import (
     OWN_DATA,
@@ -93,7 +93,7 @@ def _take_new(*files: Source) -> None:
 
 
 def _read(
-    shelf: Shelf, files: Sequence[Source], training: Analyses | Fitted | None = None
+    shelf: Shelf, files: Sequence[Source], training: Workbench | Fitted | None = None
 ) -> Reading:
     """A table and its label file may come together or one after the other, in either order."""
     reading = Reading(files[0], files[1] if files[1:] else None, training=training)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from hdviz.analysis.evidence.intervals import wilson
+from hdviz.analysis.validation.intervals import wilson
 from hdviz.charts import normality as charts
 from hdviz.charts.style import Figure, dimension_label, with_slider
 from hdviz.experiments.normality import (

@@ -17,9 +17,10 @@ from hdviz.experiments import plane as planes
 from hdviz.experiments.boundaries import Boundary, boundary_key, boundary_steps
 from hdviz.experiments.phase import CELLS, exact_dims, phase_steps
 from hdviz.experiments.plane import SPIKE, Axis, Plane
-from hdviz.jobs import Job, Steps, finish
+from hdviz.jobs import Job
 from hdviz.model.parameters import Parameter, parameters
 from hdviz.model.scenario import Scenario
+from hdviz.progress import Steps, finish
 from hdviz.report.downloads import Provenance
 from hdviz.report.sentences.phase import phase_caption, phase_sentence, spike_note
 from hdviz.report.theory_tables import phase_latex, python_for_phase

@@ -3,7 +3,8 @@
 from hdviz.errors import InputError, quoted
 from hdviz.experiments.design import Design, P
 from hdviz.model.parts import LARGEST, Number
-from hdviz.simulation.runner import REPLICATES, SEED
+from hdviz.model.seeds import SEED
+from hdviz.simulation.runner import REPLICATES
 from hdviz.ui.explore.axis import Recipe
 from hdviz.ui.explore.settings import PAGE_DIMENSION
 from hdviz.ui.links import decode_scenario, encode_scenario

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from hdviz.analysis.procedure import AUTO
+from hdviz.analysis.learners.procedure import AUTO
 from hdviz.experiments.contestants import BAYES, RULE_TITLES, Lineup, key_of, parts_of, title_of
 from hdviz.model.parts import read_list
 from hdviz.model.presets import PRESETS

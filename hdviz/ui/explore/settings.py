@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from hdviz.charts.style import dimension_label
+from hdviz.model import seeds
 from hdviz.model.parts import Number
 from hdviz.simulation import runner
 from hdviz.ui.state import SCENARIO, in_link, linked_number, linked_numbers
@@ -20,7 +21,7 @@ PAGE_DIMENSION = Number("p", 1, LARGEST_P, (2, 1024), 1, whole=True)
 P_RANGE = linked_numbers("p", (2, 1024), PAGE_DIMENSION, range(2, 3))
 REPLICATES = linked_number("replicates", 2000, runner.REPLICATES)
 SHOWN_P = linked_number("at", 256, PAGE_DIMENSION)
-SEED = linked_number("seed", 0, runner.SEED)
+SEED = linked_number("seed", 0, seeds.SEED)
 # The p of the phase diagram's cell that led here, or 0.
 MARKED_P = linked_number("mark", 0, Number("p", 0, LARGEST_P, (0, 1024), 1, whole=True))
 _OWN_RANGE = "own range of p"
@@ -96,4 +97,4 @@ def replicates_and_seed() -> None:
             runner.REPLICATES, "replicates", REPLICATES.get(), REPLICATES.set, typed=True
         )
     with right:
-        number_control(runner.SEED, "seed", SEED.get(), SEED.set, typed=True)
+        number_control(seeds.SEED, "seed", SEED.get(), SEED.set, typed=True)

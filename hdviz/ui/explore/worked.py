@@ -10,7 +10,8 @@ from hdviz.arrays import Floats
 from hdviz.charts.curves import Curves
 from hdviz.experiments.curves import tally_errors, theory_table
 from hdviz.experiments.design import Design
-from hdviz.jobs import Job, Steps
+from hdviz.jobs import Job
+from hdviz.progress import Steps
 from hdviz.report.downloads import Provenance, what_is_missing
 from hdviz.report.snippets import python_for_errors
 from hdviz.simulation.experiments import Confusion

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from hdviz.analysis.procedure import TITLES
+from hdviz.analysis.learners.procedure import TITLES
 from hdviz.charts.planning import pilot_chart
 from hdviz.charts.results import waiting
 from hdviz.charts.style import Figure
@@ -22,9 +22,9 @@ from hdviz.experiments.planning.subsampling import effective_size
 from hdviz.jobs import Job
 from hdviz.model.scenario import MOST_POPULATIONS
 from hdviz.phrases import counted
-from hdviz.report.panels.theory import survey_of
+from hdviz.report.exhibits.theory import survey_of
 from hdviz.ui.classify.placeholders import ASK_PAST_SECONDS
-from hdviz.ui.classify.session import current_case
+from hdviz.ui.classify.session import current_analysis
 from hdviz.ui.classify.uploads import show_lost_upload
 from hdviz.ui.plan import parts
 from hdviz.ui.runtime.work import Offer
@@ -40,19 +40,21 @@ _TITLES = ["", "In the pilot", "Planned", "Target", "Predicted error (80% range)
 
 class PilotPlanner:
     def __init__(self) -> None:
-        self._case = case = current_case()
-        self._names = [str(label) for label in case.samples.labels]
+        self._case = analysis = current_analysis()
+        self._names = [str(label) for label in analysis.samples.labels]
         self._by_formula = BY.get() == "formula"
-        self._procedure = papers_rule(case.procedure) if self._by_formula else case.procedure
-        self._verdict = case.analyses.trials(self._procedure, case.seed)[0].verdict
+        self._procedure = (
+            papers_rule(analysis.procedure) if self._by_formula else analysis.procedure
+        )
+        self._verdict = analysis.workbench.evaluations(self._procedure, analysis.seed)[0].verdict
         job: Job[Any]
         if self._by_formula:
-            job = Job.of("Resampling the pilot.", FormulaPilot.of, survey_of(case).study)
+            job = Job.of("Resampling the pilot.", FormulaPilot.of, survey_of(analysis).study)
         else:
-            steps = partial(curve_steps, case.samples, case.procedure, case.seed)
+            steps = partial(curve_steps, analysis.samples, analysis.procedure, analysis.seed)
             job = Job("Training on parts of the pilot.", steps)
-        key = ("pilot", BY.get(), self._procedure, case.seed)
-        self._job = case.analyses.remembered(key, lambda: job)
+        key = ("pilot", BY.get(), self._procedure, analysis.seed)
+        self._job = analysis.workbench.remembered(key, lambda: job)
         self._plan = self._planned() if self._job.value and self._verdict.value else None
 
     @property

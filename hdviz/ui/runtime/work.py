@@ -14,8 +14,9 @@ from cachetools import LRUCache
 from streamlit.delta_generator import DeltaGenerator
 
 from hdviz.errors import InputError
-from hdviz.jobs import Job, Steps
+from hdviz.jobs import Job
 from hdviz.model.setting import Setting
+from hdviz.progress import Steps
 from hdviz.simulation.runner import CORES, Batch, Experiment, run_in_steps
 from hdviz.theory.exact import exact_seconds, why_no_exact
 from hdviz.ui.runtime.scheduler import take_turn

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 
 import hdviz
-from hdviz.analysis.samples import Samples
+from hdviz.analysis.checks.samples import Samples
 from hdviz.data.copies import connected
 
 SHARED = Path(__file__).parents[4] / "shared" / "data"

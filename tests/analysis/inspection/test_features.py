@@ -8,8 +8,8 @@ from scipy.stats import f_oneway, false_discovery_control
 from sklearn.svm import SVC
 
 from hdviz import AutoClassifier, DistanceClassifier, InputError, panel_errors, rank_features
-from hdviz.analysis.samples import Samples
-from hdviz.analysis.validation import validate
+from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.validation.result import validate
 from hdviz.rules.catalog import RULES
 
 

@@ -9,8 +9,8 @@ import hdviz
 from hdviz.experiments.planning.goal import Goal
 from hdviz.experiments.planning.plan import error_surface
 from hdviz.experiments.planning.trials import Trials
-from hdviz.jobs import finish
 from hdviz.model.presets import FIGURE_2_1, PRESETS
+from hdviz.progress import finish
 from hdviz.theory.exact import exact_errors
 from hdviz.theory.moments import moments_of
 from tests.twin import IDENTITY, ZERO, dense, scenario, sparse

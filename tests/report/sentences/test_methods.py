@@ -5,8 +5,8 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 import hdviz
-from hdviz.analysis.procedure import TITLES
-from hdviz.analysis.samples import Samples
+from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.learners.procedure import TITLES
 from hdviz.report.sentences.citations import RULE_SOURCES
 from hdviz.report.sentences.methods import methods_paragraph, references
 

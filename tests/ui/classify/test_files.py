@@ -13,7 +13,9 @@ def held_by(app):
     visitor = app.session_state["classify"]
     shelves = [visitor.data, *visitor.new.values()]
     readings = [reading for shelf in shelves for reading in shelf.held.values()]
-    parts = [(r, r.source, r.data, r.analyses, r.analyses and r.analyses.samples) for r in readings]
+    parts = [
+        (r, r.source, r.data, r.workbench, r.workbench and r.workbench.samples) for r in readings
+    ]
     return [weakref.ref(part) for each in parts for part in each if part is not None]
 
 

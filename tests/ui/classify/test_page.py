@@ -6,7 +6,7 @@ from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 
 import hdviz
-from hdviz.analysis.training import single
+from hdviz.analysis.learners import single
 from hdviz.ui.classify import placeholders
 from hdviz.ui.runtime import work
 from tests.ui.classify.visiting import menu, open_tab, press, study, text, upload

@@ -1,1 +1,1 @@
-"""The page's tabs, each a function of the case and the placeholders. Only the open one runs."""
+"""The page's tabs, each a function of the analysis and the placeholders. Only the open one runs."""

@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
+from hdviz.analysis.upload.analysis import Analysis
 from hdviz.errors import Note
 from hdviz.jobs import Job
 from hdviz.phrases import listed
-from hdviz.report.case import Case
-from hdviz.report.panels.checks import batch_panels, check_panels
+from hdviz.report.exhibits.checks import batch_exhibits, check_exhibits
 from hdviz.ui.classify import understood
 from hdviz.ui.classify.placeholders import Placeholders
 from hdviz.ui.classify.reading import Reading
@@ -60,18 +60,18 @@ def _offer_marks(notes: Sequence[Note]) -> None:
         st.button(label, "count-missing", on_click=visitor().data.correct, args=change)
 
 
-def data_tab(case: Case, places: Placeholders) -> None:
+def data_tab(analysis: Analysis, places: Placeholders) -> None:
     reading = current_reading()
     show_needs(reading)
-    show_warnings(places, case.analyses.check)
+    show_warnings(places, analysis.workbench.check)
     show_reading(reading)
-    panels = check_panels(case)
+    exhibits = check_exhibits(analysis)
     st.header("Check of the data", anchor=False)
-    places.grid(panels, ["missing-samples", "missing-features"])
-    if case.samples.missing:
+    places.grid(exhibits, ["missing-samples", "missing-features"])
+    if analysis.samples.missing:
         with st.container(width=420):
             number_control(MISSING_SHARE, "classify-missing", MAX_MISSING.get(), MAX_MISSING.set)
-    places.grid(panels, ["outlying-cells"], ["outlying-samples"], ["copies"], ["clear"])
-    if batches := batch_panels(case):
+    places.grid(exhibits, ["outlying-cells"], ["outlying-samples"], ["copies"], ["clear"])
+    if batches := batch_exhibits(analysis):
         st.header("Batches", anchor=False)
         places.grid(batches, ["batch-summary"], ["batches", "batch-map"], ["batch-errors"])

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from hdviz.analysis.upload.analysis import Analysis
 from hdviz.charts.features import value_chart
 from hdviz.phrases import counted
-from hdviz.report.case import Case
-from hdviz.report.panels.features import COLUMNS, feature_panels, legend, numbered
+from hdviz.report.exhibits.features import COLUMNS, feature_exhibits, legend, numbered
 from hdviz.ui.chart import Chart
 from hdviz.ui.classify.downloads import offer_csv
 from hdviz.ui.classify.placeholders import Placeholders, halves
@@ -24,7 +24,7 @@ def _listing(ranking: pd.DataFrame, search: str) -> tuple[pd.DataFrame, int]:
     """The best of the features whose name holds the search, and how many there are."""
     found = np.arange(len(ranking))
     if search:
-        found = found[ranking.index.astype(str).str.contains(search, case=False, regex=False)]
+        found = found[ranking.index.astype(str).str.contains(search, analysis=False, regex=False)]
     table = numbered(ranking.iloc[found[:MOST_LISTED]])[list(COLUMNS)]
     shares = {name: 100 * table[name] for name in ("weight", "stability")}
     return table.assign(rank=found[:MOST_LISTED] + 1, **shares), len(found)
@@ -58,9 +58,9 @@ def _table(listed: pd.DataFrame, key: str) -> None:
     )
 
 
-def _explorer(case: Case, places: Placeholders) -> None:
+def _explorer(analysis: Analysis, places: Placeholders) -> None:
     """The table can be used as soon as the weights are known; stability joins it later."""
-    chosen, serial = case.trials[0], current_reading().serial
+    chosen, serial = analysis.evaluations[0], current_reading().serial
     left, right = halves("features", [1.25, 1])
     with left:
         row = st.container(horizontal=True, vertical_alignment="center")
@@ -73,7 +73,7 @@ def _explorer(case: Case, places: Placeholders) -> None:
         ).strip()
         with row.container(width="content"):
             offer_csv(places, "All", "features.csv", chosen.ranking, numbered)
-    table_key = f"feature-table-{abs(hash((serial, case.procedure, case.seed, search)))}"
+    table_key = f"feature-table-{abs(hash((serial, analysis.procedure, analysis.seed, search)))}"
 
     def draw() -> None:
         ranking = chosen.ranking.value if chosen.ranking.value is not None else chosen.weights.value
@@ -89,7 +89,7 @@ def _explorer(case: Case, places: Placeholders) -> None:
         feature = _clicked(table_key, listed)
         with right:
             st.subheader(as_text(feature), anchor=False)
-            Chart("feature", value_chart(case.samples, feature), f"{_HEIGHT}px")
+            Chart("feature", value_chart(analysis.samples, feature), f"{_HEIGHT}px")
             st.caption(
                 "Its values as in the file, with each class's median. Click another in the table."
             )
@@ -103,11 +103,11 @@ def _explorer(case: Case, places: Placeholders) -> None:
     with left:
         places.when_ready([chosen.weights], draw)
     places.watch([chosen.ranking], add_stability)
-    st.caption(legend(case))
+    st.caption(legend(analysis))
 
 
-def features_tab(case: Case, places: Placeholders) -> None:
-    panels = feature_panels(case)
-    places.grid(panels, ["feature-summary"])
-    _explorer(case, places)
-    places.grid(panels, ["heat-map"], ["panels", "map"])
+def features_tab(analysis: Analysis, places: Placeholders) -> None:
+    exhibits = feature_exhibits(analysis)
+    places.grid(exhibits, ["feature-summary"])
+    _explorer(analysis, places)
+    places.grid(exhibits, ["heat-map"], ["panels", "map"])

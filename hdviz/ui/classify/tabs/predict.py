@@ -6,19 +6,19 @@ from collections.abc import Mapping
 import pandas as pd
 import streamlit as st
 
-from hdviz.analysis.procedure import Fitted
-from hdviz.analysis.training.storage import SUFFIX, save_model
+from hdviz.analysis.learners.procedure import Fitted
+from hdviz.analysis.models.storage import SUFFIX, save_model
+from hdviz.analysis.upload.analysis import Analysis
+from hdviz.analysis.upload.new_samples import Classified, at_threshold, unlabelled_rows
 from hdviz.jobs import Job
 from hdviz.phrases import counted
-from hdviz.report.case import Case
-from hdviz.report.new_samples import Classified, at_threshold, unlabelled_rows
-from hdviz.report.panels.panel import Panel
-from hdviz.report.panels.predictions import (
-    external_panels,
+from hdviz.report.exhibits.exhibit import Exhibit
+from hdviz.report.exhibits.predictions import (
+    external_exhibits,
     forecast_for,
-    new_batch_panels,
-    new_map_panels,
-    prediction_panels,
+    new_batch_exhibits,
+    new_map_exhibits,
+    prediction_exhibits,
 )
 from hdviz.ui.classify import understood
 from hdviz.ui.classify.downloads import download_button, offer_csv
@@ -53,14 +53,14 @@ def _outcome(places: Placeholders, job: Job[Classified]) -> None:
         if job.problem.argument == "allow_absent":
             st.button(CONTROLS["allow_absent"], on_click=new_shelf().allow_absent)
 
-    places.grid(prediction_panels(job), ["outcome"], ["new-notes"])
+    places.grid(prediction_exhibits(job), ["outcome"], ["new-notes"])
     places.when_ready([job], remedy, quiet=True)
 
 
-def _predictions(places: Placeholders, job: Job[Classified], beside: Mapping[str, Panel]) -> None:
+def _predictions(places: Placeholders, job: Job[Classified], beside: Mapping[str, Exhibit]) -> None:
     left, right = halves("predictions") if beside else (st.container(), st.empty())
     with left:
-        places.grid(prediction_panels(job), ["predictions"], ["assumption"])
+        places.grid(prediction_exhibits(job), ["predictions"], ["assumption"])
         offer_csv(places, "Predictions", "predictions.csv", job, lambda forecast: forecast.table)
     with right:
         places.grid(beside, list(beside))
@@ -71,7 +71,7 @@ def _external(places: Placeholders, job: Job[Classified], labels: pd.Index, posi
         if job.value and job.value.external:
             st.header("External validation", anchor=False)
             rows = ["external-confusion", "external-roc"], ["external-classes", "external-auc"]
-            places.grid(external_panels(job, labels, positive), ["external"], *rows)
+            places.grid(external_exhibits(job, labels, positive), ["external"], *rows)
 
     places.when_ready([job], draw, quiet=True)
 
@@ -90,13 +90,13 @@ def _model_bytes(model: Fitted) -> bytes:
     return file.getvalue()
 
 
-def _keep_the_model(case: Case, places: Placeholders) -> None:
-    job = case.trials[0].model
+def _keep_the_model(analysis: Analysis, places: Placeholders) -> None:
+    job = analysis.evaluations[0].model
 
     def draw() -> None:
         if job.value is None:
             return
-        model = at_threshold(job.value, case.threshold)
+        model = at_threshold(job.value, analysis.threshold)
         download_button("Download the model", f"model{SUFFIX}", lambda: _model_bytes(model))
         holds = "the training samples' values" if model.holds_samples else "no training sample"
         st.caption(
@@ -108,13 +108,13 @@ def _keep_the_model(case: Case, places: Placeholders) -> None:
     left, right = halves("model")
     with left:
         places.when_ready([job], draw)
-    if len(case.samples.labels) == 2:
+    if len(analysis.samples.labels) == 2:
         with right:
-            threshold_slider(case, places)
+            threshold_slider(analysis, places)
 
 
-def predict_tab(case: Case, places: Placeholders) -> None:
-    file, rows = current_new_samples(), unlabelled_rows(case.analyses)
+def predict_tab(analysis: Analysis, places: Placeholders) -> None:
+    file, rows = current_new_samples(), unlabelled_rows(analysis.workbench)
     new = file.new if file else rows
     about, box = halves("new", [2.7, 1])
     with box:
@@ -127,15 +127,15 @@ def predict_tab(case: Case, places: Placeholders) -> None:
             "If their true classes come with them, they serve as an external validation."
         )
         _about(file, unlabelled if rows else none)
-        if job := new and forecast_for(case, new):
+        if job := new and forecast_for(analysis, new):
             _outcome(places, job)
-            places.grid(new_batch_panels(case), ["new-batch"])
+            places.grid(new_batch_exhibits(analysis), ["new-batch"])
     with st.container(key="optional-predictions"):
         if new and job:
-            _predictions(places, job, new_map_panels(case, new))
-    _keep_the_model(case, places)
+            _predictions(places, job, new_map_exhibits(analysis, new))
+    _keep_the_model(analysis, places)
     if job:
-        _external(places, job, case.samples.labels, case.positive)
+        _external(places, job, analysis.samples.labels, analysis.positive)
     _file_controls()
 
 

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from hdviz.analysis.upload.analysis import Analysis
+from hdviz.analysis.upload.new_samples import unlabelled_rows
 from hdviz.data.examples import EXAMPLES
-from hdviz.report.case import Case
 from hdviz.report.document.html import Report
-from hdviz.report.new_samples import unlabelled_rows
 from hdviz.ui.classify.downloads import download_button
 from hdviz.ui.classify.placeholders import Placeholders
 from hdviz.ui.classify.session import current_new_samples, current_reading
@@ -13,17 +13,17 @@ from hdviz.ui.classify.understood import reading_notes
 from hdviz.ui.classify.wording import in_page_terms
 
 
-def _report(case: Case) -> Report:
+def _report(analysis: Analysis) -> Report:
     reading, file = current_reading(), current_new_samples()
     notes = [EXAMPLES[reading.example].credit] if reading.example else []
     notes += map(in_page_terms, reading_notes(reading))
     if file and file.new:
         notes += [f"{file.title}: {in_page_terms(note)}" for note in reading_notes(file)]
-    return Report(case, file.new if file else unlabelled_rows(case.analyses), notes)
+    return Report(analysis, file.new if file else unlabelled_rows(analysis.workbench), notes)
 
 
-def report_tab(case: Case, places: Placeholders) -> None:
-    report, chosen = _report(case), case.trials[0]
+def report_tab(analysis: Analysis, places: Placeholders) -> None:
+    report, chosen = _report(analysis), analysis.evaluations[0]
 
     def fill() -> None:
         text = report.methods() if chosen.verdict.value else chosen.verdict.problem

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import streamlit as st
 
-from hdviz.analysis.validation import Validation
-from hdviz.report.case import Case
-from hdviz.report.panels.results import result_panels
-from hdviz.simulation import runner
+from hdviz.analysis.upload.analysis import Analysis
+from hdviz.analysis.validation.result import Validation
+from hdviz.model import seeds
+from hdviz.report.exhibits.results import result_exhibits
 from hdviz.ui.classify.downloads import offer_csv
 from hdviz.ui.classify.placeholders import Placeholders, halves
 from hdviz.ui.classify.session import current_reading, set_positive, set_threshold
@@ -31,19 +31,19 @@ def threshold_stops(result: Validation) -> list[float]:
     return [float(f"{multiple * step:.6g}") for multiple in multiples]
 
 
-def threshold_slider(case: Case, places: Placeholders) -> None:
-    job = case.trials[0].validation
+def threshold_slider(analysis: Analysis, places: Placeholders) -> None:
+    job = analysis.evaluations[0].validation
 
     def draw() -> None:
         if job.value is None:
             return
-        first, last = case.samples.labels
-        stops = sorted({*threshold_stops(job.value), case.threshold})
+        first, last = analysis.samples.labels
+        stops = sorted({*threshold_stops(job.value), analysis.threshold})
         control(
             st.select_slider,
             as_text(f"Threshold: lower to catch more of “{last}”, higher for more of “{first}”"),
             "classify-threshold",
-            case.threshold,
+            analysis.threshold,
             set_threshold,
             options=stops,
             format_func="{:.4g}".format,
@@ -54,30 +54,30 @@ def threshold_slider(case: Case, places: Placeholders) -> None:
     places.when_ready([job], draw)
 
 
-def result_tab(case: Case, places: Placeholders) -> None:
-    panels, chosen = result_panels(case), case.trials[0]
+def result_tab(analysis: Analysis, places: Placeholders) -> None:
+    exhibits, chosen = result_exhibits(analysis), analysis.evaluations[0]
     show_warnings(places, chosen.verdict)
-    places.grid(panels, ["margins", "errors"], ["rules"], ["why"])
+    places.grid(exhibits, ["margins", "errors"], ["rules"], ["why"])
     left, right = halves("roc")
     with left:
-        places.show("roc", panels["roc"])
-        if "threshold" in panels:
-            names = dict(enumerate(map(as_text, case.samples.labels)))
+        places.show("roc", exhibits["roc"])
+        if "threshold" in exhibits:
+            names = dict(enumerate(map(as_text, analysis.samples.labels)))
             key = f"classify-positive-{current_reading().serial}"
-            choose("Positive class", key, names, case.positive, set_positive, buttons=True)
+            choose("Positive class", key, names, analysis.positive, set_positive, buttons=True)
     with right:
-        places.show("auc", panels["auc"])
-        if "threshold" in panels:
-            threshold_slider(case, places)
-            places.show("threshold", panels["threshold"])
+        places.show("auc", exhibits["auc"])
+        if "threshold" in exhibits:
+            threshold_slider(analysis, places)
+            places.show("threshold", exhibits["threshold"])
     left, right = halves("confusion")
     with left:
-        places.show("confusion", panels["confusion"])
+        places.show("confusion", exhibits["confusion"])
     with right:
-        places.grid(panels, ["classes"], ["misclassified"])
+        places.grid(exhibits, ["classes"], ["misclassified"])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width=150):
-            number_control(runner.SEED, "classify-seed", SEED.get(), SEED.set, typed=True)
+            number_control(seeds.SEED, "classify-seed", SEED.get(), SEED.set, typed=True)
         offer_csv(places, "Every sample", "held-out.csv", chosen.validation, lambda r: r.samples)
     st.caption(
         "The seed decides which samples share a fold, and how the labels are shuffled. It is in "

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from hdviz.report.case import Case
-from hdviz.report.panels.theory import MODEL_ROW, THEORY_ROWS, survey_of, theory_panels
+from hdviz.analysis.upload.analysis import Analysis
+from hdviz.report.exhibits.theory import MODEL_ROW, THEORY_ROWS, survey_of, theory_exhibits
 from hdviz.ui.classify.placeholders import Placeholders, halves
 from hdviz.ui.explore.axis import OVER_P
 from hdviz.ui.explore.settings import MARKED_P, P_RANGE, SHOWN_P
@@ -16,21 +16,21 @@ from hdviz.ui.state import SCENARIO, link_with
 _OF_ANOTHER = ["over", "over-range", "pin", "lesson"]
 
 
-def theory_tab(case: Case, places: Placeholders) -> None:
-    panels = theory_panels(case)
+def theory_tab(analysis: Analysis, places: Placeholders) -> None:
+    exhibits = theory_exhibits(analysis)
     for row in THEORY_ROWS:
         if row != MODEL_ROW:
-            places.grid(panels, row)
+            places.grid(exhibits, row)
             continue
         for name, column in zip(row, halves(row[0]), strict=True):
             with column:
-                places.show(name, panels[name])
+                places.show(name, exhibits[name])
         with column:
-            _explore_button(case, places)
+            _explore_button(analysis, places)
 
 
-def _explore_button(case: Case, places: Placeholders) -> None:
-    survey = survey_of(case)
+def _explore_button(analysis: Analysis, places: Placeholders) -> None:
+    survey = survey_of(analysis)
 
     def draw() -> None:
         label, unfit = "Explore a model like my data", bool(survey.scenario.problem)

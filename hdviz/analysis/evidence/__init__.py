@@ -1,1 +1,0 @@
-"""How far a classifier's result can be trusted: folds, intervals, tests and verdicts."""

@@ -1,0 +1,323 @@
+"""scikit-learn estimators: thin wrappers over `Procedure`, which does not need scikit-learn."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.model_selection import LeaveOneGroupOut, LeaveOneOut, cross_val_predict
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, has_fit_parameter
+
+from hdviz.analysis.checks.samples import Samples, numeric_table
+from hdviz.analysis.folds import train_and_test
+from hdviz.analysis.learners.procedure import AUTO, Fitted, Procedure, procedure_of
+from hdviz.analysis.models.archive import File
+from hdviz.analysis.models.prediction import new_values, unlike_notes
+from hdviz.analysis.models.storage import read_model
+from hdviz.analysis.validation.scoring import Scorer
+from hdviz.arrays import Flags, Floats
+from hdviz.data.matching import numeric_marks
+from hdviz.errors import InputError
+from hdviz.rules.distance import decide
+
+# `numeric_table` judges the values themselves.
+_CHECKS = {"dtype": float, "ensure_all_finite": False}
+_SPOT_CHECKS = 16
+
+
+@contextmanager
+def _as_input_error() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(str(error), code="not_a_table") from error
+
+
+def _is_plain(array: Any, dimensions: int, kinds: str) -> bool:
+    """Whether scikit-learn's checks, which would outlast a small fit, have nothing to find."""
+    plain = type(array) is np.ndarray and array.ndim == dimensions and array.size
+    return bool(plain and array.dtype.kind in kinds)
+
+
+def _warn_of(unlike: Flags, X: Any) -> None:
+    ids = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(unlike))
+    for note in unlike_notes(unlike, ids):
+        warnings.warn(note, stacklevel=3)
+
+
+class _Classifier(ClassifierMixin, BaseEstimator):
+    def procedure(self) -> Procedure:
+        """The parameters, checked."""
+        return Procedure.of(**{"rule": AUTO} | self.get_params())
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """`groups` names each row's subject, where subjects were measured more than once."""
+        framed = isinstance(X, pd.DataFrame)
+        values = numeric_table(X) if framed else X
+        y = y.to_numpy() if isinstance(y, pd.Series) else y
+        if not (_is_plain(values, 2, "f") and _is_plain(y, 1, "iubU") and len(y) > 1):
+            with _as_input_error():
+                values, y = check_X_y(values, y, estimator=self, **_CHECKS)
+                check_classification_targets(y)
+        procedure = self.procedure()
+        if procedure.rule != AUTO:  # it is calibrated on first use, when X may have been changed
+            values = values.copy()
+        table = pd.DataFrame(values, *X.axes, copy=False) if framed else values
+        # A mark that occurs in X has been put back on purpose, as by fillna(0).
+        marks = X.attrs.get("missing", ()) if framed else ()
+        marks = [mark for mark in marks if not np.isin(values, numeric_marks([mark])).any()]
+        self._adopt(Fitted(Samples.of(table, y, groups), procedure, marks), y.dtype)
+        return self
+
+    def _adopt(self, fitted: Fitted, label_type: Any = None) -> None:
+        self.fitted_, self.threshold_ = fitted, fitted.threshold
+        self.classes_ = np.asarray(fitted.labels, dtype=label_type)
+        self.n_features_in_ = len(fitted.feature_names)
+
+    @property
+    def feature_names_in_(self) -> Any:
+        if self.fitted_.feature_names.inferred_type != "string":
+            raise AttributeError("The training features had no names.")
+        return self.fitted_.feature_names.to_numpy(dtype=object)
+
+    @property
+    def features_(self) -> pd.Index:
+        """The features that new samples must have."""
+        return self.fitted_.needed
+
+    @property
+    def frequencies_(self) -> pd.Series:
+        """The class frequencies that `predict_proba` assumes."""
+        return self.fitted_.frequencies
+
+    def class_scores(self, X: Any) -> Floats:
+        """A score for each class of `classes_`. The smallest wins; none is a probability.
+
+        The columns of a DataFrame are matched by name if the training features had names.
+        """
+        values = self._values(X)
+        return self.fitted_.scores(values)
+
+    def decision_function(self, X: Any) -> Floats:
+        """For two classes, w of (1.2) less the threshold; otherwise minus the scores."""
+        scores = self.class_scores(X)
+        return (scores[:, 0] - scores[:, 1]) / 2 if scores.shape[1] == 2 else -scores
+
+    def predict(self, X: Any) -> Any:
+        """Each sample's class. It warns if the samples as a whole are unlike the training data."""
+        values = self._values(X)
+        some = values[:: 1 + len(values) // _SPOT_CHECKS]
+        if (unlike := self.fitted_.likeness.unlike(self.fitted_.table(some))).all():
+            _warn_of(unlike, X)
+        return self.classes_[decide(self.fitted_.scores(values))]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The probability of each class of `classes_`, if classes are as common as `frequencies_`.
+
+        The largest is that of `predict`. A sample that is unlike the training data gets equal
+        probabilities, with a warning.
+        """
+        values = self._values(X)
+        _, probabilities, unlike = self.fitted_.assess(values)
+        _warn_of(unlike, X)
+        return probabilities
+
+    def _values(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        if not (isinstance(X, pd.DataFrame) or _is_plain(X, 2, "f")):
+            with _as_input_error():
+                X = check_array(X, estimator=self, **_CHECKS)
+        return new_values(self.fitted_, X)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class DistanceClassifier(_Classifier):
+    """Yata and Aoshima's rule (3.1): the class with the smallest ‖x − mᵢ‖² − tr(Sᵢ)/nᵢ.
+
+    A tie goes to the last class. Missing values become the training mean of their feature.
+
+    Parameters
+    ----------
+    rule : str
+        Another rule than (3.1), such as "ridge", "fisher", "dwd" or "shrunken_centroids".
+    log : bool
+        Replace x by sign(x)·log₂(1 + |x|).
+    normalise : {None, "standard", "rank"}
+        Standardise or rank the values within each sample.
+    scale : bool
+        Scale each feature to unit variance.
+    select : int, optional
+        Keep this many features, those with the largest F statistic.
+    max_missing : float
+        Drop a feature that is missing in more than this share of the training samples.
+    threshold : float
+        Of two classes, choose the first when w is below this, as in a plan's `threshold`. w is
+        `decision_function` at threshold 0.
+    targets : (float, float), optional
+        The errors to aim at in the first and the second class. The threshold is then set from
+        the training data, by Yata and Aoshima's adjusted rule.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted.
+    features_ : Index
+        The features that new samples must have.
+    threshold_ : float
+        The threshold in use.
+    frequencies_ : Series
+        The class frequencies that `predict_proba` assumes: equal, unless the threshold has moved.
+
+    Examples
+    --------
+    >>> X = [[0, 1], [1, 0], [1, 1], [5, 6], [6, 5], [6, 6]]
+    >>> model = hdviz.DistanceClassifier().fit(X, list("aaabbb"))
+    >>> print(model.predict([[1, 2], [5, 4]]))
+    ['a' 'b']
+    """
+
+    def __init__(
+        self,
+        rule: str = "corrected",
+        *,
+        log: bool = False,
+        normalise: str | None = None,
+        scale: bool = False,
+        select: int | None = None,
+        max_missing: float = 0.5,
+        threshold: float = 0.0,
+        targets: tuple[float, float] | None = None,
+    ) -> None:
+        self.rule = rule
+        self.log, self.normalise, self.scale, self.select = log, normalise, scale, select
+        self.max_missing, self.threshold, self.targets = max_missing, threshold, targets
+
+
+class AutoClassifier(_Classifier):
+    """An average of the distance rules that do best on the training data.
+
+    The candidates differ in how they scale the features, how many they use, and how far they
+    discount the directions in which samples of one class vary most.
+
+    Parameters
+    ----------
+    log, normalise, scale, select, max_missing, threshold, targets
+        As for `DistanceClassifier`. The steps apply to every candidate, and w is in units of the
+        spread of held-out scores.
+
+    Attributes
+    ----------
+    explanation_ : str
+        What was chosen.
+    candidates_ : DataFrame
+        Each candidate's `inner_error`, whether it was `kept`, and its `weight`.
+    classes_, features_, threshold_, frequencies_
+        As for `DistanceClassifier`.
+
+    Examples
+    --------
+    >>> data = hdviz.load_example("khan")
+    >>> model = hdviz.AutoClassifier(select=20).fit(data.features, data.labels)
+    >>> len(model.features_), model.predict_proba(data.features).shape
+    (20, (63, 4))
+    """
+
+    def __init__(
+        self,
+        *,
+        log: bool = False,
+        normalise: str | None = None,
+        scale: bool = False,
+        select: int | None = None,
+        max_missing: float = 0.5,
+        threshold: float = 0.0,
+        targets: tuple[float, float] | None = None,
+    ) -> None:
+        self.log, self.normalise, self.scale, self.select = log, normalise, scale, select
+        self.max_missing, self.threshold, self.targets = max_missing, threshold, targets
+
+    @property
+    def explanation_(self) -> str:
+        assert self.fitted_.choice is not None
+        return self.fitted_.choice.explanation
+
+    @property
+    def candidates_(self) -> pd.DataFrame:
+        assert self.fitted_.choice is not None
+        return self.fitted_.choice.table
+
+
+def load_model(source: File) -> DistanceClassifier | AutoClassifier:
+    """A fitted classifier from a file of `save_model`. Nothing in the file is run as code.
+
+    Parameters
+    ----------
+    source : path or binary file
+
+    Returns
+    -------
+    DistanceClassifier or AutoClassifier
+        It gives the same classes, scores and probabilities as the one that was saved.
+
+    Examples
+    --------
+    >>> import io
+    >>> data, file = hdviz.load_example("khan"), io.BytesIO()
+    >>> hdviz.save_model(hdviz.AutoClassifier(select=20).fit(data.features, data.labels), file)
+    >>> hdviz.load_model(io.BytesIO(file.getvalue()))
+    AutoClassifier(select=20)
+    """
+    fitted = read_model(source)
+    rule, arguments = fitted.procedure.rule, fitted.procedure.arguments
+    model = AutoClassifier(**arguments) if rule == AUTO else DistanceClassifier(rule, **arguments)
+    model._adopt(fitted)
+    return model
+
+
+def leave_one_out(classifier: Any, X: Any, y: Any, groups: Any = None) -> Any:
+    """Each sample's label as predicted without it.
+
+    Parameters
+    ----------
+    classifier : estimator
+        Any scikit-learn classifier will do; hdviz's own share work between the folds.
+    X, y : array or DataFrame, array
+        Samples × features, and each sample's class.
+    groups : array, optional
+        Each sample's subject. A whole subject is then left out at a time.
+
+    Returns
+    -------
+    ndarray
+
+    Examples
+    --------
+    >>> data = hdviz.load_example("khan")
+    >>> hdviz.leave_one_out(hdviz.DistanceClassifier(), data.features, data.labels).shape
+    (63,)
+    """
+    if (procedure := procedure_of(classifier)) is None:
+        if groups is None:
+            return cross_val_predict(classifier, X, y, cv=LeaveOneOut())
+        params = {"groups": groups} if has_fit_parameter(classifier, "groups") else None
+        folds = LeaveOneGroupOut().split(X, y, groups)
+        return cross_val_predict(classifier, X, y, cv=folds, params=params)
+    samples = Samples.of(X, y, groups)
+    scorer, classes = Scorer(samples, procedure), samples.classes
+    if scorer.closed_form:
+        return samples.labels.to_numpy()[decide(scorer.left_out(classes))]
+    predicted = np.empty_like(classes)
+    for train, test in train_and_test(samples.subjects):
+        predicted[test] = decide(scorer.scores(classes, train, test))
+    return samples.labels.to_numpy()[predicted]

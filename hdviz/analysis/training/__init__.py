@@ -1,1 +1,0 @@
-"""How a model is learned from training samples, calibrated and kept."""

@@ -1,0 +1,95 @@
+"""The sentence at the top of a result, which claims no more than the verdict allows."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hdviz.phrases import percent, span
+
+if TYPE_CHECKING:
+    from hdviz.analysis.validation.result import Validation
+
+# By the balanced error, and by the top of its interval, as shares of the error of guessing.
+_GRADES = ((0.1, 0.4, " very well"), (0.35, 0.7, " well"))
+_SMALL_ERROR, _PARTLY = 0.35, 0.25  # the same share, for the error and for its interval's bottom
+_MANY_FEATURES = 0.1
+_CAVEATS = {
+    "copies": "Copied samples count as one.",
+    "wild_cells": "A value far from all others may distort this.",
+    "outlying_samples": "An outlying sample may distort this.",
+    "mostly_missing_samples": "Some samples lack most of their values.",
+}
+
+
+def p_text(p_value: float) -> str:
+    return f"p = {p_value:.2g}"
+
+
+def headline(result: "Validation") -> str:
+    """Plain text, which may hold names from the data."""
+    figures = (
+        f"the balanced error is {percent(result.balanced_error, 1)} (95% interval "
+        f"{span(*result.balanced_interval)}), against {percent(result.chance)} for guessing"
+    )
+    if result.test is None:
+        return f"In cross-validation {figures}. It has not been tested against chance yet."
+    sentences = [_finding(result, figures, p_text(result.test.p_value)), _batches(result)]
+    if result.lone is not None:
+        sentences.append(result.lone.finding)
+    sentences += [_CAVEATS.get(note.code, "") for note in result.notes]
+    if result.check and (sparse := result.check.features["mostly_missing"]).mean() > _MANY_FEATURES:
+        sentences.append(f"{percent(sparse.mean())} of the features are mostly missing.")
+    return " ".join(filter(None, sentences))
+
+
+def _finding(result: "Validation", figures: str, p_value: str) -> str:
+    if result.separates and any(note.code == "tight_groups" for note in result.notes):
+        return (
+            f"The classes separate only if the samples are independent: {figures}. But they fall "
+            "into tight groups, and if those are replicates, noise could give that result."
+            f"{_missed_class(result)}"
+        )
+    if result.separates:
+        return f"The classes separate{_grade(result)}: {figures}.{_missed_class(result)}"
+    if result.verdict == "confounded":
+        return (
+            f"These data cannot tell class from batch: {figures}, but the two are confounded, and "
+            "differences between the batches could give that result."
+        )
+    opening = f"There is no clear sign that the classes separate: {figures}"
+    if result.balanced_error <= _SMALL_ERROR * result.chance:
+        opening = f"These data are too few to tell whether the classes separate: {figures}"
+    if result.balanced_interval[1] >= result.chance:
+        return f"{opening}."
+    return f"{opening}, but a permutation test does not rule out chance ({p_value})."
+
+
+def _grade(result: "Validation") -> str:
+    batches = result.batches
+    if batches is not None and (batches.worse or np.isnan(batches.balanced_error)):
+        return " in these batches"
+    error, low, high = np.array([result.balanced_error, *result.balanced_interval]) / result.chance
+    words = (word for most, top, word in _GRADES if error <= most and high <= top)
+    return next(words, " only partly" if error > _SMALL_ERROR and low > _PARTLY else "")
+
+
+def _missed_class(result: "Validation") -> str:
+    """A good mean can hide one class that is not recognised at all."""
+    worst = result.classes.loc[result.classes["error"].idxmax()]
+    if worst["error"] < 0.5:
+        return ""
+    return f" But {percent(worst['error'])} of “{worst['class']}” is misclassified."
+
+
+def _batches(result: "Validation") -> str:
+    batches = result.batches
+    if batches is None:
+        return ""
+    if np.isnan(batches.balanced_error):
+        return "The error in a new batch cannot be estimated: a class depends on a single batch."
+    if batches.worse:
+        return (
+            "In a batch left out of training the error is clearly worse, "
+            f"{percent(batches.balanced_error, 1)}."
+        )
+    return ""

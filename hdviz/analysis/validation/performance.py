@@ -1,0 +1,227 @@
+"""Errors, ROC curves and their intervals, from answers for samples that a rule has not seen."""
+
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from hdviz.analysis.validation.intervals import auc_correlation, auc_interval, error_interval
+from hdviz.arrays import Flags, Floats, Integers
+from hdviz.caching import cached_property
+from hdviz.errors import InputError, quoted
+from hdviz.phrases import percent, span
+
+# In cross-validation each sample trains the others' rule, so their errors go together. These are
+# the shares by which that raises the variance at chance level; see benchmarks/claims.py.
+BALANCED_DEPENDENCE, CLASS_DEPENDENCE, AUC_DEPENDENCE = 0.65, 0.4, 0.95
+
+
+def leads(scores: Floats) -> Floats:
+    """Half the lead of each class over its best rival: ∓w of (1.2) for the paper's rule."""
+    best, second = np.moveaxis(np.sort(scores, axis=-1)[..., :2, None], -2, 0)
+    return (np.where(scores == best, second, best) - scores) / 2
+
+
+def class_errors(classes: Integers, predicted: Integers) -> Floats:
+    return np.bincount(classes, predicted != classes) / np.bincount(classes)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """The answers of one or more draws of folds, beside the truth."""
+
+    labels: pd.Index
+    classes: Integers  # (n,); a class may be absent
+    subjects: Integers  # (n,)
+    scores: Floats  # (draws, n, k)
+    predicted: Integers  # (draws, n)
+    threshold: float = 0.0  # by which the scores of two classes were shifted
+    cross_validated: bool = True
+
+    @cached_property
+    def losses(self) -> Floats:
+        """(draws, n), 1 where a sample was misclassified."""
+        return (self.predicted != self.classes).astype(float)
+
+    @cached_property
+    def leanings(self) -> Floats:
+        """(draws, n, k), larger the more a sample is like a class. For two, the last is w."""
+        shift = np.array([-1, 1]) * self.threshold if len(self.labels) == 2 else 0
+        return leads(self.scores) + shift
+
+    def error(self, losses: Floats, of: int | None = None) -> tuple[float, float, float]:
+        """The mean loss of one class, or the balanced one, with its 95% interval."""
+        rows = slice(None) if of is None else self.classes == of
+        dependence = BALANCED_DEPENDENCE if of is None else CLASS_DEPENDENCE
+        return error_interval(
+            losses[..., rows],
+            self.classes[rows],
+            self.subjects[rows],
+            dependence * self.cross_validated,
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Performance:
+    """What cross-validation and external validation both report."""
+
+    outcomes: Outcomes
+
+    @cached_property
+    def _present(self) -> Integers:
+        return np.unique(self.outcomes.classes)
+
+    @cached_property
+    def _balanced(self) -> tuple[float, float, float]:
+        return self.outcomes.error(self.outcomes.losses)
+
+    @property
+    def balanced_error(self) -> float:
+        """The mean of the classes' errors."""
+        return self._balanced[0]
+
+    @property
+    def balanced_interval(self) -> tuple[float, float]:
+        """A 95% interval for the balanced error."""
+        return self._balanced[1:]
+
+    @property
+    def chance(self) -> float:
+        """The balanced error of guessing."""
+        return 1 - 1 / len(self.outcomes.labels)
+
+    @cached_property
+    def confusion(self) -> pd.DataFrame:
+        """Counts of true class (rows) by predicted class, averaged over the draws of folds."""
+        labels, predicted = self.outcomes.labels, self.outcomes.predicted
+        k, draws = len(labels), len(predicted)
+        counts = np.bincount((self.outcomes.classes * k + predicted).ravel(), minlength=k * k)
+        table = (counts / draws if draws > 1 else counts).reshape(k, k)[self._present]
+        return pd.DataFrame(
+            table, labels[self._present].rename("class"), labels.rename("predicted")
+        )
+
+    @cached_property
+    def classes(self) -> pd.DataFrame:
+        """class, samples, errors, error, and its 95% interval from low to high."""
+        outcomes, present = self.outcomes, self._present
+        sizes = np.bincount(outcomes.classes)[present]
+        right = self.confusion.to_numpy()[np.arange(len(present)), present]
+        error, low, high = np.array([outcomes.error(outcomes.losses, of) for of in present]).T
+        counts = {"class": outcomes.labels[present], "samples": sizes, "errors": sizes - right}
+        return pd.DataFrame(counts | {"error": error, "low": low, "high": high})
+
+    @property
+    def _positives(self) -> Integers:
+        """The classes that have a ROC curve against the rest."""
+        if len(self._present) < 2:
+            return self._present[:0]
+        return self._present[-1:] if len(self.outcomes.labels) == 2 else self._present
+
+    @cached_property
+    def _placements(self) -> list[tuple[Flags, Floats]]:
+        """For each curve, its positives and every sample's placement. Each draw is ranked alone."""
+        groups = [(self.outcomes.classes == index, index) for index in self._positives]
+        return [
+            (rows, np.array([_placements(w, rows) for w in self.outcomes.leanings[..., index]]))
+            for rows, index in groups
+        ]
+
+    @cached_property
+    def aucs(self) -> pd.DataFrame:
+        """class, auc, low, high: the last of two classes, or each of more against the rest."""
+        subjects, dependence = (
+            self.outcomes.subjects,
+            AUC_DEPENDENCE * self.outcomes.cross_validated,
+        )
+        areas = [
+            auc_interval(shares, rows, subjects, dependence) for rows, shares in self._placements
+        ]
+        table = pd.DataFrame(areas, columns=["auc", "low", "high"], dtype=float)
+        table.insert(0, "class", self.outcomes.labels[self._positives])
+        return table
+
+    @property
+    def auc(self) -> float:
+        """The area under the ROC curve; for more than two classes, the mean of their areas."""
+        return float(self.aucs["auc"].mean())
+
+    @property
+    def auc_interval(self) -> tuple[float, float]:
+        """A 95% interval for `auc`."""
+        if self.aucs.empty:
+            return np.nan, np.nan
+        curves = [(rows, shares.mean(axis=0)) for rows, shares in self._placements]
+        correlation = auc_correlation(curves, self.outcomes.subjects)
+        table = self.aucs[["auc", "low", "high"]].to_numpy()
+        arms = (table[:, 1:] - table[:, :1]).T / len(table)
+        below, above = (float(np.sqrt(arm @ correlation @ arm)) for arm in arms)
+        return max(self.auc - below, 0), min(self.auc + above, 1)
+
+    @cached_property
+    def roc(self) -> pd.DataFrame:
+        """class, threshold, sensitivity, specificity, from the highest threshold down."""
+        curves = []
+        for index in self._positives:
+            leanings, positive = self.outcomes.leanings[..., index], self.outcomes.classes == index
+            cuts = np.append(np.inf, np.unique(leanings)[::-1])
+            under = [
+                np.searchsorted(np.sort(group, axis=None), cuts) / group.size
+                for group in (leanings[:, positive], leanings[:, ~positive])
+            ]
+            curve = {"threshold": cuts, "sensitivity": 1 - under[0], "specificity": under[1]}
+            curves.append(
+                pd.DataFrame({"class": self.outcomes.labels[[index] * len(cuts)]} | curve)
+            )
+        columns = ["class", "threshold", "sensitivity", "specificity"]
+        return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame(columns=columns)
+
+    def at_threshold(self, threshold: float = 0.0) -> pd.DataFrame:
+        """Sensitivity and specificity when the last of two classes is chosen from `threshold` up.
+
+        The scale is that of the classifier's `threshold`, and of `decision_function` without one.
+        The columns are measure, class, value, low and high.
+        """
+        outcomes = self.outcomes
+        if len(outcomes.labels) != 2:
+            raise InputError(
+                f"A threshold needs two classes, and there are {len(outcomes.labels)}.",
+                code="not_two_classes",
+                argument="threshold",
+            )
+        if not isinstance(threshold, Real) or np.isnan(threshold):
+            raise InputError(
+                f"threshold is {quoted(threshold)}. Give a number.",
+                code="wrong_type",
+                argument="threshold",
+            )
+        losses = ((outcomes.leanings[..., 1] >= threshold) != outcomes.classes).astype(float)
+        rows = []
+        for index, measure in ((1, "sensitivity"), (0, "specificity")):
+            if index in self._present:
+                error, low, high = outcomes.error(losses, index)
+                rows.append((measure, outcomes.labels[index], 1 - error, 1 - high, 1 - low))
+        return pd.DataFrame(rows, columns=["measure", "class", "value", "low", "high"])
+
+    def _figures(self) -> list[str]:
+        """Lines for printing."""
+        table = self.classes.assign(
+            error=[percent(error, 1) for error in self.classes["error"]],
+            **{"95% interval": list(map(span, self.classes["low"], self.classes["high"]))},
+        ).drop(columns=["low", "high"])
+        lines = [table.to_string(index=False, float_format="{:.1f}".format)]
+        if len(self.aucs):
+            low, high = self.auc_interval
+            lines.append(f"AUC {self.auc:.2f} (95% interval {low:.2f} to {high:.2f})")
+        return lines
+
+
+def _placements(values: Floats, positive: Flags) -> Floats:
+    """For each sample, the share of the other group that it is well ordered with; ties count ½."""
+    shares = np.empty(len(values))
+    for rows, sign in ((positive, 1), (~positive, -1)):
+        others, own = np.sort(sign * values[~rows]), sign * values[rows]
+        below = np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")
+        shares[rows] = below / (2 * len(others))
+    return shares
