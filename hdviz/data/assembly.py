@@ -54,6 +54,7 @@ def apply(proposal: Proposal) -> Dataset:
         labels=labels[kept],
         subjects=None if joined.is_unique else joined,
         batches=batches if batches.nunique() > 1 else None,
+        covariates=pd.DataFrame(roles.covariates, range(len(ids))).set_axis(ids)[kept],
         left_out=(
             *proposal.left_out,
             *(LeftOut(n, CONTROL_RUN if c else DROPPED) for n, c in gone),

@@ -29,8 +29,12 @@ class Dataset:
     batches : Series or None
         Each sample's batch, such as its site or plate, if there are two or more; missing where
         the file gives none.
+    covariates : DataFrame
+        What else describes the samples, such as age, sex or run order, from either file. It is
+        indexed like `features`. A column of numbers is of floats, and any other is text.
     left_out : tuple
-        The rows and columns of the file that are not here, each with a `name` and a `reason`.
+        The rows and columns of the file that are no samples or features,
+        each with a `name` and a `reason`.
     notes : tuple of Note
         What to check, in plain words.
     layout : Layout
@@ -52,6 +56,12 @@ class Dataset:
     notes: tuple[Note, ...] = ()
     layout: Layout = field(default_factory=Layout)
     batches: pd.Series | None = None
+    covariates: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    def __post_init__(self) -> None:
+        # So they follow the features through any choice of samples.
+        if not self.covariates.index.equals(self.features.index):
+            object.__setattr__(self, "covariates", self.covariates.reindex(self.features.index))
 
     @property
     def class_counts(self) -> dict[str, int]:
@@ -67,12 +77,14 @@ class Dataset:
         samples, features = self.features.shape
         classes = [f"{name} ({count:,})" for name, count in self.class_counts.items()]
         unlabelled = int(self.labels.isna().sum())
+        unused = (item for item in self.left_out if item.name not in self.covariates)
         parts = {
             "Classes": listed(classes, 12),
             "Unlabelled": unlabelled and counted(unlabelled, "sample"),
             "Subjects": self.subjects is not None and f"{self.subjects.nunique():,}",
             "Batches": self.batches is not None and named(self.batches.dropna().unique()),
-            "Left out": listed((f"{item.name} ({item.reason})" for item in self.left_out), 5),
+            "Covariates": named(self.covariates.columns),
+            "Left out": listed((f"{item.name} ({item.reason})" for item in unused), 5),
         }
         return "\n".join(
             [

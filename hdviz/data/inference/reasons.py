@@ -93,16 +93,19 @@ def field_notes(
 ) -> list[Note]:
     names, notes = fields.table.names, []
     back = (" To take any back, add it to ", Argument("keep"), ".")
+    instead = (" To make any a feature, add it to ", Argument("keep"), ".")
     if marked := Counter(why for at, why in reasons.items() if at in fields.conventional):
         counts = listed(f"{why} ({count:,})" for why, count in marked.items())
         text = f"What the file marks as no real feature is left out: {counts}."
         notes.append(Note(text, *back, code="conventions"))
     if codes := [names[at] for at, why in reasons.items() if why == CODE]:
-        text = f"Whole numbers beside a table of decimals are codes, not features: {named(codes)}."
-        notes.append(Note(text, *back, code="codes"))
+        text = (
+            f"These whole numbers seem to describe the samples, so are covariates: {named(codes)}."
+        )
+        notes.append(Note(text, *instead, code="codes"))
     if aside := [names[at] for at, why in reasons.items() if why in (DECIMAL, MEASURED)]:
-        text = f"These seem to describe the samples, so are not features: {named(aside)}."
-        notes.append(Note(text, *back, code="descriptions"))
+        text = f"These seem to describe the samples, so are covariates: {named(aside)}."
+        notes.append(Note(text, *instead, code="descriptions"))
     recoded = _recodings(fields, is_feature & (len(classes) >= FEWEST_TO_RECODE), classes)
     if copies := [names[at] for at in np.flatnonzero(recoded)]:
         text = f"These features have one value for each class: {named(copies)}. If they only "

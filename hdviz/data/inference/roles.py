@@ -4,9 +4,11 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
 from hdviz.arrays import Flags
 from hdviz.data.inference import descriptions
+from hdviz.data.inference.covariates import covariates
 from hdviz.data.inference.descriptions import Described
 from hdviz.data.inference.faults import check_row_lengths, stray_text
 from hdviz.data.inference.fields import Fields
@@ -39,6 +41,7 @@ class Roles:
     classes: list[str | None] = field(default_factory=list)
     subjects: list[str] = field(default_factory=list)
     batches: list[str] = field(default_factory=list)
+    covariates: Mapping[str, pd.Series] = field(default_factory=dict)
     controls: list[bool] = field(default_factory=list)
     reasons: Mapping[int, str] = field(default_factory=dict)
     questions: tuple[Question, ...] = ()
@@ -82,8 +85,17 @@ def assign_roles(
     reasons = reasons_against(fields, classes.names, own_label=not labels)
     is_feature, reasons, keep = _choose_features(table, layout, reasons, used, known)
     ids = ids or [""] * len(table.samples)
+    raw = {at for places in table.declared.trait_fields.values() for at in places}
+    about = {name: own[name] for name in table.declared.traits if name in own} | {
+        table.names[at]: table.categories(at)
+        for at in [at for at in reasons if at not in fields.conventional][:200]
+        if table.fields[at] not in raw
+    }
+    others = (sample_id, label, subject, batch, *layout.leave_out)
+    about = {name: cells for name, cells in (about | joined.fields).items() if name not in others}
     return Roles(
         layout=replace(layout, keep=keep),
+        covariates=covariates(about, classes.names),
         is_feature=is_feature,
         ids=ids,
         classes=classes.names,
