@@ -13,7 +13,7 @@ from hdviz.arrays import Floats
 from hdviz.experiments.contestants import Lineup, Rules
 from hdviz.experiments.design import Design, by_value
 from hdviz.model.scenario import Scenario
-from hdviz.simulation.runner import REPLICATES, Batch, run_experiment
+from hdviz.simulation.runner import REPLICATES, Outcome, simulate
 from hdviz.simulation.trials import NEW_POINTS, RuleTrials
 
 ERRORS = ("error", "low", "high")
@@ -78,17 +78,17 @@ def comparison_table(
     design: Design, lineup: Lineup, replicates: int, seed: int, executor: Executor | None = None
 ) -> pd.DataFrame:
     trials, sets = RuleTrials(lineup.contestants), training_sets(replicates)
-    batches = run_experiment(trials, design.settings(), sets, seed, executor)
-    return tally_comparison(batches, design, list(lineup.titles))
+    outcomes = simulate(trials, design.settings(), sets, seed, executor)
+    return tally_comparison(outcomes, design, list(lineup.titles))
 
 
 def tally_comparison(
-    batches: Iterable[Batch], design: Design, names: Sequence[str]
+    outcomes: Iterable[Outcome], design: Design, names: Sequence[str]
 ) -> pd.DataFrame:
-    """The table of `compare_rules`, from the batches that have arrived so far."""
+    """The table of `compare_rules`, from the outcomes that have arrived so far."""
     k, rows = design.scenario.k, []
     points = NEW_POINTS * np.array([k] + [1] * k)
-    for value, results in zip(design.values, by_value(batches), strict=False):
+    for value, results in zip(design.values, by_value(outcomes), strict=False):
         errors = np.concatenate(results)
         errors = np.concatenate([errors.mean(axis=-1, keepdims=True), errors], axis=-1)
         numbers = np.stack([*_error(errors, points), *_difference(errors, points)], axis=-1)

@@ -11,7 +11,7 @@ from hdviz.arrays import Floats
 from hdviz.experiments.design import Design, by_value
 from hdviz.model.scenario import Scenario
 from hdviz.simulation.experiments import Confusion
-from hdviz.simulation.runner import Batch, run_experiment, single_threaded_blas
+from hdviz.simulation.runner import Outcome, simulate, single_threaded_blas
 from hdviz.theory.exact import exact_errors
 from hdviz.theory.joint import joint_confusion
 from hdviz.theory.moments import moments_of
@@ -100,14 +100,14 @@ def simulate_errors(
 def simulation_table(
     design: Design, replicates: int, seed: int, executor: Executor | None = None
 ) -> pd.DataFrame:
-    batches = run_experiment(Confusion(), design.settings(), replicates, seed, executor)
-    return tally_errors(batches, design.scenario.k, design)
+    outcomes = simulate(Confusion(), design.settings(), replicates, seed, executor)
+    return tally_errors(outcomes, design.scenario.k, design)
 
 
-def tally_errors(batches: Iterable[Batch], k: int, design: Design | None = None) -> pd.DataFrame:
-    """The table of `simulate_errors`, from the batches that have arrived so far."""
-    batches = list(batches)
-    counts = np.array([sum(results) for results in by_value(batches)], np.int64).reshape(-1, k, k)
+def tally_errors(outcomes: Iterable[Outcome], k: int, design: Design | None = None) -> pd.DataFrame:
+    """The table of `simulate_errors`, from the outcomes that have arrived so far."""
+    outcomes = list(outcomes)
+    counts = np.array([sum(results) for results in by_value(outcomes)], np.int64).reshape(-1, k, k)
     trials = counts.sum(axis=-1)
     errors = trials - np.diagonal(counts, 0, 1, 2)
     low, high = wilson(errors, trials)
@@ -115,7 +115,7 @@ def tally_errors(batches: Iterable[Batch], k: int, design: Design | None = None)
     columns |= {f"as_{j + 1}": counts[..., j] / trials for j in range(k)}
     if design:
         return _table(design.column, design.values[: len(counts)], columns)
-    return _table("p", list({batch.index: batch.p for batch in batches}.values()), columns)
+    return _table("p", list({outcome.index: outcome.p for outcome in outcomes}.values()), columns)
 
 
 def _table(along: str, values: Sequence[float], columns: dict[str, Floats]) -> pd.DataFrame:

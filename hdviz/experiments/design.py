@@ -11,7 +11,7 @@ from hdviz.model.parts import Choice, Number
 from hdviz.model.scenario import DIMENSION, Scenario, read_dims, read_scenario
 from hdviz.model.setting import Setting
 from hdviz.model.sizes import FIXED_SIZE, round_half_up
-from hdviz.simulation.runner import Batch
+from hdviz.simulation.runner import Outcome
 
 P, RATIO = "p", "p/n"
 USUAL_P = 256
@@ -121,7 +121,7 @@ def ratio_range(scenario: Scenario, p: int) -> tuple[float, float]:
     return share * max(sizes) / FIXED_SIZE.high, share * min(sizes) / FIXED_SIZE.low
 
 
-def by_value(batches: Iterable[Batch]) -> list[list[Any]]:
+def by_value(outcomes: Iterable[Outcome]) -> list[list[Any]]:
     """The results that have arrived so far, for each of a design's values in turn."""
-    groups = itertools.groupby(batches, lambda batch: batch.index)
-    return [[batch.result for batch in group] for _, group in groups]
+    groups = itertools.groupby(outcomes, lambda outcome: outcome.index)
+    return [[outcome.result for outcome in group] for _, group in groups]

@@ -16,7 +16,7 @@ from hdviz.experiments.normality import (
 from hdviz.model.parts import Number
 from hdviz.model.scenario import DIMENSION, Scenario, read_dims, read_scenario
 from hdviz.simulation.experiments import Statistic
-from hdviz.simulation.runner import gather, run_experiment, single_threaded_blas
+from hdviz.simulation.runner import gather, simulate, single_threaded_blas
 
 
 def laws_by_p(
@@ -31,7 +31,7 @@ def laws_by_p(
     pair = _read_pair(populations, read_scenario(scenario).k)
     require(corrected, bool, "corrected", "Use True or False.")
     settings = [scenario.at(p) for p in read_dims(dims)]
-    draws = gather(run_experiment(Statistic(pair, corrected), settings, replicates, seed))
+    draws = gather(simulate(Statistic(pair, corrected), settings, replicates, seed))
     with single_threaded_blas():
         return {
             p: with_draws(theoretical_laws(scenario, p, pair, corrected), draws[p])

@@ -30,7 +30,7 @@ class Noise(Kind):
 
     # A spherical noise has the same law in every basis, so the choice of H does not matter.
     spherical: ClassVar[bool] = False
-    nanoseconds: ClassVar[float] = 6  # for one coordinate; sizes the batches of a simulation
+    nanoseconds: ClassVar[float] = 6  # for one coordinate; sizes the chunks of a simulation
 
     def coordinates(self, rng: Generator, shape: tuple[int, ...]) -> Floats:
         """Independent draws, in single precision."""

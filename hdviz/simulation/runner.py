@@ -21,7 +21,7 @@ from hdviz.arrays import Floats
 from hdviz.model.parts import Number
 from hdviz.model.seeds import read_seed
 from hdviz.model.setting import Setting
-from hdviz.progress import Steps
+from hdviz.progress import Steps, finish
 from hdviz.simulation.cost import CHUNK_SECONDS, CORES, Cost
 from hdviz.simulation.draws import Chunk
 
@@ -54,7 +54,9 @@ class Stepped(Experiment, Protocol):
         """`run`, with chances to stop."""
 
 
-class Batch(NamedTuple):
+class Outcome(NamedTuple):
+    """What one chunk gave."""
+
     p: int
     result: Any
     replicates: int
@@ -63,15 +65,36 @@ class Batch(NamedTuple):
     index: int = 0  # type: ignore[assignment]  # the position of its setting
 
 
+def simulate(
+    experiment: Experiment,
+    settings: Sequence[Setting],
+    replicates: int,
+    seed: int,
+    executor: Executor | None = None,
+) -> list[Outcome]:
+    """For a call from Python: all the outcomes, with a progress bar if they take long."""
+
+    def steps() -> Steps[list[Outcome]]:
+        outcomes = []
+        for step in run_in_steps(experiment, settings, replicates, seed, executor):
+            if isinstance(step, Outcome):
+                outcomes.append(step)
+            yield step.progress if isinstance(step, Outcome) else step
+        return outcomes
+
+    with closing(steps()) as running:
+        return finish(running, "Simulating")
+
+
 def run_experiment(
     experiment: Experiment,
     settings: Sequence[Setting],
     replicates: int,
     seed: int,
     executor: Executor | None = None,
-) -> Generator[Batch, None, None]:
+) -> Generator[Outcome, None, None]:
     with closing(run_in_steps(experiment, settings, replicates, seed, executor)) as steps:
-        yield from (step for step in steps if isinstance(step, Batch))
+        yield from (step for step in steps if isinstance(step, Outcome))
 
 
 def run_in_steps(
@@ -80,31 +103,38 @@ def run_in_steps(
     replicates: int,
     seed: int,
     executor: Executor | None = None,
-) -> Generator[Batch | float, None, None]:
-    """The batches and, while a long replicate is under way, the share of all work that is done."""
+    known: Sequence[Outcome] = (),
+) -> Generator[Outcome | float, None, None]:
+    """The outcomes and, while a long replicate is under way, the share of all work that is done.
+
+    It goes on after the `known` outcomes of an earlier run. So a caller who pauses need not keep
+    the generator, which holds the samplers.
+    """
     replicates = int(REPLICATES.read(replicates, "replicates"))
     seed = read_seed(seed)
     costs = [experiment.cost(setting) for setting in settings]
     starts = [0.0, *itertools.accumulate(cost.replicate * replicates for cost in costs)]
     total = starts[-1]
+    had = [sum(each.replicates for each in known if each.index == i) for i in range(len(costs))]
+    wanted = [index for index, count in enumerate(had) if count < replicates]
     # Quick preparations all start now, to overlap the first chunks. A slow one cannot be abandoned,
     # so it waits its turn. So do all before another executor, which may fork at any submission.
     early = {
         index: _THREADS.submit(_call, experiment.prepare, settings[index])
-        for index, cost in reversed(list(enumerate(costs)))
-        if not executor and EARLY_SECONDS[0] < cost.setup < EARLY_SECONDS[1]
+        for index in reversed(wanted)
+        if not executor and EARLY_SECONDS[0] < costs[index].setup < EARLY_SECONDS[1]
     }
-    plan: deque[Batch] = deque()
+    plan: deque[Outcome] = deque()
 
     def tasks(indices: Iterable[int]) -> Iterator[tuple[Any, ...]]:
         for index in indices:
             setting, size, ready = settings[index], costs[index].chunk_size, early.pop(index, None)
             prepared = ready.result() if ready else _call(experiment.prepare, setting)
-            for first in range(0, replicates, size):
+            for first in range(had[index], replicates, size):
                 done = min(first + size, replicates)
                 progress = min(1, (starts[index] + done * costs[index].replicate) / total)
                 plan.append(
-                    Batch(setting.p, None, done - first, done == replicates, progress, index)
+                    Outcome(setting.p, None, done - first, done == replicates, progress, index)
                 )
                 yield experiment.run, prepared, Chunk(seed, first // size, size), done - first
 
@@ -123,7 +153,7 @@ def run_in_steps(
             spent += time.perf_counter() - began
             yield max(0.0, plan[0].progress - max(0, whole - spent) / total)
 
-    for long, indices in itertools.groupby(range(len(costs)), lambda index: costs[index].stepped):
+    for long, indices in itertools.groupby(wanted, lambda index: costs[index].stepped):
         if long and not executor:
             for task in tasks(indices):
                 result = yield from stepped(task)
@@ -184,9 +214,9 @@ def single_threaded_blas() -> Iterator[None]:
                 original.restore_original_limits()
 
 
-def gather(batches: Iterable[Batch]) -> dict[int, Floats]:
+def gather(outcomes: Iterable[Outcome]) -> dict[int, Floats]:
     """The per-replicate results that have arrived so far, by p."""
     parts = defaultdict(list)
-    for batch in batches:
-        parts[batch.p].append(batch.result)
+    for outcome in outcomes:
+        parts[outcome.p].append(outcome.result)
     return {p: np.concatenate(results) for p, results in parts.items()}

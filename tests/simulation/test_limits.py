@@ -72,3 +72,12 @@ def test_the_largest_models_are_bounded_or_refused():
     assert Confusion().cost(eight(lambda i: power_law(1)).at(2**22)).peak_bytes < 8e8
     with pytest.raises(hdviz.InputError, match="GB of memory"):
         hdviz.simulate_errors(eight(lambda i: spread(toeplitz(0.1 + i / 10))), [2**22], 10)
+
+
+def test_a_run_that_was_dropped_goes_on_to_the_same_numbers():
+    arguments = Statistic(), [hdviz.PRESETS["Figure 2.1"].at(p) for p in (8, 30, 9)], 2500, 1
+    whole = runner.simulate(*arguments)
+    for count in (2, 3, 4, len(whole)):
+        rest = list(runner.run_in_steps(*arguments, known=whole[:count]))
+        for found, expected in zip(rest, whole[count:], strict=True):
+            np.testing.assert_equal(found, expected)

@@ -216,9 +216,9 @@ def test_abandoned_work_stops():
             started.append(chunk)
             return super().run(prepared, chunk, keep)
 
-    batches = run_experiment(Counting(), [FIGURE_2_1.at(64)], 10**8, 0)
-    next(batches)
-    batches.close()
+    outcomes = run_experiment(Counting(), [FIGURE_2_1.at(64)], 10**8, 0)
+    next(outcomes)
+    outcomes.close()
     assert len(started) <= CORES + 1
 
 

@@ -17,7 +17,7 @@ from hdviz.model.scenario import DIMENSION, Scenario, read_scenario
 from hdviz.model.setting import Setting
 from hdviz.progress import Steps, finish
 from hdviz.simulation.experiments import Confusion
-from hdviz.simulation.runner import Batch, run_experiment, single_threaded_blas
+from hdviz.simulation.runner import Outcome, run_experiment, single_threaded_blas
 from hdviz.theory.exact import exact_seconds, why_no_exact
 from hdviz.theory.joint import joint_confusion
 from hdviz.theory.moments import moments_of
@@ -134,8 +134,8 @@ def confirmation(plan: Plan) -> tuple[Confusion, Sequence[Setting]]:
     return confusion_at(plan.threshold), [replace(plan.scenario.at(plan.p), sizes=plan.sizes)]
 
 
-def achieved(plan: Plan, batches: Sequence[Batch]) -> pd.DataFrame:
-    table = tally_errors(batches, len(plan.errors)).assign(target=plan.goal.targets)
+def achieved(plan: Plan, outcomes: Sequence[Outcome]) -> pd.DataFrame:
+    table = tally_errors(outcomes, len(plan.errors)).assign(target=plan.goal.targets)
     return table.assign(on_target=table["low"] <= table["target"])
 
 

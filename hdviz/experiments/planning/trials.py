@@ -78,7 +78,7 @@ class Trials:
 
     def _run(self, experiment: Experiment, sizes: Integers | Floats, count: int) -> Steps[list]:
         setting, results = replace(self._setting, sizes=tuple(map(int, sizes))), []
-        for batch in run_experiment(experiment, [setting], count, _SEED):
-            results.append(batch.result)
-            yield batch.progress
+        for outcome in run_experiment(experiment, [setting], count, _SEED):
+            results.append(outcome.result)
+            yield outcome.progress
         return results

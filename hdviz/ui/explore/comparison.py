@@ -13,7 +13,7 @@ from hdviz.model.scenario import MOST_POPULATIONS, Scenario
 from hdviz.report.downloads import Provenance, study_latex, what_is_missing
 from hdviz.report.sentences.comparison import comparison_sentence
 from hdviz.report.snippets import python_for_comparison
-from hdviz.simulation.runner import Batch
+from hdviz.simulation.runner import Outcome
 from hdviz.simulation.trials import NEW_POINTS, RuleTrials
 from hdviz.ui.chart import Chart
 from hdviz.ui.explore.axis import AxisChoice, can_simulate
@@ -91,9 +91,9 @@ class Comparison:
             return "# Python refuses these settings too. Lower p or the sample sizes."
         return python_for_comparison(self.design, self.rules, self.replicates, self.seed, count)
 
-    def _update(self, batches: list[Batch]) -> None:
-        self.table = tally_comparison(batches, self.design, self.rules)
-        self._simulated = sum(batch.last for batch in batches)
+    def _update(self, outcomes: list[Outcome]) -> None:
+        self.table = tally_comparison(outcomes, self.design, self.rules)
+        self._simulated = sum(outcome.last for outcome in outcomes)
         self.chart.redraw(rules_chart(*self._plotted))
         if self.differences:
             self.differences.redraw(difference_chart(*self._plotted))
@@ -103,10 +103,10 @@ class Comparison:
         if not self._simulated:
             names = list(map(self.design.name, self.design.values))
             arguments = self.settings, sets, self.seed, self._update, self._python()
-            batches = self.progress.simulate(self.trials, *arguments, self._key, names)
-            if not batches:
+            outcomes = self.progress.simulate(self.trials, *arguments, self._key, names)
+            if not outcomes:
                 return self.progress.finish()
-            self._update(batches)
+            self._update(outcomes)
             if self.progress.whole:
                 remember(self._key, self.table)
             else:

@@ -27,7 +27,7 @@ from hdviz.report.downloads import Provenance
 from hdviz.report.sentences.limits import collapse_sentence, normality_sentence, slide_sentence
 from hdviz.report.theory_tables import normality_latex, python_for_normality
 from hdviz.simulation.experiments import Statistic
-from hdviz.simulation.runner import Batch, gather
+from hdviz.simulation.runner import Outcome, gather
 from hdviz.theory.exact import why_no_exact
 from hdviz.ui.chart import Chart
 from hdviz.ui.explore.curves import sampler_note
@@ -201,7 +201,7 @@ class Normality:
     def complete(self) -> None:
         settings = [self.scenario.at(p) for p in self.sweep.dims]
         if not self._finished:
-            batches = self.progress.simulate(
+            outcomes = self.progress.simulate(
                 self._experiment,
                 settings,
                 self.sweep.replicates,
@@ -210,14 +210,14 @@ class Normality:
                 self._python(),
                 key=self._key,
             )
-            self._take_draws(batches)
+            self._take_draws(outcomes)
             self._add_exact()
             self._redraw()
             self._finished = True
             if self.progress.whole:
                 remember(self._key, self.laws)
-            elif batches:
-                self._code.code(self._python(list(gather(batches))))
+            elif outcomes:
+                self._code.code(self._python(list(gather(outcomes))))
         self._lead.markdown(self._sentence(distances_from_normal(self._every_law)))
         reason = why_no_exact(settings[-1])
         self.progress.finish(
@@ -231,12 +231,12 @@ class Normality:
             + sampler_note(settings)
         )
 
-    def _take_draws(self, batches: list[Batch]) -> None:
-        for p, draws in gather(batches).items():
+    def _take_draws(self, outcomes: list[Outcome]) -> None:
+        for p, draws in gather(outcomes).items():
             self.laws[p] = with_draws(self.laws[p], draws)
 
-    def _show_draws(self, batches: list[Batch]) -> None:
-        self._take_draws(batches)
+    def _show_draws(self, outcomes: list[Outcome]) -> None:
+        self._take_draws(outcomes)
         self._redraw()
 
     def _add_exact(self) -> None:

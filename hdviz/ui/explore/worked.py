@@ -15,7 +15,7 @@ from hdviz.progress import Steps
 from hdviz.report.downloads import Provenance, what_is_missing
 from hdviz.report.snippets import python_for_errors
 from hdviz.simulation.experiments import Confusion
-from hdviz.simulation.runner import CORES, Batch, single_threaded_blas
+from hdviz.simulation.runner import CORES, Outcome, single_threaded_blas
 from hdviz.theory.exact import exact_errors, why_no_exact
 from hdviz.ui.explore.axis import Recipe, can_simulate
 from hdviz.ui.runtime.work import Offer, Progress, Simulation, is_quick, kept, recall, remember
@@ -79,8 +79,8 @@ class WorkedCurves:
     ) -> None:
         design, replicates, seed = self.recipe
 
-        def update(batches: list[Batch]) -> None:
-            self._take(batches)
+        def update(outcomes: list[Outcome]) -> None:
+            self._take(outcomes)
             redraw()
 
         if self._lacks_simulation:
@@ -113,10 +113,10 @@ class WorkedCurves:
                 self._take(job.result())
         self._add_exact(progress, offers, redraw, "Work out the pinned exact error")
 
-    def _take(self, batches: list[Batch]) -> None:
-        if batches:
+    def _take(self, outcomes: list[Outcome]) -> None:
+        if outcomes:
             design = self.recipe.design
-            table = tally_errors(batches, design.scenario.k, design)
+            table = tally_errors(outcomes, design.scenario.k, design)
             self.curves = self.curves._replace(simulated=table)
         if self._simulated == len(self.settings):
             self._lacks_simulation = False

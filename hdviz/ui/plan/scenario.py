@@ -108,7 +108,7 @@ class ScenarioPlanner:
     def _confirm(self, sentence: str) -> str:
         """Try the plan out afresh, and say so."""
         plan, replicates = self._plan, REPLICATES.get()
-        batches = self._frame.progress.simulate(
+        outcomes = self._frame.progress.simulate(
             *confirmation(plan),
             replicates,
             SEED.get(),
@@ -116,10 +116,10 @@ class ScenarioPlanner:
             self._python,
             key=self._key,
         )
-        if not batches:
+        if not outcomes:
             self._show_table(absent="not simulated")
             return ""
-        simulated = achieved(plan, batches)
+        simulated = achieved(plan, outcomes)
         self._show_table(simulated)
         if not simulated["on_target"].all():
             advice = "Allow more samples."

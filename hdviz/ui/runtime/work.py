@@ -17,7 +17,7 @@ from hdviz.errors import InputError
 from hdviz.jobs import Job
 from hdviz.model.setting import Setting
 from hdviz.progress import Steps
-from hdviz.simulation.runner import CORES, Batch, Experiment, run_in_steps
+from hdviz.simulation.runner import CORES, Experiment, Outcome, run_in_steps
 from hdviz.theory.exact import exact_seconds, why_no_exact
 from hdviz.ui.runtime.scheduler import take_turn
 from hdviz.ui.state import SCENARIO
@@ -96,21 +96,21 @@ def checkpoint() -> None:
     take_turn(lambda: st.session_state.get("link"))  # Streamlit checks whenever state is touched
 
 
-class Simulation(Job[list[Batch]]):
-    """An experiment as a job. `batches` holds what has arrived so far."""
+class Simulation(Job[list[Outcome]]):
+    """An experiment as a job. `outcomes` holds what has arrived so far."""
 
     def __init__(
         self, experiment: Experiment, settings: Sequence[Setting], replicates: int, seed: int
     ) -> None:
-        self.batches = batches = list[Batch]()
+        self.outcomes = outcomes = list[Outcome]()
 
-        def steps() -> Steps[list[Batch]]:
-            batches.clear()
+        def steps() -> Steps[list[Outcome]]:
+            outcomes.clear()
             for step in run_in_steps(experiment, settings, replicates, seed):
-                if isinstance(step, Batch):
-                    batches.append(step)
-                yield step.progress if isinstance(step, Batch) else step
-            return batches
+                if isinstance(step, Outcome):
+                    outcomes.append(step)
+                yield step.progress if isinstance(step, Outcome) else step
+            return outcomes
 
         costs = [experiment.cost(setting) for setting in settings]
         seconds = sum(cost.seconds(replicates) for cost in costs)
@@ -227,11 +227,11 @@ class Progress:
         settings: Sequence[Setting],
         replicates: int,
         seed: int,
-        redraw: Callable[[list[Batch]], None],
+        redraw: Callable[[list[Outcome]], None],
         python: str,
         key: Hashable,
         axis: Sequence[str] = (),
-    ) -> list[Batch]:
+    ) -> list[Outcome]:
         """Run an experiment, or as many of its first settings as are quick, and say why not more.
 
         `python` would run it outside the page. While `key` stays equal, a new run takes the work
@@ -239,13 +239,13 @@ class Progress:
         whether all of it ran.
         """
 
-        def attempt(count: int, offer: Offer | None = None) -> list[Batch]:
+        def attempt(count: int, offer: Offer | None = None) -> list[Outcome]:
             job = kept(
                 "whole simulation" if offer else "quick simulation",
                 (key, count, replicates, seed),
                 lambda: Simulation(experiment, settings[:count], replicates, seed),
             )
-            ran = self.run(job, offer, lambda: redraw(list(job.batches)))
+            ran = self.run(job, offer, lambda: redraw(list(job.outcomes)))
             return job.result() if ran else []
 
         quick = _quick_count(experiment, settings, replicates)
@@ -255,16 +255,16 @@ class Progress:
         offer = Offer(
             python, "Simulate", f"Not simulated{rest}.", remedy, f"Simulating{rest}", cores=CORES
         )
-        batches: list[Batch] = []
+        outcomes: list[Outcome] = []
         try:
             if replicates > MOST_REPLICATES:
                 self._refuse(offer, f"This page allows {MOST_REPLICATES:,} replicates. Use fewer.")
             else:
-                batches = attempt(len(settings), offer)
+                outcomes = attempt(len(settings), offer)
         except InputError as error:
             self._refuse(replace(offer, python=""), as_text(error))  # Python would refuse it too
-        self.whole = bool(batches)
-        return batches or (attempt(quick) if quick else [])
+        self.whole = bool(outcomes)
+        return outcomes or (attempt(quick) if quick else [])
 
 
 def _quick_count(experiment: Experiment, settings: Sequence[Setting], replicates: int) -> int:

@@ -12,13 +12,13 @@ from hdviz.experiments.contestants import Lineup
 from hdviz.experiments.design import Design
 from hdviz.model.presets import FIGURE_2_1
 from hdviz.report.sentences.comparison import comparison_sentence
-from hdviz.simulation.runner import Batch
+from hdviz.simulation.runner import Outcome
 
 DESIGN = Design.over_p(FIGURE_2_1, [64])
 
 
 def plotted(errors, keys, population=0):
-    table = tally_comparison([Batch(64, errors, len(errors), True, 1)], DESIGN, keys)
+    table = tally_comparison([Outcome(64, errors, len(errors), True, 1)], DESIGN, keys)
     return table, DESIGN, Lineup.read(keys).titles, population
 
 
