@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -17,6 +18,7 @@ from hdviz.report.spreadsheets import spreadsheet_csv
 from hdviz.version import __version__
 
 _HEADINGS = {"exact": "Exact", "normal": "Normal (2.3)", "joint": "Joint normal"}
+_FONTS = r", and XeLaTeX with a font for its names, such as \usepackage{xeCJK} for Chinese"
 _PAGE_WIDTH, _PAGE_HEIGHT = 345, 490  # in points, beside a caption
 # A letter's width, a line's height and half the gap between columns.
 _TYPE_SIZES = {
@@ -122,11 +124,13 @@ def latex_table(table: pd.DataFrame, caption: str = "", population: int = 0) -> 
     # The braces keep a cell that starts with [ or * from being read as an option of \\.
     lines = [" & ".join(row) + r" \\" for row in [heading, *rows]]
     lines = [f"{{}}{line}" if line[0] in "[*" else line for line in lines]
+    caption = _latex(f"{about} {caption}")
+    fonts = "" if "".join([caption, *lines]).isascii() else _FONTS
     return "\n".join(
         [
-            r"\begin{table} % needs \usepackage{booktabs}",
+            r"\begin{table} % needs \usepackage{booktabs}" + fonts,
             r"\centering" + _fitting_size([heading, *rows]),
-            rf"\caption{{{_latex(f'{about} {caption}')}}}",
+            rf"\caption{{{caption}}}",
             rf"\begin{{tabular}}{{{'r' * len(heading)}}}",
             r"\toprule",
             lines[0],
@@ -186,18 +190,18 @@ def _by_population(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     headings = _HEADINGS | ({"normal": "Bound (3.2)"} if table["population"].max() > 2 else {})
     for name, heading in headings.items():
         if name in table and table[name].notna().any():
-            cells[heading] = table[name].map(_percent, na_action="ignore")
+            cells[heading] = table[name].map(_in_percent, na_action="ignore")
     return pd.DataFrame(cells), "Error in percent."
 
 
 def _with_intervals(rows: pd.DataFrame) -> list[str | None]:
     return [
-        None if pd.isna(error) else f"{_percent(error)} ({_percent(low)}–{_percent(high)})"
+        None if pd.isna(error) else f"{_in_percent(error)} ({_in_percent(low)}–{_in_percent(high)})"
         for error, low, high in rows[["error", "low", "high"]].itertuples(index=False)
     ]
 
 
-def _percent(share: float) -> str:
+def _in_percent(share: float) -> str:
     return "<0.1" if 0 < share < 5e-4 else f"{100 * share:.1f}"
 
 
@@ -210,4 +214,10 @@ def _latex(cell: object) -> str:
         text = f"{cell:,.0f}" if float(cell).is_integer() else f"{cell:.6g}"
         return f"${text}$" if cell < 0 else text
     text = " ".join(str(cell).split()).replace("–", "--")
-    return unicode_to_latex(text, unknown_char_policy="replace", unknown_char_warning=False)
+    text = "".join(letter for letter in text if unicodedata.category(letter) != "Cc")
+    # Other scripts stay as they are. Cyrillic has commands, but they need a font encoding.
+    return re.sub(
+        "[^\u0400-\u052f]+",
+        lambda run: unicode_to_latex(run[0], unknown_char_warning=False),
+        text,
+    )

@@ -52,6 +52,14 @@ def test_latex_has_a_column_for_each_rule_and_keeps_names_as_text():
         hdviz.latex_table(table, population=3)
 
 
+@pytest.mark.parametrize("name", ["肿瘤组", "がん", "종양", "Опухоль", "ورم"])
+def test_latex_keeps_names_in_any_script_and_says_what_they_need(name):
+    for table, caption in [({f"{name}_1\0": [1]}, ""), ({"a": [1]}, f"{name}_1")]:
+        text = hdviz.latex_table(pd.DataFrame(table), caption)
+        assert rf"{name}\_1" in text and "XeLaTeX" in text.splitlines()[0] and "\0" not in text
+    assert "XeLaTeX" not in hdviz.latex_table(pd.DataFrame({"Müller's ρ": [1]}))
+
+
 def test_a_comparison_with_nothing_simulated_yet_is_still_a_table():
     table = hdviz.compare_rules(FIGURE_2_1, [4], ["corrected"], 20)
     assert hdviz.latex_table(table.head(0)).count(r"\\") == 1
