@@ -9,6 +9,7 @@ import pandas as pd
 from hdviz.analysis.validation.intervals import wilson
 from hdviz.arrays import Floats
 from hdviz.experiments.design import Design, by_value
+from hdviz.experiments.lines import PAPERS_RULE, read_rule, theory_line
 from hdviz.model.scenario import Scenario
 from hdviz.simulation.experiments import Confusion
 from hdviz.simulation.runner import Outcome, simulate, single_threaded_blas
@@ -17,8 +18,15 @@ from hdviz.theory.joint import joint_confusion
 from hdviz.theory.moments import moments_of
 
 
-def predict_errors(scenario: Scenario, dims: Iterable[int], exact: bool = True) -> pd.DataFrame:
-    """The error of the paper's rule at each p, from theory alone.
+def predict_errors(
+    scenario: Scenario,
+    dims: Iterable[int],
+    exact: bool = True,
+    rule: str = PAPERS_RULE,
+    *,
+    penalty: float | None = None,
+) -> pd.DataFrame:
+    """A rule's error at each p, from theory alone.
 
     Parameters
     ----------
@@ -27,22 +35,36 @@ def predict_errors(scenario: Scenario, dims: Iterable[int], exact: bool = True) 
         The values of p.
     exact : bool
         False skips the exact error, which can be slow.
+    rule : str
+        A key of `DistanceClassifier`'s rules, or "bayes".
+    penalty : float, optional
+        λ of the rule "regularised".
 
     Returns
     -------
     DataFrame
-        A row for each `p` and `population`, counted from 1. `normal` is (2.3) for two populations
-        and the unclipped bound (3.2) for more. `exact` is the true error of two Gaussian
-        populations, and NaN where there is none. With more than two populations, `joint` is the
-        joint normal estimate, and `joint_as_j` its chance of the choice j.
+        A row for each `p` and `population`, counted from 1. `theory` is the best line that there
+        is for the rule, and `method` names it. Where none can be trusted it is NaN, and `reason`
+        says why. `exact` is the true error of two Gaussian populations, and NaN where there is
+        none. For the paper's rule, `normal` is (2.3) for two populations and the unclipped bound
+        (3.2) for more; then `joint` is the joint normal estimate, and `joint_as_j` its chance of
+        the choice j.
 
     Examples
     --------
     >>> table = hdviz.predict_errors(hdviz.PRESETS["Figure 2.1"], [16, 64])
     >>> list(table.columns), len(table)
-    (['p', 'population', 'normal', 'exact'], 4)
+    (['p', 'population', 'normal', 'exact', 'theory', 'method', 'reason'], 4)
     """
-    return theory_table(Design.over_p(scenario, dims), exact)
+    design = Design.over_p(scenario, dims)
+    line, k = theory_line(design.settings(), read_rule(rule), penalty), design.scenario.k
+    if rule == PAPERS_RULE:
+        table = theory_table(design, exact)
+    else:
+        unknown = np.full_like(line.errors, np.nan)
+        table = _table("p", design.values, {"normal": unknown, "exact": unknown})
+    methods, reasons = np.repeat(line.methods, k), np.repeat(line.reasons, k)
+    return table.assign(theory=line.errors.ravel(), method=methods, reason=reasons)
 
 
 def theory_table(design: Design, exact: bool = True) -> pd.DataFrame:

@@ -1,12 +1,34 @@
 """Every rule by its key, with the words and the formula that describe it."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from numbers import Real
+from typing import Any, Literal, NamedTuple
 
 from hdviz.arrays import Floats
+from hdviz.errors import Argument, InputError, quoted
 from hdviz.rules import covariance, dwd, reference, shrunken, spherical, transformed
+
+# Below it the rule's score is lost to rounding; at the top it is the centroid rule at every p.
+PENALTY_RANGE = (1e-6, 1e15)
+
+
+class Form(NamedTuple):
+    """What a rule does, in the terms that the theory knows. Its line follows from this."""
+
+    family: Literal[
+        "distance",
+        "shrunken distance",
+        "geometric",
+        "diagonal",
+        "inverse",
+        "hinge",
+        "inverse margin",
+        "neighbour",
+        "bayes",
+    ]
+    corrected: bool = False  # whether it subtracts the bias of the sample means
 
 
 def _always(p: int, sizes: Any) -> bool:
@@ -26,7 +48,8 @@ class Rule:
     A rule `from_means` reads only distances to means and traces, so `left_out_scores` applies.
     `defined(p, sizes)` says whether the rule exists at that size, and `system_size(p, n)` is the
     order of the matrix problem that it solves, which sets its cost. `effort` multiplies that
-    cost, and `overhead` adds seconds for each training set.
+    cost, and `overhead` adds seconds for each training set. `form` gives it a line of theory.
+    A rule with a `penalty` takes it as a keyword of `scores`; `rule_at` gives it another.
     """
 
     key: str
@@ -40,6 +63,8 @@ class Rule:
     system_size: Callable[[int, int], int] = _no_system
     effort: float = 1
     overhead: float = 0
+    form: Form | None = None
+    penalty: float | None = None
 
 
 _DISTANCE = r"\lVert x - m_i \rVert^2"
@@ -56,6 +81,7 @@ _RULES = (
         spherical.corrected,
         from_gram=True,
         from_means=True,
+        form=Form("distance", corrected=True),
     ),
     Rule(
         "centroid",
@@ -65,6 +91,7 @@ _RULES = (
         spherical.centroid,
         from_gram=True,
         from_means=True,
+        form=Form("distance"),
     ),
     Rule(
         "saranadasa",
@@ -74,6 +101,7 @@ _RULES = (
         spherical.saranadasa,
         from_gram=True,
         from_means=True,
+        form=Form("shrunken distance"),
     ),
     Rule(
         "diagonal_linear",
@@ -81,6 +109,7 @@ _RULES = (
         "Measures each feature in units of its pooled variance.",
         _LINEAR,
         covariance.diagonal_linear,
+        form=Form("diagonal"),
     ),
     Rule(
         "diagonal_linear_corrected",
@@ -88,6 +117,7 @@ _RULES = (
         "Measures each feature in units of its pooled variance, and removes the sampling bias.",
         _LINEAR + r" - \sum_l \frac{s_{il}}{n_i s_l}",
         partial(covariance.diagonal_linear, corrected=True),
+        form=Form("diagonal", corrected=True),
     ),
     Rule(
         "diagonal_quadratic",
@@ -111,6 +141,7 @@ _RULES = (
         spherical.geometric,
         from_gram=True,
         from_means=True,
+        form=Form("geometric", corrected=True),
     ),
     Rule(
         "ridge",
@@ -139,6 +170,19 @@ _RULES = (
         covariance.fisher,
         from_gram=True,
         system_size=min,
+        form=Form("inverse"),
+    ),
+    Rule(
+        "regularised",
+        "Regularised Fisher",
+        "Fisher's linear rule, with a penalty added to every variance so that it can be inverted.",
+        r"(x - m_i)^\top \left( S + \lambda \tfrac{\operatorname{tr}(S)}{p} I \right)^{-1} "
+        r"(x - m_i)",
+        covariance.regularised,
+        from_gram=True,
+        system_size=min,
+        form=Form("inverse"),
+        penalty=covariance.USUAL_PENALTY,
     ),
     Rule(
         "quadratic",
@@ -156,6 +200,7 @@ _RULES = (
         r"\min_j \lVert x - x_{ij} \rVert^2",
         reference.nearest_neighbour,
         from_gram=True,
+        form=Form("neighbour"),
     ),
     Rule(
         "linear_svm",
@@ -166,6 +211,19 @@ _RULES = (
         from_gram=True,
         system_size=lambda p, n: n,
         overhead=1.2e-3,
+        form=Form("hinge"),
+    ),
+    Rule(
+        "linear_svm_corrected",
+        "Linear SVM, corrected",
+        "The widest margin, with its hyperplane moved back by the bias that sampling noise causes.",
+        r"\max_{j \ne i} \left[ w_{ij}^\top x + b_{ij} - \frac{\operatorname{tr}(S_i)/n_i - "
+        r"\operatorname{tr}(S_j)/n_j}{\lVert m_i - m_j \rVert^2} \right]",
+        reference.linear_svm_corrected,
+        from_gram=True,
+        system_size=lambda p, n: n,
+        overhead=1.2e-3,
+        form=Form("hinge", corrected=True),
     ),
     Rule(
         "dwd",
@@ -176,6 +234,7 @@ _RULES = (
         from_gram=True,
         system_size=lambda p, n: n,
         effort=3,
+        form=Form("inverse margin"),
     ),
     Rule(
         "shrunken_centroids",
@@ -189,6 +248,29 @@ _RULES = (
 
 RULES: dict[str, Rule] = {rule.key: rule for rule in _RULES}
 
+
+def rule_at(key: str, penalty: float | None = None) -> Rule:
+    """One of `RULES`, at another penalty if one is given."""
+    rule, (low, high) = RULES[key], PENALTY_RANGE
+    if penalty is None:
+        return rule
+    if rule.penalty is None:
+        raise InputError(
+            f"“{rule.title}” takes no ",
+            Argument("penalty"),
+            ". Leave it out, or choose the rule 'regularised'.",
+            code="out_of_range",
+        )
+    if isinstance(penalty, bool) or not isinstance(penalty, Real) or not low <= penalty <= high:
+        raise InputError(
+            Argument("penalty"),
+            f" is {quoted(penalty)}. Use a number from {low:g} to {high:g}.",
+            code="out_of_range",
+        )
+    scores: Callable[..., Floats] = rule.scores
+    return replace(rule, scores=partial(scores, penalty=float(penalty)), penalty=float(penalty))
+
+
 # What a letter means, by a piece of LaTeX that shows it to be in a formula.
 _SYMBOLS = {
     "m_": "$m_i$ is the mean of class $i$'s $n_i$ training samples.",
@@ -197,6 +279,7 @@ _SYMBOLS = {
     "s_{il}": "$s_{il}$ is their variance of feature $l$.",
     "s_l": "$s_l$ is the pooled variance of feature $l$.",
     "S^{+}": "$S^{+}$ is the Moore–Penrose inverse of the pooled covariance.",
+    r"\lambda \tfrac": r"$S$ is the pooled covariance, and $\lambda$ the penalty.",
     "A(": "$A$ projects out the strong spikes, as estimated by noise reduction.",
     "s_0": r"$\tilde m_i$ is the shrunken mean, and $s_0$ the median of the $\sqrt{s_l}$.",
     "w_": "$w$ and $b$ give a separating hyperplane.",

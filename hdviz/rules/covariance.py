@@ -8,6 +8,8 @@ from hdviz.rules.distance import corrected_scores
 from hdviz.rules.geometry import NEGLIGIBLE, Geometry, reciprocal, usable_spread, weighted_distances
 from hdviz.rules.split import Split
 
+USUAL_PENALTY = 1.0  # S and its spherical stand-in, tr(S)/p · I, then weigh the same
+
 
 def diagonal_linear(split: Split, corrected: bool = False) -> Floats:
     return _diagonal_distances(split, split.pooled_variances, corrected)
@@ -65,6 +67,15 @@ def fisher(split: Geometry) -> Floats:
     plain = split.squared_distances * reciprocal(split.total_trace)
     varies = weights.any(axis=-1, keepdims=True)
     return np.where(varies, weighted_distances(queries, means, weights), plain)
+
+
+def regularised(split: Geometry, penalty: float = USUAL_PENALTY) -> Floats:
+    """(x − mᵢ)′(S + λI)⁻¹(x − mᵢ), where λ is `penalty` times the mean variance tr(S)/p."""
+    added = penalty * split.pooled_trace / split.p
+    eigenvalues, queries, means, _ = split.principal
+    eigenvalues = np.maximum(eigenvalues, 0)[..., None, :]
+    discounted = weighted_distances(queries, means, eigenvalues * reciprocal(eigenvalues + added))
+    return (split.squared_distances - discounted) * reciprocal(added)
 
 
 def invertible(p: int, sizes: Integers | tuple[int, ...]) -> bool:

@@ -1,9 +1,11 @@
-"""Two general-purpose classifiers, for reference."""
+"""General-purpose classifiers, for reference."""
 
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.rules.geometry import Geometry, reciprocal
+from hdviz.rules.geometry import NEGLIGIBLE, Geometry, reciprocal
+
+SVM_PENALTY = 1.0  # C: scikit-learn's default
 
 
 def nearest_neighbour(split: Geometry) -> Floats:
@@ -13,18 +15,43 @@ def nearest_neighbour(split: Geometry) -> Floats:
 
 
 def linear_svm(split: Geometry) -> Floats:
-    """Minus the decision function of scikit-learn's SVC with C = 1.
+    """Minus the decision function of scikit-learn's SVC."""
+    decisions = _decisions(split, "ovr")
+    return decisions * [1, -1] if len(split.sizes) == 2 else -decisions
+
+
+def linear_svm_corrected(split: Geometry) -> Floats:
+    """After Nakayama, Yata and Aoshima (2017). A class scores its worst decision of any pair."""
+    k = len(split.sizes)
+    first, second = np.triu_indices(k, 1)
+    # SVC's sign is for the second of two classes, but for the first of each pair among more.
+    towards_second = _decisions(split, "ovo") * (1 if k == 2 else -1)
+    excess, norms = split.traces / split.sizes, split.mean_norms
+    gaps = norms[..., first] + norms[..., second] - 2 * split.mean_products[..., first, second]
+    gaps = np.where(gaps > NEGLIGIBLE * split.total_trace[..., 0], gaps, 0)[..., None, :]
+    towards_second -= (excess[..., first] - excess[..., second]) * reciprocal(gaps)
+    against = np.full((*towards_second.shape[:-1], k, k), -np.inf)
+    against[..., first, second], against[..., second, first] = towards_second, -towards_second
+    return against.max(axis=-1)
+
+
+def _decisions(split: Geometry, shape: str) -> Floats:
+    """SVC's decision function, (..., m, columns).
 
     The data are divided by one number, to a mean feature variance of 1: otherwise the meaning of
     C, and the time the solver takes, would depend on the unit of measurement.
     """
+    from sklearn import config_context
     from sklearn.svm import SVC
 
     unit = split.p * reciprocal(split.total_trace)
     gram, cross = split.gram * unit, split.cross * unit
-    scores = np.empty((*cross.shape[:-1], len(split.sizes)))
-    for batch in np.ndindex(cross.shape[:-2]):
-        machine = SVC(kernel="precomputed").fit(gram[batch], split.classes)
-        decision = machine.decision_function(cross[batch])
-        scores[batch] = np.outer(decision, [1, -1]) if decision.ndim == 1 else -decision
-    return scores
+    # New points' decisions scatter by about 1/√p, which the solver's error must stay far below.
+    tolerance = min(1e-3, 0.01 / split.p**0.5)
+    machine = SVC(C=SVM_PENALTY, kernel="precomputed", tol=tolerance, decision_function_shape=shape)
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        decisions = [
+            machine.fit(gram[batch], split.classes).decision_function(cross[batch])
+            for batch in np.ndindex(cross.shape[:-2])
+        ]
+    return np.reshape(decisions, (*cross.shape[:-1], -1))

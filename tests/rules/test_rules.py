@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 import hdviz
 from hdviz.analysis.learners import procedure
 from hdviz.errors import InputError
-from hdviz.rules.catalog import RULES, Rule
+from hdviz.rules.catalog import RULES, Rule, rule_at
 from hdviz.rules.distance import decide
 from hdviz.rules.geometry import GramSplit, MeansSplit
 from hdviz.rules.split import Split
@@ -61,13 +61,16 @@ def literal(key, x, own, groups):
         "geometric": lambda: p * (d @ d) / np.trace(s) + p * np.log(np.trace(s)) - p / n,
         "ridge": lambda: d @ ridge_metric(groups) @ d,
         "fisher": lambda: d @ np.linalg.pinv(pooled(groups)[0], 1e-10) @ d,
+        "regularised": lambda: (
+            d @ np.linalg.solve(pooled(groups)[0] + shared.mean() * np.eye(p), d)
+        ),
         "quadratic": lambda: d @ np.linalg.solve(s, d) + np.linalg.slogdet(s)[1],
         "nearest_neighbour": lambda: min(sum((x - row) ** 2) for row in own),
     }[key]()
 
 
 SHAPES = [((6, 9), 4), ((5, 7, 6), 1), ((3, 5), 40), ((2, 4, 3), 25)]
-TESTED_APART = ("linear_svm", "dwd", "shrunken_centroids", "transformed")
+TESTED_APART = ("linear_svm", "linear_svm_corrected", "dwd", "shrunken_centroids", "transformed")
 
 
 @pytest.mark.parametrize(
@@ -93,6 +96,39 @@ def test_the_svm_is_scikit_learns(sizes, p):
     machine = SVC(kernel="linear", break_ties=True).fit(train / unit, classes)
     scores = RULES["linear_svm"].scores(Split(train, classes, queries))
     assert_array_equal(decide(scores), machine.predict(queries / unit))
+
+
+@pytest.mark.parametrize(("sizes", "p"), SHAPES)
+def test_the_corrected_svm_moves_each_pairs_plane_by_its_bias(sizes, p):
+    train, classes, queries = draw(sizes, p)
+    unit = np.sqrt(train.var(axis=0).mean())
+
+    def towards(i, j):
+        a, b = train[classes == i], train[classes == j]
+        machine = SVC(kernel="linear", tol=1e-8)
+        machine.fit(np.vstack([a, b]) / unit, [0] * len(a) + [1] * len(b))
+        bias = np.trace(covariance(a)) / len(a) - np.trace(covariance(b)) / len(b)
+        return machine.decision_function(queries / unit) - bias / sum((a.mean(0) - b.mean(0)) ** 2)
+
+    everyone = range(len(sizes))
+    expected = [np.max([towards(i, j) for j in everyone if j != i], axis=0) for i in everyone]
+    found = RULES["linear_svm_corrected"].scores(Split(train, classes, queries))
+    assert_allclose(found.T, expected, atol=0.01)
+
+
+@pytest.mark.parametrize(("penalty", "like"), [(1e-6, "fisher"), (1e15, "centroid")])
+def test_the_penalty_leads_from_fishers_rule_to_the_centroid(penalty, like):
+    split = Split(*draw((6, 9), 4))
+    found, expected = rule_at("regularised", penalty).scores(split), RULES[like].scores(split)
+    assert_allclose(found / found.sum(), expected / expected.sum(), rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("key", "penalty"), [("fisher", 1), *(("regularised", x) for x in (0, np.nan, "1", True))]
+)
+def test_a_penalty_that_cannot_be_used_is_refused(key, penalty):
+    with pytest.raises(InputError, match="penalty"):
+        rule_at(key, penalty)
 
 
 @every_rule
