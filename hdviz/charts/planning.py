@@ -9,7 +9,7 @@ from hdviz.charts import style
 from hdviz.charts.results import waiting
 from hdviz.charts.style import Figure, Trace
 from hdviz.experiments.planning.pilot_plan import PilotPlan
-from hdviz.experiments.planning.plan import Plan, error_path, error_surface
+from hdviz.experiments.planning.plan import Nearby, Plan
 from hdviz.experiments.planning.subsampling import effective_size
 
 FEASIBLE, CURVE, BAND = "#0f8a63", "#7d6bd6", "rgba(125,107,214,0.18)"
@@ -47,17 +47,18 @@ def _target_lines(targets: Sequence[float], low: float, high: float) -> list[Tra
 
 
 def plan_chart(plan: Plan) -> Figure:
-    return _surface_chart(plan) if len(plan.errors) == 2 else _path_chart(plan)
+    assert plan.nearby
+    return (_surface_chart if len(plan.errors) == 2 else _path_chart)(plan, plan.nearby)
 
 
-def _path_chart(plan: Plan) -> Figure:
-    table, targets = error_path(plan), plan.goal.targets
-    low, high = table["total"].min() / 1.05, table["total"].max() * 1.05
+def _path_chart(plan: Plan, nearby: Nearby) -> Figure:
+    totals, targets = nearby.sizes.sum(axis=1), plan.goal.targets
+    low, high = totals.min() / 1.05, totals.max() * 1.05
     hover = "%{customdata:,.0f} of %{x:,.0f} samples: %{y:.1%}"
     traces = [
-        style.line(rows["total"], rows["error"], style.colour(i - 1), customdata=rows["samples"])
-        | {"name": f"Population {i}", "showlegend": True, "hovertemplate": hover}
-        for i, rows in table.groupby("population")
+        style.line(totals, nearby.errors[:, i], style.colour(i), customdata=nearby.sizes[:, i])
+        | {"name": f"Population {i + 1}", "showlegend": True, "hovertemplate": hover}
+        for i in range(len(targets))
     ]
     traces += _target_lines(targets, low, high)
     if plan.sizes:
@@ -132,13 +133,9 @@ def pilot_chart(pilot: PilotPlan) -> Figure:
     return curve_chart(pilot.curve, pilot.observed, targets, planned or None, assured)
 
 
-def _surface_chart(plan: Plan) -> Figure:
-    surface, chosen = error_surface(plan), plan.sizes
-    sizes = np.unique(surface["x"])
-    ratio, first, second = (
-        surface[column].to_numpy().reshape(len(sizes), -1)
-        for column in ("ratio", "first", "second")
-    )
+def _surface_chart(plan: Plan, nearby: Nearby) -> Figure:
+    sizes, chosen = np.unique(nearby.sizes), plan.sizes
+    ratio = nearby.ratios.reshape(len(sizes), -1)
     a, b = plan.names
     doublings = np.log2(np.clip(ratio, 1e-3, None))
     multiples = {"tickvals": [-2, -1, 0, 1, 2, 3], "ticktext": ["¼", "½", "1", "2", "4", "8"]}
@@ -150,7 +147,7 @@ def _surface_chart(plan: Plan) -> Figure:
             "colorscale": SHADES,
             "contours": {"start": -2, "end": 3, "size": 0.25, "showlines": False},
             "colorbar": style.colour_bar("Worst error ÷ its target", **multiples),
-            "customdata": np.round(np.stack([first, second], axis=-1), 4),
+            "customdata": np.round(nearby.errors.reshape(*ratio.shape, 2), 4),
             "hovertemplate": f"%{{x}} and %{{y}} samples<br>{errors}<extra></extra>",
         },
         field

@@ -16,7 +16,7 @@ from hdviz.analysis.estimates.quantities import (
 from hdviz.analysis.validation.result import Validation
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
-from hdviz.experiments.planning.correction import by_formula, by_measuring
+from hdviz.experiments.planning.correction import Search
 from hdviz.experiments.planning.extrapolation import COVERAGE, FEWEST_A_CLASS, REACH, central_range
 from hdviz.experiments.planning.goal import Forecast, Goal
 from hdviz.experiments.planning.pilot_plan import (
@@ -31,9 +31,7 @@ from hdviz.experiments.planning.pilot_plan import (
 from hdviz.experiments.planning.plan import Emphasis, Plan
 from hdviz.experiments.planning.search import least
 from hdviz.experiments.planning.subsampling import effective_size
-from hdviz.experiments.planning.trials import Measured
 from hdviz.model.scenario import MOST_POPULATIONS
-from hdviz.progress import Steps, finish
 from hdviz.theory.moments import Moments
 
 
@@ -61,27 +59,26 @@ class FormulaPilot:
         enough = study.sizes.min() >= FEWEST_FOR_TRACE
         return cls(study, resampled_moments(study) if enough else None)
 
-    def _hopeful(self, goal: Goal) -> Plan:
-        """The plan if the estimates were the truth. It sets the classes' proportions."""
-        geometry = self.study.geometry
-        rough = by_formula(Forecast(estimated_moments(geometry), goal))
-
-        def joint(sizes: Integers, threshold: float) -> Steps[Measured]:
-            yield 0.0
-            errors = predicted_errors(geometry, sizes)
-            return errors, errors
-
-        return rough if len(goal.targets) == 2 else finish(by_measuring(rough, joint, "joint"))
+    def _hopeful(self, goal: Goal) -> tuple[Integers | None, Forecast]:
+        """The sizes if the estimates were the truth. They set the classes' proportions."""
+        geometry, k = self.study.geometry, len(goal.targets)
+        forecast = Forecast(estimated_moments(geometry), goal)
+        if k == 2:
+            return forecast.cheapest(), forecast
+        search = Search(forecast, lambda sizes: (predicted_errors(geometry, sizes), 0.0))
+        search.run(self.study.sizes)
+        return search.best, search.forecast
 
     def plan(self, validation: Validation, goal: Goal) -> PilotPlan:
         study, k = self.study, len(goal.targets)
-        if refused := refusal(study.sizes, validation, goal, "normal" if k == 2 else "joint"):
+        method = "normal" if k == 2 else "joint"
+        if refused := refusal(study.sizes, validation, goal, method):
             return refused
-        hopeful = self._hopeful(goal)
-        assert hopeful.forecast and self.halves
-        shares = np.array(hopeful.sizes or [1] * k, dtype=float)
+        hopeful, forecast = self._hopeful(goal)
+        assert self.halves
+        shares = np.ones(k) if hopeful is None else hopeful.astype(float)
         shares /= effective_size(shares)
-        reach, forecast = int(REACH * effective_size(study.sizes)), hopeful.forecast
+        reach = int(REACH * effective_size(study.sizes))
 
         def scaled(size: Integers | int) -> Integers:
             return np.maximum(2, np.ceil(np.multiply.outer(size, shares) - 1e-9)).astype(int)
@@ -91,7 +88,7 @@ class FormulaPilot:
 
         def threshold(sizes: Integers) -> Floats:
             # Hopeless targets would push it to where one class is always wrong.
-            return forecast.threshold(sizes) * (hopeful.sizes is not None)
+            return forecast.threshold(sizes) * (hopeful is not None)
 
         def spread(size: Integers) -> Floats:
             """The errors if each half were the truth. `size` broadcasts against the halves."""
@@ -128,7 +125,7 @@ class FormulaPilot:
                 f"target is {odds}. Another rule may do much better."
             )
 
-        classes, method = tuple(study.labels), hopeful.method
+        classes = tuple(study.labels)
         moved = float(threshold(sizes)) * study.unit**2 if planned else 0.0
         return PilotPlan(
             classes,

@@ -8,13 +8,13 @@ from scipy.special import ndtri
 
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.errors import Argument, InputError
-from hdviz.experiments.planning.search import MOST_PLANNED_SAMPLES, cheapest, least
+from hdviz.experiments.planning.search import MOST_PLANNED_SAMPLES, cheapest
 from hdviz.model.parts import Number
 from hdviz.theory.moments import Moments, normal_error, spread_of, z_score
 
 TARGET = Number("Highest acceptable error", 1e-9, 0.49, (0.005, 0.4), 0.005, percent=True)
 COST = Number("Cost of a sample", 1e-6, 1e9, (1, 10), 0.5)
-UNLIMITED = 1e100  # a sample size at which the means are known
+UNLIMITED = 1e30  # a sample size at which the means are known
 
 
 @dataclass(frozen=True)
@@ -79,19 +79,10 @@ class Forecast:
             return None
         return cheapest(self.meets, np.array(self.goal.costs))
 
-    def least_multiple(self, sizes: Integers) -> Integers | None:
-        """The smallest sizes in these proportions that meet the targets."""
-
-        def scaled(largest: Integers) -> Integers:
-            return np.maximum(2, np.ceil(np.outer(largest, sizes) / sizes.max())).astype(int)
-
-        largest = least(lambda n: self.meets(scaled(n)), 1, MOST_PLANNED_SAMPLES)
-        return scaled(largest)[0] if largest[0] <= MOST_PLANNED_SAMPLES else None
-
     def matching(self, errors: Floats, sizes: ArrayLike, threshold: float) -> "Forecast":
         """With the offsets at which it gives these errors, where they are near their targets."""
 
-        def probit(values: Floats) -> Floats:
+        def probit(values: Floats) -> Floats:  # clipped, since 0 and 1 have none
             return ndtri(np.clip(values, np.divide(self.goal.targets, 20), 0.9))
 
         forecast = self

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from hdviz.experiments.planning.goal import UNLIMITED, Forecast, Goal
+from hdviz.arrays import Floats, Integers
+from hdviz.experiments.planning.goal import Goal
 from hdviz.experiments.planning.search import MOST_PLANNED_SAMPLES
 from hdviz.model.scenario import Scenario
 from hdviz.phrases import listed
 
 METHODS = {
     "exact": "the exact error",
-    "simulated": "theory, corrected by simulation",
+    "simulated": "simulated errors",
     "normal": "the normal approximation (2.3) alone",
     "bound": "the bound (3.2) alone",
     "joint": "the joint normal estimate",
@@ -23,8 +25,27 @@ Emphasis = Callable[[str], str]
 
 
 def percent(share: float) -> str:
-    """With enough digits that a small target is not shown as 0."""
+    """With enough digits to tell a small target from the error beside it."""
     return f"{share:.1%}" if share >= 0.00995 or share < 1e-12 else f"{100 * share:.2g}%"
+
+
+class Nearby(NamedTuple):
+    """What a plan's chart shows, by the same errors that passed the plan. A row is one study."""
+
+    sizes: Integers
+    errors: Floats
+    ratios: Floats  # the worst error over what it may be: 1 or less meets the targets
+
+
+def sizes_around(sizes: Integers | None, k: int, count: int) -> Integers:
+    """For two classes a square grid, the first varying fastest. For more, multiples of the plan."""
+    centre = np.full(k, 100) if sizes is None else sizes
+    if k == 2:
+        top = 2 ** np.ceil(np.log2(max(20, 4 * centre.max())))
+        axis = np.unique([*np.round(np.geomspace(2, top, count)), *centre]).astype(int)
+        return np.column_stack([grid.ravel() for grid in np.meshgrid(axis, axis)])
+    factors = np.geomspace(*((1 / 10, 100) if sizes is None else (1 / 8, 4)), count)
+    return np.unique(np.maximum(np.round(np.outer([*factors, 1], centre)), 2).astype(int), axis=0)
 
 
 def amounts(sizes: Sequence[int], names: Sequence[str], strong: Emphasis) -> str:
@@ -41,6 +62,7 @@ class Plan:
         The samples to take from each class. None if no sizes were found to be enough.
     threshold : float
         Choose the first of two classes when w is below it: ``DistanceClassifier(threshold=...)``.
+        Without sizes, it is the one that comes closest to the targets.
     errors : tuple of float
         Each class's predicted error at `sizes`. Without sizes, the least that was within reach.
     floor : tuple of float, or None
@@ -66,9 +88,10 @@ class Plan:
     errors: tuple[float, ...]
     floor: tuple[float, ...] | None
     method: str
-    forecast: Forecast | None = field(default=None, repr=False, compare=False)
     scenario: Scenario | None = field(default=None, repr=False)
     p: int | None = None
+    nearby: Nearby | None = field(default=None, repr=False, compare=False)
+    obstacle: str = field(default="", repr=False)  # why no size is enough, where that is sure
 
     @property
     def names(self) -> list[str]:
@@ -77,21 +100,18 @@ class Plan:
     def sentence(self, strong: Emphasis = str) -> str:
         if self.sizes:
             return f"To meet the targets, take {amounts(self.sizes, self.names, strong)}."
-        if self.floor is None or self.forecast is None:
+        if self.floor is None:
             return "No sample sizes were found to be enough."
         floors = listed(map(percent, self.floor))
-        if self.forecast.meets(np.full(len(self.floor), UNLIMITED)):
+        best = " and the best threshold" if self.goal.move_threshold else ""
+        if not self.obstacle:
             return (
                 f"{strong(f'No size up to {MOST_PLANNED_SAMPLES:,} a class is sure to be enough.')}"
-                f" With unlimited samples, the paper's rule would err {floors}."
+                f" With unlimited samples{best}, the paper's rule would err {floors}."
             )
-        moved = ", and no other threshold meets both targets" * self.goal.move_threshold
-        reason = "a new point's own noise does not average away"
-        if alike := np.argwhere(np.triu(self.forecast.moments.separation == 0, 1)).tolist():
-            reason = f"{listed(self.names[i] for i in alike[0])} have equal means"
         return (
             f"{strong('No sample size is enough')} for the paper's rule. Even with unlimited "
-            f"samples it errs {floors}{moved}: {reason}."
+            f"samples{best} it errs {floors}: {self.obstacle}."
         )
 
     def __str__(self) -> str:
@@ -100,36 +120,3 @@ class Plan:
         table = pd.DataFrame({"samples": self.sizes or "none"} | shown, index=self.names)
         moved = f" The threshold is {self.threshold:.4g}." if self.threshold else ""
         return f"{self.sentence()}\n{table}\nPlanned with {METHODS[self.method]}.{moved}"
-
-
-def _centre(plan: Plan) -> np.ndarray:
-    return np.array(plan.sizes or [100] * len(plan.errors))
-
-
-def error_surface(plan: Plan, cells: int = 48) -> pd.DataFrame:
-    """Over the sizes x and y of two classes: their errors, and the worse error/target."""
-    assert plan.forecast
-    top = max(20, 4 * _centre(plan).max())
-    axis = np.unique([*np.round(np.geomspace(2, top, cells)), *_centre(plan)]).astype(int)
-    sizes = np.column_stack([grid.ravel() for grid in np.meshgrid(axis, axis)])
-    errors = plan.forecast.errors(sizes)
-    return pd.DataFrame(
-        {"x": sizes[:, 0], "y": sizes[:, 1], "ratio": (errors / plan.goal.targets).max(axis=1)}
-        | {"first": errors[:, 0], "second": errors[:, 1]}
-    )
-
-
-def error_path(plan: Plan, points: int = 40) -> pd.DataFrame:
-    """Each population's error as the plan's sizes all shrink and grow in proportion."""
-    assert plan.forecast
-    factors = np.geomspace(1 / 8, 4, points) if plan.sizes else np.geomspace(1 / 10, 100, points)
-    sizes = np.unique(np.maximum(np.outer([*factors, 1], _centre(plan)), 2), axis=0)
-    count, k = sizes.shape
-    return pd.DataFrame(
-        {
-            "total": sizes.sum(axis=1).repeat(k),
-            "population": np.tile(np.arange(1, k + 1), count),
-            "samples": sizes.ravel(),
-            "error": np.minimum(plan.forecast.errors(sizes), 1).ravel(),
-        }
-    )

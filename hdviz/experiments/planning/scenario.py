@@ -7,70 +7,127 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from hdviz.arrays import Floats, Integers
 from hdviz.errors import Argument, InputError, require
 from hdviz.experiments.curves import tally_errors
-from hdviz.experiments.planning.correction import by_exact_law, by_formula, by_measuring
+from hdviz.experiments.planning.correction import Search, exact_truth
 from hdviz.experiments.planning.goal import UNLIMITED, Forecast, Goal
-from hdviz.experiments.planning.plan import Plan
-from hdviz.experiments.planning.trials import Trials, confusion_at
+from hdviz.experiments.planning.plan import Nearby, Plan, sizes_around
+from hdviz.experiments.planning.rehearsal import DRAWN, Rehearsal, ScoreTerms, replicates_for
+from hdviz.experiments.planning.search import MOST_PLANNED_SAMPLES
 from hdviz.model.scenario import DIMENSION, Scenario, read_scenario
-from hdviz.model.setting import Setting
+from hdviz.model.setting import Setting, shared_basis
+from hdviz.phrases import listed
 from hdviz.progress import Steps, finish
 from hdviz.simulation.experiments import Confusion
-from hdviz.simulation.runner import Outcome, run_experiment, single_threaded_blas
+from hdviz.simulation.runner import Outcome, simulate, single_threaded_blas
 from hdviz.theory.exact import exact_seconds, why_no_exact
 from hdviz.theory.joint import joint_confusion
-from hdviz.theory.moments import moments_of
+from hdviz.theory.moments import moments_of, spread_of
 
-# A plan takes about this many exact laws. Where they take longer than this, it is simulated.
-_LAWS, _MOST_EXACT_SECONDS = 15, 2
+# With different eigenvectors each size is an eigenproblem, and past this p draws are quicker.
+MOST_EXACT_P = 256
+_LAWS = 10  # about how many sizes a search tries
+_SMOOTH, _COARSE = 48, 16  # sizes along a chart's axis: by formula, and counted on the draws
 
 
-def _exact_plan_seconds(setting: Setting) -> float:
+def _has_exact_law(setting: Setting) -> bool:
     if len(setting.sizes) > 2 or why_no_exact(setting):
-        return np.inf
-    once, each = exact_seconds(setting)
-    return once + _LAWS * each
+        return False
+    shared = shared_basis(setting.operators, spherical=True) is not None
+    return shared or setting.compressible or setting.p <= MOST_EXACT_P
 
 
 class Planning:
-    """A plan by formula at once, and its correction in steps, which takes about `seconds`."""
+    """A plan by formula at once, and the real one in steps, which take about `seconds`."""
 
     def __init__(self, scenario: Scenario, p: int, goal: Goal) -> None:
-        self._scenario, self._setting = scenario, scenario.at(p)
-        self._forecast = Forecast(moments_of(self._setting), goal)
-        self._trials, self.seconds = None, _exact_plan_seconds(self._setting)
-        if self.seconds > _MOST_EXACT_SECONDS:
-            self._trials = Trials(self._setting, goal.targets)
-            self.seconds = self._trials.seconds
-        self.rough = self._completed(by_formula(self._forecast))
+        self._scenario, self._setting, self._goal = scenario, scenario.at(p), goal
+        self._forecast = forecast = Forecast(moments_of(self._setting), goal)
+        self._unit = float(spread_of(forecast.moments.kappa([DRAWN] * scenario.k)).max())
+        self.rough = self._by_formula(forecast, forecast.cheapest())
+        self._start = np.array(self.rough.sizes or [MOST_PLANNED_SAMPLES] * scenario.k)
+
+    @property
+    def seconds(self) -> float:
+        if _has_exact_law(self._setting):
+            return float(np.dot(exact_seconds(self._setting), (1, _LAWS)))
+        replicates = replicates_for(self._setting, self._goal)
+        return ScoreTerms(self._unit).cost(self._setting).seconds(replicates) if replicates else 0
 
     def steps(self) -> Steps[Plan]:
         yield 0.0
-        if self._trials and self._trials.points:
-            plan = yield from by_measuring(self.rough, self._trials.measure, "simulated")
-        elif self._trials:
-            return self.rough
-        elif self.rough.sizes:
+        if _has_exact_law(self._setting):
             with single_threaded_blas():
-                plan = by_exact_law(self.rough, self._setting)
-        else:  # with a million samples, w is normal
-            plan = replace(self.rough, method="exact")
-        return self._completed(plan)
+                return self._exact()
+        if not replicates_for(self._setting, self._goal):
+            return self.rough
+        return self._simulated((yield from Rehearsal.steps(self._setting, self._goal, self._unit)))
 
-    def _completed(self, plan: Plan) -> Plan:
-        """With its floor. That of Gaussian populations is normal, jointly so for more than two."""
-        k = self._scenario.k
-        floor = self._trials.floor(plan.threshold) if self._trials else None
-        if floor is None and k == 2:
-            floor = self._forecast.errors([UNLIMITED] * k, plan.threshold)
-        elif floor is None:
+    def _exact(self) -> Plan:
+        search = Search(self._forecast, exact_truth(self._setting, self._forecast))
+        search.run(self._start)
+        found = None if search.best is None else search.truth(search.best)
+        return replace(self._by_formula(search.forecast, search.best, found), method="exact")
+
+    def _by_formula(
+        self, forecast: Forecast, sizes: Integers | None, found: tuple[Floats, float] | None = None
+    ) -> Plan:
+        """The floor of Gaussian populations is normal, jointly so for more than two."""
+        k, plain = self._scenario.k, self._forecast
+        at = np.full(k, UNLIMITED) if sizes is None else sizes
+        errors, threshold = found or (plain.errors(at), float(plain.threshold(at)))
+        if k == 2:
+            floor = plain.errors([UNLIMITED] * k, threshold)
+        else:
             unlimited = replace(self._setting, sizes=(10**15,) * k)
-            floor = (joint_confusion(unlimited, self._forecast.moments) * (1 - np.eye(k))).sum(1)
-        floors = tuple(floor.tolist())
-        errors = plan.errors if plan.sizes else floors
-        return replace(
-            plan, errors=errors, floor=floors, scenario=self._scenario, p=self._setting.p
+            floor = (joint_confusion(unlimited, plain.moments) * (1 - np.eye(k))).sum(axis=1)
+        around = sizes_around(sizes, k, _SMOOTH)
+        method, shown = "normal" if k == 2 else "bound", (around, forecast.errors(around))
+        return self._plan(method, sizes, errors, threshold, floor, shown, self._goal.targets)
+
+    def _simulated(self, rehearsal: Rehearsal) -> Plan:
+        k, rehearsal = self._scenario.k, rehearsal.cautious(self._start)
+        search = Search(replace(self._forecast, goal=rehearsal.goal), rehearsal.errors)
+        search.run(self._start)
+        # So the chart never shows sizes that beat the answer, or any where there is no plan.
+        while search.improve(around := sizes_around(search.best, k, _COARSE)):
+            pass
+        sizes, unlimited = search.best, np.full(k, UNLIMITED)
+        errors, threshold = rehearsal.errors(unlimited if sizes is None else sizes)
+        floor = rehearsal.errors(unlimited, threshold)[0]
+        shown = around, np.array([search.truth(each)[0] for each in around])
+        return self._plan(
+            "simulated", sizes, errors, threshold, floor, shown, rehearsal.goal.targets
+        )
+
+    def _plan(
+        self,
+        method: str,
+        sizes: Integers | None,
+        errors: Floats,
+        threshold: float,
+        floor: Floats,
+        shown: tuple[Integers, Floats],
+        aims: tuple[float, ...],
+    ) -> Plan:
+        """`aims` are the targets, less any margin for the simulation's own error."""
+        obstacle = ""
+        if sizes is None and (floor * aims > np.square(self._goal.targets)).any():
+            obstacle = "a new point's own noise does not average away"
+            if alike := np.argwhere(np.triu(self._forecast.moments.separation == 0, 1)).tolist():
+                obstacle = f"{listed(f'population {i + 1}' for i in alike[0])} have equal means"
+        return Plan(
+            self._goal,
+            None if sizes is None else tuple(sizes.tolist()),
+            threshold,
+            tuple((floor if sizes is None else errors).tolist()),
+            tuple(floor.tolist()),
+            method,
+            self._scenario,
+            self._setting.p,
+            Nearby(shown[0], np.minimum(shown[1], 1), (shown[1] / aims).max(axis=1)),
+            obstacle,
         )
 
 
@@ -84,8 +141,7 @@ def plan_samples(
 ) -> Plan:
     """Find the cheapest sample sizes at which the paper's rule meets each population's target.
 
-    The paper's formula gives a first plan. The exact error then corrects it or, where there is
-    none, a simulation does.
+    The sizes are searched on the exact error or, where there is none, on simulated draws.
 
     Parameters
     ----------
@@ -98,7 +154,7 @@ def plan_samples(
     move_threshold : bool
         For two populations, let the threshold move to wherever the fewest samples are needed.
     exact : bool
-        False skips the correction. That is quicker, and the plan may miss its targets.
+        False plans by the paper's formula alone. That is quicker, but may miss the targets.
 
     Returns
     -------
@@ -113,7 +169,7 @@ def plan_samples(
     """
     goal = Goal.read(read_scenario(scenario).k, targets, costs, move_threshold)
     planning = Planning(scenario, int(DIMENSION.read(p, "p")), goal)
-    return finish(planning.steps()) if exact else planning.rough
+    return finish(planning.steps(), "Planning") if exact else planning.rough
 
 
 def confirmation(plan: Plan) -> tuple[Confusion, Sequence[Setting]]:
@@ -131,7 +187,8 @@ def confirmation(plan: Plan) -> tuple[Confusion, Sequence[Setting]]:
             code="no_sizes",
             argument="plan",
         )
-    return confusion_at(plan.threshold), [replace(plan.scenario.at(plan.p), sizes=plan.sizes)]
+    experiment = Confusion((0, 2 * plan.threshold) if plan.threshold else (0,))
+    return experiment, [replace(plan.scenario.at(plan.p), sizes=plan.sizes)]
 
 
 def achieved(plan: Plan, outcomes: Sequence[Outcome]) -> pd.DataFrame:
@@ -189,4 +246,4 @@ def simulate_plan(
             " is not the one that the plan was made for. Plan again for this scenario.",
             code="other_plan",
         )
-    return achieved(plan, list(run_experiment(experiment, settings, replicates, seed)))
+    return achieved(plan, simulate(experiment, settings, replicates, seed))

@@ -1,6 +1,7 @@
 """The search for the cheapest sample sizes that are enough."""
 
 import itertools
+from bisect import bisect_left
 from collections.abc import Callable
 
 import numpy as np
@@ -53,3 +54,19 @@ def least(meets: Callable[[Integers], Flags], count: int, most: int) -> Integers
         enough = meets(middle)
         low, high = np.where(enough | (middle == high), low, middle), np.where(enough, middle, high)
     return high
+
+
+def least_multiple(meets: Callable[[Integers], bool], guess: Integers) -> Integers | None:
+    """The smallest sizes that meet in the proportions of a guess, in few tries if it is close."""
+
+    def scaled(largest: int) -> Integers:
+        return np.clip(-(-largest * guess // guess.max()), 2, MOST_PLANNED_SAMPLES)
+
+    low, high, step = int(guess.max()) - 1, int(guess.max()), 1
+    while not meets(scaled(high)):
+        if scaled(high).min() == MOST_PLANNED_SAMPLES:
+            return None
+        low, high, step = high, high + step, 4 * step
+    while low >= 2 and meets(scaled(low)):
+        low, high, step = max(low - step, 1), low, 4 * step
+    return scaled(bisect_left(range(high), True, low + 1, key=lambda n: meets(scaled(n))))

@@ -46,7 +46,7 @@ class ScenarioPlanner:
         if self._plan.sizes:
             draws = f"replicates={REPLICATES.get()}, seed={SEED.get()}"
             lines.append(f"print(hdviz.simulate_plan(plan, {draws}).round(4).to_string())")
-        if self._plan.threshold:
+        if self._plan.sizes and self._plan.threshold:
             lines += parts.threshold_lines("plan")
         return python_for(self._scenario, *lines)
 
@@ -101,7 +101,7 @@ class ScenarioPlanner:
         caption += ", at the same threshold." if plan.threshold else "."
         if plan.sizes and not waiting:
             caption += self._confirm(sentence)
-        if plan.threshold:
+        if plan.sizes and plan.threshold:
             caption += " " + parts.threshold_note(plan.threshold, plan.names[0])
         frame.progress.finish(caption)
 

@@ -6,13 +6,14 @@ import pytest
 from scipy import stats
 
 import hdviz
+from benchmarks.plans import checked, random_plan, sized
 from hdviz.experiments.planning.goal import Goal
-from hdviz.experiments.planning.plan import error_surface
-from hdviz.experiments.planning.trials import Trials
+from hdviz.experiments.planning.rehearsal import Rehearsal
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.progress import finish
 from hdviz.theory.exact import exact_errors
 from hdviz.theory.moments import moments_of
+from tests.strength import effort
 from tests.twin import IDENTITY, ZERO, dense, scenario, sparse
 
 THREE = PRESETS["Three populations"].scenario
@@ -67,8 +68,8 @@ def test_no_smaller_pair_meets_the_exact_targets():
     plan = hdviz.plan_samples(model, 256, 0.15, move_threshold=False)
     assert plan.method == "exact"
     assert sum(plan.sizes) == np.sum(sizes, axis=1)[(errors <= 0.15).all(axis=1)].min()
-    surface = error_surface(plan).set_index(["x", "y"])
-    assert surface.ratio[plan.sizes] == pytest.approx(max(plan.errors) / 0.15, rel=0.02)
+    at_plan = plan.nearby.ratios[(plan.nearby.sizes == plan.sizes).all(axis=1)]
+    assert at_plan == pytest.approx(max(plan.errors) / 0.15, rel=0.02)
 
 
 def test_a_stricter_target_never_needs_fewer_samples():
@@ -122,31 +123,59 @@ def test_a_tick_never_stands_beside_an_interval_above_its_target():
 
 def test_the_plans_threshold_gives_a_classifier_the_planned_errors():
     plan = hdviz.plan_samples(SKEWED, 48, (0.08, 0.45))
-    sized = with_sizes(SKEWED, plan.sizes)
-    new = [hdviz.draw_samples(with_sizes(SKEWED, (50, 50)), 48, seed=1000 + s) for s in range(60)]
+    planned = sized(SKEWED, plan.sizes)
+    new = [hdviz.draw_samples(sized(SKEWED, (50, 50)), 48, seed=1000 + s) for s in range(60)]
     rule, wrong = hdviz.DistanceClassifier(threshold=plan.threshold), []
     for seed, (X, y) in enumerate(new):
-        predicted = rule.fit(*hdviz.draw_samples(sized, 48, seed=seed)).predict(X)
+        predicted = rule.fit(*hdviz.draw_samples(planned, 48, seed=seed)).predict(X)
         wrong.append((predicted != np.asarray(y)).reshape(2, -1).mean(axis=1))
     assert np.mean(wrong, axis=0) == pytest.approx(plan.errors, rel=0.15, abs=0.01)
 
 
-def with_sizes(model, sizes):
-    populations = [
-        dataclasses.replace(e, n=n) for e, n in zip(model.populations, sizes, strict=True)
-    ]
-    return dataclasses.replace(model, populations=populations)
+@pytest.mark.parametrize(
+    ("name", "p"), [("Figure 2.1", 24), ("Strong spikes", 10**6), ("Different eigenvectors", 16)]
+)
+def test_a_rehearsal_matches_the_exact_error_at_sizes_that_it_never_drew(name, p):
+    setting = PRESETS[name].scenario.at(p)
+    rehearsal = finish(Rehearsal.steps(setting, Goal.read(2, 0.1, 1, False), 3.0))
+    for sizes in [(2, 2), (3, 5), (17, 9), (400, 150)]:
+        exact = exact_errors([dataclasses.replace(setting, sizes=sizes)])[0]
+        assert rehearsal.errors(sizes)[0] == pytest.approx(exact, rel=0.04, abs=0.003)
 
 
-@pytest.mark.parametrize("sizes", [(3, 6), (400, 150)])
-def test_a_rehearsal_matches_the_exact_error_at_sizes_that_it_never_drew(sizes):
-    setting = FIGURE_2_1.at(24)
-    trials = Trials(setting, (0.05, 0.05))
-    trials._direct = False
-    errors, most = finish(trials.measure(np.array(sizes), 0))
-    exact = exact_errors([dataclasses.replace(setting, sizes=sizes)])[0]
-    assert (np.abs(errors - exact) <= 1.2 * (most - errors)).all()
-    assert (most - errors < 0.02).all()
+@pytest.mark.parametrize(
+    ("name", "df", "p", "targets", "enough"),
+    [
+        ("Equal correlation", 0.5, 64, (0.05, 0.1), 100),
+        ("Figure 2.1", 2, 256, (0.1, 0.05), 800),
+        ("Skewed noise", 0.5, 64, (0.1, 0.05), 4000),
+    ],
+)
+def test_skewed_noise_gets_a_plan_no_dearer_than_one_known_to_work(name, df, p, targets, enough):
+    noise = {"noise": {"kind": "chi_square", "df": df}}
+    model = hdviz.Scenario.from_dict(PRESETS[name].scenario.to_dict() | noise)
+    plan = hdviz.plan_samples(model, p, targets)
+    assert sum(plan.sizes) <= enough
+    assert checked(plan, effort(1000, 20_000))["excess"] < 3
+
+
+@pytest.mark.parametrize("seed", range(effort(8, 80)))
+def test_every_answer_survives_a_direct_search_and_agrees_with_its_chart(seed):
+    plan = random_plan(seed)
+    excess, green = checked(plan, effort(4000, 20_000))["excess"], plan.nearby.ratios <= 1
+    if plan.sizes is None:
+        assert not green.any() and (excess > -3 or not plan.obstacle)
+        return
+    assert excess < 3 and np.less_equal(plan.errors, plan.goal.targets).all()
+    if plan.method == "simulated":
+        costs = plan.nearby.sizes[green] @ plan.goal.costs
+        assert costs.min() == np.dot(plan.sizes, plan.goal.costs)
+
+
+def test_a_floor_within_the_simulations_error_of_its_target_is_not_called_hopeless():
+    floor = hdviz.plan_samples(SKEWED, 8, 0.01, move_threshold=False).floor
+    plan = hdviz.plan_samples(SKEWED, 8, floor, move_threshold=False)
+    assert plan.sizes is None and "is sure to be enough" in plan.sentence()
 
 
 def test_bounded_noise_has_no_false_floor():

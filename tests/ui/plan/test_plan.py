@@ -1,7 +1,7 @@
 """The Plan page, and the way to it from a data set."""
 
 import hdviz
-from hdviz.experiments.planning import trials
+from hdviz.experiments.planning import rehearsal
 from hdviz.model.presets import FIGURE_2_1
 from tests.twin import IDENTITY, ZERO, dense, scenario
 from tests.ui.classify.visiting import press, study, text, upload
@@ -31,8 +31,8 @@ def test_the_plan_is_confirmed_or_its_floor_is_given(open_page):
 
 def test_a_plan_is_corrected_or_says_that_it_was_not(open_page, monkeypatch):
     said = text_of(open_page("plan", **HEAVY, features="8", targets="0.2"))
-    assert "corrected by simulation" in said and "✗" not in said
-    monkeypatch.setattr(trials, "MOST_SECONDS", 0)
+    assert "simulated errors" in said and "✗" not in said
+    monkeypatch.setattr(rehearsal, "MOST_NUMBERS", 0)
     said = text_of(open_page("plan", **HEAVY, features="64", targets="0.0001"))
     assert "formula alone" in said and ":red[✗ above target]" in said and "Allow more" in said
 
