@@ -8,11 +8,13 @@ from statistics import median
 from typing import Any, Generic, TypeVar
 
 from hdviz.errors import InputError, Note
-from hdviz.progress import Steps
+from hdviz.progress import Steps, finish
 
 Value = TypeVar("Value")
-# One step alone may have met a pause, such as a garbage collection.
-_STEPS_FOR_A_PACE = 3
+# Steps are timed in stretches of at least two ticks of the coarsest clock: 16 ms, on Windows.
+_STRETCH_SECONDS = 0.03
+# One stretch alone may have met a pause, such as a garbage collection.
+_STRETCHES_FOR_A_PACE = 3
 
 
 class Job(Generic[Value]):
@@ -37,7 +39,8 @@ class Job(Generic[Value]):
         self.value: Value | None = None
         self.problem = Note()
         self.progress = 0.0
-        self._paces: deque[float] = deque(maxlen=3 * _STEPS_FOR_A_PACE)
+        self._paces: deque[float] = deque(maxlen=3 * _STRETCHES_FOR_A_PACE)
+        self._spent = self._gained = 0.0  # in the present stretch
 
     @classmethod
     def of(cls, label: str, work: Callable[..., Value], *needs: "Job[Any]") -> "Job[Value]":
@@ -60,7 +63,7 @@ class Job(Generic[Value]):
         if self._seconds is not None:
             return self._seconds * (1 - self.progress)
         paces = tuple(self._paces)
-        return median(paces) * (1 - self.progress) if len(paces) >= _STEPS_FOR_A_PACE else 0.0
+        return median(paces) * (1 - self.progress) if len(paces) >= _STRETCHES_FOR_A_PACE else 0.0
 
     def advance(self) -> None:
         with self._lock:
@@ -73,23 +76,36 @@ class Job(Generic[Value]):
                 self.value, self.progress = end.value, 1.0
             except InputError as error:
                 self.problem = error.note
-            except Exception:
-                self._steps = self._start()  # a failed generator is spent
+            except BaseException:
+                self._steps = self._start()  # a failed or interrupted generator is spent
                 raise
             if self.progress > before:
-                self._paces.append((time.thread_time() - began) / (self.progress - before))
+                self._time(time.thread_time() - began, self.progress - before)
+
+    def _time(self, seconds: float, gain: float) -> None:
+        self._spent, self._gained = self._spent + seconds, self._gained + gain
+        if self._spent >= _STRETCH_SECONDS:
+            self._paces.append(self._spent / self._gained)
+            self._spent = self._gained = 0.0
+
+    def restart(self) -> None:
+        """Let go of all that the unfinished steps hold."""
+        with self._lock:
+            self._steps = self._start()
+
+    def _to_the_end(self) -> Steps[None]:
+        while not self.finished:
+            self.advance()
+            yield self.progress
 
     def steps(self) -> Steps[Value]:
         """For another job that waits on this one."""
-        while not self.finished:
-            self.advance()
-            yield 0.0
+        yield from (0.0 for _ in self._to_the_end())
         return self.result()
 
     def result(self) -> Value:
-        """Finish now. A problem is raised as an InputError."""
-        while not self.finished:
-            self.advance()
+        """Finish now, with a bar in a terminal. A problem is raised as an InputError."""
+        finish(self._to_the_end(), self.label.removesuffix("."))
         if self.value is None:
             raise InputError(self.problem, code=self.problem.code, argument=self.problem.argument)
         return self.value

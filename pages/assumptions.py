@@ -12,7 +12,7 @@ from hdviz.ui.explore.assumptions import (
     theorem_map,
 )
 from hdviz.ui.explore.sidebar import scenario_sidebar
-from hdviz.ui.runtime.work import shared
+from hdviz.ui.runtime.results import shared
 from hdviz.ui.state import SCENARIO
 from hdviz.ui.text import heading
 

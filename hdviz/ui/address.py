@@ -18,7 +18,7 @@ from hdviz.ui.runtime.patches import navigation
 
 _STAND_IN = "held-"
 _GLUE = Path(__file__).with_name("address.js").read_text(encoding="utf-8")
-_HIDDEN = "<style>div:has(> .st-key-address) { display: none; }</style>"
+_HIDDEN = "<style>div:has(> [class*=st-key-unseen-]) { display: none; }</style>"
 
 
 @dataclass(eq=False)
@@ -36,15 +36,15 @@ class Address:
     def __init__(self) -> None:
         self._shown: dict[str, str] | None = None
         self._outdated: list[dict[str, str]] = []  # what the browser may still be sending
-        self._in_use: list[_Held] = []
-        self._latest: deque[_Held] = deque(maxlen=8)  # for Back
+        self._made: deque[_Held] = deque(maxlen=8)  # not yet in an address
+        self._in_use: deque[list[_Held]] = deque(maxlen=8)  # in the latest addresses, for Back
         self._page = ""
         self._first_run: Any = None  # in the first run, the place for a script
 
     def arrival(self) -> dict[str, str]:
         """At the start of a run: the link that the visitor has just followed, if any."""
         given, (page, through_history) = st.query_params.to_dict(), navigation()
-        with st.container(key="address"):
+        with st.container(key="unseen-address"):
             st.html(f"{_HIDDEN}<script>{_GLUE}</script>", unsafe_allow_javascript=True)
             slot = st.empty()
         self._first_run = slot if self._shown is None else None
@@ -56,7 +56,9 @@ class Address:
 
     def show(self, texts: dict[str, str]) -> None:
         self._shown = texts
-        self._in_use = [held for text in texts.values() if (held := _held.get(text))]
+        in_use = [held for text in texts.values() if (held := _held.get(text))]
+        if in_use and (not self._in_use or in_use != self._in_use[-1]):
+            self._in_use.append(in_use)
         if (given := st.query_params.to_dict()) == texts:
             return
         if given not in self._outdated:
@@ -75,7 +77,7 @@ class Address:
 
     def stand_in(self, content: object) -> str:
         name = _STAND_IN + secrets.token_hex(16)
-        self._latest.append(_held.setdefault(name, _Held(content)))
+        self._made.append(_held.setdefault(name, _Held(content)))
         return name
 
 

@@ -11,7 +11,8 @@ import streamlit as st
 
 from hdviz.charts import style
 from hdviz.charts.style import Figure
-from hdviz.ui.runtime.patches import current_runtime
+from hdviz.ui.runtime.dragging import is_dragging
+from hdviz.ui.runtime.patches import component
 from hdviz.ui.runtime.scheduler import first_chart_sent
 from hdviz.ui.runtime.server import PLOTLY_SCRIPT
 from hdviz.ui.state import PRESENTING
@@ -32,18 +33,7 @@ _HTML = """<div class="hdviz-chart">
 <button data-format="svg" title="Download this figure as SVG">SVG</button>
 <button data-format="png" title="Download this figure as PNG, at twice the size">PNG</button>
 </fieldset></div>"""
-_components: dict[object, Any] = {}
 _SHOWING_SECONDS = 0.075
-
-
-def _host() -> Any:
-    runtime = current_runtime()
-    if runtime not in _components:
-        _components.clear()
-        _components[runtime] = st.components.v2.component(
-            "chart", html=_HTML, js=_SCRIPT, isolate_styles=False
-        )
-    return _components[runtime]
 
 
 @dataclass
@@ -88,9 +78,10 @@ class Chart:
 
         options = {"name": name, "follows": follows, "height": height, "script": PLOTLY_SCRIPT}
         flags = {"downloads": downloads, "linked": bool(on_frame), "clickable": bool(on_click)}
-        _host()(key=key, data=options | flags, on_frame_change=moved, on_click_change=clicked)
+        host = component("chart", html=_HTML, js=_SCRIPT)
+        host(key=key, data=options | flags, on_frame_change=moved, on_click_change=clicked)
         self._carrier = st.html(self._carried(figure))
-        if first_chart_sent():
+        if first_chart_sent() and not is_dragging():
             # The browser draws sooner when it has the cores, and no other message, for a moment.
             time.sleep(_SHOWING_SECONDS)
 

@@ -6,6 +6,8 @@ from pathlib import Path
 import streamlit as st
 
 from hdviz.errors import InputError
+from hdviz.ui.runtime.dragging import follow_drag, wait_for_rest
+from hdviz.ui.runtime.results import let_go_of_other_pages
 from hdviz.ui.runtime.scheduler import new_run
 from hdviz.ui.state import PRESENTING, follow_link
 from hdviz.ui.text import show_problem
@@ -57,6 +59,8 @@ def _run_page() -> None:
         for name, title in PAGES.items()
     ]
     page = st.navigation(pages, position="top")
+    let_go_of_other_pages(page.url_path)
+    follow_drag()
     follow_link()
     presenting = PRESENTING.get()
     st.set_page_config(
@@ -71,3 +75,4 @@ def _run_page() -> None:
         page.run()
     except InputError as error:
         show_problem(error)
+    wait_for_rest()  # or a value that fails would take its slider from under the pointer

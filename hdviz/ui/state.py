@@ -12,6 +12,7 @@ from hdviz.model.parts import Choice, Number
 from hdviz.model.presets import FIGURE_2_1
 from hdviz.ui.address import Address, in_full, is_stand_in
 from hdviz.ui.links import decode_scenario, encode_scenario, is_bulky
+from hdviz.ui.runtime.dragging import is_held
 from hdviz.ui.text import show_problem
 
 Value = TypeVar("Value")
@@ -174,6 +175,8 @@ def follow_link() -> None:
 
 
 def _publish() -> None:
+    if is_held():
+        return  # one drag is one entry in the history
     # The scenario is always spelt out, so that a link outlives a change of the default.
     link = _link()
     link.address.show({SCENARIO.name: _DEFAULT_SCENARIO} | link.texts)

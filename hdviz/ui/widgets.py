@@ -7,12 +7,14 @@ import dataclasses
 import functools
 import math
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from typing import Any
 
 import streamlit as st
 
 from hdviz.errors import InputError
 from hdviz.model.parts import Number
+from hdviz.ui.runtime import dragging
 from hdviz.ui.text import as_text
 
 Change = Callable[[Any], None]
@@ -86,10 +88,19 @@ def set_typing(typed: bool) -> None:
 
 
 def number_control(
-    number: Number, key: str, value: float, change: Change, typed: bool = False, label: str = ""
+    number: Number,
+    key: str,
+    value: float,
+    change: Change,
+    typed: bool = False,
+    label: str = "",
+    live: bool = False,
 ) -> None:
-    """A slider over the usual range or, if `typed`, a box that takes any valid value."""
-    kind = int if number.whole else float
+    """A slider over the usual range or, if `typed`, a box that takes any valid value.
+
+    The page follows a `live` slider while it is dragged.
+    """
+    kind, label = int if number.whole else float, label or number.label
     shared: dict[str, Any] = {"step": kind(number.step), "help": number.help or None}
 
     def checked(new: float) -> None:
@@ -97,21 +108,17 @@ def number_control(
 
     if typed:
         shape = "%d" if number.whole else "%.10g"
-        arguments = (label or number.label, f"{key}.typed", kind(value), checked)
+        arguments = (label, f"{key}.typed", kind(value), checked)
         control(st.number_input, *arguments, format=shape, **shared)
         return
+    place: Any = nullcontext()
+    if live:
+        place, value = dragging.live(key, value, lambda thumbs: checked(min(thumbs[0], high)))
     low, high = min(number.slider[0], value), max(number.slider[1], value)
-    control(
-        st.slider,
-        label or number.label,
-        key,
-        kind(value),
-        checked,
-        min_value=kind(low),
-        max_value=kind(high),
-        format="percent" if number.percent else _slider_format(value, number.step),
-        **shared,
-    )
+    shape = "percent" if number.percent else _slider_format(value, number.step)
+    with place:
+        ends = {"min_value": kind(low), "max_value": kind(high)}
+        control(st.slider, label, key, kind(value), checked, format=shape, **ends, **shared)
 
 
 def _slider_format(value: float, step: float) -> str:

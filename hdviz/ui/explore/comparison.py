@@ -13,14 +13,14 @@ from hdviz.model.scenario import MOST_POPULATIONS, Scenario
 from hdviz.report.downloads import Provenance, study_latex, what_is_missing
 from hdviz.report.sentences.comparison import comparison_sentence
 from hdviz.report.snippets import python_for_comparison
-from hdviz.simulation.runner import Outcome
 from hdviz.simulation.trials import NEW_POINTS, RuleTrials
 from hdviz.ui.chart import Chart
 from hdviz.ui.explore.axis import AxisChoice, can_simulate
 from hdviz.ui.explore.curves import sampler_note
 from hdviz.ui.explore.downloads import python_popover, table_downloads
 from hdviz.ui.explore.rule_choice import CHOSEN_RULES, explain_rules, rule_controls
-from hdviz.ui.runtime.work import Progress, recall, remember
+from hdviz.ui.runtime.simulating import Simulation
+from hdviz.ui.runtime.work import Progress
 from hdviz.ui.state import linked_number
 from hdviz.ui.text import heading
 from hdviz.ui.widgets import choose
@@ -38,15 +38,15 @@ class Comparison:
         self.lineup, self.settings = Lineup.read(self.rules), self.design.settings()
         self.trials = RuleTrials(self.lineup.contestants)
         self.population = WHOSE.get() if WHOSE.get() <= scenario.k else 0
-        self._key = ("comparison", self.axis.recipe, self.rules)
-        known = recall(self._key)
-        self._simulated = 0 if known is None else len(self.settings)  # values that are done
-        self.table = tally_comparison([], self.design, self.rules) if known is None else known
+        self.simulation = Simulation(
+            "comparison", self.trials, self.design, training_sets(self.replicates), self.seed
+        )
+        self.table = tally_comparison(self.simulation.outcomes, self.design, self.rules)
         self._sentence = heading("Which rule is best here?", self._describe())
         self.differences: Chart | None = None
 
     def _describe(self) -> str:
-        return comparison_sentence(*self._plotted) if self._simulated else _WAITING
+        return comparison_sentence(*self._plotted) if self.simulation.count else _WAITING
 
     @property
     def _plotted(self) -> tuple:
@@ -77,10 +77,10 @@ class Comparison:
         )
         with st.container(horizontal=True):
             table_downloads("comparison", self._results, latex)
-            self._code = python_popover(self._python(self._simulated))
+            self._code = python_popover(self._python(self.simulation.count))
 
     def _results(self) -> tuple[pd.DataFrame, Provenance]:
-        missing = what_is_missing(self.design, self._simulated)
+        missing = what_is_missing(self.design, self.simulation.count)
         scenario = self.design.scenario
         return self.table, Provenance(scenario, self.replicates, self.seed, missing, self.design)
 
@@ -91,26 +91,20 @@ class Comparison:
             return "# Python refuses these settings too. Lower p or the sample sizes."
         return python_for_comparison(self.design, self.rules, self.replicates, self.seed, count)
 
-    def _update(self, outcomes: list[Outcome]) -> None:
-        self.table = tally_comparison(outcomes, self.design, self.rules)
-        self._simulated = sum(outcome.last for outcome in outcomes)
+    def _update(self) -> None:
+        self.table = tally_comparison(self.simulation.outcomes, self.design, self.rules)
         self.chart.redraw(rules_chart(*self._plotted))
         if self.differences:
             self.differences.redraw(difference_chart(*self._plotted))
 
     def complete(self) -> None:
         sets = training_sets(self.replicates)
-        if not self._simulated:
-            names = list(map(self.design.name, self.design.values))
-            arguments = self.settings, sets, self.seed, self._update, self._python()
-            outcomes = self.progress.simulate(self.trials, *arguments, self._key, names)
-            if not outcomes:
+        if not self.simulation.whole:
+            self.simulation.run(self.progress, self._update, self._python())
+            if not self.simulation.outcomes:
                 return self.progress.finish()
-            self._update(outcomes)
-            if self.progress.whole:
-                remember(self._key, self.table)
-            else:
-                self._code.code(self._python(self._simulated))
+            self._update()
+            self._code.code(self._python(self.simulation.count))
             self._sentence.markdown(self._describe())
         return self.progress.finish(
             f"Simulated, with 95% intervals: {sets:,} training sets, each tried on {NEW_POINTS} "

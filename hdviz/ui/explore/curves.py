@@ -48,7 +48,8 @@ class ErrorCurves:
         pinned = PINNED.get()
         self.pinned = None
         if pinned and pinned.design.over == self.design.over:
-            self.pinned = self.own if pinned == self.axis.recipe else WorkedCurves(pinned, "pin")
+            same = pinned == self.axis.recipe
+            self.pinned = self.own if same else WorkedCurves(pinned, " pinned")
         self.confusion: Chart | None = None
         self._python: DeltaGenerator | None = None
         self._completed = False
@@ -64,7 +65,6 @@ class ErrorCurves:
         self.axis.show_problem()
         self.chart = Chart("curves", self._figure())
         self.progress = Progress()
-        self._offers = st.container(key="offers")
         if self.own.is_quick and (not self.pinned or self.pinned.is_whole):
             self.complete()  # no need to wait for the controls
 
@@ -107,14 +107,12 @@ class ErrorCurves:
             return
         self._completed = True
         if not self.own.is_whole:
-            self.own.work_out(self.progress, self._offers, self._redraw)
-            self._redraw()
+            self.own.work_out(self.progress, self._redraw)
             self._sentence.markdown(self._describe())
             if self._python:
                 self._python.code(self.own.python)
-        if self.pinned and self.pinned is not self.own and not self.pinned.is_whole:
-            self.pinned.work_out_pinned(self.progress, self._offers, self._redraw)
-            self._redraw()
+        if self.pinned and self.pinned is not self.own:
+            self.pinned.work_out(self.progress, self._redraw)
         self.progress.finish(self._caption())
 
     def _caption(self) -> str:

@@ -7,7 +7,7 @@ from hdviz.charts.style import Figure, colour
 from hdviz.model.scenario import Scenario
 from hdviz.model.sizes import size_latex
 from hdviz.ui.chart import Chart
-from hdviz.ui.runtime.work import shared
+from hdviz.ui.runtime.results import shared
 
 PICTURED_P = 32
 LARGEST_PICTURED = 512  # past this, a given matrix's spectrum would hold up the page

@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,28 +13,32 @@ import streamlit as st
 from hdviz.analysis.validation.intervals import wilson
 from hdviz.charts import normality as charts
 from hdviz.charts.style import Figure, dimension_label, with_slider
+from hdviz.experiments.design import Design
 from hdviz.experiments.normality import (
     Law,
     distances_from_normal,
-    draw_statistic,
     kappa_shares,
     theoretical_laws,
     with_draws,
 )
 from hdviz.experiments.statistic import normality_table
+from hdviz.jobs import Job
 from hdviz.model.scenario import MOST_POPULATIONS, Scenario
 from hdviz.phrases import listed
+from hdviz.progress import Steps
 from hdviz.report.downloads import Provenance
 from hdviz.report.sentences.limits import collapse_sentence, normality_sentence, slide_sentence
 from hdviz.report.theory_tables import normality_latex, python_for_normality
 from hdviz.simulation.experiments import Statistic
-from hdviz.simulation.runner import Outcome, gather
+from hdviz.simulation.runner import gather, single_threaded_blas
 from hdviz.theory.exact import why_no_exact
 from hdviz.ui.chart import Chart
 from hdviz.ui.explore.curves import sampler_note
 from hdviz.ui.explore.downloads import python_popover, table_downloads
 from hdviz.ui.explore.settings import Sweep, frame_at, shown_p
-from hdviz.ui.runtime.work import Progress, is_quick, recall, remember
+from hdviz.ui.runtime.dragging import is_dragging, wait_for_rest
+from hdviz.ui.runtime.simulating import Simulation, exact_is_quick, is_quick
+from hdviz.ui.runtime.work import Offer, Progress, Work
 from hdviz.ui.state import linked_choice, linked_flag
 from hdviz.ui.text import heading
 from hdviz.ui.widgets import choose, control
@@ -61,6 +66,29 @@ def _error_text(law: Law, k: int) -> str:
     return f"{what}: {', '.join(values)}."
 
 
+class _ExactLaws(Job[dict[int, list[Law]]]):
+    """One p at a time. `found` holds those that are known so far."""
+
+    def __init__(
+        self, scenario: Scenario, dims: Sequence[int], pair: tuple[int, int], corrected: bool
+    ) -> None:
+        self.found = found = dict[int, list[Law]]()
+
+        def add(p: int) -> None:
+            if p not in found:
+                with single_threaded_blas():
+                    found[p] = theoretical_laws(scenario, p, pair, corrected)
+
+        def steps() -> Steps[dict[int, list[Law]]]:
+            for count, p in enumerate(dims, 1):
+                add(p)
+                yield count / len(dims)
+            return found
+
+        self.add = add
+        super().__init__("Working out the exact laws.", steps)
+
+
 class Normality:
     """Making it draws the main chart; `details` adds the others and `complete` fills them in."""
 
@@ -70,32 +98,43 @@ class Normality:
         self.pairs = {name: pair for name, pair in PAIRS.items() if pair[1] < scenario.k}
         self.pair_name = PAIR.get() if PAIR.get() in self.pairs else PAIR.default
         self.pair, self.corrected = PAIRS[self.pair_name], CORRECTED.get()
-        self._key = ("laws", scenario, self.sweep, self.pair, self.corrected)
-        known = recall(self._key)
-        self._finished = known is not None
-        self.laws: dict[int, list[Law]] = known or {
-            p: theoretical_laws(scenario, p, self.pair, self.corrected, exact=False)
-            for p in sweep.dims
-        }
-        shown, self._experiment = shown_p(sweep.dims), Statistic(self.pair, self.corrected)
-        if self.laws[shown][0].draws is None and is_quick(
-            self._experiment, [scenario.at(shown)], self.sweep.replicates, True, AT_ONCE_SECONDS
-        ):
-            # The frame on show is drawn whole at once, so that its bars do not flicker.
-            choice = self.pair, self.corrected
-            draws = draw_statistic(scenario, shown, self.sweep.replicates, sweep.seed, *choice)
-            self.laws[shown] = with_draws(theoretical_laws(scenario, shown, *choice), draws)
+        self._choice = choice = self.pair, self.corrected
+        dims, replicates, seed = dataclasses.astuple(self.sweep)
+        design = Design.over_p(scenario, dims)
+        self._simulation = Simulation("laws", Statistic(*choice), design, replicates, seed)
+        exact = partial(_ExactLaws, scenario, dims, *choice)
+        self._exact = Work("exact laws", scenario, ("laws", design, *choice), exact)
+        self._normal = {p: theoretical_laws(scenario, p, *choice, exact=False) for p in dims}
+        self._shown = shown_p(dims)
+        self._start_with(dims.index(self._shown))
+        self._take()
         self.has_signal = all(laws[0].separation > 0 for laws in self.laws.values())
         self.by_separation = SCALE.get() == "separation" and self.has_signal
         self._lead = heading("Is the rule's statistic normal?", self._sentence())
         self._start, on_frame = frame_at(sweep.dims)
         self._charts: list[tuple[Chart, Callable[[], Figure]]] = []
         self._add("law", self._law_figure, "clamp(360px, 100vh - 370px, 680px)", on_frame=on_frame)
+        wait_for_rest()
         self._controls()
         self.progress = Progress()
 
+    def _start_with(self, index: int) -> None:
+        """The frame on show is drawn whole at once if that is quick, so that nothing flickers."""
+        setting = self._simulation.settings[index]
+        if self._exact.value is None and exact_is_quick([setting], AT_ONCE_SECONDS):
+            self._exact.job.add(setting.p)
+        arguments = Statistic(*self._choice), [setting], self.sweep.replicates, False
+        if not self._simulation.has(index) and is_quick(*arguments, AT_ONCE_SECONDS):
+            self._simulation.now(index)
+
+    def _take(self) -> None:
+        self.laws = self._normal | (self._exact.value or self._exact.job.found)
+        for outcomes in list(self._simulation.arrived.values()):
+            ((p, draws),) = gather(outcomes).items()
+            self.laws[p] = with_draws(self.laws[p], draws)
+
     def _sentence(self, distances: pd.DataFrame | None = None) -> str:
-        shown = self.laws[shown_p(self.sweep.dims)]
+        shown = self.laws[self._shown]
         if not self.corrected:
             return slide_sentence(shown)
         if self.by_separation:
@@ -105,12 +144,18 @@ class Normality:
     def _add(self, name: str, figure: Callable[[], Figure], height: str, **more: Any) -> None:
         self._charts.append((Chart(name, figure(), height, **more), figure))
 
-    def _redraw(self) -> None:
+    def _update(self) -> None:
+        self._take()
         for chart, figure in self._charts:
             chart.redraw(figure())
 
     def _frames(self, chart: Callable[[list[Law]], Figure], captions: list[str]) -> Figure:
-        frames = {dimension_label(p): chart(laws) for p, laws in self.laws.items()}
+        # One hand cannot move two sliders, so during a drag the other frames stay empty.
+        drawn = [self._shown] if is_dragging() else self.laws
+        frames = {
+            dimension_label(p): chart(laws) if p in drawn else {"data": [], "layout": {}}
+            for p, laws in self.laws.items()
+        }
         return with_slider(frames, "p", captions, self._start)
 
     def _law_figure(self) -> Figure:
@@ -163,7 +208,7 @@ class Normality:
         counts = [0 if law.draws is None else len(law.draws) for law in laws]
         short = sorted({law.p for law, n in zip(laws, counts, strict=True) if n < replicates})
         missing = f"not fully simulated at p = {listed(short)}" if short else ""
-        missing = missing or ("" if self._finished else "the exact laws are not all worked out")
+        missing = missing or ("" if self._exact.value else "the exact laws are not all worked out")
         table = normality_table(self.scenario, laws).assign(replicates=counts)
         return table, Provenance(self.scenario, replicates, self.sweep.seed, missing)
 
@@ -199,25 +244,14 @@ class Normality:
         return charts.distance_chart(distances_from_normal(self._every_law), self.sweep.dims)
 
     def complete(self) -> None:
-        settings = [self.scenario.at(p) for p in self.sweep.dims]
-        if not self._finished:
-            outcomes = self.progress.simulate(
-                self._experiment,
-                settings,
-                self.sweep.replicates,
-                self.sweep.seed,
-                self._show_draws,
-                self._python(),
-                key=self._key,
-            )
-            self._take_draws(outcomes)
-            self._add_exact()
-            self._redraw()
-            self._finished = True
-            if self.progress.whole:
-                remember(self._key, self.laws)
-            elif outcomes:
-                self._code.code(self._python(list(gather(outcomes))))
+        simulation, settings = self._simulation, self._simulation.settings
+        if not (simulation.whole and self._exact.value):
+            simulation.run(self.progress, self._update, self._python())
+            offer = Offer(action="Work out the exact laws", refused="The exact curves stop.")
+            self._exact.run(self.progress, offer, self._update)
+            self._update()
+            if not simulation.whole:
+                self._code.code(self._python(self.sweep.dims[: simulation.count]))
         self._lead.markdown(self._sentence(distances_from_normal(self._every_law)))
         reason = why_no_exact(settings[-1])
         self.progress.finish(
@@ -230,20 +264,3 @@ class Normality:
             + (f" At the largest p there is no exact curve: {reason}." if reason else "")
             + sampler_note(settings)
         )
-
-    def _take_draws(self, outcomes: list[Outcome]) -> None:
-        for p, draws in gather(outcomes).items():
-            self.laws[p] = with_draws(self.laws[p], draws)
-
-    def _show_draws(self, outcomes: list[Outcome]) -> None:
-        self._take_draws(outcomes)
-        self._redraw()
-
-    def _add_exact(self) -> None:
-        for index, (p, old) in enumerate(self.laws.items()):
-            new = theoretical_laws(self.scenario, p, self.pair, self.corrected)
-            self.laws[p] = [
-                dataclasses.replace(a, draws=b.draws) for a, b in zip(new, old, strict=True)
-            ]
-            if self.progress.due(index / len(self.laws), "Working out the exact laws."):
-                self._redraw()

@@ -29,7 +29,7 @@ from hdviz.ui.chart import Chart
 from hdviz.ui.explore.downloads import python_popover, table_downloads
 from hdviz.ui.explore.settings import MARKED_P, P_RANGE, frame_at, shown_p
 from hdviz.ui.explore.sidebar.editing import renamed
-from hdviz.ui.runtime.work import Offer, Progress, kept, recall, remember
+from hdviz.ui.runtime.work import Offer, Progress, Work
 from hdviz.ui.state import SCENARIO, Linked, in_link, link_with, linked_choice, linked_numbers
 from hdviz.ui.text import heading
 from hdviz.ui.widgets import choose, span_control
@@ -116,15 +116,31 @@ class PhaseDiagram:
             self.dims = quick if len(quick) >= len(NEAR_DIMS) else middle.reachable(NEAR_DIMS)
         self.shown = shown_p(self.dims)
         self.gap = SHOW.get() == "gap" and self.exact
-        self.tables: dict[int, pd.DataFrame | None] = {
-            p: recall(self._table_key(p)) for p in self.dims
+        self._tables = {
+            p: self._work(
+                f"p = {p:,}",
+                ("phase", self._key, p, self.cells),
+                functools.partial(phase_steps, self.plane, p, self.cells),
+            )
+            for p in self.dims
         }
-        self._boundary_key = ("boundaries", boundary_key(self.plane))
-        self.boundaries: dict[str, Boundary] = recall(self._boundary_key) or {}
+        self._boundaries = self._work(
+            "the boundaries",
+            ("boundaries", boundary_key(self.plane)),
+            functools.partial(boundary_steps, self.plane),
+        )
         self._lead = heading("Where does the rule work?", self._sentence())
 
-    def _table_key(self, p: int) -> Hashable:
-        return ("phase", self._key, p, self.cells)
+    def _work(self, what: str, key: Hashable, steps: Callable[[], Steps[Any]]) -> Work[Job[Any]]:
+        return Work(what, self.scenario, key, lambda: Job(f"Working out {what}.", steps))
+
+    @property
+    def tables(self) -> dict[int, pd.DataFrame | None]:
+        return {p: work.value for p, work in self._tables.items()}
+
+    @property
+    def boundaries(self) -> dict[str, Boundary]:
+        return self._boundaries.value or {}
 
     def _sentence(self) -> str:
         return phase_sentence(self.plane, self.boundaries, self.gap)
@@ -185,8 +201,7 @@ class PhaseDiagram:
         """The p on show and the boundaries; the other p only once the slider has been used."""
         self._fill(self.shown)
         if not (self.boundaries or self.scenario.fixed_p):
-            steps = functools.partial(boundary_steps, self.plane)
-            self.boundaries = self._worked(self._boundary_key, "the boundaries", steps) or {}
+            self._boundaries.run(self.progress, Offer(action="Work out the boundaries"))
             self.chart.redraw(self._figure())
             self._lead.markdown(self._sentence())
         if st.session_state.get(_SLID_ON) == hash(self._key):
@@ -202,11 +217,5 @@ class PhaseDiagram:
 
     def _fill(self, p: int) -> None:
         if self.tables[p] is None:
-            steps = functools.partial(phase_steps, self.plane, p, self.cells)
-            self.tables[p] = self._worked(self._table_key(p), f"p = {p:,}", steps)
+            self._tables[p].run(self.progress, Offer(action=f"Work out p = {p:,}"))
             self.chart.redraw(self._figure())
-
-    def _worked(self, key: Hashable, what: str, steps: Callable[[], Steps[Any]]) -> Any:
-        job = kept(f"phase: {what}", key, lambda: Job(f"Working out {what}.", steps))
-        offer = Offer(action=f"Work out {what}")
-        return remember(key, job.result()) if self.progress.run(job, offer) else None

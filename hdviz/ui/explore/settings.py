@@ -10,6 +10,7 @@ from hdviz.charts.style import dimension_label
 from hdviz.model import seeds
 from hdviz.model.parts import Number
 from hdviz.simulation import runner
+from hdviz.ui.runtime.dragging import live
 from hdviz.ui.state import SCENARIO, in_link, linked_number, linked_numbers
 from hdviz.ui.widgets import control, number_control
 
@@ -76,16 +77,11 @@ def range_control() -> None:
     ends = tuple(sorted(P_RANGE.get()))
     if not _range_is_borrowed():
         st.session_state[_OWN_RANGE] = ends
-    control(
-        st.select_slider,
-        "Range of p",
-        "p-range",
-        ends,
-        choose_range,
-        options=sorted({*POWERS, *ends}),
-        format_func=dimension_label,
-        help="p is the number of features. 2³⁰ is just over a billion.",
-    )
+    place, taken = live("p-range", ends, lambda thumbs: choose_range([ps[int(i)] for i in thumbs]))
+    ps, hint = sorted({*POWERS, *taken}), "p is the number of features. 2³⁰ is just over a billion."
+    with place:
+        shown = {"options": ps, "format_func": dimension_label, "help": hint}
+        control(st.select_slider, "Range of p", "p-range", taken, choose_range, **shown)
     if (largest := SCENARIO.get().largest_p) and largest < ends[1]:
         st.caption(f"This Σ stores all its numbers, so p stops at {largest:,}.")
 

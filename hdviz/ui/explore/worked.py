@@ -1,10 +1,10 @@
 """The curves of one recipe, as far as they have been worked out."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from streamlit.delta_generator import DeltaGenerator
 
 from hdviz.arrays import Floats
 from hdviz.charts.curves import Curves
@@ -15,38 +15,48 @@ from hdviz.progress import Steps
 from hdviz.report.downloads import Provenance, what_is_missing
 from hdviz.report.snippets import python_for_errors
 from hdviz.simulation.experiments import Confusion
-from hdviz.simulation.runner import CORES, Outcome, single_threaded_blas
+from hdviz.simulation.runner import single_threaded_blas
 from hdviz.theory.exact import exact_errors, why_no_exact
 from hdviz.ui.explore.axis import Recipe, can_simulate
-from hdviz.ui.runtime.work import Offer, Progress, Simulation, is_quick, kept, recall, remember
-from hdviz.ui.state import SCENARIO
+from hdviz.ui.runtime.simulating import Simulation, is_quick
+from hdviz.ui.runtime.work import Offer, Progress, Work
 
 AT_ONCE_SECONDS = 0.15
 
 
 class WorkedCurves:
-    def __init__(self, recipe: Recipe, slot: str = "curves") -> None:
-        self.recipe, self._slot, design = recipe, slot, recipe.design
-        self.settings = design.settings()
-        self.has_exact = design.scenario.k == 2 and not all(map(why_no_exact, self.settings))
-        theory = recall(("theory", design))
-        instant = not self.has_exact or all(setting.compressible for setting in self.settings)
-        self._lacks_exact = theory is None and not instant
-        if theory is None:
-            theory = theory_table(design, exact=instant)
-            if instant:
-                self._remember(("theory", design), theory)
-        self.curves = Curves(theory, recall(("curves", recipe)))
-        self._lacks_simulation = self.curves.simulated is None
+    """`what` names curves that are not the page's own, such as " pinned"."""
 
-    def _remember(self, key: tuple, table: pd.DataFrame) -> None:
-        # Given moments are kept apart from other visitors only while they are the page's scenario.
-        if not self.recipe.design.scenario.fixed_p or SCENARIO.get().fixed_p:
-            remember(key, table)
+    def __init__(self, recipe: Recipe, what: str = "") -> None:
+        self.recipe, self._what, design = recipe, what, recipe.design
+        self._simulation = Simulation(f"curves{what}", Confusion(), *recipe)
+        self.settings = self._simulation.settings
+        self.has_exact = design.scenario.k == 2 and not all(map(why_no_exact, self.settings))
+        instant = not self.has_exact or all(setting.compressible for setting in self.settings)
+        table = partial(Job.of, "Theory.", partial(theory_table, design, exact=instant))
+        self._theory = Work(f"theory{what}", design.scenario, ("theory", design), table).now()
+        self._exact = None
+        if not instant:
+            exact = partial(_ExactErrors, design)
+            self._exact = Work(f"exact{what}", design.scenario, ("exact", design), exact)
+        self._take()
+
+    def _take(self) -> None:
+        theory, simulated, design = self._theory, None, self.recipe.design
+        if exact := self._exact:
+            found = exact.job.found if exact.value is None else exact.value
+            theory = theory.assign(exact=found.ravel().copy())
+        if outcomes := self._simulation.outcomes:
+            simulated = tally_errors(outcomes, design.scenario.k, design)
+        self.curves = Curves(theory, simulated)
+
+    @property
+    def _lacks_exact(self) -> bool:
+        return self._exact is not None and self._exact.value is None
 
     @property
     def is_whole(self) -> bool:
-        return not (self._lacks_exact or self._lacks_simulation)
+        return self._simulation.whole and not self._lacks_exact
 
     @property
     def is_quick(self) -> bool:
@@ -55,94 +65,31 @@ class WorkedCurves:
         return is_quick(Confusion(), self.settings, replicates, self._lacks_exact, AT_ONCE_SECONDS)
 
     @property
-    def _simulated(self) -> int:
-        """How many values have all their replicates."""
-        table = self.curves.simulated
-        done = 0 if table is None else (table["replicates"] == self.recipe.replicates).sum()
-        return int(done) // self.recipe.design.scenario.k
-
-    @property
     def python(self) -> str:
-        return python_for_errors(*self.recipe, self._simulated)
+        return python_for_errors(*self.recipe, self._simulation.count)
 
     def results(self) -> tuple[pd.DataFrame, Provenance]:
         design, replicates, seed = self.recipe
-        missing = [what_is_missing(design, self._simulated)]
-        missing += ["the exact error is not worked out yet"] * self._lacks_exact
+        missing = [what_is_missing(design, self._simulation.count)]
+        missing += ["the exact error is not worked out yet" if self._lacks_exact else ""]
         source = Provenance(
             design.scenario, replicates, seed, "; ".join(filter(None, missing)), design
         )
         return self.curves.joined(), source
 
-    def work_out(
-        self, progress: Progress, offers: DeltaGenerator, redraw: Callable[[], None]
-    ) -> None:
-        design, replicates, seed = self.recipe
-
-        def update(outcomes: list[Outcome]) -> None:
-            self._take(outcomes)
-            redraw()
-
-        if self._lacks_simulation:
-            python = python_for_errors(*self.recipe, can_simulate(Confusion(), self.settings))
-            names = list(map(design.name, design.values))
-            arguments = self.settings, replicates, seed, update, python, ("curves", design), names
-            self._take(progress.simulate(Confusion(), *arguments))
-        self._add_exact(progress, offers, redraw, "Work out the exact error")
-
-    def work_out_pinned(
-        self, progress: Progress, offers: DeltaGenerator, redraw: Callable[[], None]
-    ) -> None:
-        """Whole or not at all, and apart from the simulation of the page's own curves."""
-        _, replicates, seed = self.recipe
-        if self._lacks_simulation and can_simulate(Confusion(), self.settings) == len(
-            self.settings
-        ):
-            job = kept(
-                self._slot,
-                self.recipe,
-                lambda: Simulation(Confusion(), self.settings, replicates, seed),
-            )
-            offer = Offer(
-                action="Simulate the pinned curves",
-                refused="The pinned curves were not simulated.",
-                cores=CORES,
-                place=offers.empty(),
-            )
-            if progress.run(job, offer):
-                self._take(job.result())
-        self._add_exact(progress, offers, redraw, "Work out the pinned exact error")
-
-    def _take(self, outcomes: list[Outcome]) -> None:
-        if outcomes:
-            design = self.recipe.design
-            table = tally_errors(outcomes, design.scenario.k, design)
-            self.curves = self.curves._replace(simulated=table)
-        if self._simulated == len(self.settings):
-            self._lacks_simulation = False
-            self._remember(("curves", self.recipe), self.curves.simulated)
-
-    def _add_exact(
-        self, progress: Progress, offers: DeltaGenerator, redraw: Callable[[], None], action: str
-    ) -> None:
-        if not self._lacks_exact:
-            return
-        design = self.recipe.design
-        job = kept(f"{self._slot} exact", design, lambda: _ExactErrors(design))
-
-        def take() -> None:
-            theory = self.curves.theory.assign(exact=job.found.ravel().copy())
-            self.curves = self.curves._replace(theory=theory)
-
+    def work_out(self, progress: Progress, redraw: Callable[[], None]) -> None:
         def update() -> None:
-            take()
+            self._take()
             redraw()
 
-        offer = Offer(action=action, refused="The exact line stops.", place=offers.empty())
-        self._lacks_exact = not progress.run(job, offer, update)
-        take()
-        if not self._lacks_exact:
-            self._remember(("theory", design), self.curves.theory)
+        if self.is_whole:
+            return
+        python = python_for_errors(*self.recipe, can_simulate(Confusion(), self.settings))
+        self._simulation.run(progress, update, python, self._what and f" the{self._what} curves")
+        if self._exact:
+            action = f"Work out the{self._what} exact error"
+            self._exact.run(progress, Offer(action=action, refused="The exact line stops."), update)
+        update()
 
 
 class _ExactErrors(Job[Floats]):

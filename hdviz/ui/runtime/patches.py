@@ -1,13 +1,17 @@
 """Every use of Streamlit's and Starlette's internals. A test fails if a target is gone."""
 
 from collections.abc import Iterable
+from typing import Any
 
+import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 from streamlit.web.server.starlette import starlette_websocket
+
+_components: dict[str, tuple[object, Any]] = {}
 
 
 def keep_private() -> None:
@@ -43,6 +47,9 @@ def is_host_allowed(host: str | None) -> bool:
     return starlette_websocket.is_host_allowed(host)
 
 
-def current_runtime() -> object:
-    """Each has its own registry of components, and tests make many."""
-    return Runtime.instance() if Runtime.exists() else None
+def component(name: str, **parts: Any) -> Any:
+    """Registered once with each runtime, of which tests make many."""
+    runtime = Runtime.instance() if Runtime.exists() else None
+    if name not in _components or _components[name][0] is not runtime:
+        _components[name] = runtime, st.components.v2.component(name, isolate_styles=False, **parts)
+    return _components[name][1]

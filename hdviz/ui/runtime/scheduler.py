@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import streamlit as st
+
 TURN_SECONDS = 0.02
 # One can run Python while the other is inside NumPy. More would only fight for the interpreter.
 AT_ONCE = 2
@@ -84,3 +86,24 @@ def take_turn(stop_if_abandoned: Callable[[], object]) -> None:
                 run.since, run.working, run.queued = time.monotonic(), True, False
                 return
         stop_if_abandoned()
+
+
+def _stop_if_abandoned() -> None:
+    st.session_state.get("anything")  # Streamlit checks whenever state is touched
+
+
+def checkpoint() -> None:
+    """Gives way to other visitors, and ends this run if its own has changed a control or left."""
+    take_turn(_stop_if_abandoned)
+
+
+def stand_by(seconds: float) -> None:
+    """Leave the cores to others, until this run is ended or for that long."""
+    with _changed:
+        if run := _runs.get(threading.get_ident()):
+            run.drawn, run.working = True, False
+        _changed.notify_all()
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        time.sleep(0.1)
+        _stop_if_abandoned()

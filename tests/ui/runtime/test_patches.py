@@ -103,12 +103,12 @@ def test_a_run_says_which_page_it_is_for_and_whether_back_led_to_it():
     def script():
         import streamlit as st
 
-        from hdviz.ui.runtime.patches import current_runtime, navigation
+        from hdviz.ui.runtime.patches import navigation
 
-        st.session_state["seen"] = (*navigation(), current_runtime() is not None)
+        st.session_state["seen"] = navigation()
 
-    page, through_history, has_runtime = AppTest.from_function(script).run().session_state["seen"]
-    assert page and through_history is False and has_runtime
+    page, through_history = AppTest.from_function(script).run().session_state["seen"]
+    assert page and through_history is False
 
 
 def test_the_host_check_is_streamlit_s_own():

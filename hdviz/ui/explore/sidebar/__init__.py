@@ -10,6 +10,7 @@ from hdviz.ui.explore.settings import range_control, replicates_and_seed, restor
 from hdviz.ui.explore.sidebar.editing import with_another_population
 from hdviz.ui.explore.sidebar.files import files_panel
 from hdviz.ui.explore.sidebar.part_controls import forget_edits, population_controls, set_edited
+from hdviz.ui.runtime.dragging import wait_for_rest
 from hdviz.ui.state import SCENARIO, is_shareable
 from hdviz.ui.widgets import choose, control, guarded, is_typing, set_typing
 
@@ -64,24 +65,29 @@ def _pick_population(scenario: Scenario) -> int:
     return chosen
 
 
-def scenario_sidebar(
-    sweeps: bool = True, simulates: bool = True, sample_sizes: bool = True
-) -> None:
-    """Each flag says whether the page has a use for those controls."""
-    scenario = SCENARIO.get()
-    with st.sidebar:
+def _heading(scenario: Scenario, sweeps: bool) -> None:
+    with st.container():
         _presets(scenario)
         if not is_shareable():
             st.info(
                 "This is too large for a link: the address works only while this page is open. "
                 "To keep or share it, save it as a file, below."
             )
-        if scenario.fixed_p:
-            st.caption(
-                f"Its means and covariances are given as numbers, at p = {scenario.fixed_p:,}."
-            )
-        elif sweeps:
-            range_control()
+    if scenario.fixed_p:
+        st.caption(f"Its means and covariances are given as numbers, at p = {scenario.fixed_p:,}.")
+    elif sweeps:
+        range_control()
+
+
+def scenario_sidebar(
+    sweeps: bool = True, simulates: bool = True, sample_sizes: bool = True
+) -> None:
+    """Each flag says whether the page has a use for those controls."""
+    wait_for_rest()
+    scenario = SCENARIO.get()
+    with st.sidebar:
+        with st.container():  # so that a slider that is held keeps its place as notes come and go
+            _heading(scenario, sweeps)
         chosen = _pick_population(scenario)
         population_controls(scenario, chosen, sample_sizes)
         if simulates:

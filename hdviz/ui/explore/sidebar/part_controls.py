@@ -76,7 +76,7 @@ def _key(path: Path) -> str:
 
 def _number(number: Number, path: Path, label: str = "") -> None:
     value, typed = _value(path), is_typing()
-    number_control(number, _key(path), value, _editor(path), typed, label)
+    number_control(number, _key(path), value, _editor(path), typed, label, live=True)
 
 
 def _fields(part: Part, path: Path, suffix: str = "") -> None:

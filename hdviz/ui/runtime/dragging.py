@@ -1,0 +1,93 @@
+"""Following a slider while it is dragged.
+
+Each move runs the page from its top as far as `wait_for_rest`, where the next move cuts it short.
+So a page draws its theory first, and the rest follows when the thumb rests or is released.
+"""
+
+import re
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from hdviz.errors import InputError
+from hdviz.ui.runtime.patches import component
+from hdviz.ui.runtime.scheduler import checkpoint, stand_by
+
+Value = TypeVar("Value")
+Follow = Callable[[Sequence[float]], None]  # hears where each of a slider's thumbs is
+
+_SCRIPT = Path(__file__).with_name("dragging.js").read_text(encoding="utf-8")
+_KEY = "drag"
+_SILENCE_SECONDS = 3  # after which the browser is taken to have lost the drag
+
+
+@dataclass
+class _Run:
+    held: str = ""  # the slider under the pointer
+    answer: DeltaGenerator | None = None  # while it moves, the place to ask for the next move
+
+
+def _run() -> _Run:
+    return st.session_state.get("drag in this run") or _Run()
+
+
+def _sliders() -> dict[str, tuple[Any, Follow]]:
+    return st.session_state.setdefault("live sliders", {})
+
+
+def _move() -> dict[str, Any]:
+    return st.session_state.get(_KEY, {}).get("move") or {}
+
+
+def _follow() -> None:
+    if (move := _move()).get("slider") in _sliders():
+        with suppress(InputError):  # the slider's own report says so, if it is left there
+            _sliders()[move["slider"]][1](move["thumbs"])
+
+
+def follow_drag() -> None:
+    """At the start of a run."""
+    move = _move()
+    with st.container(key="unseen-drag"):
+        component("drag", js=_SCRIPT)(key=_KEY, on_move_change=_follow)
+        answer = st.empty()
+    held = move["slider"] if move.get("phase") in ("moving", "resting") else ""
+    moving = move.get("phase") == "moving"
+    st.session_state["drag in this run"] = _Run(held, answer if moving else None)
+    if moving:
+        checkpoint()
+
+
+def live(key: str, value: Value, follow: Follow) -> tuple[DeltaGenerator, Value]:
+    """The place for a slider that is followed, and the value to draw it with.
+
+    While it is held, that is the value at which it was taken, or its thumb would jump.
+    """
+    name = re.sub(r"[^A-Za-z0-9_]", "-", key)  # as Streamlit writes a key in a class
+    if name != _run().held or name not in _sliders():
+        _sliders()[name] = value, follow
+    return st.container(key=f"live-{name}"), _sliders()[name][0]
+
+
+def is_held() -> bool:
+    return bool(_run().held)
+
+
+def is_dragging() -> bool:
+    """Whether a thumb is moving, so that only what is instant should be drawn."""
+    return _run().answer is not None
+
+
+def wait_for_rest() -> None:
+    """Call when all that follows a drag is drawn. It returns at once unless a thumb is moving."""
+    if (run := _run()).answer is None:
+        return
+    run.answer.html(f'<div data-followed="{time.monotonic()}"></div>')
+    stand_by(_SILENCE_SECONDS)
+    run.answer = None
