@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from hdviz.ui.runtime.patches import keep_private
+from hdviz.ui.runtime.patches import apply_patches
 from hdviz.ui.runtime.server import MIDDLEWARE, ROUTES, lifespan, load_pages
 
 
@@ -14,7 +14,7 @@ def main() -> None:
     run_shell()
 
 
-keep_private()
+apply_patches()
 app = st.App(main, routes=ROUTES, middleware=MIDDLEWARE, lifespan=lifespan)
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""Every page in Chromium, against a trivial Streamlit page with the same server settings."""
+"""Every page in Chromium, against a trivial Streamlit page with the same server settings.
+
+Run by itself, it counts the redraws while a slider is dragged.
+"""
 
 import random
 import statistics
@@ -10,10 +13,14 @@ from playwright.sync_api import Browser, Locator, Page
 
 from benchmarks.serving import STREAMLIT, chromium, serve, settle
 from benchmarks.timing import Comparison
+from hdviz.model.presets import PRESETS
+from hdviz.ui.links import encode_scenario
 
 TRIVIAL = (*STREAMLIT, "benchmarks/trivial_app.py")
 BASELINE = "a trivial page"
 MOVES = 11
+SWEEP_SECONDS = 2.5
+DRAGS = [("Figure 2.1", "Correlation ρ"), ("Strong spikes", "Signal exponent")]
 Action = Callable[[Page], None]
 # Notes when the pointer is released, and each time that the page's first plot has been redrawn.
 STOPWATCH = """() => {
@@ -43,17 +50,50 @@ def open_page(browser: Browser, url: str) -> Page:
     return page
 
 
-def drag(page: Page, slider: Locator, fraction: float) -> None:
+def grab(page: Page, slider: Locator) -> Callable[[float], None]:
+    """Presses on a slider's thumb. Gives the way to move it, to a fraction of its track."""
     slider.scroll_into_view_if_needed()
     track = slider.bounding_box()
-    thumb = slider.get_by_test_id("stSliderThumbValue").first.bounding_box()
+    thumb = slider.locator(":has(> [data-testid=stSliderThumbValue])").last.bounding_box()
     assert track and thumb
-    y = thumb["y"] + thumb["height"] + 6
+    y = thumb["y"] + thumb["height"] / 2
     page.mouse.move(thumb["x"] + thumb["width"] / 2, y)
     page.mouse.down()
-    page.mouse.move(track["x"] + fraction * track["width"], y, steps=3)
+    return lambda fraction: page.mouse.move(track["x"] + fraction * track["width"], y)
+
+
+def drag(page: Page, slider: Locator, fraction: float) -> None:
+    grab(page, slider)(fraction)
     page.wait_for_timeout(100)
     page.mouse.up()
+
+
+def seconds_a_frame(page: Page, label: str) -> float:
+    """While a slider is swept once along its track, so that no value comes twice."""
+    move = grab(page, page.get_by_test_id("stSlider").filter(has_text=label).first)
+    move(0.97)
+    settle(page)
+    page.evaluate("watch.redraws = []")
+    start = time.perf_counter()
+    while (share := (time.perf_counter() - start) / SWEEP_SECONDS) < 1:
+        move(0.97 - 0.9 * share)
+        time.sleep(0.03)
+    frames = page.evaluate("watch.redraws.length")
+    page.mouse.up()
+    settle(page)
+    return SWEEP_SECONDS / frames if frames else np.inf
+
+
+def print_drag_rates() -> None:
+    print("| Page | Scenario | Slider | Redraws a second |\n|---|---|---|--:|")
+    with chromium() as browser, serve() as server:
+        for path in ("", "assumptions", "normality", "compare"):
+            for preset, label in DRAGS:
+                link = encode_scenario(PRESETS[preset].scenario)
+                page = open_page(browser, f"{server.url}/{path}?scenario={link}")
+                rate = 1 / seconds_a_frame(page, label)
+                print(f"| `/{path}` | {preset} | {label} | {rate:.1f} |", flush=True)
+                page.close()
 
 
 def moving(label: str, positions: range) -> Action:
@@ -136,3 +176,7 @@ def comparisons() -> Iterator[Comparison]:
                 yield Comparison(f"{job}: first redraw", BASELINE, first, baseline)
                 if not path:
                     yield Comparison(f"{job}: Figure 2.1 finished", BASELINE, last, baseline)
+
+
+if __name__ == "__main__":
+    print_drag_rates()

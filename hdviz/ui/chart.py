@@ -11,7 +11,6 @@ import streamlit as st
 
 from hdviz.charts import style
 from hdviz.charts.style import Figure
-from hdviz.ui.runtime.dragging import is_dragging
 from hdviz.ui.runtime.patches import component
 from hdviz.ui.runtime.scheduler import first_chart_sent
 from hdviz.ui.runtime.server import PLOTLY_SCRIPT
@@ -81,7 +80,7 @@ class Chart:
         host = component("chart", html=_HTML, js=_SCRIPT)
         host(key=key, data=options | flags, on_frame_change=moved, on_click_change=clicked)
         self._carrier = st.html(self._carried(figure))
-        if first_chart_sent() and not is_dragging():
+        if first_chart_sent():
             # The browser draws sooner when it has the cores, and no other message, for a moment.
             time.sleep(_SHOWING_SECONDS)
 

@@ -17,7 +17,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from hdviz.errors import InputError
 from hdviz.ui.runtime.patches import component
-from hdviz.ui.runtime.scheduler import checkpoint, stand_by
+from hdviz.ui.runtime.scheduler import await_frame, stand_by
 
 Value = TypeVar("Value")
 Follow = Callable[[Sequence[float]], None]  # hears where each of a slider's thumbs is
@@ -61,7 +61,7 @@ def follow_drag() -> None:
     moving = move.get("phase") == "moving"
     st.session_state["drag in this run"] = _Run(held, answer if moving else None)
     if moving:
-        checkpoint()
+        await_frame()
 
 
 def live(key: str, value: Value, follow: Follow) -> tuple[DeltaGenerator, Value]:

@@ -2,6 +2,7 @@
 
 A run that has not yet drawn a chart goes at once. Slow work goes in short steps, after
 those, and the run that has had the least time goes first. So a huge job delays nobody else.
+The frames of drags, which never let up, go beside these at a steady rate.
 """
 
 import threading
@@ -19,6 +20,8 @@ AT_ONCE = 2
 LONG_SECONDS = 5
 # Nobody waits longer for one run, which may be in a long step, such as reading a huge file.
 PATIENCE_SECONDS = 0.75
+# A little more than one frame of a drag costs, so that any number of drags leave time over.
+FRAME_SECONDS = 0.025
 
 
 @dataclass
@@ -41,6 +44,7 @@ class _Run:
 
 _changed = threading.Condition()
 _runs: dict[int, _Run] = {}  # by thread
+_next_frame = 0.0
 
 
 @contextmanager
@@ -97,12 +101,19 @@ def checkpoint() -> None:
     take_turn(_stop_if_abandoned)
 
 
-def stand_by(seconds: float) -> None:
-    """Leave the cores to others, until this run is ended or for that long."""
+def await_frame() -> None:
+    """For a run that follows a drag. All such start in turn, and leave time for other work."""
+    global _next_frame
+    first_chart_sent()
     with _changed:
-        if run := _runs.get(threading.get_ident()):
-            run.drawn, run.working = True, False
-        _changed.notify_all()
+        start = max(_next_frame, time.monotonic())
+        _next_frame = start + FRAME_SECONDS
+    time.sleep(max(0, start - time.monotonic()))
+    _stop_if_abandoned()
+
+
+def stand_by(seconds: float) -> None:
+    """Do nothing until this run is ended, or for that long."""
     end = time.monotonic() + seconds
     while time.monotonic() < end:
         time.sleep(0.1)

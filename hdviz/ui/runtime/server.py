@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_limits
 from hdviz import ui
 from hdviz.charts.plotly_js import plotly_script_path
 from hdviz.ui.runtime.connection_help import ConnectionHelp
-from hdviz.ui.runtime.patches import drop_ended_sessions
+from hdviz.ui.runtime.patches import tidy_sessions
 
 PLOTLY_SCRIPT = f"plotly-{version('plotly')}.js"
 TIDY_SECONDS = 5
@@ -56,11 +56,16 @@ def _warm_up() -> None:
 
 
 async def _forget_ended_sessions() -> None:
+    left: set[str] = set()
     while True:
         await asyncio.sleep(TIDY_SECONDS)
-        if drop_ended_sessions():
-            from hdviz.ui.runtime.memory import give_back  # it loads Arrow
+        # These load the mathematics and Arrow, for which the server's start must not wait.
+        await asyncio.to_thread(load_pages)
+        from hdviz.ui.runtime.memory import give_back
+        from hdviz.ui.runtime.results import KEPT
 
+        before, left = left, tidy_sessions(KEPT)
+        if left != before:
             give_back()  # a session refers to itself, and an idle server never collects
 
 

@@ -1,9 +1,8 @@
 """Each patch to Streamlit or Starlette still has its target, and still has its effect."""
 
 import asyncio
-import gc
 import socket
-import weakref
+from contextlib import closing
 from types import SimpleNamespace
 from unittest.mock import Mock
 
@@ -12,17 +11,15 @@ import requests
 from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util
-from streamlit.runtime import Runtime, RuntimeConfig
-from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
-from streamlit.runtime.memory_session_storage import MemorySessionStorage
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import ScriptRunContext
 from streamlit.runtime.uploaded_file_manager import UploadedFileRec
 from streamlit.testing.v1 import AppTest
 from streamlit.testing.v1.util import patch_config_options
 from streamlit.web.server import server_util
+from streamlit.web.server.starlette import starlette_server
 
-from hdviz.ui.runtime import patches, server
+from hdviz.ui.runtime import patches
 
 
 @pytest.fixture
@@ -40,7 +37,7 @@ def test_a_foreign_page_makes_the_server_ask_nobody_for_its_address(private, mon
     monkeypatch.setattr(requests, "get", network)
     assert not server_util.is_url_from_allowed_origins("http://foreign.test")
     assert private.call_count == 2
-    patches.keep_private()
+    patches._keep_private()
     assert not server_util.is_url_from_allowed_origins("http://foreign.test")
     assert private.call_count == 2 and not network.called
 
@@ -57,7 +54,7 @@ def test_a_large_upload_stays_off_the_disk(private):
             return not file._rolled
 
     assert not asyncio.run(in_memory())
-    patches.keep_private()
+    patches._keep_private()
     assert asyncio.run(in_memory())
 
 
@@ -71,32 +68,37 @@ def test_a_released_upload_leaves_streamlit_s_store(monkeypatch):
     assert store.get_files("visitor", ["1"]) == []
 
 
-def test_an_idle_server_forgets_an_ended_session(monkeypatch):
-    class Session:
-        id = "visitor"
+def test_the_server_s_connections_send_without_delay():
+    async def accepted_without_delay():
+        listening, _ = starlette_server._bind_server_socket("127.0.0.1", "127.0.0.1", 0, 1)
+        writers = asyncio.Queue()
+        async with await asyncio.start_server(lambda _, out: writers.put(out), sock=listening):
+            with (
+                socket.create_connection(listening.getsockname()),
+                closing(await writers.get()) as out,
+            ):
+                return out.get_extra_info("socket").getsockopt(
+                    socket.IPPROTO_TCP, socket.TCP_NODELAY
+                )
 
-    monkeypatch.setattr(Runtime, "_instance", None)
-    monkeypatch.setattr(server, "TIDY_SECONDS", 0.01)
-    monkeypatch.setattr(server, "_warm_up", lambda: None)
-    storage = MemorySessionStorage(ttl_seconds=0.05)
-    stores = MemoryMediaFileStorage("/media"), MemoryUploadedFileManager("/upload")
-    Runtime(RuntimeConfig("app.py", *stores, session_storage=storage))
-    session = Session()
-    session.itself, held = session, weakref.ref(session)
-    storage.save(SimpleNamespace(session=session))
-    del session
+    patches.apply_patches()
+    assert asyncio.run(accepted_without_delay())
 
-    async def idle():
-        async with server.lifespan(None):
-            assert held() is not None
-            await asyncio.sleep(0.2)
 
-    gc.disable()
-    try:
-        asyncio.run(idle())
-    finally:
-        gc.enable()
-    assert held() is None
+def test_a_second_action_does_not_cut_the_first_one_s_callback_short():
+    def script():
+        import streamlit as st
+        from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+        def edit():
+            get_script_run_ctx().script_requests.request_stop()  # as the next message does
+            st.session_state["edited"] = True
+
+        st.button("Edit", on_click=edit)
+
+    patches.apply_patches()
+    app = AppTest.from_function(script).run()
+    assert app.button[0].click().run().session_state["edited"]
 
 
 def test_a_run_says_which_page_it_is_for_and_whether_back_led_to_it():
