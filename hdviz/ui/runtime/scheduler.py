@@ -2,7 +2,7 @@
 
 A run that has not yet drawn a chart goes at once. Slow work goes in short steps, after
 those, and the run that has had the least time goes first. So a huge job delays nobody else.
-The frames of drags, which never let up, go beside these at a steady rate.
+The frames of drags, which never let up, go beside these one at a time.
 """
 
 import threading
@@ -20,8 +20,8 @@ AT_ONCE = 2
 LONG_SECONDS = 5
 # Nobody waits longer for one run, which may be in a long step, such as reading a huge file.
 PATIENCE_SECONDS = 0.75
-# A little more than one frame of a drag costs, so that any number of drags leave time over.
-FRAME_SECONDS = 0.025
+# Nor does a frame of a drag wait longer for one run: several times what a usual frame takes.
+FRAME_SECONDS = 0.1
 
 
 @dataclass
@@ -30,6 +30,7 @@ class _Run:
     drawn: bool = False
     working: bool = False
     queued: bool = False
+    in_frame: bool = False
     used: float = 0
 
     def cores_before(self, waiter: "_Run") -> int:
@@ -44,7 +45,7 @@ class _Run:
 
 _changed = threading.Condition()
 _runs: dict[int, _Run] = {}  # by thread
-_next_frame = 0.0
+_frames = threading.Lock()  # the queue of them
 
 
 @contextmanager
@@ -102,18 +103,26 @@ def checkpoint() -> None:
 
 
 def await_frame() -> None:
-    """For a run that follows a drag. All such start in turn, and leave time for other work."""
-    global _next_frame
+    """For a run that follows a drag: after the frames before it, and after anyone's first chart."""
+
+    def free() -> bool:
+        recent = (each for each in _runs.values() if time.monotonic() < each.since + FRAME_SECONDS)
+        return all(each.drawn and not each.in_frame for each in recent)
+
     first_chart_sent()
-    with _changed:
-        start = max(_next_frame, time.monotonic())
-        _next_frame = start + FRAME_SECONDS
-    time.sleep(max(0, start - time.monotonic()))
+    with _frames, _changed:
+        _changed.wait_for(free, FRAME_SECONDS)
+        if run := _runs.get(threading.get_ident()):
+            run.since, run.in_frame = time.monotonic(), True
     _stop_if_abandoned()
 
 
 def stand_by(seconds: float) -> None:
-    """Do nothing until this run is ended, or for that long."""
+    """End a frame, and do nothing until this run is ended, or for that long."""
+    with _changed:
+        if run := _runs.get(threading.get_ident()):
+            run.in_frame = False
+        _changed.notify_all()
     end = time.monotonic() + seconds
     while time.monotonic() < end:
         time.sleep(0.1)
