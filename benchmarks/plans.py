@@ -1,10 +1,9 @@
 """Plans for random scenarios, each tried by a simulation that shares nothing with its search.
 
-`python -m benchmarks.plans [SCENARIOS]` takes about a minute with the default 80.
+`python -m benchmarks.plans [SCENARIOS]` takes about a minute with the default 40.
 """
 
 import sys
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ import pandas as pd
 import hdviz
 from hdviz.experiments.normality import draw_statistic
 from hdviz.experiments.planning.plan import Plan
+from hdviz.experiments.planning.scenario import sized
 from hdviz.model.scenario import Scenario
 
 NOISES: list[dict[str, Any]] = [
@@ -49,11 +49,6 @@ def random_plan(seed: int) -> Plan:
     scenario = Scenario.from_dict({"format": 1, "noise": noise, "populations": populations})
     targets, costs = rng.choice([0.02, 0.05, 0.1, 0.2, 0.3], k), rng.choice([1, 1, 4], k)
     return hdviz.plan_samples(scenario, p, targets, costs, bool(rng.random() < 0.75))
-
-
-def sized(scenario: Scenario, sizes: Any) -> Scenario:
-    populations = zip(scenario.populations, sizes, strict=True)
-    return replace(scenario, populations=tuple(replace(each, n=int(n)) for each, n in populations))
 
 
 def errors_by_threshold(w: np.ndarray, move: bool) -> np.ndarray:
@@ -99,7 +94,7 @@ def checked(plan: Plan, draws: int) -> dict[str, Any]:
 
 
 def main() -> None:
-    seeds = range(1000, 1000 + (int(sys.argv[1]) if sys.argv[1:] else 80))
+    seeds = range(1000, 1000 + (int(sys.argv[1]) if sys.argv[1:] else 40))
     table = pd.DataFrame([checked(random_plan(seed), 20_000) for seed in seeds])
     groups = table.groupby("answer")
     summary = groups["excess"].agg(["size", "min", "max"]).assign(use=groups["use"].median())

@@ -87,7 +87,7 @@ def curve_chart(
         fill = {"fill": "tonexty", "fillcolor": BAND, "name": "80% range", "showlegend": True}
         hover = "%{x:,} a class: %{y:.1%} (%{customdata[0]:.1%} to %{customdata[1]:.1%})"
         known = [name for name in ("low", "high", "chance") if name in curve]
-        hover += "<br>Chance that it is enough: %{customdata[2]:.0%}" * ("chance" in curve)
+        hover += "<br>Chance that it is enough: %{customdata[2]:.0%}" if "chance" in curve else ""
         traces += [
             style.line(x, curve["low"], CURVE) | edge,
             style.line(x, curve["high"], CURVE) | edge | fill,
@@ -128,7 +128,7 @@ def pilot_chart(pilot: PilotPlan) -> Figure:
     targets, sizes, balanced = pilot.plan.goal.targets, pilot.plan.sizes, pilot.plan.goal.balanced
     targets = (float(np.mean(targets)),) if balanced else targets
     subject = "Likely at most" if balanced else "Hardest class, likely at most"
-    assured = subject * (len(set(targets)) == 1)
+    assured = subject if len(set(targets)) == 1 else ""
     planned = sizes and effective_size(np.array(sizes))
     return curve_chart(pilot.curve, pilot.observed, targets, planned or None, assured)
 

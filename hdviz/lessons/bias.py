@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from hdviz.experiments.teaching.clouds import TrainingSets
+from hdviz.experiments.teaching.decisions import simulated_decisions
 from hdviz.lessons.charts.clouds import training_chart
 from hdviz.lessons.frames import ERRORS, POINTS, statistic_frame
 from hdviz.lessons.lesson import Frame, Lesson, Step
-from hdviz.lessons.numbers.clouds import TrainingSets
-from hdviz.lessons.numbers.decisions import simulated_decisions
 from hdviz.model.covariances import Identity
 from hdviz.model.means import Dense, Zero
 from hdviz.model.presets import PRESETS

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 
-from hdviz.analysis.checks.samples import Samples
-from hdviz.analysis.estimates.quantities import EstimationSet
 from hdviz.charts import style
 from hdviz.data.examples import EXAMPLES
+from hdviz.experiments.teaching.decisions import held_out_decisions, tumours
+from hdviz.experiments.teaching.terms import bound_sum
 from hdviz.lessons.charts.decisions import decision_chart
 from hdviz.lessons.charts.terms import sum_chart
 from hdviz.lessons.lesson import Frame, Lesson, Step
-from hdviz.lessons.numbers.decisions import held_out_decisions
-from hdviz.lessons.numbers.terms import bound_sum
 from hdviz.model.covariances import Identity
 from hdviz.model.means import Dense, Sparse, Zero
 from hdviz.model.scenario import Population, Scenario
@@ -42,11 +40,6 @@ def crowd(k: int) -> Scenario:
         name="Equally distant rivals",
         populations=tuple(Population(n=5, mean=m, covariance=Identity()) for m in means),
     )
-
-
-def tumours() -> EstimationSet:
-    data = EXAMPLES["khan"].read()
-    return EstimationSet.of(Samples.of(data.features, data.labels))
 
 
 def _bound() -> Iterator[Frame]:

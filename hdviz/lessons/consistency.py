@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from hdviz.charts.style import dimension_label
+from hdviz.experiments.teaching.decisions import simulated_decisions
 from hdviz.lessons.charts.unfolding import curves_until
 from hdviz.lessons.frames import ERRORS, POINTS, curves_of, errors_at, statistic_frame
 from hdviz.lessons.lesson import Frame, Lesson, Step
-from hdviz.lessons.numbers.decisions import simulated_decisions
 from hdviz.model.covariances import Identity
 from hdviz.model.means import Dense, Zero
 from hdviz.model.scenario import Population, Scenario
@@ -78,7 +78,7 @@ THRESHOLD = Step(
     draw=_threshold,
     decided_at="0.50",
     caption="Population 1's simulated error goes from {start:.0%} at a thousand features to "
-    "{simulated:.0%} at a billion.",
+    "{simulated:.0%} at a billion. Bars are 95% intervals, so about one in twenty misses its line.",
     answer="The noise in the rule grows like √*p*. At β = ½ the signal just keeps pace, and the "
     "error stays near {normal:.0%}. Drag further: any faster signal wins.",
     mathematics=r"""

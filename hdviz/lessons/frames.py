@@ -7,9 +7,9 @@ from hdviz.charts.curves import Curves
 from hdviz.charts.normality import law_chart
 from hdviz.experiments.curves import predict_errors, simulate_errors
 from hdviz.experiments.normality import distances_from_normal, simulated_laws
+from hdviz.experiments.teaching.decisions import Decisions
 from hdviz.lessons.charts.decisions import statistic_chart
 from hdviz.lessons.lesson import Frame
-from hdviz.lessons.numbers.decisions import Decisions
 from hdviz.model.scenario import Scenario
 
 POINTS = 400  # dots from each population

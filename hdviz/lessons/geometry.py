@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from hdviz.experiments.teaching.clouds import flattened, own_space, radii, sides, training_samples
 from hdviz.lessons.charts.clouds import shell_chart, triangle_chart
 from hdviz.lessons.lesson import Frame, Lesson, Step
-from hdviz.lessons.numbers.clouds import flattened, own_space, radii, sides, training_samples
 from hdviz.model.covariances import Identity
 from hdviz.model.means import Dense, Zero
 from hdviz.model.scenario import Population, Scenario

@@ -1,5 +1,6 @@
 """What a lesson is: a few steps, each a prediction and a picture with one slider."""
 
+import math
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -9,6 +10,13 @@ from cachetools import cached
 
 from hdviz.charts.style import Figure
 from hdviz.model.scenario import Scenario
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text.replace(",", ""))
+    except ValueError:
+        return None
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,12 @@ class Frame:
     scenario: Scenario | None = None  # what the explorer opens
     link: Mapping[str, str] = field(default_factory=dict)  # the explorer's settings for this frame
     nearest: str = ""  # what the explorer shows instead, if it cannot show this very frame
+
+    def is_called(self, text: str) -> bool:
+        """By its name or by its number: 1024 for “1,024”, 1 for “1.0”, and 1e6 for “10⁶”."""
+        own = _number(self.name)
+        own = self.facts.get("p", math.nan) if own is None else own
+        return text == self.name or _number(text) == own
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

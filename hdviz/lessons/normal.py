@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from hdviz.charts import style
 from hdviz.charts.normality import KAPPA_TERMS
+from hdviz.experiments.teaching.terms import kappa_sum
 from hdviz.lessons.charts.terms import sum_chart
 from hdviz.lessons.frames import TAIL, law_frame
 from hdviz.lessons.lesson import Frame, Lesson, Step
-from hdviz.lessons.numbers.terms import kappa_sum
 from hdviz.model.presets import FIGURE_2_1
 from hdviz.model.scenario import Scenario
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from hdviz.charts.style import dimension_label
 from hdviz.experiments.curves import predict_errors
+from hdviz.experiments.teaching.terms import spike_shares
 from hdviz.lessons.charts.unfolding import curves_until
 from hdviz.lessons.frames import curves_of, errors_at, law_frame
 from hdviz.lessons.lesson import Frame, Lesson, Step
-from hdviz.lessons.numbers.terms import spike_shares
 from hdviz.model.covariances import Spike, Spiked
 from hdviz.model.means import Sparse, Zero
 from hdviz.model.scenario import Population, Scenario

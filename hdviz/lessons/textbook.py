@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from hdviz.experiments.comparison import compare_rules
 from hdviz.experiments.design import Design
+from hdviz.experiments.teaching.clouds import Ellipse, training_samples
 from hdviz.lessons.charts.clouds import ellipse_chart
 from hdviz.lessons.charts.unfolding import rules_until
 from hdviz.lessons.lesson import Frame, Lesson, Step
-from hdviz.lessons.numbers.clouds import Ellipse, training_samples
 from hdviz.model.covariances import CompoundSymmetry, Identity
 from hdviz.model.means import Dense, Zero
 from hdviz.model.scenario import Population, Scenario

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from benchmarks.serving import settle
 from hdviz.lessons.catalog import COURSE
+from hdviz.lessons.exercises import EXERCISES
 from hdviz.ui.links import decode_scenario
 
 CAMERA = "document.querySelector('.plot')._fullLayout.scene._scene.getCamera().eye"
@@ -93,6 +94,53 @@ def test_play_stops_where_the_question_is_settled(visit):
     expect(page.locator("output")).to_have_text("Correction c = 1.0")
     button(page, "Hide the answer").click()
     expect(page.locator("output")).to_have_text("Correction c = 0.0")
+
+
+def playing(visit, frame):
+    page = visit(f"lessons?lesson=bias&step=drift&frame={frame}")
+    button(page, "Play").click()
+    expect(page.locator("output")).to_have_text("Features p = 8")
+    return page
+
+
+def test_hiding_the_answer_stops_play(visit):
+    page = playing(visit, "1024")
+    button(page, "Hide the answer").click()
+    expect(button(page, "Show the answer")).to_be_visible()
+    page.wait_for_timeout(900)  # longer than a frame lasts
+    expect(page.locator("output")).to_have_text("Features p = 2")
+    assert "frame" not in link(page) and button(page, "Play").is_visible()
+
+
+def test_during_play_the_mathematics_stays_open_and_the_explorer_gets_the_frame_on_show(visit):
+    page = playing(visit, "2")
+    button(page, "Mathematics").click()
+    mathematics = page.locator(".st-key-lesson-mathematics")
+    expect(mathematics).to_be_visible()
+    page.wait_for_timeout(900)
+    assert mathematics.is_visible() and page.locator(".play").inner_text() == "Play"
+    page.keyboard.press("Escape")
+    button(page, "Play").click()
+    expect(page.locator("output")).to_have_text("Features p = 128")
+    page.get_by_role("link", name="Explore this").click()
+    page.wait_for_url("**/normality*")
+    assert link(page)["frame"] in ("128", "256", "512")
+
+
+def test_a_clicker_leads_to_each_new_question_and_through_every_exercise(visit):
+    page = visit("lessons?lesson=bias&present=1")
+    page.get_by_role("slider").focus()
+    page.keyboard.press("PageDown")
+    drawn(page, "bias-drift")
+    settle(page)
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("radio", name="Almost none")).to_be_focused()
+    lesson, step = COURSE[-1]
+    page = visit(f"lessons?lesson={lesson.key}&step={step.key}&present=1", 1280, 720)
+    for number in range(1, len(EXERCISES) + 1):
+        page.keyboard.press("PageDown")
+        expect(page.locator(f".st-key-exercise-{number}")).to_be_in_viewport(ratio=1)
+        page.locator("[data-test-script-state=notRunning]").wait_for()
 
 
 def test_the_picture_moves_while_dragged_and_the_release_is_kept_in_the_link(visit):

@@ -6,12 +6,17 @@ from scipy.stats import chi2, norm
 
 import hdviz
 from hdviz.analysis.estimates.spikes import STRONG, judge_spikes
-from hdviz.data.examples import EXAMPLES
 from hdviz.experiments.comparison import compare_rules
+from hdviz.experiments.teaching.clouds import (
+    TrainingSets,
+    flattened,
+    own_space,
+    sides,
+    training_samples,
+)
+from hdviz.experiments.teaching.terms import bound_sum, kappa_sum
 from hdviz.lessons import bias, classes, geometry, normal, spike, textbook
 from hdviz.lessons.catalog import COURSE
-from hdviz.lessons.numbers.clouds import TrainingSets, flattened, own_space, sides, training_samples
-from hdviz.lessons.numbers.terms import bound_sum, kappa_sum
 from hdviz.theory.exact import exact_laws
 
 STEPS = {f"{lesson.key}-{step.key}": step for lesson, step in COURSE}
@@ -179,7 +184,7 @@ def bound(frames):
 
 @claim("classes-tumours", "Under one in ten")
 def tumours(frames):
-    data = EXAMPLES["khan"].read()
+    data = hdviz.load_example("khan")
     predicted = hdviz.leave_one_out(hdviz.DistanceClassifier(), data.features, data.labels)
     wrong = np.asarray(predicted) != np.asarray(data.labels)
     assert frames["2,308"].facts["wrong"] == wrong.sum()

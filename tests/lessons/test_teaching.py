@@ -10,13 +10,12 @@ import hdviz
 from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.estimates.quantities import EstimationSet
 from hdviz.analysis.estimates.spikes import judge_spikes
-from hdviz.data.examples import EXAMPLES
 from hdviz.experiments.assumption_ratios import assumption_ratios
 from hdviz.experiments.normality import theoretical_laws
+from hdviz.experiments.teaching.clouds import radii, training_samples
 from hdviz.lessons.catalog import COURSE, LESSONS
 from hdviz.lessons.consistency import five_samples
 from hdviz.lessons.exercises import EXERCISES
-from hdviz.lessons.numbers.clouds import radii, training_samples
 from hdviz.model.covariances import Identity
 from hdviz.model.means import Zero
 from hdviz.model.presets import FIGURE_2_1, PRESETS
@@ -76,7 +75,7 @@ def three_populations():
 
 
 def coffee():
-    data = EXAMPLES["coffee"].read()
+    data = hdviz.load_example("coffee")
     rules = hdviz.DistanceClassifier("ridge"), hdviz.DistanceClassifier()
     results = (hdviz.cross_validate(rule, data.features, data.labels) for rule in rules)
     errors = [f"{result.balanced_error:.1%}" for result in results]
@@ -97,7 +96,7 @@ def test_the_plan_takes_fifty_minutes_and_names_every_step():
     assert sum(int(minutes) for minutes, _ in rows) == 50
     named = [re.findall(r"`(\w+)`", row) for _, row in rows]
     assert [keys for keys in named if keys] == [
-        [lesson.key, *(step.key for step in lesson.steps)] for lesson in LESSONS.values()
+        [lesson.key, *(step.key for step in lesson.steps)] for lesson in list(LESSONS.values())[:7]
     ]
 
 

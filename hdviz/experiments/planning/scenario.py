@@ -1,6 +1,6 @@
 """The cheapest sample sizes at which every population of a scenario meets its target error."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import Argument, InputError, require
 from hdviz.experiments.curves import tally_errors
+from hdviz.experiments.design import Design
 from hdviz.experiments.planning.correction import Search, exact_truth
 from hdviz.experiments.planning.goal import UNLIMITED, Forecast, Goal
 from hdviz.experiments.planning.plan import Nearby, Plan, sizes_around
@@ -172,7 +173,12 @@ def plan_samples(
     return finish(planning.steps(), "Planning") if exact else planning.rough
 
 
-def confirmation(plan: Plan) -> tuple[Confusion, Sequence[Setting]]:
+def sized(scenario: Scenario, sizes: Iterable[int]) -> Scenario:
+    populations = zip(scenario.populations, sizes, strict=True)
+    return replace(scenario, populations=tuple(replace(each, n=int(n)) for each, n in populations))
+
+
+def confirmation(plan: Plan) -> tuple[Confusion, Design]:
     """The experiment that tries a plan out."""
     if plan.scenario is None or plan.p is None:
         raise InputError(
@@ -188,7 +194,7 @@ def confirmation(plan: Plan) -> tuple[Confusion, Sequence[Setting]]:
             argument="plan",
         )
     experiment = Confusion((0, 2 * plan.threshold) if plan.threshold else (0,))
-    return experiment, [replace(plan.scenario.at(plan.p), sizes=plan.sizes)]
+    return experiment, Design.over_p(sized(plan.scenario, plan.sizes), [plan.p])
 
 
 def achieved(plan: Plan, outcomes: Sequence[Outcome]) -> pd.DataFrame:
@@ -198,7 +204,7 @@ def achieved(plan: Plan, outcomes: Sequence[Outcome]) -> pd.DataFrame:
 
 def _laws(scenario: Scenario) -> Scenario:
     """All of a scenario that a plan depends on."""
-    return replace(scenario, name="", populations=[replace(e, n=2) for e in scenario.populations])
+    return replace(sized(scenario, [2] * scenario.k), name="")
 
 
 def simulate_plan(
@@ -232,7 +238,7 @@ def simulate_plan(
     True
     """
     require(plan, Plan, "plan", "Give the result of hdviz.plan_samples.")
-    experiment, settings = confirmation(plan)
+    experiment, design = confirmation(plan)
     assert plan.scenario
     if p is not None and DIMENSION.read(p, "p") != plan.p:
         raise InputError(
@@ -246,4 +252,4 @@ def simulate_plan(
             " is not the one that the plan was made for. Plan again for this scenario.",
             code="other_plan",
         )
-    return achieved(plan, simulate(experiment, settings, replicates, seed))
+    return achieved(plan, simulate(experiment, design.settings(), replicates, seed))

@@ -8,7 +8,7 @@ import numpy as np
 from hdviz.arrays import Floats
 from hdviz.charts import style
 from hdviz.charts.style import Figure, Trace
-from hdviz.lessons.numbers.clouds import Ellipse, TrainingSets, unit_circle
+from hdviz.experiments.teaching.clouds import Ellipse, TrainingSets, unit_circle
 
 
 def _dots(points: Floats, shade: str, shape: str = "circle", **more: Any) -> Trace:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hdviz.charts import style
 from hdviz.charts.style import Figure
-from hdviz.lessons.numbers.terms import Sum
+from hdviz.experiments.teaching.terms import Sum
 
 _SIMULATED = "#d42a44"  # around white, it stands out against every term in both themes
 

@@ -1,16 +1,21 @@
 """One step of a lesson on the page: predict, move the slider, read the answer."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from hdviz.charts.style import with_slider
 from hdviz.lessons.catalog import COURSE, LESSONS
 from hdviz.ui.chart import Chart
 from hdviz.ui.explore.settings import MARKED_P, SHOWN_P
-from hdviz.ui.lessons.course import CHOSEN, FRAME, current_step, move_button, place_in_link
+from hdviz.ui.lessons.course import (
+    CHOSEN,
+    FRAME,
+    current_step,
+    linked_frame,
+    move_button,
+    place_in_link,
+)
 from hdviz.ui.shell import PAGES, page_file
-from hdviz.ui.state import SCENARIO, linked_choice
+from hdviz.ui.state import SCENARIO
 from hdviz.ui.widgets import control
 
 
@@ -28,7 +33,7 @@ class Classroom:
         self.name = f"{self.lesson.key}-{step.key}"
         self.guesses: dict[str, str] = st.session_state.setdefault("lesson-guesses", {})
         self.answered: set[str] = st.session_state.setdefault("lesson-answered", set())
-        asked = replace(linked_choice(FRAME.name, step.frames()), default="").get()
+        asked = linked_frame(step).get()
         # A step that was answered opens on the picture that its answer describes.
         usual = (
             step.deciding_frame().name if self.name in self.answered else next(iter(step.frames()))
@@ -92,7 +97,7 @@ class Classroom:
         with st.container(horizontal=True, key="lesson-moves"):
             move_button("Back", place - 1)
             move_button("Next", place + 1, primary=answered)
-            if st.button("Mathematics"):
+            if st.button("Mathematics", key="lesson-formulas"):
                 _show_mathematics(self.step.mathematics)
         if self.step.page:
             nearest = self.step.frames()[self.frame].nearest
@@ -102,6 +107,8 @@ class Classroom:
                 icon=":material/open_in_full:",
                 query_params=self._explorer_link(),
             )
+        # Last, so that the browser knows when everything above is for this frame.
+        st.html(f'<div data-lesson-step="{self.name}" data-lesson-frame="{self.frame}"></div>')
 
     def _explorer_link(self) -> dict[str, str]:
         frame = self.step.frames()[self.frame]

@@ -2,10 +2,12 @@
 
 import functools
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
 
+from hdviz.lessons import exercises
 from hdviz.lessons.catalog import COURSE, LESSONS
 from hdviz.lessons.lesson import Lesson, Step
 from hdviz.ui.state import PRESENTING, Linked, linked_choice
@@ -13,10 +15,11 @@ from hdviz.ui.widgets import choose
 
 EXERCISES = "exercises"  # they follow the last step
 CHOSEN = linked_choice("lesson", [*LESSONS, EXERCISES])
+EXERCISE = linked_choice("step", [str(n + 1) for n in range(len(exercises.EXERCISES))])
 FRAME = Linked("frame", "", str)
-_STYLES, _PRESENTER_STYLES = (
+_STYLES, _PRESENTER_STYLES, _SCRIPT = (
     Path(__file__).with_name(name).read_text(encoding="utf-8")
-    for name in ("classroom.css", "presenter.css")
+    for name in ("classroom.css", "presenter.css", "classroom.js")
 )
 
 
@@ -29,20 +32,34 @@ def current_step(lesson: Lesson) -> Step:
     return next((step for step in lesson.steps if step.key == wanted), lesson.steps[0])
 
 
+def linked_frame(step: Step) -> Linked[str]:
+    by_name = linked_choice(FRAME.name, step.frames())
+
+    def read(text: str) -> str:
+        called = (name for name, frame in step.frames().items() if frame.is_called(text))
+        return by_name.read(next(called, text))
+
+    return replace(FRAME, read=read)
+
+
 def go_to(place: int) -> None:
-    """A step of `COURSE` or, past its end, the exercises."""
-    lesson, step = COURSE[place % len(COURSE)]
-    CHOSEN.set(lesson.key if place < len(COURSE) else EXERCISES)
-    _linked_step(lesson).set(step.key)
+    """A step of `COURSE` or, past its end, an exercise."""
+    if place < len(COURSE):
+        lesson, step = COURSE[place]
+        CHOSEN.set(lesson.key)
+        _linked_step(lesson).set(step.key)
+    else:
+        CHOSEN.set(EXERCISES)
+        EXERCISE.set(str(place - len(COURSE) + 1))
     FRAME.set("")
 
 
 def move_button(direction: str, place: int, primary: bool = False) -> None:
     st.button(
-        "Exercises" if place == len(COURSE) else direction,
+        "Exercises" if (direction, place) == ("Next", len(COURSE)) else direction,
         type="primary" if primary else "secondary",
         key=f"lesson-{direction}",
-        disabled=place < 0,
+        disabled=not 0 <= place < len(COURSE) + len(exercises.EXERCISES),
         on_click=go_to,
         args=(place,),
     )
@@ -64,8 +81,7 @@ def course_heading(title: str, place: str) -> None:
     with st.container(key="detail-lessons"):
         choose("Lesson", "lessons", labels, CHOSEN.get(), start, True, label_visibility="collapsed")
     st.title(title, anchor=False)
-    # On a phone, Next is far below the new question. A script runs when its text changes.
-    script = f'<script>document.querySelector(".stMain").scrollTo(0, 0) // {place}</script>'
+    script = f'<script>{_SCRIPT}hdvizClassroom("{place}")</script>'  # runs when its text changes
     st.container(key="lesson-script").html(script, unsafe_allow_javascript=True)
 
 

@@ -12,7 +12,7 @@ from hdviz.phrases import significant
 from hdviz.ui.chart import Chart
 from hdviz.ui.explore.downloads import python_popover
 from hdviz.ui.runtime.work import Progress
-from hdviz.ui.state import Linked, linked_choice, linked_flag, linked_numbers
+from hdviz.ui.state import PRESENTING, Linked, linked_choice, linked_flag, linked_numbers
 from hdviz.ui.text import as_text, heading
 from hdviz.ui.widgets import choose, control, is_typing, number_control
 
@@ -21,6 +21,8 @@ SOURCE = linked_choice("source", SOURCES)
 TARGETS = linked_numbers("targets", (0.05,), TARGET, range(1, MOST_POPULATIONS + 1))
 COSTS = linked_numbers("costs", (1.0,), COST, range(1, MOST_POPULATIONS + 1))
 MOVED = linked_flag("moved", True)
+# Both leave room for the table.
+_HEIGHT, _PRESENTED = "clamp(340px, 100vh - 400px, 640px)", "max(300px, 100vh - 28vw)"
 
 
 def bold(text: str) -> str:
@@ -39,8 +41,8 @@ def current_goal(k: int) -> Goal:
 
 def goal_arguments(goal: Goal) -> list[str]:
     arguments = [f"targets={list(goal.targets)}"]
-    arguments += [f"costs={list(goal.costs)}"] * (set(goal.costs) != {1})
-    return arguments + ["move_threshold=False"] * (not MOVED.get())
+    arguments += [f"costs={list(goal.costs)}"] if set(goal.costs) != {1} else []
+    return arguments if MOVED.get() else [*arguments, "move_threshold=False"]
 
 
 def source_control() -> None:
@@ -56,14 +58,14 @@ def common_target_control(label: str) -> None:
     def change(value: float) -> None:
         TARGETS.set((value,))
 
-    number_control(TARGET, "target", TARGETS.get()[0], change, is_typing(), label)
+    number_control(TARGET, "target", TARGETS.get()[0], change, is_typing(), label, live=True)
 
 
 def target_controls(names: Sequence[str]) -> None:
     k = len(names)
     for index, (name, target) in enumerate(zip(names, _for_each(TARGETS, k), strict=True)):
         change, label = partial(_one_of, TARGETS, k, index), f"Highest error for {as_text(name)}"
-        number_control(TARGET, f"target-{index}", target, change, is_typing(), label)
+        number_control(TARGET, f"target-{index}", target, change, is_typing(), label, live=True)
 
 
 def trade_controls(names: Sequence[str]) -> None:
@@ -102,7 +104,7 @@ class PlanDisplay:
         self.sentence = heading("How many samples do I need?", sentence)
         main, aside = st.container(key="wide").columns([2.7, 1], gap="medium")
         with main:
-            self.chart = Chart("plan", figure, "clamp(340px, 100vh - 400px, 640px)")
+            self.chart = Chart("plan", figure, _PRESENTED if PRESENTING.get() else _HEIGHT)
             self._table = st.container(key="plan-table").empty()
             self.progress = Progress()
             with st.container(key="detail"):

@@ -11,7 +11,6 @@ from hdviz.analysis.learners.procedure import TITLES
 from hdviz.charts.planning import pilot_chart
 from hdviz.charts.results import waiting
 from hdviz.charts.style import Figure
-from hdviz.experiments.planning.extrapolation import REACH
 from hdviz.experiments.planning.formula import FormulaPilot
 from hdviz.experiments.planning.goal import Goal
 from hdviz.experiments.planning.learning import curve_steps
@@ -40,7 +39,7 @@ _TITLES = ["", "In the pilot", "Planned", "Target", "Predicted error (80% range)
 
 class PilotPlanner:
     def __init__(self) -> None:
-        self._case = analysis = current_analysis()
+        self._analysis = analysis = current_analysis()
         self._names = [str(label) for label in analysis.samples.labels]
         self._by_formula = BY.get() == "formula"
         self._procedure = (
@@ -79,12 +78,16 @@ class PilotPlanner:
     def _python(self) -> str:
         arguments = parts.goal_arguments(self._goal)
         arguments = [*arguments, 'method="formula"'] if self._by_formula else arguments[:1]
-        arguments += ["balanced=True"] * self._balanced
+        arguments += ["balanced=True"] if self._balanced else []
         arguments += ["classifier=classifier", "groups=groups", "batches=batches"]
         listed = "".join(
-            f"    {each},\n" for each in ["X, y", *arguments, f"seed={self._case.seed}"]
+            f"    {each},\n" for each in ["X, y", *arguments, f"seed={self._analysis.seed}"]
         )
-        lines = [self._case.python, f"pilot = hdviz.plan_from_pilot(\n{listed})", "print(pilot)"]
+        lines = [
+            self._analysis.python,
+            f"pilot = hdviz.plan_from_pilot(\n{listed})",
+            "print(pilot)",
+        ]
         if self._plan and self._plan.plan.threshold:
             steps = "".join(f"{k}={v!r}, " for k, v in self._procedure.arguments.items())
             lines += parts.threshold_lines("pilot.plan", steps)
@@ -93,7 +96,7 @@ class PilotPlanner:
     @property
     def _sentence(self) -> str:
         said = self._plan.sentence(parts.bold) if self._plan else "Trying it out…"
-        return f"Pilot: *{as_text(self._case.title)}*. {said}"
+        return f"Pilot: *{as_text(self._analysis.title)}*. {said}"
 
     @property
     def _figure(self) -> Figure:
@@ -119,8 +122,9 @@ class PilotPlanner:
             self._describe()
 
     def _describe(self) -> None:
-        n, p = self._case.samples.values.shape
-        st.markdown(f"**{as_text(self._case.title)}**  \n{n:,} samples of {counted(p, 'feature')}")
+        n, p = self._analysis.samples.values.shape
+        title = as_text(self._analysis.title)
+        st.markdown(f"**{title}**  \n{n:,} samples of {counted(p, 'feature')}")
         st.caption(f"Rule: {TITLES[self._procedure.rule]}. Preprocessing: as on the Classify page.")
         st.page_link(page_file("classify"), label="Change data or rule", icon=":material/upload:")
         choose(METHOD.label, "method", METHOD.options, BY.get(), BY.set)
@@ -128,12 +132,12 @@ class PilotPlanner:
     def _show_table(self) -> None:
         rows = []
         if self._plan and len(table := self._plan.errors):
-            counts = self._case.samples.subject_counts
+            counts = self._analysis.samples.subject_counts
             for name, count, row in zip(self._names, counts, table.itertuples(), strict=True):
                 size, at = f"**{row.samples:,}**", ""
                 if not self._plan.plan.sizes:
                     size, at = "none", f" with {row.samples:,}"
-                target = percent(row.target) + " on average" * self._balanced
+                target = percent(row.target) + (" on average" if self._balanced else "")
                 error = f"{row.error:.1%} ({row.low:.1%} to {row.high:.1%}){at}"
                 rows.append([as_text(name), f"{count:,}", size, target, error])
         self._frame.show_table(_TITLES, rows)
@@ -156,7 +160,7 @@ class PilotPlanner:
         frame.progress.finish(self._caption(self._plan))
 
     def _caption(self, pilot: PilotPlan) -> str:
-        samples, said = self._case.samples, []
+        samples, said = self._analysis.samples, []
         if not self._by_formula:
             said.append(
                 "Markers are errors on held-out samples after training on part of the pilot."
@@ -169,14 +173,15 @@ class PilotPlanner:
                 )
             else:
                 said.append(
-                    "Past them the line assumes that more samples go on helping. Wrong labels "
-                    "would stop that sooner."
+                    "The line allows for a small pilot's luck. Past the markers it falls as is "
+                    "usual, down to a floor set by the samples that are always wrong."
                 )
                 if len(set(samples.subject_counts)) > 1:
                     size = effective_size(np.asarray(samples.subject_counts))
                     said.append(f"These unequal classes teach as much as {size:,.0f} a class.")
             said.append(
-                f"Nothing is predicted past {REACH} times the pilot. “Likely” is a chance of 80%."
+                f"Nothing is predicted past {pilot.curve['size'].max():,} a class, the most that "
+                "this pilot can speak for. “Likely” is a chance of 80%."
             )
         if samples.repeated:
             said.append("Sizes count subjects: repeated measurements of one count once.")

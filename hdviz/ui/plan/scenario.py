@@ -1,5 +1,8 @@
 """A plan for a scenario: targets in, sample sizes out, and a simulation that tries them."""
 
+from collections.abc import Callable
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -13,7 +16,10 @@ from hdviz.report.snippets import python_for
 from hdviz.simulation.runner import CORES
 from hdviz.ui.explore.settings import PAGE_DIMENSION, POWERS, REPLICATES, SEED
 from hdviz.ui.plan import parts
-from hdviz.ui.runtime.work import Offer, kept, recall, remember
+from hdviz.ui.runtime.dragging import is_dragging
+from hdviz.ui.runtime.results import kept
+from hdviz.ui.runtime.simulating import Simulation
+from hdviz.ui.runtime.work import Offer, Work
 from hdviz.ui.state import linked_number
 from hdviz.ui.widgets import control
 
@@ -23,21 +29,20 @@ _AT_ONCE_SECONDS = 0.02  # not worth drawing a rough plan first
 _CORRECTED = ("exact", "simulated")
 
 
+def _job(planning: Callable[[], Planning]) -> Job[Plan]:
+    return Job("Checking the plan.", planning().steps, planning().seconds)
+
+
 class ScenarioPlanner:
     def __init__(self, scenario: Scenario) -> None:
         self._scenario, self._p = scenario, scenario.reachable([FEATURES.get()])[0]
         self._goal = parts.current_goal(scenario.k)
-        self._key = ("plan", scenario, self._p, self._goal)
-        self._plan: Plan = recall(self._key)
-        self._job: Job[Plan] | None = None
-        if self._plan is None:
-            self._plan, self._job = kept("plan", self._key, self._start)
-            if self._job.seconds_left < _AT_ONCE_SECONDS:
-                self._plan, self._job = remember(self._key, self._job.result()), None
-
-    def _start(self) -> tuple[Plan, Job[Plan]]:
-        planning = Planning(self._scenario, self._p, self._goal)
-        return planning.rough, Job("Checking the plan.", planning.steps, planning.seconds)
+        key = ("plan", scenario, self._p, self._goal)
+        planning = partial(kept, "planning", key, partial(Planning, scenario, self._p, self._goal))
+        self._work = work = Work("plan", scenario, key, partial(_job, planning))
+        if work.value is None and not is_dragging() and work.job.seconds_left < _AT_ONCE_SECONDS:
+            work.now()
+        self._plan: Plan = work.value or planning().rough
 
     @property
     def _python(self) -> str:
@@ -52,9 +57,9 @@ class ScenarioPlanner:
 
     def draw(self) -> None:
         plan = self._plan
-        sentence = "Working out the plan…" if self._job else plan.sentence(parts.bold)
-        if self._job and plan.sizes:
-            sentence = f"{plan.sentence(parts.bold)} Checking that…"
+        sentence = plan.sentence(parts.bold)
+        if self._work.value is None:
+            sentence = f"{sentence} Checking that…" if plan.sizes else "Working out the plan…"
         self._frame = parts.PlanDisplay(sentence, plan_chart(plan), self._python)
         self._show_table()
         with self._frame.aside:
@@ -86,9 +91,9 @@ class ScenarioPlanner:
     def complete(self) -> None:
         frame = self._frame
         offer = Offer(self._python, "Check the plan", "Not checked.", "Lower p.", cores=CORES)
-        waiting = self._job is not None and not frame.progress.run(self._job, offer)
-        if self._job and not waiting:
-            self._plan = remember(self._key, self._job.result())
+        waiting = not self._work.run(frame.progress, offer)
+        if not waiting and self._plan is not self._work.value:
+            self._plan = self._work.value
             frame.chart.redraw(plan_chart(self._plan))
             frame.python.code(self._python)
         plan, sentence = self._plan, self._plan.sentence(parts.bold)
@@ -97,8 +102,12 @@ class ScenarioPlanner:
         frame.sentence.markdown(sentence)
         self._show_table(absent="not simulated" if waiting else "…")
         caption = f"Planned with {METHODS[plan.method]}."
+        if plan.method == "simulated":
+            caption += " A plan must pass by the whole 95% interval of that simulation."
         caption += " The floor is the error with unlimited samples"
-        caption += ", at the same threshold." if plan.threshold else "."
+        caption += (
+            f", at the {'same' if plan.sizes else 'best'} threshold." if plan.threshold else "."
+        )
         if plan.sizes and not waiting:
             caption += self._confirm(sentence)
         if plan.sizes and plan.threshold:
@@ -108,18 +117,16 @@ class ScenarioPlanner:
     def _confirm(self, sentence: str) -> str:
         """Try the plan out afresh, and say so."""
         plan, replicates = self._plan, REPLICATES.get()
-        outcomes = self._frame.progress.simulate(
-            *confirmation(plan),
-            replicates,
-            SEED.get(),
-            lambda so_far: self._show_table(achieved(plan, so_far) if so_far else None),
-            self._python,
-            key=self._key,
-        )
-        if not outcomes:
+        simulation = Simulation("confirmation", *confirmation(plan), replicates, SEED.get())
+
+        def so_far() -> None:
+            self._show_table(achieved(plan, simulation.outcomes) if simulation.outcomes else None)
+
+        simulation.run(self._frame.progress, so_far, self._python)
+        if not simulation.whole:
             self._show_table(absent="not simulated")
             return ""
-        simulated = achieved(plan, outcomes)
+        simulated = achieved(plan, simulation.outcomes)
         self._show_table(simulated)
         if not simulated["on_target"].all():
             advice = "Allow more samples."

@@ -76,6 +76,20 @@ def test_the_answer_waits_for_the_deciding_frame(visit, frame, answered):
     assert bool(visit(lesson="bias", step="mend", frame=frame).info) == answered
 
 
+@pytest.mark.parametrize(
+    ("lesson", "step", "frame", "name"),
+    [
+        ("bias", "drift", "1024", "1,024"),
+        ("bias", "mend", "1", "1.0"),
+        ("spike", "shape", ".6", "0.60"),
+        ("spike", "error", "1e9", "10⁹"),
+    ],
+)
+def test_a_frame_may_be_given_as_any_form_of_its_number(visit, lesson, step, frame, name):
+    app = visit(lesson=lesson, step=step, frame=frame)
+    assert app.info and not app.error and explorer_link(app)["frame"] == name
+
+
 @pytest.mark.parametrize("link", [{"lesson": "nope"}, {"step": "mend"}, {"frame": "nope"}])
 def test_a_bad_link_is_named_and_the_first_step_opens(visit, link):
     app = visit(**link)

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.estimates.quantities import EstimationSet, estimated_moments, geometry_of
 from hdviz.analysis.validation.result import margins
 from hdviz.arrays import Floats
+from hdviz.data.examples import load_example
 from hdviz.experiments.normality import draw_statistic
 from hdviz.model.scenario import Scenario
 from hdviz.rules.distance import decide
@@ -38,6 +40,11 @@ def simulated_decisions(
     return [
         [Decisions(first, first >= 0), Decisions(second, second < 0)] for first, second in scaled
     ]
+
+
+def tumours() -> EstimationSet:
+    data = load_example("khan")
+    return EstimationSet.of(Samples.of(data.features, data.labels))
 
 
 class HeldOutDecisions(NamedTuple):
