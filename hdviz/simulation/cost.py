@@ -1,4 +1,4 @@
-"""How long a simulation takes, known before it starts. It also sets the size of the chunks."""
+"""How long a simulation takes, known before it starts. And the size of its chunks."""
 
 import math
 import os
@@ -12,7 +12,8 @@ from hdviz.model.setting import Setting, shared_basis
 from hdviz.simulation.draws import tiles
 from hdviz.simulation.factors import is_embedded
 from hdviz.simulation.groups import groups_of
-from hdviz.simulation.samplers import eigen_reach, is_compressed
+from hdviz.simulation.samplers import eigen_reach
+from hdviz.simulation.stand_in import stand_in
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 LARGEST_DRAWN_P = 2**22
@@ -20,12 +21,16 @@ BYTES_A_CELL = 32  # with the temporary arrays that arithmetic on it makes
 MOST_BYTES = 10**9
 CHUNK_SECONDS = 0.08
 LONG_SECONDS = 0.3
+CHUNK_DRAWS = 6_000_000  # random numbers: about CHUNK_SECONDS of work
 CHUNK_CELLS = 2**21
-CHUNK_SIZES = (1000, 500, 100, 20, 4, 1)
+CHUNK_SIZES = (1000, 500, 100, 20, 4, 1)  # each divides those before it
 
 
 class Cost(NamedTuple):
-    """Seconds on one core, from rough constants. Nothing is timed, so chunks are reproducible."""
+    """Seconds on one core, from rough constants. They serve progress and limits, and no result.
+
+    Chunks name the random streams, so their size follows from counts alone: `cells` and `draws`.
+    """
 
     setup: float
     replicate: float
@@ -33,15 +38,14 @@ class Cost(NamedTuple):
     held: int = 0  # bytes that the preparation holds, from its start until its p is done
     # The longest stretch of a replicate without a chance to stop, if it has any such chances.
     stretch: float = math.inf
-    # Stands in for `replicate` in sizing the chunks, so that extra work cannot change the draws.
-    paced: float | None = None
+    draws: int = 1  # the random numbers of one replicate
 
     def seconds(self, replicates: int) -> float:
         return self.setup + replicates * self.replicate
 
     @property
     def chunk_size(self) -> int:
-        most = min(CHUNK_SECONDS / (self.paced or self.replicate), CHUNK_CELLS / self.cells)
+        most = min(CHUNK_DRAWS / self.draws, CHUNK_CELLS / self.cells)
         return next((size for size in CHUNK_SIZES if size <= most), 1)
 
     @property
@@ -69,16 +73,14 @@ def eigen_seconds(setting: Setting, reach: int) -> float:
 
 def distance_cost(setting: Setting) -> Cost:
     k, p = len(setting.sizes), setting.p
-    if is_compressed(setting):
-        return Cost(0, 4e-7 * k, 64 * k)
-    if groups := groups_of(setting):  # finding them is the whole set-up, and it is cached
-        singles = groups.means.shape[1]
-        return Cost(0, k * (6e-7 + 2e-8 * singles), 64 * k + singles)
+    if few := groups_of(setting) or stand_in(setting):  # finding it is the set-up, and is cached
+        singles, groups = few.means.shape[1], len(few.counts)
+        return Cost(0, k * (3e-7 + 1e-7 * groups + 2e-8 * singles), 64 * k + singles)
     if p > LARGEST_DRAWN_P:
         raise InputError(
             f"This model is drawn coordinate by coordinate, up to p = {LARGEST_DRAWN_P:,}, so "
-            f"p = {p:,} is too large. Lower p. Gaussian noise reaches any p with identity, "
-            "spiked or equal-correlation Σ, or one shared correlation that dies out quickly.",
+            f"p = {p:,} is too large. Lower p. Gaussian noise reaches any p, unless a "
+            "correlation dies out very slowly or the populations' kinds of Σ are very unlike.",
             code="too_large",
             argument="p",
         )
@@ -88,9 +90,11 @@ def distance_cost(setting: Setting) -> Cost:
     # Weights are worked out for each chunk, which tells when a chunk is a single replicate.
     nanoseconds = k * k * (min(3, 0.2 + p / 2**17) if shared else 2)
     nanoseconds += sum(noise.nanoseconds for noise in set(setting.noises))
+    draws = 1
     for operator, noise, n, whole in zip(
         setting.operators, setting.noises, setting.sizes, embedded, strict=True
     ):
+        draws += 2 * (n + 1) if whole else 2 if isinstance(noise, Gaussian) else n
         if whole:
             nanoseconds += 1.6 * (n + 1) * (noise.nanoseconds + 4)
         else:
@@ -103,7 +107,7 @@ def distance_cost(setting: Setting) -> Cost:
     held = p * (16 * k + 32 + 20 * k * turned) + (8 * p**2 * (4 + k) if setup else 0)
     held += shared * CORES * 40 * k * cells
     stretch = CHUNK_SECONDS if shared else CHUNK_SECONDS + 1e-7 * p
-    cost = Cost(setup, 1e-9 * nanoseconds * max(p, 16), cells, held, stretch)
+    cost = Cost(setup, 1e-9 * nanoseconds * max(p, 16), cells, held, stretch, draws * p)
     if cost.peak_bytes > MOST_BYTES:
         raise InputError(
             f"Simulating this model at p = {p:,} would take about {cost.peak_bytes / 1e9:.1f} GB "

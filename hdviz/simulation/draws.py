@@ -41,6 +41,11 @@ class Chunk(NamedTuple):
         return Generator(SFC64(np.random.SeedSequence(self.seed, spawn_key=key)))
 
 
+def precision_for(largest_square: float) -> type:
+    """Single, unless sums of such squares could overflow it or vanish in it."""
+    return np.float32 if 1e-20 < largest_square < 1e20 else np.float64
+
+
 def tiles(dimensions: int) -> Iterator[tuple[int, int]]:
     """(start, rows): blocks of coordinates that are drawn and cached together."""
     start = 0

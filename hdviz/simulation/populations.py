@@ -14,7 +14,7 @@ from hdviz.model.operators.base import Operator
 from hdviz.model.operators.rescaled import Rescaled
 from hdviz.model.operators.toeplitz import Toeplitz
 from hdviz.model.setting import Setting
-from hdviz.simulation.draws import NEW_POINT, Chunk, Purpose, whole_samples
+from hdviz.simulation.draws import NEW_POINT, Chunk, Purpose, precision_for, whole_samples
 from hdviz.simulation.factors import EigenFactor, Factor, factor_of, is_embedded
 
 # Variances that differ by less than this factor lose nothing that matters in single precision.
@@ -36,7 +36,7 @@ class _Stream(NamedTuple):
         return whole_samples(self.noise, rng, (self.chunk.replicates, self.samples, width))
 
 
-class Training(NamedTuple):
+class Sampled(NamedTuple):
     """A chunk's training sets from one population, as x − μ."""
 
     mean: Floats  # (replicates, p)
@@ -112,16 +112,16 @@ class Populations:
         factor = self.factors[j]
         return factor(self._z(stream, factor.width)) * self.units[j].astype(self._precision)
 
-    def training(self, chunk: Chunk, j: int) -> Training:
+    def training(self, chunk: Chunk, j: int) -> Sampled:
         n = self.setting.sizes[j]
         if kept := self._kept_as[j]:
             operator, units = kept
             mean, scatter = _training_summary(
                 _Stream(chunk, self.setting.noises[j], j, n), operator
             )
-            return Training(mean * units, scatter * units**2, lambda: self.deviations(chunk, j, n))
+            return Sampled(mean * units, scatter * units**2, lambda: self.deviations(chunk, j, n))
         samples = self.deviations(chunk, j, n)
-        return Training(*_summary(samples), lambda: samples)
+        return Sampled(*_summary(samples), lambda: samples)
 
     @cached_property
     def _kept_as(self) -> list[tuple[Toeplitz, Floats] | None]:
@@ -183,5 +183,5 @@ class Populations:
             return np.float32
         variances = np.concatenate([factor.eigenvalues for factor in self._eigen])
         largest = max(variances.max(), np.ptp(self.means, axis=0).max() ** 2)
-        mild = 1e-20 < largest < min(1e20, SINGLE_PRECISION_RANGE * variances.min())
-        return np.float32 if mild else np.float64
+        mild = largest < SINGLE_PRECISION_RANGE * variances.min()
+        return precision_for(largest) if mild else np.float64

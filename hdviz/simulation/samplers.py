@@ -10,19 +10,21 @@ import numpy as np
 
 from hdviz.arrays import Floats
 from hdviz.model.noise import Noise
-from hdviz.model.setting import Setting, shared_basis
+from hdviz.model.setting import Setting, Subspace, shared_basis
 from hdviz.progress import Steps
 from hdviz.simulation.draws import (
     CELLS_AT_ONCE,
     NEW_POINT,
     Chunk,
     Purpose,
+    precision_for,
     sample_summary,
     tiles,
     whole_samples,
 )
 from hdviz.simulation.factors import EIGEN_REACH, EigenFactor, Factor, factor_of, is_embedded
 from hdviz.simulation.groups import groups_of
+from hdviz.simulation.stand_in import stand_in
 
 # With different eigenvectors, applying H costs p² a vector, and embedding wins sooner.
 ROTATION_REACH = 1024
@@ -90,14 +92,16 @@ class EigenbasisSampler(Sampler):
         for tile in tiles(self.means.shape[1]):
             span = slice(tile[0], sum(tile))
             # The first tile holds any spikes, beside which single precision would lose the rest.
-            variances = self.variances[:, span].astype("f4" if tile[0] else "f8")
+            variances, means = self.variances[:, span], self.means[:, span]
+            largest = max(variances.max(), np.ptp(means, axis=0).max() ** 2)
+            variances = variances.astype(precision_for(largest) if tile[0] else float)
             r, new = np.sqrt(variances), {}
             for noise, rows in alike.items():
                 (new[noise],) = yield from self._summary(chunk, noise, NEW_POINT, 1, tile, r)
                 squared[rows] += (variances[rows] @ new[noise] ** 2)[:, None]
             for j, n in enumerate(self.sizes):
                 mean, spread = yield from self._summary(chunk, self.noises[j], j, n, tile, r)
-                delta = self.means[:, span] - self.means[j, span]
+                delta = means - means[j]
                 squared[:, j] += np.einsum("ic,ic->i", delta, delta)[:, None]
                 twice, s = (2 * delta).astype(r.dtype), r[j] / float(n) ** 0.5
                 squared[:, j] += variances[j] @ mean**2 / np.float64(n) - twice * s @ mean
@@ -190,8 +194,12 @@ def make_sampler(setting: Setting) -> Sampler:
     if groups := groups_of(setting):
         means, variances, floors, counts = groups
         return EigenbasisSampler(noises, sizes, means, floors, counts, variances)
-    frame = setting.smallest_subspace() if is_compressed(setting) else setting.whole_space()
-    floors, counts = frame.floors[:, None], np.array([frame.bulk], dtype=float)
+    if model := stand_in(setting):
+        floors, counts = model.floors, model.counts
+        frame = Subspace(model.means, model.operators, floors[:, 0], bulk=0)
+    else:
+        frame = setting.whole_space()
+        floors, counts = frame.floors[:, None], np.zeros(1)
     basis = frame.shared_basis(setting.spherical)
     if basis and not is_embedded(basis, reach):
         means, variances = frame.diagonalised(basis)

@@ -52,7 +52,9 @@ def test_running_in_steps_changes_no_number(monkeypatch, second):
     [[power_law(0.1 * i) for i in range(1, 9)], [block(), power_law(1)], [spread(toeplitz())] * 3],
 )
 def test_the_memory_estimate_is_true(shapes):
-    setting = scenario(*[(3, dense(i), shape) for i, shape in enumerate(shapes)]).at(2**17)
+    setting = scenario(
+        *[(3, dense(i), shape) for i, shape in enumerate(shapes)], noise="uniform"
+    ).at(2**17)
     estimate = Confusion().cost(setting)
     caching.clear_caches()
     tracemalloc.start()
@@ -67,7 +69,7 @@ def test_the_memory_estimate_is_true(shapes):
 
 def test_the_largest_models_are_bounded_or_refused():
     def eight(shape):
-        return scenario(*[(3, dense(i), shape(i)) for i in range(8)])
+        return scenario(*[(3, dense(i), shape(i)) for i in range(8)], noise="uniform")
 
     assert Confusion().cost(eight(lambda i: power_law(1)).at(2**22)).peak_bytes < 8e8
     with pytest.raises(hdviz.InputError, match="GB of memory"):
