@@ -5,8 +5,9 @@ from hdviz.ui.explore.sidebar import scenario_sidebar
 from hdviz.ui.shell import page_file
 from hdviz.ui.state import SCENARIO
 
-if link := st.session_state.pop("clicked cell", None):
-    st.switch_page(page_file("curves"), query_params=link)
+if clicked := st.session_state.pop("clicked cell", None):
+    page, link = clicked
+    st.switch_page(page_file(page), query_params=link)
 
 diagram = PhaseDiagram(SCENARIO.get())
 main, aside = st.container(key="wide").columns([2.7, 1], gap="medium")

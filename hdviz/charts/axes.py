@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 from hdviz.charts import style
-from hdviz.experiments.design import Design, is_logarithmic
+from hdviz.experiments.design import Along, is_logarithmic
 
 
-def design_axis(design: Design) -> dict[str, Any]:
+def design_axis(design: Along) -> dict[str, Any]:
     """It states p where p is fixed, so that an exported figure does too."""
     values, kept = design.values, {"uirevision": f"{design.over} {design.values}"}
     if design.p is None:

@@ -1,6 +1,8 @@
 """Rules against one another."""
 
+import itertools
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,11 +11,26 @@ from hdviz.charts import style
 from hdviz.charts.axes import design_axis
 from hdviz.charts.style import Figure, Trace
 from hdviz.experiments.comparison import DIFFERENCES, ERRORS
-from hdviz.experiments.contestants import BAYES
-from hdviz.experiments.design import Design
+from hdviz.experiments.design import Along
+from hdviz.experiments.lines import BAYES
+from hdviz.phrases import percent
+from hdviz.theory.lines.methods import METHODS
 
 # After Paul Tol, and in an order of their own: rules must not look like populations.
 _SHADES = ("#7d63d1", "#e0566b", "#2fa89a", "#b39b1e", "#5fb5d6", "#b5569e", "#3f9b4f", "#a0705a")
+# The first method is the exact one.
+_PATTERNS = (
+    "solid",
+    "6px,4px",
+    "10px,3px,2px,3px,2px,3px",
+    "14px,4px",
+    "9px,3px,2px,3px",
+    "2px,3px",
+)
+_DASHES = dict(zip(METHODS, itertools.cycle(_PATTERNS)))
+_SIMULATED = style.key("Simulated, 95% interval", shape="line-ns-open")
+
+Columns = dict[str, np.ndarray]
 
 
 def _look(rule: str, titles: Mapping[str, str]) -> tuple[str, str]:
@@ -21,26 +38,52 @@ def _look(rule: str, titles: Mapping[str, str]) -> tuple[str, str]:
     return style.NEUTRAL if rule == BAYES else _SHADES[index % len(_SHADES)], style.symbol(index)
 
 
-def _series(
-    rows: pd.DataFrame, design: Design, titles: Mapping[str, str], columns: tuple[str, ...]
-) -> list[Trace]:
-    """Each rule's points with their intervals, and its entry in the legend."""
-    numbers, rules = rows[[design.column, *columns]].to_numpy(float), rows["rule"].to_numpy()
-    sign, traces = "+" * (columns == DIFFERENCES), []
-    found = "%{y:±.1%} (%{customdata[0]:±.1%} to %{customdata[1]:±.1%})".replace("±", sign)
-    for rule in list(titles)[len(sign) :]:
-        own, (shade, shape) = numbers[rules == rule], _look(rule, titles)
-        x, y, low, high = own[own[:, 0].argsort()].T
-        title = style.plain(titles[rule])
-        joined = {
-            "mode": "lines+markers",
-            "line": {"color": shade, "width": 1, "dash": "dot"},
-            "customdata": np.column_stack([low, high]),
-            "hovertemplate": f"{title}, {design.symbol} = %{{x:,}}<br>{found}<extra></extra>",
-        }
-        points = style.markers(x, y, shade, shape, (low, high)) | joined
-        traces += [points, style.key(title, shade, shape=shape)]
-    return [*traces, style.key("Simulated, 95% interval", shape="line-ns-open")]
+def _by_rule(
+    table: pd.DataFrame, along: Along, titles: Mapping[str, str], population: int
+) -> dict[str, Columns]:
+    """Each rule's rows in the order of the axis, which is the column `x`."""
+    columns = {name: table[name].to_numpy() for name in table.columns}
+    blank = {"method": np.full(len(table), "")}
+    blank |= dict.fromkeys([*ERRORS, *DIFFERENCES, "theory"], np.full(len(table), np.nan))
+    columns = blank | columns | {"x": columns[along.column]}
+    order = np.argsort(columns["x"], kind="stable")
+    order = order[columns["population"][order] == population]
+    rows = {rule: order[columns["rule"][order] == rule] for rule in titles}
+    return {rule: {name: each[own] for name, each in columns.items()} for rule, own in rows.items()}
+
+
+def _hover(own: Columns, along: Along, title: str) -> list[str]:
+    """Everything known at each point, whichever of its marks is under the pointer."""
+    texts = []
+    for index, value in enumerate(own["x"].tolist()):
+        lines = [f"{title}, {along.name(value)}"]
+        error, low, high, theory = (own[name][index] for name in (*ERRORS, "theory"))
+        if error >= 0:
+            lines += [f"Simulated: {error:.1%} ({low:.1%} to {high:.1%})"]
+        if theory >= 0:
+            lines += [f"{METHODS[own['method'][index]].title}: {percent(theory, 2)}"]
+        texts.append("<br>".join(lines))
+    return texts
+
+
+def _lines(own: Columns, shade: str, texts: list[str]) -> list[Trace]:
+    """One for each stretch of one method. It starts from the end of the stretch before."""
+    traces, known = [], own["theory"] >= 0
+    for method, places in itertools.groupby(range(len(known)), lambda i: own["method"][i]):
+        stretch = list(places)
+        if known[first := stretch[0]]:
+            span = slice(first - int(first > 0 and known[first - 1]), stretch[-1] + 1)
+            hover = {"hovertext": texts[span], "hoverinfo": "text"}
+            line = style.line(own["x"][span], own["theory"][span], shade, _DASHES[method], **hover)
+            line["marker"] |= {"size": 18}  # for a stretch of one point
+            traces.append(line)
+    return traces
+
+
+def _markers(own: Columns, columns: tuple[str, ...], look: tuple[str, str], joined: bool) -> Trace:
+    y, low, high = (own[name] for name in columns)
+    join = {"mode": "lines+markers", "line": {"color": look[0], "width": 0.6, "dash": "dot"}}
+    return style.markers(own["x"], y, *look, (low, high)) | (join if joined else {})
 
 
 def error_name(population: int) -> str:
@@ -48,29 +91,82 @@ def error_name(population: int) -> str:
 
 
 def rules_chart(
-    table: pd.DataFrame, design: Design, titles: Mapping[str, str], population: int = 0
+    table: pd.DataFrame,
+    along: Along,
+    titles: Mapping[str, str],
+    population: int = 0,
+    limits: Mapping[str, float] | None = None,
 ) -> Figure:
-    """`titles` names each rule of the table. Population 0 is the mean over the populations."""
-    rows = table[table["population"] == population]
+    """`titles` names each rule of the table. Population 0 is the mean over the populations.
+
+    `limits` holds the level that some of the rules approach as p grows.
+    """
+    lines, points, keys, heights, methods = [], [], [], [0.55], set()
+    for rule, own in _by_rule(table, along, titles, population).items():
+        look, title = _look(rule, titles), style.plain(titles[rule])
+        texts, drawn = _hover(own, along, title), own["theory"] >= 0
+        lines += _lines(own, look[0], texts)
+        markers = _markers(own, ERRORS, look, joined=not drawn.any())
+        points.append(markers | {"hovertext": texts, "hoverinfo": "text"})
+        keys.append(style.key(title, look[0], shape=look[1]))
+        heights += [*own["high"], *own["theory"]]
+        methods |= set(own["method"][drawn])
+    keys.append(_SIMULATED)
+    keys += [style.key(METHODS[m].title, dash=dash) for m, dash in _DASHES.items() if m in methods]
+    levels = {rule: level for rule, level in (limits or {}).items() if level > 0}
     return style.figure(
-        _series(rows, design, titles, ERRORS),
-        design_axis(design),
-        style.error_axis(error_name(population).capitalize(), max([0.55, *rows["high"]])),
+        lines + points + keys,
+        design_axis(along),
+        style.error_axis(
+            error_name(population).capitalize(), np.nanmax([*heights, *levels.values()])
+        ),
         legend=style.FIXED_LEGEND,
+        shapes=_asymptotes(levels, titles),
     )
 
 
+def _asymptotes(levels: Mapping[str, float], titles: Mapping[str, str]) -> list[dict[str, Any]]:
+    """At the right-hand end. Rules with one limit share its line, in stretches of their colours."""
+    shapes = []
+    ranked = sorted(levels, key=levels.__getitem__)
+    for text, group in itertools.groupby(ranked, lambda rule: f"{100 * levels[rule]:.3g}%"):
+        rules = list(group)
+        edges = np.linspace(1, 0.7, len(rules) + 1)
+        for rule, right, left in zip(rules, edges, edges[1:], strict=False):
+            place = {
+                "xref": "paper",
+                "x0": left,
+                "x1": right,
+                "y0": levels[rule],
+                "y1": levels[rule],
+            }
+            paint = {"line": {"color": _look(rule, titles)[0], "width": 1}, "layer": "below"}
+            shapes.append({"type": "line"} | place | paint)
+        side = "top" if levels[rules[0]] > 0.95 else "bottom"
+        shapes[-1]["label"] = {"text": f"Limit {text}", "textposition": "start", "yanchor": side}
+    return shapes
+
+
 def difference_chart(
-    table: pd.DataFrame, design: Design, titles: Mapping[str, str], population: int = 0
+    table: pd.DataFrame, along: Along, titles: Mapping[str, str], population: int = 0
 ) -> Figure:
-    rows, first = table[table["population"] == population], next(iter(titles))
-    ends = rows[list(DIFFERENCES)].to_numpy(float).ravel()
-    reach = min(np.ceil(10 * np.nanmax([0.05, *abs(ends)]) + 0.1) / 10, 1.05)
-    shade = _look(first, titles)[0]
-    zero = style.key(f"Zero: {style.plain(titles[first])}", shade, "solid")
+    rules = _by_rule(table, along, titles, population)
+    first, *others = rules
+    shade, reach = _look(first, titles)[0], 0.05
+    traces = [style.key(f"Zero: {style.plain(titles[first])}", shade, "solid")]
+    for rule in others:
+        own, look, title = rules[rule], _look(rule, titles), style.plain(titles[rule])
+        ends = np.column_stack([own[name] for name in DIFFERENCES[1:]])
+        found = "%{y:+.1%} (%{customdata[0]:+.1%} to %{customdata[1]:+.1%})"
+        hover = f"{title}, {along.symbol} = %{{x:,}}<br>{found}<extra></extra>"
+        markers = _markers(own, DIFFERENCES, look, joined=True)
+        traces += [markers | {"customdata": ends, "hovertemplate": hover}]
+        traces += [style.key(title, look[0], shape=look[1])]
+        reach = np.nanmax(abs(ends), initial=reach)
+    reach = min(np.ceil(10 * reach + 0.1) / 10, 1.05)
     return style.figure(
-        [zero, *_series(rows, design, titles, DIFFERENCES)],
-        design_axis(design),
+        [*traces, _SIMULATED],
+        design_axis(along),
         style.axis(
             f"Difference in {error_name(population)}",
             range=[-reach, reach],

@@ -8,7 +8,7 @@ import pandas as pd
 from hdviz.charts import style
 from hdviz.charts.axes import design_axis
 from hdviz.charts.style import Figure, Trace
-from hdviz.experiments.design import Design
+from hdviz.experiments.design import Along, Design
 
 LOWEST_SHOWN = 1e-12
 UPPER_LIMIT = "triangle-down-open"
@@ -40,7 +40,7 @@ def error_curves(
     log: bool = False,
     pinned: tuple[str, Curves] | None = None,
     exact: bool = True,
-    design: Design | None = None,
+    design: Along | None = None,
     marked: int = 0,
 ) -> Figure:
     """`exact` says whether an exact line is expected, so that the legend does not change.
@@ -121,7 +121,7 @@ def _hover(row: dict[str, float], heading: str) -> str:
     return "<br>".join(lines)
 
 
-def _traces(curves: Curves, design: Design | None, prefix: str = "") -> list[Trace]:
+def _traces(curves: Curves, design: Along | None, prefix: str = "") -> list[Trace]:
     table = curves.joined()
     along = table.columns[0]
     columns = {name: table[name].to_numpy() for name in table.columns}

@@ -1,8 +1,9 @@
-"""Rules against one another on the same simulated draws."""
+"""Rules against one another: their theory, and their errors on the same simulated draws."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -10,11 +11,18 @@ from scipy.special import stdtrit
 
 from hdviz.analysis.validation.intervals import wilson
 from hdviz.arrays import Floats
-from hdviz.experiments.contestants import Lineup, Rules
-from hdviz.experiments.design import Design, by_value
+from hdviz.caching import cached_property
+from hdviz.errors import Argument, InputError
+from hdviz.experiments.contestants import Entrant, Rules, read_entrants
+from hdviz.experiments.design import RULE_AXES, Design
+from hdviz.experiments.lines import Line, line_seconds, theory_line
 from hdviz.model.scenario import Scenario
-from hdviz.simulation.runner import REPLICATES, Outcome, simulate
-from hdviz.simulation.trials import NEW_POINTS, RuleTrials
+from hdviz.model.setting import Setting
+from hdviz.progress import Steps, each, finish
+from hdviz.simulation.cost import LONG_SECONDS
+from hdviz.simulation.runner import REPLICATES, Outcome, simulate, single_threaded_blas
+from hdviz.simulation.training_sets import NEW_POINTS
+from hdviz.simulation.trials import ENDLESS, UNDEFINED, Contestant, Patience, RuleTrials
 
 ERRORS = ("error", "low", "high")
 DIFFERENCES = ("difference", "difference_low", "difference_high")
@@ -33,9 +41,10 @@ def compare_rules(
     seed: int = 0,
     executor: Executor | None = None,
 ) -> pd.DataFrame:
-    """Several rules' errors at each p, all on the same simulated samples.
+    """Several rules' errors at each p, from theory and on the same simulated samples.
 
-    Adding a rule changes no other rule's numbers.
+    Adding a rule changes no other rule's numbers. Under Gaussian noise, rules that read only inner
+    products cost the same at any p. The others stop where a training set gets too large.
 
     Parameters
     ----------
@@ -44,9 +53,10 @@ def compare_rules(
         The values of p.
     rules : list of str, or dict
         Keys of `DistanceClassifier`'s rules, "auto", or "bayes", which knows the true densities.
-        A key may end in ".scaled", ".best20" or both, to scale or select features first. A dict
-        maps a name of your own to a key or to any scikit-learn classifier. A copy of that is
-        fitted to each training set, with labels from 0, and an unset `random_state` is seeded.
+        A key may end in ".scaled" and ".best20", to scale or select features first, and in
+        ".penalty0.3". A dict maps a name of your own to a key or to any scikit-learn classifier.
+        A copy of that is fitted to each training set, with labels from 0, and an unset
+        `random_state` is seeded.
     replicates : int
         The new points from each population. Every ten share a training set.
     seed : int
@@ -58,8 +68,9 @@ def compare_rules(
     DataFrame
         A row for each `p`, `rule` and `population`, where 0 is the mean of all. `error` has its
         95% interval from `low` to `high`. `difference` is from the first rule's error on the same
-        points, with its interval from `difference_low` to `difference_high`. A rule of hdviz's
-        has no rows at a p where it is undefined.
+        points, with its interval from `difference_low` to `difference_high`. Where a rule could
+        not be simulated these are NaN, and `stopped` says why. `theory`, `method` and `reason` are
+        as for `predict_errors`. A rule of hdviz's has no rows at a p where it is undefined.
 
     Examples
     --------
@@ -70,35 +81,145 @@ def compare_rules(
     >>> bool(balanced.difference_low["3-NN"] > 0)
     True
     """
-    design = Design.over_p(scenario, dims)
-    return comparison_table(design, Lineup.read(rules), replicates, seed, executor)
+    return Contest(Design.over_p(scenario, dims), rules).run(replicates, seed, executor)
 
 
-def comparison_table(
-    design: Design, lineup: Lineup, replicates: int, seed: int, executor: Executor | None = None
-) -> pd.DataFrame:
-    trials, sets = RuleTrials(lineup.contestants), training_sets(replicates)
-    outcomes = simulate(trials, design.settings(), sets, seed, executor)
-    return tally_comparison(outcomes, design, list(lineup.titles))
+def line_of(entrant: Entrant, settings: list[Setting]) -> Line:
+    if entrant.has_theory:
+        with single_threaded_blas():
+            return theory_line(settings, entrant.rule, **entrant.keywords)
+    errors, count = np.full((len(settings), len(settings[0].sizes)), np.nan), len(settings)
+    return Line(errors, [""] * count, ["No formula is known for this classifier."] * count)
 
 
-def tally_comparison(
-    outcomes: Iterable[Outcome], design: Design, names: Sequence[str]
-) -> pd.DataFrame:
-    """The table of `compare_rules`, from the outcomes that have arrived so far."""
-    k, rows = design.scenario.k, []
-    points = NEW_POINTS * np.array([k] + [1] * k)
-    for value, results in zip(design.values, by_value(outcomes), strict=False):
-        errors = np.concatenate(results)
-        errors = np.concatenate([errors.mean(axis=-1, keepdims=True), errors], axis=-1)
-        numbers = np.stack([*_error(errors, points), *_difference(errors, points)], axis=-1)
-        rows += [
-            (value, name, population, *numbers[column, population])
-            for column, name in enumerate(names)
-            for population in range(k + 1)
-            if not np.isnan(errors[0, column, 0])
-        ]
-    return pd.DataFrame(rows, columns=[design.column, "rule", "population", *ERRORS, *DIFFERENCES])
+def limits_of(scenario: Scenario, keys: Iterable[str]) -> dict[str, pd.DataFrame]:
+    """The table of `error_limits` for each key that names a rule with no further steps."""
+    return {}
+
+
+class Contest:
+    """Some rules along an axis. On an axis of the rules' own, one simulation serves all values."""
+
+    def __init__(self, design: Design, rules: Rules) -> None:
+        self.design, self.entrants = design, read_entrants(rules)
+        self.titles = {name: entrant.title for name, entrant in self.entrants.items()}
+        self._keyword = design.over.removeprefix("rule.") if design.over in RULE_AXES else ""
+        self.simulated = design
+        self.varied: list[str] = []  # the rules that the axis changes, if it is one of their own
+        if self._keyword and design.p:
+            self.simulated = Design.over_p(design.scenario, [design.p])
+            self.varied = [name for name, e in self.entrants.items() if e.takes(self._keyword)]
+            if not self.varied:
+                raise InputError(
+                    f"“{design.title}” changes none of these rules. Add 'regularised' to ",
+                    Argument("rules"),
+                    ".",
+                    code="unknown_choice",
+                )
+
+    @cached_property
+    def settings(self) -> list[Setting]:
+        return self.design.settings()
+
+    @cached_property
+    def _places(self) -> tuple[tuple[Contestant, ...], list[list[int]]]:
+        """The distinct contestants, and for each value which of them each rule is."""
+        found: list[Contestant] = []
+
+        def place(entrant: Entrant) -> int:
+            if (contestant := entrant.contestant) not in found:
+                found.append(contestant)
+            return found.index(contestant)
+
+        entrants, values = self.entrants.values(), self.design.values
+        if self._keyword:
+            places = [[place(e.at(self._keyword, value)) for e in entrants] for value in values]
+        else:
+            places = [list(map(place, entrants))] * len(values)
+        return tuple(found), places
+
+    def trials(self, patience: Patience = ENDLESS) -> RuleTrials:
+        return RuleTrials(self._places[0], patience)
+
+    def line_seconds(self, name: str) -> float:
+        entrant = self.entrants[name]
+        return line_seconds(self.settings, entrant.rule) if entrant.has_theory else 0
+
+    def line_steps(self, name: str) -> Steps[Line]:
+        """All values at once, which is quickest, unless that would be a long step."""
+        count, parts = len(self.settings), []
+        size = count if self.line_seconds(name) < LONG_SECONDS else 1
+        for first in range(0, count, size):
+            entrant, span = self.entrants[name], slice(first, first + size)
+            if self._keyword:
+                entrant = entrant.at(self._keyword, self.design.values[span])
+            parts.append(line_of(entrant, self.settings[span]))
+            yield (first + size) / count
+        errors, methods, reasons = zip(*parts, strict=True)
+        return Line(np.vstack(errors), list(chain(*methods)), list(chain(*reasons)))
+
+    def lines(self) -> dict[str, Line]:
+        found = finish(each(map(self.line_steps, self.entrants)), "Working out the lines")
+        return dict(zip(self.entrants, found, strict=True))
+
+    def why_not(self, trials: RuleTrials) -> list[list[str]]:
+        """For each value and rule, why it is not simulated."""
+        reasons = {setting: trials.why_not(setting) for setting in set(self.settings)}
+        pairs = zip(self.settings, self._places[1], strict=True)
+        return [[reasons[setting][place] for place in places] for setting, places in pairs]
+
+    def run(self, replicates: int, seed: int, executor: Executor | None = None) -> pd.DataFrame:
+        """For a call from Python. It is refused only if it has nothing at all to give."""
+        trials, sets = self.trials(), training_sets(replicates)
+        settings = self.settings[: len(self.simulated.values)]
+        outcomes = simulate(trials, settings, sets, seed, executor)
+        table = self.table(self.lines(), outcomes, self.why_not(trials))
+        if len(table) and table[["error", "theory"]].isna().all(axis=None):
+            raise InputError(
+                f"Nothing can be simulated here: {table['stopped'].iloc[0]}. Lower p or n.",
+                code="too_large",
+                argument="p",
+            )
+        return table
+
+    def table(
+        self,
+        lines: Mapping[str, Line],
+        outcomes: Iterable[Outcome] = (),
+        stops: list[list[str]] | None = None,
+    ) -> pd.DataFrame:
+        """That of `compare_rules`, from the lines and the outcomes that are known so far."""
+        design, names, k = self.design, list(self.entrants), self.design.scenario.k
+        shape = len(design.values), len(names), k + 1
+        numbers = np.full((len(ERRORS + DIFFERENCES) + 1, *shape), np.nan)
+        results: dict[int, list[Floats]] = {}
+        for outcome in outcomes:
+            results.setdefault(outcome.index, []).append(outcome.result)
+        points = NEW_POINTS * np.array([k] + [1] * k)
+        for index, places in enumerate(self._places[1] if results else ()):
+            if own := results.get(0 if self._keyword else index):
+                errors = _with_mean(np.concatenate(own)[:, places])
+                numbers[:-1, index] = *_error(errors, points), *_difference(errors, points)
+        words = np.full((3, *shape), "", dtype=object)
+        for column, name in enumerate(names):
+            if line := lines.get(name):
+                numbers[-1, :, column] = _with_mean(line.errors)
+                words[:2, :, column] = np.array([line.methods, line.reasons], object)[..., None]
+        words[2] = np.array(stops or "", object)[..., None]
+        at, rule, population = np.indices(shape).reshape(3, -1)
+        columns = {design.column: np.array(design.values)[at], "rule": np.array(names)[rule]}
+        columns["population"] = population
+        columns |= dict(zip([*ERRORS, *DIFFERENCES, "theory"], numbers.reshape(7, -1), strict=True))
+        columns |= dict(zip(["method", "reason", "stopped"], words.reshape(3, -1), strict=True))
+        defined = words[2].ravel() != UNDEFINED
+        table = pd.DataFrame({name: column[defined] for name, column in columns.items()})
+        table.attrs = {"axis": design.title, "titles": self.titles}
+        return table
+
+
+def _with_mean(errors: Floats) -> Floats:
+    """The mean of the populations, and then each."""
+    return np.concatenate([errors.mean(axis=-1, keepdims=True), errors], axis=-1)
 
 
 def _error(errors: Floats, points: Floats) -> tuple[Floats, ...]:
@@ -117,5 +238,5 @@ def _difference(errors: Floats, points: Floats) -> tuple[Floats, ...]:
     scatter = ((differences - mean) ** 2).sum(axis=0) + 2 / points**2
     df = max(sets - 1, 1)
     half = stdtrit(df, 0.975) * np.sqrt(scatter / (sets * df))
-    half[0] = 0
+    half[0] *= 0
     return mean, mean - half, mean + half

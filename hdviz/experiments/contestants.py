@@ -3,90 +3,138 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.learners.procedure import AUTO, TITLES, Fitted, Procedure, procedure_of
-from hdviz.analysis.preprocessing.pipeline import Preprocessing
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import Argument, InputError, quoted
+from hdviz.experiments.design import PENALTY, RULE_AXES
+from hdviz.experiments.lines import BAYES
 from hdviz.model.setting import Setting
+from hdviz.rules.catalog import RULES
 from hdviz.rules.distance import decide
+from hdviz.rules.split import Split
 from hdviz.simulation.draws import Purpose
-from hdviz.simulation.trials import BayesRule, CatalogRule, Contestant, Draw
+from hdviz.simulation.training_sets import Draw
+from hdviz.simulation.trials import BayesRule, CatalogRule, Contestant, Reads
 
-BAYES = "bayes"
-RULE_TITLES = TITLES | {BAYES: "Bayes rule (best possible)"}
+RULE_TITLES = TITLES | {BAYES: "Bayes rule"}
 Rules = Iterable[Any] | Mapping[str, Any]
 
-_KEY = re.compile(r"(\w+)(\.scaled)?(?:\.best([1-9][0-9]{0,9}))?")
+_KEY = re.compile(
+    r"(\w+)(\.scaled)?(?:\.best([1-9][0-9]{0,9}))?(?:\.penalty([0-9]+(?:\.[0-9]+)?(?:e-?[0-9]+)?))?"
+)
+_KNOWN_TO_THEORY = {"scale", "select", "penalty"}
 
 
-def key_of(rule: str, scale: bool = False, select: int | None = None) -> str:
-    """Such as "ridge.scaled.best20"."""
-    return rule + ".scaled" * scale + (f".best{select}" if select else "")
+class Variant(NamedTuple):
+    """What a key such as "ridge.scaled.best20" or "regularised.penalty0.3" says."""
 
+    rule: str
+    scale: bool = False
+    select: int | None = None
+    penalty: float | None = None
 
-def parts_of(key: str) -> tuple[str, bool, int | None]:
-    """The arguments of `key_of`."""
-    found = _KEY.fullmatch(key)
-    if not found or found[1] not in RULE_TITLES or (found[1] == BAYES and key != BAYES):
-        raise InputError(
-            Argument("rules"),
-            f" holds {quoted(key)}. Use one of: {', '.join(RULE_TITLES)}.",
-            code="unknown_choice",
-        )
-    return found[1], bool(found[2]), int(found[3]) if found[3] else None
+    @classmethod
+    def read(cls, key: str) -> "Variant":
+        found = _KEY.fullmatch(key)
+        if not found or found[1] not in RULE_TITLES or (found[1] == BAYES and key != BAYES):
+            raise InputError(
+                Argument("rules"),
+                f" holds {quoted(key)}. Use one of: {', '.join(RULE_TITLES)}.",
+                code="unknown_choice",
+            )
+        rule, scale, select, penalty = found.groups()
+        if penalty and not Entrant("", rule).takes("penalty"):
+            raise InputError(
+                Argument("rules"),
+                f" holds {quoted(key)}, but that rule has no penalty. Use 'regularised'.",
+                code="unknown_choice",
+            )
+        penalty = RULE_AXES[PENALTY].read(float(penalty), "rules") if penalty else None
+        return cls(rule, bool(scale), int(select) if select else None, penalty)
+
+    @property
+    def key(self) -> str:
+        penalty = f"{self.penalty:g}".replace("+", "") if self.penalty else ""
+        ends = {".scaled": self.scale, f".best{self.select}": self.select}
+        ends[f".penalty{penalty}"] = bool(penalty)
+        return self.rule + "".join(end for end, present in ends.items() if present)
+
+    @property
+    def title(self) -> str:
+        steps = ["scaled"] if self.scale else []
+        steps += [f"best {self.select:,}"] if self.select else []
+        title = RULE_TITLES[self.rule] + (f", λ = {self.penalty:g}" if self.penalty else "")
+        return f"{', '.join(steps).capitalize()}: {title}" if steps else title
 
 
 def title_of(key: str) -> str:
-    rule, scale, select = parts_of(key)
-    steps = ["scaled"] * scale + ([f"best {select:,}"] if select else [])
-    return f"{', '.join(steps).capitalize()}: " * bool(steps) + RULE_TITLES[rule]
+    return Variant.read(key).title
 
 
-@dataclass(frozen=True)
-class Lineup:
-    """The rules of one comparison. `titles` holds each one's title by its name, in order."""
+class Entrant(NamedTuple):
+    """One of hdviz's rules, with the keywords of its estimator; or else a user's classifier."""
 
-    titles: dict[str, str]
-    contestants: tuple[Contestant, ...]
+    title: str
+    rule: str = ""
+    keywords: Mapping[str, Any] = {}
+    classifier: Any = None
 
-    @classmethod
-    def read(cls, rules: Rules) -> "Lineup":
-        if isinstance(rules, Mapping):
-            named = {str(name): (str(name), rule) for name, rule in rules.items()}
-        elif isinstance(rules, Iterable) and not isinstance(rules, str):
-            named = dict(map(_named, rules))
-        else:
-            named = {}
-        if not named:
-            raise InputError(
-                Argument("rules"),
-                f" is {quoted(rules)}. Give a list of keys, such as ['corrected', 'ridge'], or a "
-                "dict from a name to a key or a classifier.",
-                code="wrong_type",
-            )
-        titles = {name: title for name, (title, _) in named.items()}
-        return cls(titles, tuple(_contestant(name, rule) for name, (_, rule) in named.items()))
+    @property
+    def has_theory(self) -> bool:
+        """Whether theory can be asked about it."""
+        return bool(self.rule) and set(self.keywords) <= _KNOWN_TO_THEORY
 
+    def takes(self, keyword: str) -> bool:
+        if keyword == "penalty":
+            return self.rule in RULES and RULES[self.rule].penalty is not None
+        return self.rule in TITLES
 
-def _named(rule: Any) -> tuple[str, tuple[str, Any]]:
-    name = rule if isinstance(rule, str) else " ".join(repr(rule).split())
-    return name, (title_of(rule) if isinstance(rule, str) else name, rule)
+    def at(self, keyword: str, value: object) -> "Entrant":
+        """With that number in place of its own, if it has such a number."""
+        changed = self._replace(keywords={**self.keywords, keyword: value})
+        return changed if self.takes(keyword) else self
 
-
-def _contestant(name: str, rule: Any) -> Contestant:
-    if isinstance(rule, str):
-        if rule == BAYES:
+    @property
+    def contestant(self) -> Contestant:
+        if not self.rule:
+            return Estimator(self.title, self.classifier)
+        if self.rule == BAYES:
             return BayesRule()
-        key, scale, select = parts_of(rule)
-        rule = Procedure(key, Preprocessing(scale=scale, select=select))
+        if self.rule in RULES and set(self.keywords) <= {"penalty"}:
+            return CatalogRule(self.rule, **self.keywords)
+        return OwnProcedure(Procedure.of(self.rule, **self.keywords))
+
+
+def read_entrants(rules: Rules) -> dict[str, Entrant]:
+    """The rules of one comparison by name, in order."""
+    entrants = {}
+    if isinstance(rules, Mapping):
+        entrants = {str(name): _entrant(str(name), rule) for name, rule in rules.items()}
+    elif isinstance(rules, Iterable) and not isinstance(rules, str):
+        for rule in rules:
+            name = rule if isinstance(rule, str) else " ".join(repr(rule).split())
+            entrants[name] = _entrant(title_of(rule) if isinstance(rule, str) else name, rule)
+    if not entrants:
+        raise InputError(
+            Argument("rules"),
+            f" is {quoted(rules)}. Give a list of keys, such as ['corrected', 'ridge'], or a "
+            "dict from a name to a key or a classifier.",
+            code="wrong_type",
+        )
+    return entrants
+
+
+def _entrant(title: str, rule: Any) -> Entrant:
+    if isinstance(rule, str):
+        keywords = Variant.read(rule)._asdict()
+        return Entrant(title, keywords.pop("rule"), {k: v for k, v in keywords.items() if v})
     if procedure := procedure_of(rule):
-        plain = procedure.rule != AUTO and procedure == Procedure(procedure.rule)
-        return CatalogRule(procedure.rule) if plain else OwnProcedure(procedure)
+        return Entrant(title, procedure.rule, procedure.arguments)
     if isinstance(rule, type) or not (hasattr(rule, "fit") and hasattr(rule, "predict")):
         raise InputError(
             Argument("rules"),
@@ -94,11 +142,12 @@ def _contestant(name: str, rule: Any) -> Contestant:
             "such as LogisticRegression().",
             code="wrong_type",
         )
-    return Estimator(name, rule)
+    return Entrant(title, classifier=rule)
 
 
 def _studies(draw: Draw) -> Iterator[tuple[Floats, Integers, Floats]]:
     """Each training set, its classes and its new points, as copies in the model's coordinates."""
+    assert isinstance(draw.split, Split)
     for train, new in zip(draw.split.train, draw.split.queries, strict=True):
         yield train + draw.origin, draw.split.classes.copy(), new + draw.origin
 
@@ -107,7 +156,8 @@ def _studies(draw: Draw) -> Iterator[tuple[Floats, Integers, Floats]]:
 class OwnProcedure:
     """One of hdviz's rules, with steps that it learns again from each training set."""
 
-    batched: ClassVar[bool] = False
+    vectorised: ClassVar[bool] = False
+    reads = Reads.FEATURES
     procedure: Procedure
 
     def _as_seen(self, setting: Setting) -> tuple[CatalogRule, Setting]:
@@ -131,7 +181,8 @@ class OwnProcedure:
 class Estimator:
     """Any classifier with scikit-learn's `fit` and `predict`. Each training set fits a copy."""
 
-    batched: ClassVar[bool] = False
+    vectorised: ClassVar[bool] = False
+    reads = Reads.FEATURES
     name: str
     classifier: Any
 

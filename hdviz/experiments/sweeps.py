@@ -5,14 +5,14 @@ from concurrent.futures import Executor
 
 import pandas as pd
 
-from hdviz.experiments.comparison import ERRORS, comparison_table
-from hdviz.experiments.contestants import Lineup, Rules
+from hdviz.experiments.comparison import DIFFERENCES, ERRORS, Contest
+from hdviz.experiments.contestants import Rules
 from hdviz.experiments.curves import simulation_table, theory_table
-from hdviz.experiments.design import Design
+from hdviz.experiments.design import PENALTY, SELECT, Design
+from hdviz.experiments.lines import PAPERS_RULE
 from hdviz.model.scenario import Scenario
-from hdviz.simulation.trials import CatalogRule
 
-PAPERS_RULE = "corrected"
+USUAL_RULES = {PENALTY: "regularised", SELECT: PAPERS_RULE}  # on an axis of the rules' own
 
 
 def sweep_errors(
@@ -27,7 +27,7 @@ def sweep_errors(
     simulate: bool = True,
     executor: Executor | None = None,
 ) -> pd.DataFrame:
-    """The error as one number of the scenario varies, by simulation and from theory.
+    """The error as one number of the scenario or the rule varies, by simulation and from theory.
 
     Parameters
     ----------
@@ -35,7 +35,9 @@ def sweep_errors(
     over : str
         What varies: a name such as "all.n", "2.mean.size" or "all.covariance.rho", where the first
         part is a population or all of them. "p/n" varies the total of the sample sizes, and keeps
-        their proportions. "p" varies p. The message for an unknown name lists the scenario's own.
+        their proportions. "p" varies p. "rule.penalty" varies λ of the rule "regularised", and
+        "rule.select" the number of features that each of hdviz's rules keeps. The message for an
+        unknown name lists the scenario's own.
     values : list of float
     p : int, optional
         The number of features: by default 256, or the only one of a scenario from moments.
@@ -44,15 +46,15 @@ def sweep_errors(
     rules : list of str, or dict, optional
         Rules to compare, as for `compare_rules`. By default the paper's rule alone.
     simulate : bool
-        False gives the theory of the paper's rule alone.
+        False gives the theory alone.
 
     Returns
     -------
     DataFrame
         A row for each `value`, `rule` and `population`: the simulated `error` with its 95%
         interval from `low` to `high`, and for the paper's rule the theory's `normal` and `exact`.
-        Then `over`, `p` and the other columns of `simulate_errors` and `predict_errors` or, with
-        `rules`, of `compare_rules`.
+        Then `over`, `p`, each rule's best line as `theory`, and the other columns of
+        `simulate_errors` and `predict_errors` or, with `rules`, of `compare_rules`.
 
     Examples
     --------
@@ -61,23 +63,32 @@ def sweep_errors(
     True
     """
     design = Design.read(scenario, over, values, p)
+    if rules is None and over in USUAL_RULES:
+        rules = [USUAL_RULES[over]]
+    contest = Contest(design, [PAPERS_RULE] if rules is None else rules)
     if rules is not None and simulate:
-        lineup = Lineup.read(rules)
-        table = comparison_table(design, lineup, replicates, seed, executor)
-        table = table.merge(_theory_by_rule(design, lineup), how="left")
+        table = contest.run(replicates, seed, executor)
     else:
-        table = theory_table(design).assign(rule=PAPERS_RULE)
+        table = contest.table(contest.lines())
+        table = table.drop(columns=[*ERRORS, *DIFFERENCES, "stopped"])
+    if rules is None:
+        table = theory_table(design).merge(table)
         if simulate:
             table = table.merge(simulation_table(design, replicates, seed, executor))
+    else:
+        table = table.merge(_papers_theory(contest), how="left")
     table = table.assign(value=table[design.column], p=design.p or table["p"], over=over)
     first = ["value", "rule", "population", *ERRORS, "normal", "exact", "over", "p"]
-    return table.reindex(columns=[*first, *table.columns.drop(first, errors="ignore")])
+    table = table.reindex(columns=[*first, *table.columns.drop(first, errors="ignore")])
+    table.attrs = {"axis": design.title, "titles": contest.titles}
+    return table
 
 
-def _theory_by_rule(design: Design, lineup: Lineup) -> pd.DataFrame:
-    """The theory under each name of the paper's rule, with the mean of all as population 0."""
-    pairs = zip(lineup.titles, lineup.contestants, strict=True)
-    names = [name for name, rule in pairs if rule == CatalogRule(PAPERS_RULE)]
+def _papers_theory(contest: Contest) -> pd.DataFrame:
+    """Under each name of the paper's rule, with the mean of all as population 0."""
+    design, entrants = contest.design, contest.entrants.items()
+    names = [name for name, each in entrants if each.rule == PAPERS_RULE and not each.keywords]
+    names = [] if design.over == SELECT else names
     theory = theory_table(design, bool(names))[[design.column, "population", "normal", "exact"]]
     balanced = theory.groupby(design.column, as_index=False).mean().assign(population=0)
     return pd.concat([balanced, theory]).merge(pd.DataFrame({"rule": names}, dtype=str), "cross")

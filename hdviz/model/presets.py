@@ -1,6 +1,7 @@
 """Ready-made scenarios, each showing one thing."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from hdviz.model.covariances import (
     Block,
@@ -23,6 +24,10 @@ class Preset(Scenario):
 
     about: str = ""
     rules: tuple[str, ...] = ()
+    # The axis that shows it: what varies, between which ends, and at which p.
+    over: str = "p"
+    ends: tuple[float, ...] = ()
+    p: int | None = None
 
     @property
     def scenario(self) -> Scenario:
@@ -34,14 +39,10 @@ PRESETS: dict[str, Preset] = {}
 
 
 def _add(
-    name: str,
-    about: str,
-    *populations: Population,
-    noise: Noise | None = None,
-    rules: tuple[str, ...] = (),
+    name: str, about: str, *populations: Population, noise: Noise | None = None, **shown: Any
 ) -> Scenario:
     PRESETS[name] = Preset(
-        name=name, populations=populations, noise=noise or Gaussian(), about=about, rules=rules
+        name=name, populations=populations, noise=noise or Gaussian(), about=about, **shown
     )
     return PRESETS[name].scenario
 
@@ -212,4 +213,42 @@ _add(
     "One is skewed and one has heavy tails. κ and the limits are those of Gaussian noise.",
     Population(n=5, mean=Zero(), covariance=Identity(), noise=ChiSquare(df=2.0)),
     Population(n=10, mean=_FADING, covariance=Identity(), noise=StudentT(df=5.0)),
+)
+_add(
+    "Unequal classes and the margin",
+    "The SVM and DWD end up giving every point to the larger class, unless the bias is removed. "
+    "After Qiao and co-authors (2010), and Nakayama, Yata and Aoshima (2017).",
+    Population(n=8, mean=Zero(), covariance=Identity()),
+    Population(n=32, mean=Dense(size=0.7, exponent=-1 / 6), covariance=Identity()),
+    rules=("linear_svm_corrected", "linear_svm", "dwd"),
+)
+_add(
+    "Fisher's peak at p = n",
+    "With as many features as samples S is nearly singular, and fewer samples do better. After "
+    "Raudys and Duin (1998).",
+    Population(n=32, mean=Zero(), covariance=Identity()),
+    Population(n=32, mean=Dense(size=4.0, exponent=-0.5), covariance=Identity()),
+    rules=("regularised", "fisher"),
+    over="p/n",
+    ends=(0.25, 4.0),
+    p=128,
+)
+_add(
+    "The best penalty",
+    "Too small a λ trusts a noisy S, and too large a λ ignores the correlation. After Friedman "
+    "(1989), and Dobriban and Wager (2018).",
+    Population(n=40, mean=Zero(), covariance=PowerLaw(decay=1.0)),
+    Population(n=40, mean=Dense(size=0.45, exponent=-0.5), covariance=PowerLaw(decay=1.0)),
+    rules=("regularised", "corrected"),
+    over="rule.penalty",
+    p=80,
+)
+_add(
+    "Noise accumulation",
+    "Too few features miss the signal, and too many drown it in noise. After Fan and Fan (2008).",
+    Population(n=30, mean=Zero(), covariance=Identity()),
+    Population(n=30, mean=FixedCount(size=0.8, count=20), covariance=Identity()),
+    rules=("diagonal_linear",),
+    over="rule.select",
+    p=1024,
 )

@@ -2,22 +2,25 @@
 
 from collections.abc import Iterable
 
+import pandas as pd
 from plotly.graph_objects import Figure
 
+from hdviz.charts import style
 from hdviz.charts.comparison import difference_chart, rules_chart
 from hdviz.charts.curves import Curves, error_curves
 from hdviz.charts.standalone import as_plotly
-from hdviz.experiments.comparison import comparison_table
-from hdviz.experiments.contestants import Lineup, Rules
-from hdviz.experiments.curves import simulation_table, theory_table
-from hdviz.experiments.design import Design, P
+from hdviz.errors import Argument, InputError
+from hdviz.experiments.comparison import compare_rules
+from hdviz.experiments.contestants import Rules
+from hdviz.experiments.design import Design, P, TableAxis
+from hdviz.experiments.sweeps import sweep_errors
 from hdviz.model.parts import Number
 from hdviz.model.scenario import Scenario
 
 
 def plot_errors(
-    scenario: Scenario,
-    dims: Iterable[int],
+    scenario: Scenario | pd.DataFrame,
+    dims: Iterable[int] = (),
     replicates: int = 2000,
     seed: int = 0,
     *,
@@ -28,7 +31,8 @@ def plot_errors(
     Parameters
     ----------
     scenario, dims, replicates, seed
-        As for `simulate_errors`.
+        As for `simulate_errors`. Or give its table alone, that of `predict_errors`, or the two
+        merged, and nothing is computed again.
     log : bool
         Whether the axis of the error is logarithmic.
 
@@ -42,26 +46,27 @@ def plot_errors(
     >>> figure.layout.xaxis.title.text
     'Number of features p'
     """
-    values = Design.over_p(scenario, dims).values
-    return plot_sweep(scenario, P, values, None, replicates, seed, log=log)
+    if not isinstance(scenario, pd.DataFrame):
+        dims = map(int, Design.over_p(scenario, dims).values)
+    return plot_sweep(scenario, P, dims, None, replicates, seed, log=log)
 
 
 def plot_comparison(
-    scenario: Scenario,
-    dims: Iterable[int],
-    rules: Rules,
+    scenario: Scenario | pd.DataFrame,
+    dims: Iterable[int] = (),
+    rules: Rules = (),
     replicates: int = 2000,
     seed: int = 0,
     *,
     population: int = 0,
     differences: bool = False,
 ) -> Figure:
-    """Several rules' errors against p, on the same simulated samples.
+    """Several rules' errors against p: simulation as markers, and theory as lines.
 
     Parameters
     ----------
     scenario, dims, rules, replicates, seed
-        As for `compare_rules`.
+        As for `compare_rules`. Or give its table alone, and nothing is computed again.
     population : int
         Whose error is drawn, counted from 1. 0 is the mean of all.
     differences : bool
@@ -78,14 +83,15 @@ def plot_comparison(
     >>> figure.layout.yaxis.title.text
     'Balanced error'
     """
-    design = Design.over_p(scenario, dims)
-    return _compared(design, rules, replicates, seed, population, differences)
+    if not isinstance(scenario, pd.DataFrame):
+        scenario = compare_rules(scenario, dims, rules, replicates, seed)
+    return plot_sweep(scenario, population=population, differences=differences)
 
 
 def plot_sweep(
-    scenario: Scenario,
-    over: str,
-    values: Iterable[float],
+    scenario: Scenario | pd.DataFrame,
+    over: str = P,
+    values: Iterable[float] = (),
     p: int | None = None,
     replicates: int = 2000,
     seed: int = 0,
@@ -100,7 +106,7 @@ def plot_sweep(
     Parameters
     ----------
     scenario, over, values, p, replicates, seed, rules
-        As for `sweep_errors`.
+        As for `sweep_errors`. Or give its table alone, and nothing is computed again.
     population, differences
         With `rules`, as for `plot_comparison`.
     log : bool
@@ -116,19 +122,36 @@ def plot_sweep(
     >>> figure.layout.xaxis.title.text
     'Sample size n, all populations (at p = 64)'
     """
-    design = Design.read(scenario, over, values, p)
-    if rules is not None:
-        return _compared(design, rules, replicates, seed, population, differences)
-    curves = Curves(theory_table(design), simulation_table(design, replicates, seed))
-    exact = curves.theory["exact"].notna().any()
-    return as_plotly(error_curves(curves, log, exact=exact, design=design))
+    table = scenario
+    if not isinstance(table, pd.DataFrame):
+        table = sweep_errors(table, over, values, p, replicates, seed, rules=rules)
+    along = {"value", "over", "p"} if "value" in table else {"p"}
+    if table.empty or not (
+        {*along, "population"} <= set(table) and {"error", "theory"} & set(table)
+    ):
+        raise InputError(
+            Argument("scenario"),
+            " holds no errors to draw. Give a scenario, or a table with the columns of "
+            "simulate_errors, predict_errors, compare_rules or sweep_errors, and at least one row.",
+            code="wrong_type",
+        )
+    axis = TableAxis(table)
+    if "rule" not in table or not ("difference" in table or table["population"].min() == 0):
+        return as_plotly(_curves(table, axis, log))
+    whose = Number("Population", 0, int(table["population"].max()), (0, 2), whole=True)
+    population, known = int(whose.read(population, "population")), table.attrs.get("titles", {})
+    titles = {name: known.get(name, name) for name in [*known, *table["rule"].unique()]}
+    first, present = next(iter(titles)), set(table["rule"])
+    kept = {n: title for n, title in titles.items() if n in present or (differences and n == first)}
+    return as_plotly(
+        (difference_chart if differences else rules_chart)(table, axis, kept, population)
+    )
 
 
-def _compared(
-    design: Design, rules: Rules, replicates: int, seed: int, population: int, differences: bool
-) -> Figure:
-    whose = Number("Population", 0, design.scenario.k, (0, 2), whole=True)
-    population, lineup = int(whose.read(population, "population")), Lineup.read(rules)
-    table = comparison_table(design, lineup, replicates, seed)
-    chart = difference_chart if differences else rules_chart
-    return as_plotly(chart(table, design, lineup.titles, population))
+def _curves(table: pd.DataFrame, axis: TableAxis, log: bool) -> style.Figure:
+    keys, drawn = [axis.column, "population"], ["error", "low", "high"]
+    lines = ["normal", "exact", *table.columns.intersection(["joint", "theory", "method"])]
+    simulated = table[keys + drawn] if "error" in table and table["error"].notna().any() else None
+    theory = table.reindex(columns=keys + lines)
+    exact = theory["exact"].notna().any()
+    return error_curves(Curves(theory, simulated), log, exact=exact, design=axis)

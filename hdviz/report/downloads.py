@@ -13,8 +13,10 @@ import pandas as pd
 from hdviz.errors import Argument, InputError, quoted, require
 from hdviz.experiments.design import Design
 from hdviz.model.scenario import Scenario
+from hdviz.phrases import listed
 from hdviz.report.snippets import is_short
 from hdviz.report.spreadsheets import spreadsheet_csv
+from hdviz.theory.lines.methods import METHODS
 from hdviz.version import __version__
 
 _HEADINGS = {"exact": "Exact", "normal": "Normal (2.3)", "joint": "Joint normal"}
@@ -85,8 +87,8 @@ def sourced_csv(table: pd.DataFrame, source: Provenance) -> bytes:
 def latex_table(table: pd.DataFrame, caption: str = "", population: int = 0) -> str:
     r"""A table of results as LaTeX, for a document that loads the package booktabs.
 
-    Errors are in percent. A comparison gets a column for each rule, and a table of another kind
-    is set as it is.
+    Errors are in percent. A comparison gets a column for each rule, with the theory under each
+    simulated value. A table of another kind is set as it is.
 
     Parameters
     ----------
@@ -113,7 +115,9 @@ def latex_table(table: pd.DataFrame, caption: str = "", population: int = 0) -> 
         over, p = table["over"].iloc[0], table["p"].iloc[0]
         table = table.drop(columns="p").rename(columns={"value": over})
         caption = f"p = {p:,}. " * (over != "p") + caption
-    if {"rule", "population", "difference"} <= set(table.columns):
+    if {"rule", "population"} <= set(table.columns) and (
+        "difference" in table or (table["population"] == 0).any()
+    ):
         cells, about = _by_rule(table, population)
     elif "population" in table and {"error", "normal"} & set(table.columns):
         cells, about = _by_population(table)
@@ -175,11 +179,21 @@ def _by_rule(table: pd.DataFrame, population: int) -> tuple[pd.DataFrame, str]:
             f" is {quoted(population)}. Use 0 to {table['population'].max()}.",
             code="out_of_range",
         )
-    cells = rows.assign(cell=_with_intervals(rows))
-    wide = cells.pivot(index=along, columns="rule", values="cell")
+    rows = rows.reindex(columns=[along, "rule", "error", "low", "high", "theory", "method"])
+    lines = rows["theory"].map(_in_percent, na_action="ignore")
+    simulated, known = rows["error"].notna().any(), rows[lines.notna()]
+    kinds = {"simulated": _with_intervals(rows)} if simulated or known.empty else {}
+    kinds |= {"theory": lines} if len(known) else {}
+    cells = pd.concat({kind: rows.assign(cell=own) for kind, own in kinds.items()}, names=["kind"])
+    wide = cells.reset_index("kind").pivot(index=[along, "kind"], columns="rule", values="cell")
     wide = wide[rows["rule"].unique()]
-    whose = f"Error of population {population}" if population else "Balanced error"
-    about = f"{whose} in percent, simulated, with its 95% interval."
+    labels = [kind if kind == "theory" and simulated else value for value, kind in wide.index]
+    about = f"Error of population {population}" if population else "Balanced error"
+    about += " in percent, simulated, with its 95% interval." if simulated else " in percent."
+    users = known.groupby("method", sort=False)["rule"].unique().items()
+    methods = "; ".join(f"{METHODS[name].title.lower()} for {listed(own)}" for name, own in users)
+    about += f" Theory: {methods}." if methods else ""
+    wide = wide.set_axis(pd.Index(labels, name=along, dtype=object))
     return wide.reset_index(allow_duplicates=True), about
 
 
@@ -188,6 +202,8 @@ def _by_population(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     if "error" in table:
         cells["Simulated (95% interval)"] = _with_intervals(table)
     headings = _HEADINGS | ({"normal": "Bound (3.2)"} if table["population"].max() > 2 else {})
+    if "theory" in table and not any(table["theory"].equals(table.get(n)) for n in headings):
+        headings |= {"theory": "Best line"}
     for name, heading in headings.items():
         if name in table and table[name].notna().any():
             cells[heading] = table[name].map(_in_percent, na_action="ignore")

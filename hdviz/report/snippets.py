@@ -34,10 +34,12 @@ def python_for(scenario: Scenario, *lines: str) -> str:
     return "\n".join(["import hdviz", "", made, *lines])
 
 
-def printing(table: str, *index: str) -> list[str]:
-    """Lines that print every row and column, in blocks that fit a terminal."""
+def printing(table: str, *index: str, notes: Sequence[str] = ()) -> list[str]:
+    """Lines that print the table in blocks that fit a terminal, without its columns of `notes`."""
+    dropped = f"shown = shown.drop(columns={list(notes)})  # why a value is missing"
     return [
         f"shown = {table}.set_index({list(index)})",
+        *([dropped] if notes else []),
         f'print(shown.to_string(line_width={COLUMNS}, float_format="{{:.4g}}".format))',
     ]
 
@@ -50,23 +52,25 @@ def python_for_errors(design: Design, replicates: int, seed: int, simulated: int
     if design.p is None:
         lines = ["table = hdviz.predict_errors(scenario, dims)"]
         simulating = f"simulated = hdviz.simulate_errors(scenario, {part}, {draws})"
-        lines += [simulating, 'table = table.merge(simulated, how="left")'] * (simulated > 0)
+        lines += [simulating, 'table = table.merge(simulated, how="left")'] if simulated else []
     elif part == name:
         lines = [f"table = hdviz.sweep_errors(scenario, over, values, p, {draws})"]
     else:
         lines = ["table = hdviz.sweep_errors(scenario, over, values, p, simulate=False)"]
-        lines += [
-            f"simulated = hdviz.sweep_errors(scenario, over, {part}, p, {draws})",
-            'table = table.dropna(axis=1, how="all").merge(simulated, how="left")',
-        ] * (simulated > 0)
+        if simulated:
+            lines += [
+                f"simulated = hdviz.sweep_errors(scenario, over, {part}, p, {draws})",
+                'table = table.dropna(axis=1, how="all").merge(simulated, how="left")',
+            ]
     lines = [*fixed, _list(name, design.values), *lines]
-    return python_for(design.scenario, *lines, *printing("table", design.column, "population"))
+    shown = printing("table", design.column, "population", notes=["reason"])
+    return python_for(design.scenario, *lines, *shown)
 
 
 def python_for_comparison(
-    design: Design, rules: Sequence[str], replicates: int, seed: int, simulated: int
+    design: Design, replicates: int, seed: int, rules: Sequence[str], slow: bool = False
 ) -> str:
-    """At the first so many values."""
+    """`slow` says that the page left some rules out."""
     name, fixed = _names(design)
     call = (
         "compare_rules(scenario, dims"
@@ -76,11 +80,13 @@ def python_for_comparison(
     return python_for(
         design.scenario,
         *fixed,
-        _list(name, design.values[:simulated]),
+        _list(name, design.values),
         _list("rules", rules),
         f"draws = dict(replicates={replicates}, seed={seed})",
+        *(["# This also simulates what was too slow for the page."] if slow else []),
         f"table = hdviz.{call}, rules=rules, **draws)",
-        *printing("table", design.column, "rule", "population"),
+        *printing("table", design.column, "rule", "population", notes=["reason", "stopped"]),
+        f"figure = hdviz.{'plot_sweep' if design.p else 'plot_comparison'}(table)",
     )
 
 

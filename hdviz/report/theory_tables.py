@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from hdviz.charts.phase import quantity
+from hdviz.experiments.contestants import title_of
+from hdviz.experiments.phase import Colouring, Map
 from hdviz.experiments.plane import Plane
 from hdviz.model.scenario import Scenario
 from hdviz.report.downloads import latex_table
@@ -28,7 +30,7 @@ def ratios_latex(table: pd.DataFrame, caption: str) -> str:
     first = table.drop_duplicates("condition")
     wide = wide[first["condition"]].set_axis("(" + first["assumption"] + ")", axis=1)
     about = "The ratio in each assumption, for the worst pair of populations; (A-i) has two halves."
-    about += " * marks an asymptotic form." * bool(table["asymptotic"].any())
+    about += " * marks an asymptotic form." if table["asymptotic"].any() else ""
     return latex_table(wide.reset_index(), f"{about} {caption}")
 
 
@@ -50,21 +52,22 @@ def normality_latex(table: pd.DataFrame, caption: str) -> str:
     return latex_table(shown, f"{about} {caption}")
 
 
-def phase_latex(plane: Plane, table: pd.DataFrame, caption: str) -> str:
+def phase_latex(about: Map, table: pd.DataFrame, caption: str) -> str:
     """Laid out like the picture, with as many of its rows and columns as fit a page."""
     if table.empty:
         return latex_table(table[["x", "y"]], caption)
-    title, values = quantity(table, plane.scenario.k)
+    title, values = quantity(table, about)
     cells = (100 * values).map("{:.1f}".format, na_action="ignore")
     wide = table.assign(cell=cells).pivot(index="y", columns="x", values="cell")
     step = -(-wide.shape[1] // MOST_COLUMNS)
     shown = wide.iloc[::-step, ::step].rename_axis(index="Down", columns=None)
-    about = (
-        f"{title} in percent at p = {table['p'].iloc[0]:,}, averaged over the populations. "
-        f"Across: {plane.x.parameter.label}. Down: {plane.y.parameter.label}."
+    whose = " less ".join(title_of(rule) for rule in (about.rule, about.versus) if rule)
+    text = (
+        f"{title} in percent at p = {about.p:,}, averaged over the populations: {whose}. "
+        f"Across: {about.across[0]}. Down: {about.up[0]}."
     )
-    about += f" One in {step} of the diagram's rows and columns." * (step > 1)
-    return latex_table(shown.reset_index(), f"{about} {caption}")
+    text += f" One in {step} of the diagram's rows and columns." if step > 1 else ""
+    return latex_table(shown.reset_index(), f"{text} {caption}")
 
 
 def python_for_assumptions(scenario: Scenario) -> str:
@@ -100,7 +103,7 @@ def python_for_normality(
     )
 
 
-def python_for_phase(plane: Plane, p: int, cells: int, gap: bool) -> str:
+def python_for_phase(plane: Plane, p: int, cells: int, colouring: Colouring, gap: bool) -> str:
     grid = {
         "x": plane.x.parameter.key,
         "y": plane.y.parameter.key,
@@ -109,13 +112,16 @@ def python_for_phase(plane: Plane, p: int, cells: int, gap: bool) -> str:
         "y_range": (plane.y.low, plane.y.high),
         "cells": cells,
     }
-    show = ', show="gap"' * gap
+    grid |= {n: v for n, v in colouring._asdict().items() if v != Colouring._field_defaults[n]}
+    # Only the scenario gives the regions of the theorems, and the table saves working again.
+    drawn = "scenario, **grid" if colouring == Colouring() else "table"
+    show = ', show="gap"' if gap else ""
     return python_for(
         plane.scenario,
         "grid = dict(",
         *(f"    {name}={value!r}," for name, value in grid.items()),
         ")",
         "table = hdviz.phase_diagram(scenario, **grid)",
-        *printing("table", "y", "x"),
-        f"figure = hdviz.plot_phase(scenario, **grid{show})",
+        *printing("table", "y", "x", notes=["reason"]),
+        f"figure = hdviz.plot_phase({drawn}{show})",
     )

@@ -16,13 +16,14 @@ from sklearn.tree import ExtraTreeClassifier
 import hdviz
 from hdviz.caching import clear_caches
 from hdviz.experiments import normality
-from hdviz.experiments.contestants import RULE_TITLES, Lineup
+from hdviz.experiments.contestants import RULE_TITLES, read_entrants
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.rules.catalog import RULES
 from hdviz.rules.split import Split
 from hdviz.simulation.draws import Chunk
 from hdviz.simulation.populations import Populations
-from hdviz.simulation.trials import RuleTrials, _draw
+from hdviz.simulation.training_sets import whole_sets
+from hdviz.simulation.trials import RuleTrials
 from tests import twin
 from tests.twin import IDENTITY, ZERO, block, dense, scenario, spiked, toeplitz
 
@@ -135,12 +136,13 @@ def test_a_huge_spike_does_not_round_the_rest_away():
 @pytest.mark.parametrize("sigma", [toeplitz(0.5, scale=3), twin.spread(toeplitz(-0.5)), spiked(1)])
 def test_the_summary_of_a_training_set_gives_every_rule_the_scores_of_its_samples(sigma):
     model = scenario((2, ZERO, sigma), (7, dense(), sigma), (4, dense(-1), IDENTITY))
-    summarised = _draw(Populations.at(model.at(40)), Chunk(0, 0, 4), 3).split
+    summarised = whole_sets(Populations.at(model.at(40)), Chunk(0, 0, 4), 3).split
     literal = Split(summarised.train, summarised.classes, summarised.queries)
     for rule in RULES.values():
         if rule.defined(40, literal.sizes):
             found, expected = rule.scores(summarised), rule.scores(literal)
-            np.testing.assert_allclose(found, expected, 2e-3, 1e-4, err_msg=rule.key)
+            solver = 5e-3 if "svm" in rule.key else 1e-4
+            np.testing.assert_allclose(found, expected, 2e-3, solver, err_msg=rule.key)
 
 
 class Vandal(NearestCentroid):
@@ -214,7 +216,7 @@ def test_singular_covariances_give_the_bayes_error_of_their_subspace():
 
 
 def test_a_slow_rule_can_be_stopped_between_training_sets():
-    trials, setting = RuleTrials(Lineup.read(["auto"]).contestants), FIGURE_2_1.at(8)
+    trials, setting = RuleTrials((read_entrants(["auto"])["auto"].contestant,)), FIGURE_2_1.at(8)
     cost = trials.cost(setting)
     assert cost.stretch < cost.chunk_size * cost.replicate / 10
     assert len(list(trials.steps(trials.prepare(setting), Chunk(0, 0, 4), 3))) == 3

@@ -82,7 +82,7 @@ def test_every_rule_gives_an_error(model, p):
     assert hdviz.simulate_errors(model, [p], 100).error.between(0, 1).all()
     table = hdviz.compare_rules(model, [p], ["corrected", "geometric", "ridge", "bayes"], 20)
     assert len(table) == 4 * (model.k + 1)
-    assert np.isfinite(table.drop(columns="rule")).all(axis=None)
+    assert np.isfinite(table.loc[:, "error":"difference_high"]).all(axis=None)
 
 
 @given(

@@ -47,7 +47,8 @@ def test_latex_has_a_column_for_each_rule_and_keeps_names_as_text():
     assert r"\input" not in lines[5] and r"\rho" in lines[5] and r"50\%" in lines[5]
     row = table.query("p == 32 and population == 2").iloc[0]
     cell = f"{100 * row.error:.1f} ({100 * row.low:.1f}--{100 * row.high:.1f})"
-    assert lines[8] == rf"32 & {cell} & -- \\"
+    assert lines[9:11] == [rf"32 & {cell} & -- \\", rf"theory & {100 * row.theory:.1f} & -- \\"]
+    assert "Theory: exact for 50" in lines[2]
     with pytest.raises(hdviz.InputError):
         hdviz.latex_table(table, population=3)
 
@@ -93,13 +94,13 @@ def test_the_python_prints_the_whole_table_in_80_columns(over, simulated, capsys
     design = Design.read(THREE, over, range(2, 18), 4)
     rules = ["corrected", "diagonal_quadratic_corrected.scaled.best100"]
     codes = [python_for_errors(design, 20, 1, simulated)]
-    codes += [python_for_comparison(design, rules, 20, 1, simulated)] if simulated else []
+    codes += [python_for_comparison(design, 20, 1, rules)] if simulated == 2 else []
     for code in codes:
         exec(code, names := {})
         printed, table = capsys.readouterr().out, names["table"]
         assert max(map(len, printed.splitlines())) <= 80
         assert "..." not in printed
-        assert set(table.columns) <= set(printed.split())
+        assert set(table.columns) - {"reason", "stopped"} <= set(printed.split())
         numbers = table.select_dtypes(float).to_numpy().ravel()
         assert {f"{x:.4g}" for x in numbers[~np.isnan(numbers)]} <= set(printed.split())
 

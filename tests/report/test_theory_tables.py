@@ -1,7 +1,7 @@
 """The LaTeX of the Assumptions, Normality and Phase pages."""
 
 import hdviz
-from hdviz.experiments.plane import Plane
+from hdviz.experiments.phase import Map
 from hdviz.report import theory_tables as tables
 
 HALF = hdviz.PRESETS["Spike at one half"]
@@ -27,8 +27,8 @@ def test_a_missing_exact_law_is_a_dash():
 
 
 def test_the_phase_table_is_laid_out_like_the_picture_and_says_what_it_leaves_out():
-    table = hdviz.phase_diagram(HALF, p=100, cells=10).assign(p=100)
-    latex = tables.phase_latex(Plane.named(HALF), table, "")
+    table = hdviz.phase_diagram(HALF, p=100, cells=10)
+    latex = tables.phase_latex(Map(**table.attrs), table, "")
     heading, top, *_ = rows_of(latex)
     assert (heading[1], top[0]) == ("0.05", "0.95")
     assert top[1] == f"{100 * table.query('x == 0.05 and y == 0.95').exact.item():.1f}"

@@ -8,7 +8,7 @@ from hdviz.charts import style
 from hdviz.charts.comparison import rules_chart
 from hdviz.charts.curves import Curves, error_curves
 from hdviz.charts.style import Figure
-from hdviz.experiments.contestants import Lineup
+from hdviz.experiments.contestants import title_of
 from hdviz.experiments.design import Design
 
 
@@ -30,7 +30,7 @@ def curves_until(
 
 def rules_until(p: int, table: pd.DataFrame, design: Design, rules: Sequence[str]) -> Figure:
     """On a linear axis, shaded from the first p at which a rule has no rows."""
-    figure = rules_chart(table[table["p"] <= p], design, Lineup.read(rules).titles)
+    figure = rules_chart(table[table["p"] <= p], design, {rule: title_of(rule) for rule in rules})
     end = design.values[-1] + 0.5
     figure["layout"]["xaxis"] = style.axis("Number of features p", range=[0, end])
     last = table.groupby("rule")["p"].max().min()

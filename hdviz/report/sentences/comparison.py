@@ -1,5 +1,7 @@
-"""One sentence on which rule does best, from the table that is drawn."""
+"""Which rule does best, where each is heading and why a mark is missing, from the drawn table."""
 
+import math
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,53 +9,150 @@ import pandas as pd
 from scipy.special import ndtri
 
 from hdviz.charts.comparison import error_name
-from hdviz.experiments.contestants import BAYES
-from hdviz.experiments.design import Design
+from hdviz.experiments.contestants import title_of
+from hdviz.experiments.design import Along
+from hdviz.experiments.lines import BAYES
 from hdviz.phrases import named
+from hdviz.theory.lines.methods import EXACT
+
+
+def _value(row: Any) -> float:
+    """The exact error, or else the simulated one, or else the line's."""
+    return row.theory if row.method == EXACT.name or math.isnan(row.error) else row.error
+
+
+def _figure(row: Any) -> str:
+    return "under 0.1%" if _value(row) < 0.0005 else f"{_value(row):.1%}"
+
+
+def _quoted(row: Any) -> str:
+    approximate = row.method != EXACT.name and math.isnan(row.error) and _value(row) >= 0.0005
+    return f"about {_figure(row)}" if approximate else _figure(row)
 
 
 def comparison_sentence(
-    table: pd.DataFrame, design: Design, titles: Mapping[str, str], population: int = 0
+    table: pd.DataFrame, along: Along, titles: Mapping[str, str], population: int = 0
 ) -> str:
     """At the right-hand end of the chart. Errors that look the same to a decimal place tie."""
-    shown = table[table["population"] == population]
-    if shown.empty:
+    shown = [row for row in table.itertuples() if row.population == population]
+    if not shown:
         return "None of these rules is defined here. The note under the chart says why."
-    value = max(shown[design.column].tolist())
-    rows = list(shown[shown[design.column] == value].itertuples())
-    trained = sorted((row for row in rows if row.rule != BAYES), key=lambda row: row.error)
-    at, what = f"At {design.place(value)}", error_name(population)
+    if not (known := [row for row in shown if _value(row) >= 0]):
+        return "Every rule classifies the same simulated points, from the same training sets."
+    value = max(getattr(row, along.column) for row in known)
+    rows = [row for row in known if getattr(row, along.column) == value]
+    trained = sorted((row for row in rows if row.rule != BAYES), key=_value)
+    at, what = f"At {along.place(value)}", error_name(population)
     bayes = [row for row in rows if row.rule == BAYES]
+    if len(rows) < sum(getattr(row, along.column) == value for row in shown):
+        at += ", of the rules that have a value there,"
     if not (trained and bayes):
         return _ranking(trained or bayes, titles, at, what)
-    floor = f"The Bayes rule, which is told the true model, has {bayes[0].error:.1%}."
-    return f"{_ranking(trained, titles, at, f'{what} of a trained rule')} {floor}"
+    floor = f"The Bayes rule, told the true model, has {_quoted(bayes[0])}"
+    floor += ": no floor for one population." if population else "."
+    return f"{_ranking(trained, titles, at, what)} {floor}"
 
 
 def _ranking(rivals: list[Any], titles: Mapping[str, str], at: str, what: str) -> str:
-    def figure(row: Any) -> str:
-        return f"{row.error:.1%}"
-
     def tied_with(row: Any) -> str:
-        return named([titles[each.rule] for each in rivals if figure(each) == figure(row)], 3)
+        return named([titles[each.rule] for each in rivals if _figure(each) == _figure(row)], 3)
 
     best, worst = rivals[0], rivals[-1]
-    behind = [row for row in rivals if figure(row) != figure(best)]
+    behind = [row for row in rivals if _figure(row) != _figure(best)]
     if len(rivals) == 1:
-        return f"{at} the {what} is **{figure(best)}** for {tied_with(best)}."
+        return f"{at} the {what} is **{_quoted(best)}** for {tied_with(best)}."
     if not behind:
-        return f"{at} the {what} is **the same**, {figure(best)}, for {tied_with(best)}."
-    lowest = f"{at} the {what} is lowest, **{figure(best)}**, for {tied_with(best)}"
+        return f"{at} the {what} is **the same**, {_quoted(best)}, for {tied_with(best)}."
+    lowest = f"{at} the {what} is lowest, **{_quoted(best)}**, for {tied_with(best)}"
     # Differences are paired with the first rule only, so only it can be tested against another.
     first = next((row for row in rivals if row.rule == next(iter(titles))), None)
     if first is None:
-        return f"{lowest}, and highest, {figure(worst)}, for {tied_with(worst)}."
-    other, paired = (first, best) if first in behind else (behind[0], behind[0])
-    verdict = "a real difference" if _is_clear(paired, len(rivals) - 1) else "too close to call"
-    return f"{lowest}, against {figure(other)} for “{titles[other.rule]}”: {verdict}."
+        return f"{lowest}, and highest, {_quoted(worst)}, for {tied_with(worst)}."
+    other, paired, sign = (first, best, -1) if first in behind else (behind[0], behind[0], 1)
+    against = f"{lowest}, against {_quoted(other)} for “{titles[other.rule]}”"
+    if best.method == other.method == EXACT.name:
+        return f"{against}: both are exact."
+    if math.isnan(paired.difference):
+        return f"{against}."
+    # The best of many rules is flattered by chance, so its interval is widened to match.
+    widening = ndtri(0.025 / (len(rivals) - 1)) / ndtri(0.025)
+    clear = sign * paired.difference > widening * (paired.difference_high - paired.difference)
+    return f"{against}: {'a real difference' if clear else 'too close to call'}."
 
 
-def _is_clear(row: Any, comparisons: int) -> bool:
-    """The best of many rules is flattered by chance, so its interval is widened to match."""
-    widening = ndtri(0.025 / comparisons) / ndtri(0.025)
-    return bool(abs(row.difference) > widening * (row.difference_high - row.difference))
+def lowest_sentence(
+    table: pd.DataFrame, along: Along, titles: Mapping[str, str], rule: str, population: int = 0
+) -> str:
+    """On an axis of the rules' own: where along it that rule does best."""
+    rows = [r for r in table.itertuples() if (r.rule, r.population) == (rule, population)]
+    if not (rows := sorted((row for row in rows if _value(row) >= 0), key=lambda row: row.value)):
+        return comparison_sentence(table, along, titles, population)
+    best = min(rows, key=_value)
+    ends = [row for row in dict.fromkeys([rows[0], rows[-1]]) if row is not best]
+    others = " and ".join(f"{_quoted(row)} at {along.name(row.value)}" for row in ends)
+    return (
+        f"At p = {along.p:,} the {error_name(population)} of “{titles[rule]}” is lowest, "
+        f"**{_quoted(best)}**, at **{along.name(best.value)}**"
+        + (f", against {others}." if others else ".")
+    )
+
+
+def fate_sentence(limits: Mapping[str, pd.DataFrame], shown: list[str], population: int) -> str:
+    """Which rules lose a whole population as p grows or, if none does, where the first levels off.
+
+    `limits` holds the table of `error_limits` for some rules, which need not all be `shown`.
+    """
+    lost = defaultdict(list)
+    for rule, table in limits.items():
+        for row in table.itertuples():
+            if row.limit == 1:
+                lost[row.population, "of order p" in row.reason].append(rule)
+    for (whom, of_order_p), rules in lost.items():
+        if set(rules) & set(shown):
+            return (
+                f"As p grows, {named(map(title_of, rules), 4)} end{'' if rules[1:] else 's'} up "
+                f"**wrong on all of population {whom}**, because of a bias"
+                + (" of order p." if of_order_p else " that outgrows the signal.")
+            )
+    level = limit_of(limits[shown[0]], population) if shown[0] in limits else math.nan
+    if level > 0:
+        return f"As p grows, “{title_of(shown[0])}” tends to **{100 * level:.3g}%**."
+    return ""
+
+
+def limit_of(table: pd.DataFrame, population: int) -> float:
+    """From the table of `error_limits`. Population 0 is the mean of all."""
+    limits = table["limit"].to_numpy()
+    return float(limits[population - 1] if population else limits.mean())
+
+
+def gap_sentences(
+    reasons: Mapping[str, list[str]], along: Along, titles: Mapping[str, str], mark: str
+) -> str:
+    """Why some rules have no such `mark`, from each one's reason at every value, or ""."""
+    rules = defaultdict(list)
+    for rule, own in reasons.items():
+        for reason in filter(None, dict.fromkeys(own)):
+            values = [
+                value for value, each in zip(along.values, own, strict=True) if each == reason
+            ]
+            rules[_where(sorted(values), along), reason].append(titles[rule])
+    return " ".join(
+        f"No {mark} for {named(names, 4)}{where}"
+        + (f". {reason}" if reason.endswith(".") else f": {reason}.")
+        for (where, reason), names in rules.items()
+    )
+
+
+def _where(values: list[float], along: Along) -> str:
+    everything, first, last = sorted(along.values), along.name(values[0]), along.name(values[-1])
+    if values == everything:
+        return ""
+    if len(values) == 1:
+        return f" at {first}"
+    if values == everything[: len(values)]:
+        return f" up to {last}"
+    if values == everything[-len(values) :]:
+        return f" from {first} on"
+    whole = [value for value in everything if values[0] <= value <= values[-1]] == values
+    return f" {'' if whole else 'in places '}from {first} to {last}"

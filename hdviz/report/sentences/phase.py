@@ -4,13 +4,19 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from hdviz.charts.phase import quantity
 from hdviz.experiments.boundaries import Boundary
+from hdviz.experiments.contestants import title_of
+from hdviz.experiments.phase import NO_SCENARIO, Map
 from hdviz.experiments.plane import Plane, without_spikes
 from hdviz.model.scenario import Scenario
-from hdviz.phrases import listed
+from hdviz.phrases import listed, percent
 from hdviz.report.sentences.limits import one_p_only
 from hdviz.theory.exact import why_no_exact
+from hdviz.theory.lines.methods import METHODS
 from hdviz.theory.theorems import CONSISTENCY
+
+SMALL, CLEAR = 0.05, 0.02  # an error, and a difference of errors, that a reader would call so
 
 
 def phase_sentence(plane: Plane, boundaries: Mapping[str, Boundary], gap: bool) -> str:
@@ -44,33 +50,61 @@ def phase_sentence(plane: Plane, boundaries: Mapping[str, Boundary], gap: bool) 
 def spike_note(scenario: Scenario) -> str:
     """Whose Σ the axis of the spike's exponent replaces."""
     replaced = [index + 1 for index in without_spikes(scenario)]
-    whose = f"population{'s' * (len(replaced) > 1)} {listed(replaced)}"
+    whose = f"population{'s' if replaced[1:] else ''} {listed(replaced)}"
     return (
         f"This axis needs a spiked Σ, so on this map the Σ of {whose} is diag(p^α, 1, …, 1) times "
         "its scale. Pick another axis to use your own."
     )
 
 
-def phase_caption(plane: Plane, p: int, largest_p: int, table: pd.DataFrame, gap: bool) -> str:
-    k, known = plane.scenario.k, table["exact"].notna()
-    if gap:
-        what = "(2.3) less the exact error"
-    elif known.any():
-        what = "the exact error"
-    else:
-        what = "the upper bound (3.2), not the error" if k > 2 else "the approximation (2.3)"
-    parts = [f"Colour: {what}, averaged over the populations."]
-    if k > 2:
-        parts.append("An exact error needs two populations.")
-    elif len(lacking := table[~known & table["normal"].notna()]):
-        reason = why_no_exact(plane.at(lacking["x"].iloc[0], lacking["y"].iloc[0]).at(p))
-        parts.append(
-            f"{'Grey cells have' if known.any() else 'There is'} no exact error: {reason}."
+def rule_sentence(table: pd.DataFrame | None, about: Map) -> str:
+    """For any rule but the paper's alone, from the cells that are drawn."""
+    values = pd.Series() if table is None else quantity(table, about)[1].dropna()
+    own, at = f"“{title_of(about.rule)}”", f"At p = {about.p:,}"
+    if values.empty:
+        against = f", less that of “{title_of(about.versus)}”" if about.versus else ""
+        return f"Each cell is one scenario, coloured by the error of {own}{against}."
+    cells = "cells" if table is None or len(values) == len(table) else "coloured cells"
+    if not about.versus:
+        return (
+            f"{at} the error of {own} runs from {values.min():.1%} to {values.max():.1%}, and is "
+            f"**under {percent(SMALL)} in {percent((values < SMALL).mean())} of the {cells}**. "
+            "Click a cell to compare rules there."
         )
-    if table["normal"].isna().any():
-        parts.append("A cell is grey where its two values do not make a valid scenario.")
-    if plane.scenario.fixed_p:
-        return " ".join(parts)
-    if largest_p < 10**9:
-        parts.append(f"With this Σ, a whole map is out of reach past p = {largest_p:,}.")
-    return " ".join([*parts, "Where a theorem applies follows from the assumptions' verdicts."])
+    other = f"“{title_of(about.versus)}”"
+    sides = [(-values, own), (values, other)]
+    wins = sorted((((v > CLEAR).mean(), v.max(), name) for v, name in sides), reverse=True)
+    if not wins[0][0]:
+        return f"{at} {own} and {other} are **within {100 * CLEAR:g} points in all the {cells}**."
+    (share, most, winner), (rest, _, loser) = wins
+    return (
+        f"{at} **{winner} wins** by over {100 * CLEAR:g} points in {percent(share)} of the "
+        f"{cells}, and by {100 * most:.0f} at most. {loser} does so in "
+        f"{percent(rest) if rest else 'none'}."
+    )
+
+
+def phase_caption(plane: Plane, table: pd.DataFrame, about: Map, replicates: int, gap: bool) -> str:
+    title, values = quantity(table, about, gap)
+    what = {"Bound (3.2)": "the upper bound (3.2), not the error"}.get(title, title.lower())
+    parts = [f"Colour: {what}, averaged over the populations."]
+    grey = table[values.isna()]
+    if replicates:
+        parts.append(
+            f"Each cell has {replicates:,} new points from every population, and all share their "
+            "draws, so the map is smoother than it is precise."
+        )
+        if len(grey):
+            parts.append(
+                "A cell is grey where it is no valid scenario, or a rule cannot run there."
+            )
+    elif gap and len(valid := grey[grey["reason"] != NO_SCENARIO]):
+        reason = why_no_exact(plane.at(valid["x"].iloc[0], valid["y"].iloc[0]).at(about.p))
+        parts.append(f"Grey cells have no exact error: {reason}.")
+    elif len(grey):
+        parts += ["Grey cells have no value.", *grey["reason"].value_counts().index[:2]]
+        parts += ["“Simulate” fills them."] if set(grey["reason"]) != {NO_SCENARIO} else []
+    if title == "Error by theory" and len(grey) < len(table):
+        methods = (METHODS[name].title.lower() for name in table["method"].unique() if name)
+        parts.append(f"The best line differs between cells: {listed(methods)}.")
+    return " ".join(filter(None, parts))

@@ -8,7 +8,19 @@ import numpy as np
 import streamlit as st
 
 from hdviz.errors import InputError
-from hdviz.experiments.design import RATIO, USUAL_P, Design, P, axes, is_logarithmic, ratio_range
+from hdviz.experiments.contestants import read_entrants
+from hdviz.experiments.design import (
+    PENALTY,
+    RATIO,
+    RULE_AXES,
+    SELECT,
+    USUAL_P,
+    Design,
+    P,
+    axes,
+    is_logarithmic,
+    ratio_range,
+)
 from hdviz.model.parameters import parameters
 from hdviz.model.parts import LARGEST, Number
 from hdviz.model.scenario import Scenario
@@ -48,17 +60,25 @@ def can_simulate(experiment: Experiment, settings: Sequence[Setting]) -> int:
 
 
 class AxisChoice:
-    """The link's axis for this scenario. `problem` says why another is drawn in its place."""
+    """The link's axis for this scenario and these rules. `problem` says why another is drawn."""
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, rules: Sequence[str] = ()) -> None:
+        entrants = read_entrants(rules).values() if rules else []
+        self._titles = {
+            key: title
+            for key, (title, _) in axes(scenario, rules=True).items()
+            if key not in RULE_AXES or any(e.takes(key.removeprefix("rule.")) for e in entrants)
+        }
         sweep, self.problem = current_sweep(), ""
         design = Design.over_p(scenario, scenario.reachable(sweep.dims))
         (p,) = scenario.reachable([OVER_P.get()])
-        if OVER.get() not in axes(scenario):
-            self.problem = (
-                "This scenario has no number like the one chosen as the axis (“over” in the "
-                "link), so the axis is p."
-            )
+        if OVER.get() not in self._titles:
+            # An axis of the rules' own waits for them in silence, as on a page with one rule.
+            if OVER.get() not in RULE_AXES:
+                self.problem = (
+                    "This scenario has no number like the one chosen as the axis (“over” in the "
+                    "link), so the axis is p. Choose an axis under “Against p”."
+                )
         elif OVER.get() != P:
             for ends in dict.fromkeys([OVER_RANGE.get(), ()]):
                 try:
@@ -73,6 +93,10 @@ class AxisChoice:
         """What a caption must add about the axis."""
         if self.design.over == RATIO:
             return " n counts all training samples, in the scenario's proportions."
+        if self.design.over == PENALTY:
+            return " λ is in units of the mean variance, tr(S)/p."
+        if self.design.over == SELECT:
+            return " Each training set keeps the features that differ most between its classes."
         if self.design.over != P:
             return " The axis replaces the sidebar's value."
         scenario = self.design.scenario
@@ -99,10 +123,11 @@ class AxisChoice:
             OVER_RANGE.set(())
 
         design = self.design
-        titles = {key: title for key, (title, _) in axes(design.scenario).items()}
+        # With nothing selected, choosing p is a change too.
+        chosen = design.over if design.over == OVER.get() else None
         name = "correlation ρ" if design.symbol == "ρ" else design.symbol  # or it would read as p
         with st.popover(f"Against {name}", key="axis"), st.container(width=340):
-            choose("Plot against", "over", titles, design.over, pick)
+            choose("Plot against", "over", self._titles, chosen, pick)
             if design.p:
                 self._range_controls(design.p)
 
@@ -113,20 +138,25 @@ class AxisChoice:
             _design(scenario, over, ends, p)  # refuses a range that cannot be drawn
             OVER_RANGE.set(ends)
 
-        span_control(axes(scenario)[over][1], f"over.{over}", (values[0], values[-1]), set_ends)
+        span_control(
+            axes(scenario, rules=True)[over][1], f"over.{over}", (values[0], values[-1]), set_ends
+        )
         if not scenario.fixed_p:
             number_control(PAGE_DIMENSION, "over-p", p, OVER_P.set, True, "At p")
 
 
 def _design(scenario: Scenario, over: str, ends: tuple[float, ...], p: int) -> Design:
     """Evenly spaced values between the `ends` or, if there are none, over the usual range."""
-    number = axes(scenario)[over][1]
+    number = axes(scenario, rules=True)[over][1]
     if over == RATIO and not ends:
         highest = ratio_range(scenario, p)[1]
         ends = min(p / USUAL_MOST_SAMPLES, highest / 8), highest
+    if over == SELECT and not ends:
+        ends = 1, max(p, 2)
     low, high = sorted(number.read(end, number.label) for end in ends or number.usual)
-    if not ends and number.slider[0] <= (own := parameters(scenario)[over].value(scenario)) < low:
-        low = own
+    own = parameters(scenario).get(over)
+    if own and not ends and number.slider[0] <= own.value(scenario) < low:
+        low = own.value(scenario)
     spaced = (np.geomspace if is_logarithmic(over, low, high) else np.linspace)(low, high, POINTS)
     if over == RATIO:
         Design(scenario, over, (low, high), p).settings()  # so that a refusal names what was typed

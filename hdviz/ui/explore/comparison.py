@@ -1,4 +1,4 @@
-"""The comparison page's charts."""
+"""The comparison page's charts: lines at once, then the markers."""
 
 from functools import partial
 
@@ -6,20 +6,26 @@ import pandas as pd
 import streamlit as st
 
 from hdviz.charts.comparison import difference_chart, rules_chart
-from hdviz.experiments.comparison import tally_comparison, training_sets
-from hdviz.experiments.contestants import BAYES, Lineup
+from hdviz.charts.style import Figure
+from hdviz.experiments.comparison import limits_of
+from hdviz.experiments.design import RULE_AXES
 from hdviz.model.parts import Number
 from hdviz.model.scenario import MOST_POPULATIONS, Scenario
-from hdviz.report.downloads import Provenance, study_latex, what_is_missing
-from hdviz.report.sentences.comparison import comparison_sentence
-from hdviz.report.snippets import python_for_comparison
-from hdviz.simulation.trials import NEW_POINTS, RuleTrials
+from hdviz.report.downloads import study_latex
+from hdviz.report.sentences.comparison import (
+    comparison_sentence,
+    fate_sentence,
+    gap_sentences,
+    limit_of,
+    lowest_sentence,
+)
+from hdviz.simulation.training_sets import NEW_POINTS
 from hdviz.ui.chart import Chart
-from hdviz.ui.explore.axis import AxisChoice, can_simulate
+from hdviz.ui.explore.axis import AxisChoice
+from hdviz.ui.explore.contest import WorkedContest
 from hdviz.ui.explore.curves import sampler_note
 from hdviz.ui.explore.downloads import python_popover, table_downloads
-from hdviz.ui.explore.rule_choice import CHOSEN_RULES, explain_rules, rule_controls
-from hdviz.ui.runtime.simulating import Simulation
+from hdviz.ui.explore.rule_choice import CHOSEN_RULES, explain_lines, explain_rules, rule_controls
 from hdviz.ui.runtime.work import Progress
 from hdviz.ui.state import linked_number
 from hdviz.ui.text import heading
@@ -28,101 +34,92 @@ from hdviz.ui.widgets import choose
 WHOSE = linked_number(
     "population", 0, Number("Population", 0, MOST_POPULATIONS, (0, 2), whole=True)
 )
-_WAITING = "Every rule classifies the same simulated points, from the same training sets."
+# The usual rules that a bias can ruin. The headline names them too, where it ruins a chosen one.
+_USUAL = ("centroid", "linear_svm", "dwd")
 
 
 class Comparison:
     def __init__(self, scenario: Scenario) -> None:
-        self.axis, self.rules = AxisChoice(scenario), CHOSEN_RULES.get()
-        self.design, self.replicates, self.seed = self.axis.recipe
-        self.lineup, self.settings = Lineup.read(self.rules), self.design.settings()
-        self.trials = RuleTrials(self.lineup.contestants)
+        self.rules = CHOSEN_RULES.get()
+        self.axis = AxisChoice(scenario, self.rules)
+        self.design, self.work = self.axis.design, WorkedContest(self.axis.recipe, self.rules)
+        self.titles, self.table = self.work.contest.titles, self.work.table()
         self.population = WHOSE.get() if WHOSE.get() <= scenario.k else 0
-        self.simulation = Simulation(
-            "comparison", self.trials, self.design, training_sets(self.replicates), self.seed
-        )
-        self.table = tally_comparison(self.simulation.outcomes, self.design, self.rules)
+        self.limits: dict[str, pd.DataFrame] = {}
+        if not (self.design.p or scenario.fixed_p):
+            self.limits = limits_of(scenario, [*self.rules, *_USUAL])
         self._sentence = heading("Which rule is best here?", self._describe())
         self.differences: Chart | None = None
 
     def _describe(self) -> str:
-        return comparison_sentence(*self._plotted) if self.simulation.count else _WAITING
+        table, design, titles, population = self._plotted
+        if design.over in RULE_AXES:
+            return lowest_sentence(table, design, titles, self.work.contest.varied[0], population)
+        fate = fate_sentence(self.limits, list(self.rules), population)
+        return f"{comparison_sentence(*self._plotted)} {fate}".strip()
 
     @property
     def _plotted(self) -> tuple:
-        return self.table, self.design, self.lineup.titles, self.population
+        return self.table, self.design, self.titles, self.population
+
+    def _figure(self) -> Figure:
+        shown = {rule: table for rule, table in self.limits.items() if rule in self.rules}
+        levels = {rule: limit_of(table, self.population) for rule, table in shown.items()}
+        table, design, titles, population = self._plotted
+        return rules_chart(table, design, titles, population, levels)
 
     def draw(self) -> None:
         self.axis.show_problem()
-        self.chart = Chart("comparison", rules_chart(*self._plotted))
+        self.chart = Chart("comparison", self._figure())
         self.progress = Progress()
 
     def controls(self) -> None:
         scenario = self.design.scenario
-        self.axis.controls()
+        with st.container(horizontal=True):
+            self.axis.controls()
+            self._formulas = st.popover("Lines", help="Their formulas, sources and limits").empty()
         rule_controls(scenario)
         whose = {i + 1: f"Population {i + 1}" for i in range(scenario.k)}
         whose = {0: "Balanced: mean of all"} | whose
         choose("Error shown", "whose", whose, self.population, WHOSE.set)
 
     def details(self) -> None:
+        self._explain()
         if len(self.rules) > 1:
-            first = self.lineup.titles[self.rules[0]]
-            st.header(f"Paired difference from “{first}”", anchor=False)
+            st.header(f"Paired difference from “{self.titles[self.rules[0]]}”", anchor=False)
             st.caption("Below zero is better. Pairing takes out the luck that the rules share.")
             self.differences = Chart("differences", difference_chart(*self._plotted), "360px")
         explain_rules(self.rules)
-        latex = partial(
-            study_latex, self.design, titles=self.lineup.titles, population=self.population
-        )
+        latex = partial(study_latex, self.design, titles=self.titles, population=self.population)
         with st.container(horizontal=True):
-            table_downloads("comparison", self._results, latex)
-            self._code = python_popover(self._python(self.simulation.count))
+            table_downloads("comparison", self.work.results, latex)
+            python_popover(self.work.python)
 
-    def _results(self) -> tuple[pd.DataFrame, Provenance]:
-        missing = what_is_missing(self.design, self.simulation.count)
-        scenario = self.design.scenario
-        return self.table, Provenance(scenario, self.replicates, self.seed, missing, self.design)
-
-    def _python(self, count: int = 0) -> str:
-        """For the first `count` values or, if there are none, for all that Python would accept."""
-        count = count or can_simulate(self.trials, self.settings)
-        if not count:
-            return "# Python refuses these settings too. Lower p or the sample sizes."
-        return python_for_comparison(self.design, self.rules, self.replicates, self.seed, count)
+    def _explain(self) -> None:
+        with self._formulas.container(width=720):
+            explain_lines(self.work.lines, self.limits, self.titles)
 
     def _update(self) -> None:
-        self.table = tally_comparison(self.simulation.outcomes, self.design, self.rules)
-        self.chart.redraw(rules_chart(*self._plotted))
+        self.table = self.work.table()
+        self.chart.redraw(self._figure())
+        self._sentence.markdown(self._describe())
         if self.differences:
             self.differences.redraw(difference_chart(*self._plotted))
 
     def complete(self) -> None:
-        sets = training_sets(self.replicates)
-        if not self.simulation.whole:
-            self.simulation.run(self.progress, self._update, self._python())
-            if not self.simulation.outcomes:
-                return self.progress.finish()
-            self._update()
-            self._code.code(self._python(self.simulation.count))
-            self._sentence.markdown(self._describe())
-        return self.progress.finish(
-            f"Simulated, with 95% intervals: {sets:,} training sets, each tried on {NEW_POINTS} "
-            f"new points from every population.{self._gaps()}"
-            + self.axis.note
-            + sampler_note(self.settings)
-        )
+        known = len(self.work.lines)
+        self.work.work_out(self.progress, self._update)
+        if len(self.work.lines) > known:
+            self._explain()
+        self.progress.finish(self._caption())
 
-    def _gaps(self) -> str:
-        return "".join(
-            f" “{title}” is undefined "
-            + (
-                "where Σ is too large to invert."
-                if key == BAYES
-                else "once p reaches a sample size."
-            )
-            for (key, title), rule in zip(
-                self.lineup.titles.items(), self.trials.rules, strict=True
-            )
-            if not all(map(rule.is_defined, self.settings))
-        )
+    def _caption(self) -> str:
+        reasons = {rule: line.reasons for rule, line in self.work.lines.items()}
+        parts = [
+            f"Lines are theory. Markers are simulated: {self.work.sets:,} training sets, each "
+            f"tried on {NEW_POINTS} new points from every population.",
+            gap_sentences(reasons, self.design, self.titles, "line"),
+            gap_sentences(self.work.stops, self.design, self.titles, "markers"),
+        ]
+        notes = self.axis.note + sampler_note(self.work.contest.settings)
+        return " ".join(filter(None, parts)) + notes

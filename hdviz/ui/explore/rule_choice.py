@@ -1,18 +1,23 @@
 """The choice of rules on the comparison page, and what each of them is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import pandas as pd
 import streamlit as st
 
 from hdviz.analysis.learners.procedure import AUTO
-from hdviz.experiments.contestants import BAYES, RULE_TITLES, Lineup, key_of, parts_of, title_of
+from hdviz.experiments.contestants import RULE_TITLES, Variant, read_entrants, title_of
+from hdviz.experiments.lines import BAYES, Line
 from hdviz.model.parts import read_list
 from hdviz.model.presets import PRESETS
 from hdviz.model.scenario import Scenario
-from hdviz.rules.catalog import RULES, explain_symbols
+from hdviz.phrases import named
+from hdviz.rules.catalog import PENALTY_RANGE, RULES, explain_symbols
+from hdviz.theory.lines.methods import METHODS
+from hdviz.ui.explore.axis import OVER, OVER_P, OVER_RANGE
 from hdviz.ui.explore.settings import restore_own_range
 from hdviz.ui.state import SCENARIO, Linked
-from hdviz.ui.widgets import choose, control
+from hdviz.ui.widgets import choose, control, guarded
 
 CONTESTS = {name: name for name, preset in PRESETS.items() if preset.rules}
 MOST_RULES = 32
@@ -23,7 +28,7 @@ _OUTSIDE_THE_CATALOG = {
 
 
 def _read_rules(text: str) -> tuple[str, ...]:
-    return tuple(Lineup.read(read_list(text.split(","), "rules", 1, MOST_RULES)).titles)
+    return tuple(read_entrants(read_list(text.split(","), "rules", 1, MOST_RULES)))
 
 
 CHOSEN_RULES = Linked[tuple[str, ...]](
@@ -37,9 +42,13 @@ def _pick(rules: Sequence[str]) -> None:
 
 def rule_controls(scenario: Scenario) -> None:
     def load(name: str) -> None:
-        SCENARIO.set(PRESETS[name].scenario)
+        case = PRESETS[name]
+        SCENARIO.set(case.scenario)
         restore_own_range()
-        _pick((*PRESETS[name].rules, BAYES))
+        _pick((*case.rules, BAYES))
+        OVER.set(case.over)
+        OVER_RANGE.set(case.ends)
+        OVER_P.set(case.p or OVER_P.default)
 
     contest = next((name for name in CONTESTS if PRESETS[name].scenario == scenario), None)
     choose("See where each wins", "contest", CONTESTS, contest, load, placeholder="Pick a case")
@@ -62,8 +71,8 @@ def rule_controls(scenario: Scenario) -> None:
 
 def _variant_form() -> None:
     def add() -> None:
-        key = key_of(*(st.session_state[f"variant-{name}"] for name in ("rule", "scale", "select")))
-        _pick((*CHOSEN_RULES.get(), key))
+        variant = Variant(*(st.session_state[f"variant-{name}"] for name in Variant._fields))
+        _pick((*CHOSEN_RULES.get(), Variant.read(variant.key).key))
 
     with st.form("variant", border=False):
         offered = [key for key in RULE_TITLES if key != BAYES]
@@ -72,16 +81,45 @@ def _variant_form() -> None:
         st.number_input(
             "Keep the best features", 1, 10**9, None, 5, key="variant-select", placeholder="All"
         )
-        st.caption("Both steps are learned again from each training set.")
-        st.form_submit_button("Add this rule", on_click=add, type="primary")
+        st.number_input(
+            "Penalty λ, for the regularised rule",
+            *PENALTY_RANGE,
+            None,
+            format="%g",
+            key="variant-penalty",
+            placeholder="1",
+        )
+        st.caption("Scaling and selection are learned again from each training set.")
+        st.form_submit_button("Add this rule", on_click=guarded(add), type="primary")
 
 
 def explain_rules(keys: Sequence[str]) -> None:
     st.header("The rules", anchor=False)
     rows = ["| Rule | Score: the smallest wins |", "|---|---|"]
-    rules = list(dict.fromkeys(parts_of(key)[0] for key in keys))
+    rules = list(dict.fromkeys(Variant.read(key).rule for key in keys))
     for key in rules:
         summary, formula = _OUTSIDE_THE_CATALOG.get(key) or (RULES[key].summary, RULES[key].formula)
         rows.append(f"| **{RULE_TITLES[key]}.** {summary} | ${{{formula}}}$ |")
     st.markdown("\n".join(rows))
     st.caption(explain_symbols([key for key in rules if key in RULES]))
+
+
+def explain_lines(
+    lines: Mapping[str, Line], limits: Mapping[str, pd.DataFrame], titles: Mapping[str, str]
+) -> None:
+    """Each kind of line that is drawn, and then each rule's limit as p grows."""
+    parts = []
+    for name, method in METHODS.items():
+        if users := [titles[rule] for rule, line in lines.items() if name in line.methods]:
+            parts += [f"**{method.title}**, for {named(users)}: {method.source}."]
+            parts += [f"$$\n{method.formula}\n$$", method.symbols]
+    parts = parts or ["None of these rules has a line here. The note under the chart says why."]
+    if rules := [rule for rule in titles if rule in limits]:
+        rows = ["| As p grows | Each population's error tends to | Why |", "|---|---|---|"]
+        for rule in rules:
+            table = limits[rule]
+            levels = (f"{100 * limit:.3g}%" if limit >= 0 else "?" for limit in table["limit"])
+            why = " ".join(dict.fromkeys(table["reason"]))
+            rows.append(f"| {titles[rule]} | {', '.join(levels)} | {why} |")
+        parts.append("\n".join(rows))
+    st.markdown("\n\n".join(parts))

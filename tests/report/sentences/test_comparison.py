@@ -7,8 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from hdviz.charts.comparison import rules_chart
-from hdviz.experiments.comparison import tally_comparison
-from hdviz.experiments.contestants import Lineup
+from hdviz.experiments.comparison import Contest
 from hdviz.experiments.design import Design
 from hdviz.model.presets import FIGURE_2_1
 from hdviz.report.sentences.comparison import comparison_sentence
@@ -18,8 +17,14 @@ DESIGN = Design.over_p(FIGURE_2_1, [64])
 
 
 def plotted(errors, keys, population=0):
-    table = tally_comparison([Outcome(64, errors, len(errors), True, 1)], DESIGN, keys)
-    return table, DESIGN, Lineup.read(keys).titles, population
+    contest = Contest(DESIGN, keys)
+    stops = contest.why_not(contest.trials())
+    table = contest.table({}, [Outcome(64, errors, len(errors), True, 1)], stops)
+    return table, DESIGN, contest.titles, population
+
+
+def figure(error):
+    return f"{error:.1%}" if error >= 0.0005 else "under 0.1%"
 
 
 @settings(max_examples=150)
@@ -40,18 +45,19 @@ def test_it_names_the_lowest_drawn_error_and_no_rule_twice(chances, population):
     points = [trace["y"][-1] for trace in rules_chart(*arguments)["data"] if "error_y" in trace]
     drawn = {titles[key]: y for key, y in zip(chances, points, strict=True)}
     if len(drawn) > 1 and "bayes" in chances:
-        assert sentence.endswith(f"true model, has {drawn.pop(titles['bayes']):.1%}.")
-    lowest = f"{min(drawn.values()):.1%}"
-    winners = {title for title, y in drawn.items() if f"{y:.1%}" == lowest}
+        assert f"true model, has {figure(drawn.pop(titles['bayes']))}" in sentence
+        assert ("no floor" in sentence) == (population > 0)
+    lowest = figure(min(drawn.values()))
+    winners = {title for title, y in drawn.items() if figure(y) == lowest}
 
     named = re.findall("“(.*?)”", sentence)
     assert len(named) == len(set(named))
     assert set(named[: len(winners)]) == winners
-    assert re.findall(r"[\d.]+%", sentence)[0] == lowest
+    assert re.findall(r"(?:under )?[\d.]+%", sentence)[0] == lowest
     assert ("lowest" in sentence) == (len(winners) < len(drawn))
     assert (f"population {population}" if population else "balanced") in sentence
     for other in named[len(winners) :]:
-        assert f"{drawn[other]:.1%}" in sentence
+        assert figure(drawn[other]) in sentence
 
 
 def test_among_equally_good_rules_it_seldom_claims_a_real_difference():

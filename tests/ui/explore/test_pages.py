@@ -273,9 +273,9 @@ def test_moments_too_large_for_a_link_last_only_with_their_page_and_say_so(open_
 
 
 def test_a_fading_correlation_has_exact_cells_at_any_p_or_says_why_not(open_page, figures):
-    app = open_page("phase", x="all.covariance.rho", at="1000000000")
+    app = open_page("phase", x="all.covariance.rho", at="1000000000", show="gap")
     cells = figures(app)["phase"]["data"][0]
-    assert cells["colorbar"]["title"]["text"] == "Exact error at p = 10⁹"
+    assert cells["colorbar"]["title"]["text"] == "(2.3) − exact error at p = 10⁹"
     assert cells["z"][0][0] is not None and cells["z"][0][-1] is None
     assert "Grey cells have no exact error: this correlation dies out too slowly" in text_of(app)
 

@@ -1,0 +1,128 @@
+"""The lines and markers of one comparison, as far as they have been worked out."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from hdviz.caching import cached_property
+from hdviz.experiments.comparison import Contest, training_sets
+from hdviz.experiments.lines import Line
+from hdviz.jobs import Job
+from hdviz.report.downloads import Provenance
+from hdviz.report.snippets import python_for_comparison
+from hdviz.simulation.trials import TOO_SLOW, Patience
+from hdviz.ui.explore.axis import Recipe
+from hdviz.ui.runtime.dragging import is_dragging
+from hdviz.ui.runtime.simulating import Simulation
+from hdviz.ui.runtime.work import Offer, Progress, Work
+
+# Seconds for all the lines that are drawn with the first chart: while dragging, and otherwise.
+AT_ONCE_SECONDS = {True: 0.1, False: 0.2}
+# Seconds for one rule at one value: before the other rules go on, and on this page at all.
+QUICK_SECONDS, SLOW_SECONDS = 1.5, 120
+
+
+class WorkedContest:
+    """Quick rules are simulated at every value first, so that a slow one holds up no other."""
+
+    def __init__(self, recipe: Recipe, rules: tuple[str, ...]) -> None:
+        self.recipe, self.rules, design = recipe, rules, recipe.design
+        self.contest, self.sets = Contest(design, rules), training_sets(recipe.replicates)
+        self._lines = {
+            rule: Work(
+                f"line {rule}", design.scenario, ("line", design, rule), partial(self._job, rule)
+            )
+            for rule in rules
+        }
+        left = AT_ONCE_SECONDS[is_dragging()]
+        for seconds, rule in sorted((self._line_seconds(rule), rule) for rule in rules):
+            if (left := left - seconds) >= 0:
+                self._lines[rule].now()
+        self._quick = self._simulation("comparison", QUICK_SECONDS)
+        self._slow: Simulation | None = None
+
+    def _job(self, rule: str) -> Job[Line]:
+        steps = partial(self.contest.line_steps, rule)
+        return Job("Working out the lines.", steps, self._line_seconds(rule))
+
+    def _line_seconds(self, rule: str) -> float:
+        return self.contest.line_seconds(rule) if self._lines[rule].value is None else 0
+
+    def _simulation(
+        self, slot: str, seconds: float, indices: list[int] | None = None
+    ) -> Simulation:
+        design, trials = self.contest.simulated, self.contest.trials(Patience(seconds, self.sets))
+        if indices:
+            design = replace(design, values=tuple(design.values[index] for index in indices))
+        return Simulation(slot, trials, design, self.sets, self.recipe.seed)
+
+    @cached_property
+    def _stops(self) -> list[list[list[str]]]:
+        """Why rules are left out of the quick simulation, and of the slow one."""
+        patiences = (Patience(seconds, self.sets) for seconds in (QUICK_SECONDS, SLOW_SECONDS))
+        return [self.contest.why_not(self.contest.trials(each)) for each in patiences]
+
+    @cached_property
+    def _postponed(self) -> list[int]:
+        """The settings at which the slow simulation has more to give."""
+        differ = [index for index, (a, b) in enumerate(zip(*self._stops, strict=True)) if a != b]
+        return [0] if differ and self.contest.varied else differ
+
+    @property
+    def lines(self) -> dict[str, Line]:
+        return {rule: work.value for rule, work in self._lines.items() if work.value}
+
+    @property
+    def stops(self) -> dict[str, list[str]]:
+        return dict(zip(self.rules, map(list, zip(*self._stops[1], strict=True)), strict=True))
+
+    def table(self) -> pd.DataFrame:
+        """Finding what stops takes time, so that waits until there is a marker."""
+        arrived = dict(self._quick.arrived)
+        for place, index in enumerate(self._postponed if self._slow else ()):
+            if self._slow and self._slow.has(place):
+                arrived[index] = [each._replace(index=index) for each in self._slow.arrived[place]]
+        outcomes = [each for own in arrived.values() for each in own]
+        return self.contest.table(self.lines, outcomes, self._stops[1] if outcomes else None)
+
+    @property
+    def python(self) -> str:
+        more = any(TOO_SLOW in reasons for reasons in self._stops[1])
+        return python_for_comparison(*self.recipe, self.rules, more)
+
+    def results(self) -> tuple[pd.DataFrame, Provenance]:
+        design, replicates, seed = self.recipe
+        simulated = self._quick.whole and (self._slow.whole if self._slow else not self._postponed)
+        lacks = {
+            "the simulation has not finished": not simulated,
+            "some rules were too slow for the page": any(TOO_SLOW in r for r in self._stops[1]),
+            "some lines are not worked out yet": len(self.lines) < len(self.rules),
+        }
+        missing = "; ".join(what for what, lacking in lacks.items() if lacking)
+        return self.table(), Provenance(design.scenario, replicates, seed, missing, design)
+
+    def work_out(self, progress: Progress, redraw: Callable[[], None]) -> None:
+        self._add_lines(progress, redraw, QUICK_SECONDS)
+        self._simulate(self._quick, progress, redraw)
+        self._add_lines(progress, redraw, float("inf"))
+        if self._postponed and self._quick.whole:
+            self._slow = self._simulation("slow comparison", SLOW_SECONDS, self._postponed)
+            self._simulate(self._slow, progress, redraw, " the slow rules")
+            redraw()  # it may have been known already
+
+    def _simulate(
+        self, simulation: Simulation, progress: Progress, redraw: Callable[[], None], what: str = ""
+    ) -> None:
+        if not simulation.whole:
+            simulation.run(progress, redraw, self.python, what)
+            redraw()
+
+    def _add_lines(self, progress: Progress, redraw: Callable[[], None], within: float) -> None:
+        for rule, work in self._lines.items():
+            if work.value is None and self._line_seconds(rule) <= within:
+                title = self.contest.titles[rule]
+                offer = Offer("", f"Work out the line of “{title}”", f"No line for “{title}”.")
+                if work.run(progress, offer):
+                    redraw()
