@@ -44,8 +44,8 @@ EXERCISES = (
     ),
     Exercise(
         "On Assumptions, compare the presets “Spike just below one half” and “Spike at one half”. "
-        "What is the (A-i) ratio at *p* = 10⁶, and what is the verdict? Could the ratio at one *p* "
-        "have told you?",
+        "Point at the right end of the lower (A-i) line. What is the ratio at *p* = 10⁶, and what "
+        "is the verdict? Could the ratio at one *p* have told you?",
         "With α = 0.49 the ratio is **0.19** and (A-i) **holds**. With α = 0.5 it is **0.25** and "
         "(A-i) **fails**. No: the assumption is about the limit, and the first ratio falls only "
         "like $p^{-0.04}$.",

@@ -26,7 +26,8 @@ from hdviz.simulation.draws import NEW_POINT, Chunk, Purpose, whole_samples
 from hdviz.simulation.factors import Factor, factor_of
 from hdviz.simulation.groups import groups_of
 from hdviz.simulation.runner import run_experiment
-from hdviz.simulation.samplers import Sampler, eigen_reach, is_compressed, make_sampler
+from hdviz.simulation.samplers import Sampler, eigen_reach, make_sampler
+from hdviz.simulation.stand_in import stand_in
 
 # A replicate draws the last of these from each population, and as many new points. They divide it,
 # so it is also several smaller training sets, each with new points of its own.
@@ -40,15 +41,14 @@ MISTAKES, FEWEST_MISTAKES = 1200, 30
 # Points a class: a margin of 0.2 points at 5%, and of 0.5 where the features are many.
 USUAL_POINTS, FEWEST_POINTS = 51_200, 6_400
 MOST_SCORES = 1_600_000  # points × populations²: about 80 MB
-USUAL_NUMBERS, MOST_NUMBERS = 10**8, 2_500_000_000  # in all new points: seconds, and minutes
+USUAL_NUMBERS, MOST_NUMBERS = 10**8, 2 * 10**9  # in all new points: seconds, and minutes
 _SEED = 2**40  # not one that a user would check the plan with
 
 
 def _coordinates(setting: Setting) -> int:
     """Those that are drawn one by one. Gaussian ones of equal variance are drawn as a group."""
-    if groups := groups_of(setting):
-        return groups.means.shape[1] + len(groups.counts)
-    return len(setting.runs.lengths) + 1 if is_compressed(setting) else setting.p
+    few = groups_of(setting) or stand_in(setting)
+    return few.means.shape[1] + len(few.counts) if few else setting.p
 
 
 def replicates_for(setting: Setting, goal: Goal) -> int:

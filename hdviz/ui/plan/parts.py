@@ -21,8 +21,7 @@ SOURCE = linked_choice("source", SOURCES)
 TARGETS = linked_numbers("targets", (0.05,), TARGET, range(1, MOST_POPULATIONS + 1))
 COSTS = linked_numbers("costs", (1.0,), COST, range(1, MOST_POPULATIONS + 1))
 MOVED = linked_flag("moved", True)
-# Both leave room for the table.
-_HEIGHT, _PRESENTED = "clamp(340px, 100vh - 400px, 640px)", "max(300px, 100vh - 28vw)"
+_MOST_PRESENTED_ROWS = 4  # a longer table would leave a projector no room for the chart
 
 
 def bold(text: str) -> str:
@@ -100,11 +99,16 @@ def threshold_lines(plan: str, preprocessing: str = "") -> list[str]:
 class PlanDisplay:
     """The sentence, the chart and the table, with a column for the controls in `aside`."""
 
-    def __init__(self, sentence: str, figure: Figure, python: str) -> None:
+    def __init__(self, sentence: str, figure: Figure, python: str, classes: int) -> None:
+        self._tabled = not PRESENTING.get() or classes <= _MOST_PRESENTED_ROWS
+        height = "clamp(340px, 100vh - 400px, 640px)"
+        if PRESENTING.get():
+            rows = classes + 1 if self._tabled else 0
+            height = f"max(280px, 100vh - {17 + 3.2 * rows:g}vw)"
         self.sentence = heading("How many samples do I need?", sentence)
         main, aside = st.container(key="wide").columns([2.7, 1], gap="medium")
         with main:
-            self.chart = Chart("plan", figure, _PRESENTED if PRESENTING.get() else _HEIGHT)
+            self.chart = Chart("plan", figure, height)
             self._table = st.container(key="plan-table").empty()
             self.progress = Progress()
             with st.container(key="detail"):
@@ -115,4 +119,7 @@ class PlanDisplay:
 
     def show_table(self, titles: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         lines = (f"| {' | '.join(cells)} |" for cells in (titles, ["---"] * len(titles), *rows))
-        self._table.markdown("\n".join(lines) if rows else "")
+        self._table.markdown("\n".join(lines) if rows and self._tabled else "")
+
+    def finish(self, caption: str) -> None:
+        self.progress.finish("" if PRESENTING.get() else caption)

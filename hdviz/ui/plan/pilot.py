@@ -104,7 +104,9 @@ class PilotPlanner:
 
     def draw(self) -> None:
         show_lost_upload()
-        self._frame = parts.PlanDisplay(self._sentence, self._figure, self._python)
+        self._frame = parts.PlanDisplay(
+            self._sentence, self._figure, self._python, len(self._names)
+        )
         self._show_table()
         with self._frame.aside:
             if self._balanced or len(self._names) > MOST_POPULATIONS:
@@ -157,7 +159,7 @@ class PilotPlanner:
             frame.chart.redraw(self._figure)
             frame.python.code(self._python)
             self._show_table()
-        frame.progress.finish(self._caption(self._plan))
+        frame.finish(self._caption(self._plan))
 
     def _caption(self, pilot: PilotPlan) -> str:
         samples, said = self._analysis.samples, []

@@ -60,7 +60,7 @@ class ScenarioPlanner:
         sentence = plan.sentence(parts.bold)
         if self._work.value is None:
             sentence = f"{sentence} Checking that…" if plan.sizes else "Working out the plan…"
-        self._frame = parts.PlanDisplay(sentence, plan_chart(plan), self._python)
+        self._frame = parts.PlanDisplay(sentence, plan_chart(plan), self._python, self._scenario.k)
         self._show_table()
         with self._frame.aside:
             if not self._scenario.fixed_p:
@@ -112,7 +112,7 @@ class ScenarioPlanner:
             caption += self._confirm(sentence)
         if plan.sizes and plan.threshold:
             caption += " " + parts.threshold_note(plan.threshold, plan.names[0])
-        frame.progress.finish(caption)
+        frame.finish(caption)
 
     def _confirm(self, sentence: str) -> str:
         """Try the plan out afresh, and say so."""
