@@ -14,6 +14,7 @@ from hdviz.model.scenario import LARGEST_FILE, Scenario
 # A scenario and a pinned one then stay under the 8 kB that proxies allow a request's first line.
 LONGEST_TEXT = 3500
 MOST_NUMBERS = 3000
+MOST_SETTINGS = 200  # several times as many as there are
 
 
 def is_bulky(scenario: Scenario) -> bool:
@@ -54,6 +55,12 @@ def read_saved_file(content: bytes, name: str) -> tuple[Scenario, dict[str, str]
         return scenario, None
     if (settings := json.loads(content).get("settings")) is None:
         return scenario, None
-    for key, text in read_object(settings, "settings", []).items():
+    if len(read_object(settings, "settings", [])) > MOST_SETTINGS:
+        raise InputError(
+            f"settings has {len(settings):,} fields. Give at most {MOST_SETTINGS}.",
+            code="wrong_length",
+            argument="settings",
+        )
+    for key, text in settings.items():
         require(text, str, f"settings.{key}", "Write it as text, in quotation marks.")
     return scenario, settings

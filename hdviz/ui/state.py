@@ -1,8 +1,11 @@
 """What a visitor has chosen. It follows them across pages and lives in the link."""
 
+import sys
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
@@ -23,12 +26,17 @@ class _Link:
     texts: dict[str, str] = field(default_factory=dict)
     read: dict[str, tuple[str, Any]] = field(default_factory=dict)  # the last good (text, value)
     address: Address = field(default_factory=Address)
+    files: dict[tuple[str, str], str] = field(default_factory=dict)  # that gave a name this text
     edited: bool = False
     problems: Any = None  # where this run shows what it could not read
 
 
 def _link() -> _Link:
     return st.session_state.setdefault("link", _Link())
+
+
+def _in_file(name: str, file: str) -> str:
+    return f"The setting {quoted(name)} in {file}"
 
 
 @dataclass(frozen=True)
@@ -65,10 +73,10 @@ class Linked(Generic[Value]):
             except InputError as error:
                 default = getattr(self.default, "name", "")
                 shown = f"the default, {default}," if default else "its default"
+                file = link.files.get((self.name, text))
+                what = _in_file(self.name, file) if file else f"The link's “{self.name}”"
                 with link.problems:
-                    show_problem(
-                        f"The link's “{self.name}” was not used, so {shown} is shown. {error}"
-                    )
+                    show_problem(f"{what} was not used, so {shown} is shown. {error}")
                 self.drop()
                 return self.default
         return link.read[self.name][1]
@@ -128,6 +136,8 @@ def linked_flag(name: str, default: bool = False) -> Linked[bool]:
 
 SCENARIO = Linked("scenario", FIGURE_2_1, decode_scenario, encode_scenario, is_bulky)
 PRESENTING = linked_flag("present")
+# What these may hold depends on the scenario or the lesson, so only their pages can check them.
+_DECLARED_IN_A_RUN = ("x", "y", "x-range", "y-range", "step")
 _DEFAULT_SCENARIO = encode_scenario(SCENARIO.default)
 
 
@@ -146,22 +156,53 @@ def is_shareable() -> bool:
     return not any(map(is_stand_in, _link().texts.values()))
 
 
+def known_settings() -> dict[str, list[Linked[Any]]]:
+    """Every setting that some page declares, by name. Two pages may use one name."""
+    known = defaultdict(list, {name: [Linked(name, "", str)] for name in _DECLARED_IN_A_RUN})
+    for name, module in list(sys.modules.items()):
+        for each in vars(module).values() if name.startswith("hdviz.ui.") else ():
+            if isinstance(each, Linked) and each is not SCENARIO and each not in known[each.name]:
+                known[each.name].append(each)
+    return known
+
+
 def linked_settings() -> dict[str, str]:
     """All that the link holds beside the scenario, as text."""
-    settings = {}
+    settings, known = {}, known_settings()
     for name, text in _link().texts.items():
         with suppress(InputError):  # it has expired, which the page that reads it will say
-            if name != SCENARIO.name and isinstance(content := in_full(text), str):
+            if name in known and isinstance(content := in_full(text), str):
                 settings[name] = content
     return settings
 
 
-def replace_settings(settings: Mapping[str, str]) -> None:
-    """In a callback: make these the link's settings. Each is read when a page asks for it."""
-    link = _link()
-    scenario = {name: text for name, text in link.texts.items() if name == SCENARIO.name}
-    link.texts = {name: link.address.shortened(text) for name, text in settings.items()} | scenario
-    link.edited = True
+def _fault(name: str, text: str, known: Mapping[str, list[Linked[Any]]]) -> str:
+    """Why no page can use this setting, if none can."""
+    if name not in known:
+        like = get_close_matches(name.lower(), known, 1)
+        remedy = f"Did you mean {like[0]!r}?" if like else f"There are: {', '.join(sorted(known))}."
+        return f"There is no such setting. {remedy}"
+    for setting in known[name]:
+        try:
+            setting.read(text)
+            return ""
+        except InputError as error:
+            fault = str(error)
+    return fault
+
+
+def replace_settings(settings: Mapping[str, str], file: str) -> list[str]:
+    """In a callback: make a file's settings the link's. Says why any of them is left out."""
+    link, known, problems = _link(), known_settings(), []
+    link.texts = {name: text for name, text in link.texts.items() if name == SCENARIO.name}
+    link.files, link.edited = {}, True
+    for name, text in settings.items():
+        if fault := _fault(name, text, known):
+            problems.append(f"{_in_file(name, file)} was not used. {fault}")
+        else:
+            link.texts[name] = link.address.shortened(text)
+            link.files[name, link.texts[name]] = file
+    return problems
 
 
 def follow_link() -> None:

@@ -21,7 +21,10 @@ Change = Callable[[Any], None]
 
 
 def guarded(action: Callable[[], None]) -> Callable[[], None]:
-    """A callback that answers bad input with a message, and changes nothing."""
+    """A callback that answers bad input with a message, and changes nothing.
+
+    Like any callback, it must read the link afresh: a value may have been typed since it was made.
+    """
 
     def callback() -> None:
         try:
@@ -130,17 +133,33 @@ def _slider_format(value: float, step: float) -> str:
     return f"%.{next(enough)}g"
 
 
+@dataclasses.dataclass
+class _Span:
+    boxes: list[float]  # as typed, in either order
+    ends: tuple[float, float] | None  # the range that they gave, once it has been drawn
+
+
 def span_control(number: Number, key: str, ends: tuple[float, float], change: Change) -> None:
-    """Two boxes for the ends of a range, which take any valid values."""
-    box = dataclasses.replace(number, help="")
+    """Two boxes for the ends of a range, which take any valid values.
+
+    Neither ever changes the other, so a range can be moved past its own end one box at a time.
+    """
+    box, name = dataclasses.replace(number, help=""), f"{key}.span"
+    span = st.session_state.get(name)
+    if span is None or span.ends not in (None, ends):
+        span = st.session_state[name] = _Span(list(ends), ends)
+    span.ends = ends
 
     def move(index: int, new: float) -> None:
-        other = ends[1 - index]
-        if new == other:
-            raise InputError(f"Both ends would be {new:g}. Give a range.", code="empty_range")
-        change(tuple(sorted((new, other))))
+        typed = st.session_state[name].boxes.copy()
+        typed[index] = new
+        if typed[0] != typed[1]:
+            change(tuple(sorted(typed)))
+        st.session_state[name] = _Span(typed, None)
 
     for index, (column, label) in enumerate(zip(st.columns(2), ("From", "To"), strict=True)):
         with column:
             moved = functools.partial(move, index)
-            number_control(box, f"{key}.{index}", ends[index], moved, typed=True, label=label)
+            number_control(box, f"{key}.{index}", span.boxes[index], moved, True, label)
+    if span.boxes[0] == span.boxes[1]:
+        st.caption(f"Both ends are {span.boxes[0]:g}. Change one, to draw a new range.")

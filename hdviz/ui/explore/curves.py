@@ -23,7 +23,7 @@ from hdviz.ui.explore.pin import PINNED
 from hdviz.ui.explore.settings import MARKED_P
 from hdviz.ui.explore.worked import WorkedCurves
 from hdviz.ui.runtime.work import Progress
-from hdviz.ui.state import linked_flag
+from hdviz.ui.state import SCENARIO, linked_flag
 from hdviz.ui.text import heading
 from hdviz.ui.widgets import control
 
@@ -89,10 +89,8 @@ class ErrorCurves:
         self.confusion = Chart("confusion", confusion_slider(self.own.curves, self.design), height)
 
     def toolbar(self) -> None:
-        recipe = self.axis.recipe
-
         def pin(on: bool) -> None:
-            PINNED.set(recipe if on else None)
+            PINNED.set(AxisChoice(SCENARIO.get()).recipe if on else None)
 
         with st.container(horizontal=True, vertical_alignment="center", key="detail-toolbar"):
             self.axis.controls()

@@ -18,9 +18,10 @@ from hdviz.simulation.experiments import Confusion
 from hdviz.simulation.runner import single_threaded_blas
 from hdviz.theory.exact import exact_errors, why_no_exact
 from hdviz.ui.explore.axis import Recipe, can_simulate
-from hdviz.ui.runtime.simulating import Simulation, is_quick
+from hdviz.ui.runtime.simulating import Simulation, exact_is_quick, is_quick
 from hdviz.ui.runtime.work import Offer, Progress, Work
 
+INSTANT_SECONDS = 0.03  # an exact line that costs less follows a drag
 AT_ONCE_SECONDS = 0.15
 
 
@@ -32,7 +33,7 @@ class WorkedCurves:
         self._simulation = Simulation(f"curves{what}", Confusion(), *recipe)
         self.settings = self._simulation.settings
         self.has_exact = design.scenario.k == 2 and not all(map(why_no_exact, self.settings))
-        instant = not self.has_exact or all(setting.compressible for setting in self.settings)
+        instant = not self.has_exact or exact_is_quick(self.settings, INSTANT_SECONDS)
         table = partial(Job.of, "Theory.", partial(theory_table, design, exact=instant))
         self._theory = Work(f"theory{what}", design.scenario, ("theory", design), table).now()
         self._exact = None

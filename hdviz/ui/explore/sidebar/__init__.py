@@ -9,7 +9,8 @@ from hdviz.model.scenario import MOST_POPULATIONS, Scenario
 from hdviz.ui.explore.settings import range_control, replicates_and_seed, restore_own_range
 from hdviz.ui.explore.sidebar.editing import with_another_population
 from hdviz.ui.explore.sidebar.files import files_panel
-from hdviz.ui.explore.sidebar.part_controls import forget_edits, population_controls, set_edited
+from hdviz.ui.explore.sidebar.part_controls import forget_edits, population_controls
+from hdviz.ui.explore.sidebar.ties import set_edited, set_loaded
 from hdviz.ui.runtime.dragging import wait_for_rest
 from hdviz.ui.state import SCENARIO, is_shareable
 from hdviz.ui.widgets import choose, control, guarded, is_typing, set_typing
@@ -25,7 +26,7 @@ def _presets(scenario: Scenario) -> None:
         if name != OWN:
             forget_edits()
             restore_own_range()
-            SCENARIO.set(PRESETS[name].scenario)
+            set_loaded(PRESETS[name].scenario)
 
     # The key carries the name, as the browser keeps showing an option's old text otherwise.
     key = "preset" if preset else f"preset-{scenario.name}"
@@ -39,29 +40,36 @@ def _presets(scenario: Scenario) -> None:
     )
 
 
+def _chosen() -> int:
+    return min(st.session_state.get("editing", 1), SCENARIO.get().k - 1)
+
+
+def _edit(index: int) -> None:
+    st.session_state["editing"] = index
+
+
+def _add() -> None:
+    set_edited(with_another_population(SCENARIO.get()))
+    _edit(SCENARIO.get().k - 1)
+
+
+def _remove() -> None:
+    scenario, chosen = SCENARIO.get(), _chosen()
+    rest = [each for index, each in enumerate(scenario.populations) if index != chosen]
+    set_edited(dataclasses.replace(scenario, populations=rest))
+    forget_edits()
+
+
 def _pick_population(scenario: Scenario) -> int:
-    chosen = min(st.session_state.get("editing", 1), scenario.k - 1)
-
-    def edit(index: int) -> None:
-        st.session_state["editing"] = index
-
-    def add() -> None:
-        set_edited(with_another_population(scenario))
-        edit(scenario.k)
-
-    def remove() -> None:
-        rest = [each for index, each in enumerate(scenario.populations) if index != chosen]
-        set_edited(dataclasses.replace(scenario, populations=rest))
-        forget_edits()
-
+    chosen = _chosen()
     with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
         numbers = {index: str(index + 1) for index in range(scenario.k)}
         few = scenario.k <= 4  # more buttons would not fit in a row
         key, width = ("population", "content") if few else ("population-list", "stretch")
-        choose("Population to edit", key, numbers, chosen, edit, buttons=few, width=width)
+        choose("Population to edit", key, numbers, chosen, _edit, buttons=few, width=width)
         full = scenario.k == MOST_POPULATIONS or bool(scenario.fixed_p)
-        st.button("Add", on_click=guarded(add), disabled=full, type="tertiary")
-        st.button("Remove", on_click=remove, disabled=scenario.k == 2, type="tertiary")
+        st.button("Add", on_click=guarded(_add), disabled=full, type="tertiary")
+        st.button("Remove", on_click=guarded(_remove), disabled=scenario.k == 2, type="tertiary")
     return chosen
 
 

@@ -11,6 +11,7 @@ from hdviz.model.parts import LARGEST_SAVED
 from hdviz.model.scenario import LONGEST_NAME, Scenario
 from hdviz.ui.explore.settings import P_RANGE, REPLICATES, SEED, restore_own_range
 from hdviz.ui.explore.sidebar.part_controls import forget_edits
+from hdviz.ui.explore.sidebar.ties import set_loaded
 from hdviz.ui.links import read_saved_file, saved_file
 from hdviz.ui.state import (
     PRESENTING,
@@ -23,6 +24,8 @@ from hdviz.ui.state import (
 from hdviz.ui.text import show_problem
 from hdviz.ui.widgets import control
 
+MOST_PROBLEMS = 5  # that are shown
+
 
 def _settings() -> dict[str, str]:
     """Those that decide the simulated numbers are spelt out even at their defaults."""
@@ -33,27 +36,27 @@ def _settings() -> dict[str, str]:
 
 
 def _load() -> None:
-    st.session_state["file problem"] = None
+    st.session_state["file problems"] = problems = list[str]()
     if not (file := st.session_state["scenario file"]):
         return
     try:
         scenario, settings = read_saved_file(file.getvalue(), file.name)
     except InputError as error:
-        st.session_state["file problem"] = f"{file.name} was not loaded. {error}"
+        problems.append(f"{file.name} was not loaded. {error}")
         return
     if settings is None:
         restore_own_range()
     else:
         presenting = PRESENTING.get()
-        replace_settings(settings)
+        problems += replace_settings(settings, file.name)
         PRESENTING.set(presenting)
-    SCENARIO.set(scenario)
+    set_loaded(scenario)
     forget_edits()
 
 
 def files_panel(scenario: Scenario) -> None:
     def rename(name: str) -> None:
-        SCENARIO.set(dataclasses.replace(scenario, name=name))
+        SCENARIO.set(dataclasses.replace(SCENARIO.get(), name=name))
 
     panel = st.expander("Save, load and share", key="files", on_change="rerun")
     if not panel.open:
@@ -80,5 +83,8 @@ def files_panel(scenario: Scenario) -> None:
             max_upload_size=LARGEST_SAVED // 10**6,
             help=FILE_HELP,
         )
-        if file and (problem := st.session_state.get("file problem")):
+        problems = st.session_state.get("file problems", []) if file else []
+        for problem in problems[:MOST_PROBLEMS]:
             show_problem(problem)
+        if more := problems[MOST_PROBLEMS:]:
+            show_problem(f"Nor were {len(more):,} more of its settings used.")

@@ -14,6 +14,7 @@ from hdviz.model.parts import Choice, Kind, Number, Part, Several
 from hdviz.model.scenario import Scenario
 from hdviz.model.sizes import FIXED_SIZE, GrowingSize
 from hdviz.ui.explore.sidebar import editing
+from hdviz.ui.explore.sidebar.ties import possible_ties, set_edited, ties_of
 from hdviz.ui.state import SCENARIO
 from hdviz.ui.widgets import choose, control, guarded, is_typing, number_control
 
@@ -21,22 +22,13 @@ MOST_LISTED = 5  # of a list's items that show their controls together
 
 
 def _edits() -> dict[Any, Any]:
-    """What the sidebar remembers beside the scenario: parts set aside, and whose it edits."""
+    """What the sidebar remembers beside the scenario: parts set aside, and which item it edits."""
     return st.session_state.setdefault("edits", {})
 
 
 def forget_edits() -> None:
     """For a new scenario, or when its populations get new numbers."""
     _edits().clear()
-
-
-def set_edited(scenario: Scenario) -> None:
-    SCENARIO.set(editing.renamed(scenario))
-
-
-def _tied(scenario: Scenario) -> bool:
-    """Whether an edit of one Σ applies to all, each keeping its own scale."""
-    return editing.have_one_shape(scenario) and not _edits().get("own shapes")
 
 
 def _value(path: Path) -> Any:
@@ -53,7 +45,7 @@ def _editor(path: Path) -> Callable[[Any], None]:
             after = editing.with_noises(before, noises)
         else:
             after = with_value(before, path, value)
-        if "covariance" in path and _tied(before):
+        if "covariance" in path and ties_of(before).shape:
             after = editing.with_shape_of(after, int(path[1]))
         set_edited(after)
 
@@ -106,7 +98,7 @@ def _fields(part: Part, path: Path, suffix: str = "") -> None:
 
 def _several(declared: Several, items: tuple[Part, ...], path: Path) -> None:
     def resize(count: int) -> None:
-        _editor(path)((*items, *[declared.part()] * count)[:count])
+        _editor(path)((*_value(path), *[declared.part()] * count)[:count])
 
     counts = {count: str(count) for count in range(min(1, len(items)), declared.most + 1)}
     few = declared.most <= MOST_LISTED
@@ -161,13 +153,12 @@ def _covariance(scenario: Scenario, chosen: int) -> None:
     """Whose Σ the controls change is settled above them, and said again in their label."""
 
     def switch(tied: bool) -> None:
-        _edits()["own shapes"] = not tied
-        if tied:
-            set_edited(editing.with_shape_of(scenario, chosen))
+        now = SCENARIO.get()
+        set_edited(editing.with_shape_of(now, chosen) if tied else now, shape=tied)
 
-    tied, own = _tied(scenario), f"population {chosen + 1}"
+    tied, own = ties_of(scenario).shape, f"population {chosen + 1}"
     hint = "Each keeps its own scale."
-    if editing.have_one_shape(scenario):
+    if possible_ties(scenario).shape:
         control(st.checkbox, "Same shape of Σ for all", "tied", tied, switch, help=hint)
     else:  # a tick box would promise that unticking brings the other shapes back
         label, hint = f"Give all the shape of {own}'s Σ", f"{hint} Back undoes it."
@@ -179,13 +170,12 @@ def _covariance(scenario: Scenario, chosen: int) -> None:
 
 def _noise(scenario: Scenario, chosen: int) -> None:
     def switch(tied: bool) -> None:
-        _edits()["own noises"] = not tied
-        if tied:
-            set_edited(editing.with_noises(scenario, [scenario.noises[chosen]] * scenario.k))
+        now = SCENARIO.get()
+        after = editing.with_noises(now, [now.noises[chosen]] * now.k) if tied else now
+        set_edited(after, noise=tied)
 
-    alike, own = len(set(scenario.noises)) == 1, f"population {chosen + 1}"
-    tied = alike and not _edits().get("own noises")
-    label = "Same noise for all" if alike else f"Give all {own}'s noise"
+    tied, own = ties_of(scenario).noise, f"population {chosen + 1}"
+    label = "Same noise for all" if possible_ties(scenario).noise else f"Give all {own}'s noise"
     control(st.checkbox, label, "tied noise", tied, switch)
     path: Path = ("noise",) if tied else ("populations", chosen, "noise")
     title = f"Noise z of {'all populations' if tied else own}"
