@@ -14,7 +14,7 @@ from sklearn.neighbors import NearestCentroid
 from sklearn.svm import SVC
 
 from benchmarks.timing import Comparison, median_seconds
-from hdviz.analysis.models.estimators import AutoClassifier, DistanceClassifier, leave_one_out
+from hdviz import AutoClassifier, DistanceClassifier, leave_one_out
 
 STUDIES = Path(__file__).resolve().parents[2] / "shared" / "data" / "studies"
 FOLD_SEEDS = range(6)

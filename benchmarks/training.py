@@ -20,7 +20,8 @@ from sklearn.svm import SVC
 import hdviz
 from benchmarks.classifying import read_study, study_index
 from hdviz.analysis.checks.samples import Samples
-from hdviz.analysis.learners.procedure import Fitted, Procedure
+from hdviz.analysis.learners.procedure import Procedure
+from hdviz.analysis.models.fitted import Fitted
 
 OURS = {"paper's rule": hdviz.DistanceClassifier(), "automatic": hdviz.AutoClassifier()}
 NOISES = ("plain", "spiked", "skewed")
@@ -130,7 +131,7 @@ def size(rng: np.random.Generator) -> pd.DataFrame:
     """One fit of the automatic rule. The peak counts the table itself."""
     rows = {}
     for n, p in [(60, 850_000), (5000, 10_000), (10_000, 1000)]:
-        samples = Samples.of(rng.standard_normal((n, p)), np.arange(n) % 2).joined()
+        samples = Samples.of(rng.standard_normal((n, p)), np.arange(n) % 2)
         tracemalloc.start()
         moments = [time.process_time()]
         moments += [time.process_time() for _ in Fitted.steps(samples, Procedure("auto"))]

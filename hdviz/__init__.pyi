@@ -7,14 +7,16 @@ from .analysis.inspection.features import rank_features as rank_features
 from .analysis.inspection.panels import panel_errors as panel_errors
 from .analysis.models.estimators import AutoClassifier as AutoClassifier
 from .analysis.models.estimators import DistanceClassifier as DistanceClassifier
-from .analysis.models.estimators import leave_one_out as leave_one_out
 from .analysis.models.estimators import load_model as load_model
 from .analysis.models.prediction import Predictions as Predictions
 from .analysis.models.prediction import predict as predict
 from .analysis.models.storage import save_model as save_model
 from .analysis.validation.cross_validation import cross_validate as cross_validate
+from .analysis.validation.cross_validation import leave_one_out as leave_one_out
 from .analysis.validation.external import ExternalValidation as ExternalValidation
 from .analysis.validation.external import validate_external as validate_external
+from .analysis.validation.permutation import ForwardTest as ForwardTest
+from .analysis.validation.permutation import FullTest as FullTest
 from .analysis.validation.result import Validation as Validation
 from .data.dataset import Dataset as Dataset
 from .data.dataset import match_features as match_features

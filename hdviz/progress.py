@@ -61,3 +61,8 @@ def each(works: Iterable[Steps[Value]]) -> Steps[list[Value]]:
     for work in works:
         results.append((yield from stage(work)))
     return results
+
+
+def unshared(steps: Steps[Value]) -> Steps[Value]:
+    """For a minor part that comes first: it pauses as often, but takes no share of the whole."""
+    return part(steps, 0, 0)

@@ -1,6 +1,7 @@
 """Folds and label permutations that keep each subject's samples together."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -24,9 +25,19 @@ def deal_folds(classes: Integers, subjects: Integers, count: int, seed: int = 0)
     return folds if ((spread > 1) | (possible == 1)).all() else subjects
 
 
-def train_and_test(folds: Integers) -> Iterator[tuple[Integers, Integers]]:
-    for fold in range(folds.max() + 1):
-        yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+class Folds(Sequence[tuple[Integers, Integers]]):
+    """The training and test rows of each fold, made as they are asked for."""
+
+    def __init__(self, of_sample: Integers) -> None:
+        self.of_sample = of_sample
+
+    def __len__(self) -> int:
+        return int(self.of_sample.max()) + 1
+
+    def __getitem__(self, fold: Any) -> Any:
+        if not (test := self.of_sample == fold).any():
+            raise IndexError(fold)
+        return np.flatnonzero(~test), np.flatnonzero(test)
 
 
 def exchange_cells(

@@ -8,7 +8,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from hdviz.analysis.checks.samples import Samples
-from hdviz.analysis.learners.procedure import AUTO, TITLES, Fitted, Procedure, procedure_of
+from hdviz.analysis.learners.procedure import AUTO, TITLES, Procedure, procedure_of
+from hdviz.analysis.models.fitted import Fitted
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import Argument, InputError, quoted
 from hdviz.experiments.design import PENALTY, RULE_AXES

@@ -44,9 +44,11 @@ def plot_map(X: Any, y: Any, batches: Any = None, classifier: Any = None) -> Fig
     'Component 1'
     """
     samples, procedure = Samples.of(X, y, batches=batches), procedure_of(classifier)
-    steps = procedure.preprocessing if procedure else Preprocessing()
+    preprocessing = procedure.preprocessing if procedure else Preprocessing()
     batched = samples.batches is not None
-    plane = finish(projection_steps(samples, for_batches(steps) if batched else steps))
+    plane = finish(
+        projection_steps(samples, for_batches(preprocessing) if batched else preprocessing)
+    )
     draw = charts.batch_map_chart if batched else charts.map_chart
     return as_plotly(draw(plane, samples.labels))
 

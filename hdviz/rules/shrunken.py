@@ -53,10 +53,13 @@ def _best_threshold(split: Split, whole: Centroids) -> Floats:
 
 
 def _inner_folds(split: Split) -> Iterator[Flags]:
-    """Each class is dealt to the folds in turn. A class's only sample is never held out."""
-    places = np.argsort(np.argsort(split.classes, kind="stable"))
+    """Each class's subjects are dealt to the folds in turn. No class is held out whole."""
+    subjects = np.arange(len(split.classes)) if split.subjects is None else split.subjects
+    _, first, subjects = np.unique(subjects, return_index=True, return_inverse=True)
+    folds = np.argsort(np.argsort(split.classes[first], kind="stable"))[subjects] % INNER_FOLDS
     for fold in range(INNER_FOLDS):
-        held = (places % INNER_FOLDS == fold) & (split.sizes[split.classes] > 1)
+        emptied = (split.members @ (folds != fold) == 0)[split.classes]
+        held = (folds == fold) & ~np.isin(subjects, subjects[emptied])
         if held.any():
             yield held
 

@@ -22,14 +22,21 @@ class Split(Geometry):
     It measures both from a point inside the data, unless they are already so `centred`.
     """
 
+    subjects: Integers | None = None  # of the training samples, which inner folds keep together
+
     def __init__(
-        self, train: Floats, classes: Integers, queries: Floats, centred: bool = False
+        self,
+        train: Floats,
+        classes: Integers,
+        queries: Floats,
+        centred: bool = False,
+        subjects: Integers | None = None,
     ) -> None:
         super().__init__(classes, train.shape[-1])
         if not centred:
             origin = central_point(train)
             train, queries = (np.subtract(rows, origin, dtype=float) for rows in (train, queries))
-        self.train, self.queries = train, queries
+        self.train, self.queries, self.subjects = train, queries, subjects
         self.train_norms = squared_norms(self.train)
         self.query_norms = squared_norms(self.queries)
 

@@ -6,18 +6,34 @@ import numpy as np
 import pytest
 
 from benchmarks.classifying import STUDIES, balanced_error, read_study, study_index
-from hdviz import AutoClassifier, DistanceClassifier, leave_one_out, predict, rank_features
+from hdviz import (
+    AutoClassifier,
+    DistanceClassifier,
+    check_data,
+    cross_validate,
+    leave_one_out,
+    predict,
+    rank_features,
+)
 
 INDEX = study_index()
 pytestmark = pytest.mark.skipif(not INDEX, reason=f"{STUDIES} is absent")
 read = cache(read_study)
 
 
+@pytest.mark.filterwarnings("ignore:.*near-copies")
 @pytest.mark.parametrize("name", INDEX)
 def test_leave_one_out_counts(name):
     X, y = read(name)
-    errors = (leave_one_out(DistanceClassifier(), X, y) != y).sum()
-    assert errors == INDEX[name]["leave_one_out_errors"]
+    predicted = leave_one_out(DistanceClassifier(), X, y)
+    assert (predicted == cross_validate("corrected", X, y).samples.predicted).all()
+    # One of Khan's test arrays is a training array again, and the published count leaves it in.
+    twins = check_data(X, y).copies["sample"].tolist()
+    assert twins == (["EWS-T13", "TEST-21"] if name == "khan" else [])
+    for twin in twins:
+        alone = DistanceClassifier().fit(X.drop(twin), y.drop(twin))
+        predicted[X.index.get_loc(twin)] = alone.predict(X.loc[[twin]])[0]
+    assert (predicted != y).sum() == INDEX[name]["leave_one_out_errors"]
 
 
 @pytest.mark.parametrize(("name", "train"), [("golub", 38), ("khan", 63)])

@@ -20,11 +20,6 @@ def without_a_browser(monkeypatch):
     monkeypatch.setattr(manifest_scanner, "scan_component_manifests", list)
 
 
-@pytest.fixture(autouse=True)
-def few_permutations(monkeypatch):
-    monkeypatch.setattr("hdviz.analysis.validation.permutation.PERMUTATIONS", 39)
-
-
 @pytest.fixture
 def open_page(monkeypatch):
     """Runs a page as a new visitor with the given link, and checks that nothing was raised."""

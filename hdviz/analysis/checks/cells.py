@@ -57,18 +57,18 @@ def spread_steps(values: Floats) -> Steps[Spread]:
     rows = values[:: -(-len(values) // _ROWS_FOR_A_MEDIAN)]
     centre, scale, step = np.zeros((3, values.shape[1]))
     for block in column_blocks(rows):
-        centre[block] = _medians(rows[:, block])
+        centre[block] = medians(rows[:, block])
         deviations = np.abs(rows[:, block] - centre[block])
-        scale[block] = _medians(deviations)
+        scale[block] = medians(deviations)
         if (flat := block.start + np.flatnonzero(scale[block] == 0)).size:
             deviations = deviations[:, flat - block.start]
-            step[flat] = _medians(np.where(deviations > 0, deviations, np.nan))
+            step[flat] = medians(np.where(deviations > 0, deviations, np.nan))
         yield block.start / len(centre)
     usual = np.maximum(scale, step)
-    return Spread(centre, np.where(scale > 0, scale, _medians(usual[usual > 0, None])))
+    return Spread(centre, np.where(scale > 0, scale, medians(usual[usual > 0, None])))
 
 
-def _medians(columns: Floats) -> Floats:
+def medians(columns: Floats) -> Floats:
     """Of the values present, or 0. Several times as fast as `nanmedian`."""
     if not len(columns):
         return np.zeros(columns.shape[1])
@@ -161,9 +161,9 @@ def refuse_uncomputable(values: Floats, ids: pd.Index, names: pd.Index, extent: 
     steps = np.fmax.reduce(np.abs(np.diff(values[:4], axis=0)), axis=1)
     if not len(steps) or extent <= _UNCOMPUTABLE * steps.min():  # nearly always settles it
         return
-    centre = _medians(values[:: max(len(values) // 9, 1)])
+    centre = medians(values[:: max(len(values) // 9, 1)])
     reach = np.array([np.fmax.reduce(np.abs(row - centre)) for row in values])
-    limit = _UNCOMPUTABLE * _medians(reach[reach > 0, None])[0]
+    limit = _UNCOMPUTABLE * medians(reach[reach > 0, None])[0]
     cells = [
         (ids[row], names[column], values[row, column])
         for row in np.flatnonzero(reach > limit)

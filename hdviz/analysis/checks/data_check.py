@@ -18,7 +18,7 @@ from hdviz.analysis.checks.samples import Samples
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.errors import Argument, Note
 from hdviz.phrases import counted, named
-from hdviz.progress import Steps, finish, part
+from hdviz.progress import Stages, Steps, finish
 from hdviz.rules.geometry import reciprocal
 
 _MOSTLY, _FEW_GAPS = 0.5, 5
@@ -44,6 +44,8 @@ class DataCheck:
         values, `usual_low` and `usual_high`.
     copies : DataFrame
         The samples that have a copy: `sample`, `group` and `kind` ("copy" or "near-copy").
+    mixtures : tuple
+        The samples that were made from others, and so are left out of everything else.
     notes : tuple of Note
         What needs attention; empty for clean data. The note with the code "wild_cells" has the
         `values` to count as missing.
@@ -58,6 +60,7 @@ class DataCheck:
     features: pd.DataFrame
     cells: pd.DataFrame
     copies: pd.DataFrame
+    mixtures: tuple[Any, ...]
     notes: tuple[Note, ...]
 
     def __repr__(self) -> str:
@@ -94,17 +97,16 @@ def check_data(X: Any, y: Any = None, groups: Any = None) -> DataCheck:
     >>> check.notes[0].values
     (-999.0,)
     """
-    samples = Samples.unlabelled(X, groups) if y is None else Samples.of(X, y, groups)
-    return finish(check_steps(samples))
+    return finish(check_steps(Samples.of(X, y, groups)), "Checking the data")
 
 
 def check_steps(samples: Samples) -> Steps[DataCheck]:
     """`check_data`, in steps."""
-    samples = samples.joined()
+    stage = Stages(3)
     values, ids, names = samples.values, samples.ids.to_flat_index(), samples.feature_names
-    spread = yield from part(spread_steps(values), 0, 0.4)
-    rows, columns = yield from part(wild_cell_steps(values, spread), 0.4, 0.3)
-    distance = yield from part(_distance_steps(samples, spread, rows, columns), 0.7, 0.3)
+    spread = yield from stage(spread_steps(values))
+    rows, columns = yield from stage(wild_cell_steps(values, spread))
+    distance = yield from stage(_distance_steps(samples, spread, rows, columns))
     absent = np.isnan(values)
     by_sample = pd.DataFrame(
         {
@@ -139,7 +141,7 @@ def check_steps(samples: Samples) -> Steps[DataCheck]:
         *_feature_notes(by_feature),
     )
     assert samples.copies is not None
-    return DataCheck(by_sample, by_feature, cells, samples.copies, notes)
+    return DataCheck(by_sample, by_feature, cells, samples.copies, samples.mixtures, notes)
 
 
 def _distance_steps(

@@ -1,4 +1,4 @@
-"""Labelled samples, checked once so that everything downstream can rely on them."""
+"""The one door for samples: numbers are checked, and ids, copies and subjects settled."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 
 from hdviz.analysis.checks.cells import refusal, refuse_uncomputable
+from hdviz.analysis.checks.columns import column_codes, covariate_table, ids_of, in_order_of
 from hdviz.analysis.checks.copies import find_copies
+from hdviz.analysis.checks.mixtures import find_mixtures
 from hdviz.arrays import Floats, Integers
 from hdviz.data.copies import connected
 from hdviz.data.dataset import Dataset, small_classes
+from hdviz.data.limits import MAX_VALUES
 from hdviz.errors import Argument, InputError, Note
 from hdviz.phrases import counted, named
 
@@ -31,34 +34,30 @@ class Samples:
     labels: pd.Index  # sorted
     ids: pd.Index
     feature_names: pd.Index
-    missing: int
+    missing: int = 0
     batches: Integers | None = None  # (n,), positions in `batch_names`; None unless two or more
-    batch_names: pd.Index = field(default_factory=lambda: pd.Index([]))
-    copies: pd.DataFrame | None = None  # sample, group, kind; None until `joined`
+    batch_names: pd.Index = field(default_factory=lambda: pd.RangeIndex(0))
+    covariates: pd.DataFrame | None = None
+    copies: pd.DataFrame | None = None  # sample, group, kind; None until `settled`
+    mixtures: tuple[Any, ...] = ()  # the ids of rows that were left out, as made from the others
     notes: tuple[Note, ...] = ()
 
     @classmethod
-    def of(cls, features: Any, labels: Any, groups: Any = None, batches: Any = None) -> "Samples":
-        """`labels`, `groups` (each row's subject) and `batches` go with the rows in order."""
-        samples = cls.unlabelled(features, groups)
-        n = len(samples.values)
-        classes, names = column_codes(labels, n, "label", "y")
-        samples = replace(samples, classes=classes, labels=names)
-        if batches is not None:
-            codes, batch_names = column_codes(batches, n, "batch", "batches", required=False)
-            if (codes < 0).any():
-                codes = np.where(codes < 0, len(batch_names), codes)
-                batch_names = pd.Index([*batch_names, _NO_BATCH])
-            if len(batch_names) > 1:
-                samples = replace(samples, batches=codes, batch_names=batch_names)
-        samples._require_two_of_each()
-        require_variation(samples.values)
+    def of(
+        cls, X: Any, y: Any, groups: Any = None, batches: Any = None, covariates: Any = None
+    ) -> "Samples":
+        """Ready to be validated. Without `y` they are one class, which is enough to check them."""
+        samples = cls.as_given(X, y, groups, batches, covariates).settled()
+        if y is not None:
+            samples._require_two_of_each(" once copied rows count as one")
         return samples
 
     @classmethod
-    def unlabelled(cls, features: Any, groups: Any = None) -> "Samples":
-        """All in one class without a name: enough to check the data, but not to classify."""
-        values, ids, columns, extent = _read_table(features)
+    def as_given(
+        cls, X: Any, y: Any, groups: Any = None, batches: Any = None, covariates: Any = None
+    ) -> "Samples":
+        """Not yet `settled`, which costs more than a simple rule's fit."""
+        values, ids, columns, extent = _read_table(X)
         if 0 < extent < _SMALLEST_RANGE:
             raise InputError(
                 f"All values lie within {extent:.1g} of each other, which is too little to compute "
@@ -67,15 +66,29 @@ class Samples:
                 argument="X",
             )
         refuse_uncomputable(values, ids, columns, extent)
-        n, missing = len(values), np.count_nonzero(np.isnan(values))
+        n, missing = len(values), int(np.count_nonzero(np.isnan(values)))
+        given = {"y": y, "groups": groups, "batches": batches, "covariates": covariates}
+        y, groups, batches, covariates = (in_order_of(ids_of(X), given[x], x) for x in given)
+        classes, labels = column_codes([""] * n if y is None else y, n, "label", "y")
         subjects = (
             np.arange(n) if groups is None else column_codes(groups, n, "subject", "groups")[0]
         )
-        return cls(values, np.zeros(n, int), subjects, pd.Index([""]), ids, columns, int(missing))
+        fields = None if covariates is None else covariate_table(covariates, n)
+        samples = cls(values, classes, subjects, labels, ids, columns, missing, covariates=fields)
+        if y is not None:
+            samples._require_two_of_each()
+            require_variation(values)
+        return samples if batches is None else samples._in_batches(batches)
+
+    @classmethod
+    def made(cls, values: Floats, classes: Integers) -> "Samples":
+        """Of independent rows without gaps that hdviz made itself, which need no checks."""
+        (n, p), k = values.shape, classes.max() + 1
+        return cls(values, classes, np.arange(n), *map(pd.RangeIndex, (k, n, p)))
 
     @classmethod
     def labelled(cls, data: Dataset) -> "Samples":
-        """The rows of a data set that have a class, with copies `joined`."""
+        """The rows of a data set that have a class."""
         known = data.labels.notna().to_numpy()
         if not known.any():
             raise InputError(
@@ -85,11 +98,58 @@ class Samples:
                 code="no_labels",
             )
         rows = slice(None) if known.all() else known  # a slice copies nothing
-        parts = (data.features, data.labels, data.subjects, data.batches)
-        return cls.of(*(None if part is None else part.iloc[rows] for part in parts)).joined()
+        parts = (data.features, data.labels, data.subjects, data.batches, data.covariates)
+        return cls.of(*(None if part is None else part.iloc[rows] for part in parts))
 
-    def joined(self) -> "Samples":
-        """The same samples, with copies and near-copies counted as one subject."""
+    def _in_batches(self, batches: Any) -> "Samples":
+        n = len(self.values)
+        codes, names = column_codes(batches, n, "batch", "batches", required=False)
+        if len(names) > n / 2:  # most samples are alone in theirs, so it is an order of running
+            name = str(getattr(batches, "name", None) or "batch")
+            order = pd.Series(np.where(codes < 0, np.nan, codes))
+            fields = covariate_table(self.covariates, n)
+            return replace(
+                self, covariates=fields if name in fields else fields.assign(**{name: order})
+            )
+        if (codes < 0).any():
+            codes, names = np.where(codes < 0, len(names), codes), pd.Index([*names, _NO_BATCH])
+        return replace(self, batches=codes, batch_names=names) if len(names) > 1 else self
+
+    def settled(self) -> "Samples":
+        """Without rows that were made from the others, and with copies counted as one subject."""
+        if self.copies is not None:
+            return self
+        if not (made := find_mixtures(self.values, self.classes)).any():
+            return self.with_copies_joined()
+        ids = self.ids.to_flat_index()[made]
+        text = (
+            f"{counted(len(ids), 'sample is', 'samples are')} left out ({named(ids, 3)}): each is "
+            "an exact mixture of others of its class, as oversampling or averaging makes them, and "
+            "would give away the class of those."
+        )
+        notes = (*self.notes, Note(text, code="mixtures"))
+        rest = replace(self.only(np.flatnonzero(~made)), mixtures=tuple(ids), notes=notes)
+        return rest.with_copies_joined()
+
+    def only(self, rows: Integers) -> "Samples":
+        """They must hold every class."""
+        values, batches, names = self.values[rows], None, self.batch_names[:0]
+        if self.batches is not None and np.ptp(self.batches[rows]):
+            used, batches = np.unique(self.batches[rows], return_inverse=True)
+            names = self.batch_names[used]
+        return replace(
+            self,
+            values=values,
+            classes=self.classes[rows],
+            subjects=np.unique(self.subjects[rows], return_inverse=True)[1],
+            ids=self.ids[rows],
+            missing=int(np.count_nonzero(np.isnan(values))),
+            batches=batches,
+            batch_names=names,
+            covariates=None if self.covariates is None else self.covariates.iloc[rows],
+        )
+
+    def with_copies_joined(self) -> "Samples":
         if self.copies is not None:
             return self
         exact, groups = find_copies(self.values, self.classes)
@@ -107,10 +167,7 @@ class Samples:
         if subjects.max() == self.subjects.max() and exact.max() + 1 == len(exact):
             return replace(self, copies=copies)
         note = _describe_copies(copies, self.classes[rows])
-        joined = replace(self, subjects=subjects, copies=copies, notes=(*self.notes, note))
-        if len(self.labels) > 1:
-            joined._require_two_of_each(" once copied rows count as one")
-        return joined
+        return replace(self, subjects=subjects, copies=copies, notes=(*self.notes, note))
 
     @property
     def sizes(self) -> Integers:
@@ -152,6 +209,20 @@ def class_table(classes: Integers, subjects: Integers) -> Integers:
     return table
 
 
+def dense(features: Any) -> Any:
+    """A sparse matrix in full, which is refused from its shape. Anything else as it is."""
+    if not hasattr(features, "tocsr"):
+        return features
+    if (size := int(np.prod(features.shape))) > MAX_VALUES:
+        raise InputError(
+            f"The sparse table has {size:,} cells, and the limit is {MAX_VALUES:,}, zeros "
+            "included. Give fewer samples or features.",
+            code="too_large",
+            argument="X",
+        )
+    return features.toarray()
+
+
 def numeric_table(features: Any) -> Floats:
     """Samples × features as floats: missing values pass, infinite ones do not."""
     return _read_table(features)[0]
@@ -159,7 +230,7 @@ def numeric_table(features: Any) -> Floats:
 
 def _read_table(features: Any) -> tuple[Floats, pd.Index, pd.Index, float]:
     """The values, the names of the rows and of the columns, and the range of the values."""
-    named_table = isinstance(features, pd.DataFrame)
+    named_table, features = isinstance(features, pd.DataFrame), dense(features)
     try:
         table = features.to_numpy(dtype=float, na_value=np.nan) if named_table else features
         values = np.ascontiguousarray(table, dtype=float)
@@ -211,26 +282,3 @@ def _describe_copies(copies: pd.DataFrame, classes: Integers) -> Note:
     if mixed := int((class_table(classes, copies["group"].to_numpy()).sum(axis=1) > 1).sum()):
         text += f" Their classes differ in {counted(mixed, 'group')}: check the labels."
     return Note(text, code="copies", argument="groups")
-
-
-def column_codes(
-    column: Any, n: int, what: str, argument: str, required: bool = True
-) -> tuple[Integers, pd.Index]:
-    """Positions in the sorted names, and those names. A gap is refused, or else −1."""
-    # A plain list would otherwise turn a missing label among strings into the text "nan".
-    entries = pd.Series(column).to_numpy() if isinstance(column, list) else np.asarray(column)
-    if entries.shape not in ((n,), (n, 1)):
-        given = counted(entries.size, what, "batches" if what == "batch" else "")
-        raise InputError(
-            f"There are {n:,} samples but {given}. Give one each.",
-            code="wrong_length",
-            argument=argument,
-        )
-    codes, names = pd.factorize(entries.ravel(), sort=True)
-    if not (absent := np.count_nonzero(codes < 0)) or not required:
-        return codes, pd.Index(names)
-    raise InputError(
-        f"The {what} is missing for {absent:,} of {n:,} samples. Fill it in or leave them out.",
-        code="missing_entries",
-        argument=argument,
-    )

@@ -13,6 +13,7 @@ from hdviz.arrays import Floats, Integers
 from hdviz.caching import cached_property
 from hdviz.errors import InputError
 from hdviz.model.scenario import MOST_POPULATIONS
+from hdviz.progress import finish
 from hdviz.rules.geometry import NEGLIGIBLE, Geometry, GramSplit, inner
 from hdviz.theory.joint import normal_confusion
 from hdviz.theory.moments import Moments
@@ -40,7 +41,7 @@ class EstimationSet:
         cls, samples: Samples, preprocessing: Preprocessing | None = None, seed: int = 0
     ) -> "EstimationSet":
         """Takes one sample of each subject. Selection is skipped: it would inflate Δ."""
-        steps = replace(preprocessing or Preprocessing(), select=None)
+        preprocessing = preprocessing or Preprocessing()
         rng = np.random.default_rng(seed)
         rows = _one_per_subject(samples, rng)
         sizes = np.bincount(samples.classes[rows], minlength=len(samples.labels))
@@ -51,7 +52,8 @@ class EstimationSet:
                 code="small_class",
             )
         rows = rows[thinned(samples.classes[rows], MOST_ESTIMATED_SAMPLES, rng)]
-        values = steps.learn(steps.checked_per_sample(samples.values[rows]))[1]
+        values = preprocessing.learn(finish(preprocessing.table_steps(samples.values[rows])))[1]
+        values -= values.mean(axis=0)
         unit = 2.0 ** int(np.frexp(max(values.max(), -values.min()))[1])  # so nothing is rounded
         values /= unit
         return cls(values, samples.classes[rows], samples.labels, sizes, unit)

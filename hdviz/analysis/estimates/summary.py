@@ -9,22 +9,16 @@ from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.estimates.quantities import EstimationSet, estimate
 from hdviz.analysis.estimates.spikes import SpikeVerdict, judge_spikes
 from hdviz.analysis.estimates.subsets import growth_steps
-from hdviz.analysis.learners.procedure import Procedure, procedure_of
-from hdviz.errors import require
+from hdviz.analysis.learners.procedure import own_procedure
 from hdviz.model.parts import Choice
 from hdviz.progress import finish
 
 OVER = Choice("What grows", {"features": "Features", "samples": "Samples"})
 
 
-def own_procedure(classifier: Any) -> Procedure:
-    remedy = "Give a hdviz.DistanceClassifier or a hdviz.AutoClassifier."
-    return require(procedure_of(classifier) or classifier, Procedure, "classifier", remedy)
-
-
 def estimation_set(X: Any, y: Any, groups: Any = None, classifier: Any = None) -> EstimationSet:
-    steps = None if classifier is None else own_procedure(classifier).preprocessing
-    return EstimationSet.of(Samples.of(X, y, groups).joined(), steps)
+    preprocessing = None if classifier is None else own_procedure(classifier).preprocessing
+    return EstimationSet.of(Samples.of(X, y, groups), preprocessing)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -117,4 +111,6 @@ def error_growth(
     26
     """
     over = OVER.read(over, "over")
-    return finish(growth_steps(estimation_set(X, y, groups, classifier), over))
+    return finish(
+        growth_steps(estimation_set(X, y, groups, classifier), over), "Adding to the data"
+    )

@@ -7,13 +7,13 @@ from scipy.special import fdtrc
 from hdviz.analysis.blocks import blocks
 from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.folds import Shuffler
-from hdviz.analysis.preprocessing.pipeline import Preprocessing
+from hdviz.analysis.preprocessing.summary import standardised
+from hdviz.analysis.separation import members_of, squares
 from hdviz.arrays import Floats, Integers
 from hdviz.progress import Steps
 from hdviz.rules.geometry import reciprocal
 
 _PERMUTATIONS = 100
-_STANDARDISE = Preprocessing(scale=True, max_missing=1)
 
 
 def difference_steps(table: Floats, samples: Samples, seed: int) -> Steps[pd.DataFrame]:
@@ -30,7 +30,7 @@ def difference_steps(table: Floats, samples: Samples, seed: int) -> Steps[pd.Dat
     shuffled = Shuffler(classes, subjects, subjects).draw(
         np.random.default_rng(seed), _PERMUTATIONS
     )
-    members = np.array([classes, *shuffled])[:, None] == np.arange(k)[:, None]
+    members = members_of(np.array([classes, *shuffled]))
     means, counts = np.empty((k, p)), np.empty(p)
     explained = np.empty((len(members), p), np.float32)
     real = np.empty(p)
@@ -76,12 +76,9 @@ def _shares(rows: Floats, members: Floats) -> tuple[Floats, Floats, Floats]:
     """The real class means in standard deviations, the counts of values, and for each labelling
     the share of a feature's variance that lies between classes. Missing values are left out.
     """
-    present, z = ~np.isnan(rows), _STANDARDISE.learn(rows)[1]
-    shape, flat = (*members.shape[:2], -1), members.reshape(-1, len(rows)).astype(float)
-    sizes = flat.sum(axis=1, keepdims=True) if present.all() else flat @ present
-    sums, counts = (flat @ z).reshape(shape), present.sum(axis=0)
-    means = sums * reciprocal(sizes).reshape(shape)
-    return means[0], counts, (means * sums).sum(axis=1) * reciprocal(counts)
+    present = ~np.isnan(rows)
+    found = squares(standardised(rows)[0], members, None if present.all() else present)
+    return found.means[0], present.sum(axis=0), found.share
 
 
 def _benjamini_hochberg(p_values: Floats) -> Floats:

@@ -6,18 +6,21 @@ import numpy as np
 import pandas as pd
 
 from hdviz.analysis.checks.samples import Samples
-from hdviz.analysis.folds import deal_folds, train_and_test
+from hdviz.analysis.folds import Folds, deal_folds
 from hdviz.analysis.inspection.differences import difference_steps
 from hdviz.analysis.inspection.influence import influence_steps
-from hdviz.analysis.learners.procedure import Procedure, own_procedure, with_copies_joined
-from hdviz.analysis.learners.trainer import Trainer
-from hdviz.analysis.preprocessing.pipeline import best
+from hdviz.analysis.learners.classifiers import own_learner
+from hdviz.analysis.learners.learner import OwnLearner
+from hdviz.analysis.learners.procedure import Procedure, own_procedure
+from hdviz.analysis.separation import best
 from hdviz.arrays import Floats, Integers
-from hdviz.errors import Argument, InputError, quoted
-from hdviz.progress import Steps, finish, part
+from hdviz.model.parts import Number
+from hdviz.model.seeds import read_seed
+from hdviz.progress import Stages, Steps, finish
 from hdviz.rules.catalog import RULES
 
 RESAMPLES = 20
+_RESAMPLES = Number("resamples", 0, 10**6, (0, 100), whole=True)
 _PARTS = 3  # a resample leaves out one of this many parts of the subjects
 
 
@@ -63,7 +66,8 @@ def rank_features(
     ['weight', 'effect', 'highest', 'lowest', 'p_value', 'fdr', 'stability']
     """
     return finish(
-        ranking_steps(Samples.of(X, y, groups), own_procedure(classifier), seed, resamples)
+        ranking_steps(Samples.of(X, y, groups), own_procedure(classifier), seed, resamples),
+        "Ranking",
     )
 
 
@@ -71,24 +75,19 @@ def ranking_steps(
     samples: Samples, procedure: Procedure, seed: int = 0, resamples: int = RESAMPLES
 ) -> Steps[pd.DataFrame]:
     """`rank_features`, in steps. Without resamples, `stability` is missing."""
-    for name, value in [("seed", seed), ("resamples", resamples)]:
-        if not isinstance(value, int | np.integer) or value < 0:
-            remedy = f" is {quoted(value)}. Give a whole number from 0 up."
-            raise InputError(Argument(name), remedy, code="out_of_range")
-    samples = with_copies_joined(samples)
-    trainer, p = procedure.trainer(samples), samples.values.shape[1]
+    seed, resamples = read_seed(seed), int(_RESAMPLES.read(resamples, "resamples"))
+    learner, p = own_learner(procedure, samples), samples.values.shape[1]
     subsets = _resamples(samples, procedure, seed, resamples)
-    share = 1 / (len(subsets) + 2)
-    weights = yield from part(_weights(trainer, np.arange(len(samples.classes))), 0, share)
+    stage = Stages(len(subsets) + 2)
+    weights = yield from stage(_weights(learner, np.arange(len(samples.classes))))
     counts = np.zeros(p)
-    for done, rows in enumerate(subsets, start=1):
-        again = yield from part(_weights(trainer, rows), done * share, share)
+    for rows in subsets:
+        again = yield from stage(_weights(learner, rows))
         leaders = best(again, among_the_best(p))
         counts[leaders] += again[leaders] > 0
-        yield (done + 1) * share
-    values = yield from trainer.table_steps()
-    del trainer  # its ranks are as large as what follows
-    table = yield from part(difference_steps(values, samples, seed), 1 - share, share)
+    values = yield from learner.table_steps()
+    del learner  # its ranks are as large as what follows
+    table = yield from stage(difference_steps(values, samples, seed))
     table.insert(0, "weight", weights)
     table["stability"] = counts / len(subsets) if subsets else np.nan
     table.index = samples.feature_names.to_flat_index().rename("feature")
@@ -96,16 +95,17 @@ def ranking_steps(
     return table.iloc[np.lexsort([-table.effect, table.p_value, -weights, weights == 0])]
 
 
-def _weights(trainer: Trainer, rows: Integers) -> Steps[Floats]:
-    trained = yield from part(trainer.fit_steps(trainer.samples.classes, rows), 0, 0.8)
-    return (yield from part(influence_steps(trained, trainer.samples.values.shape[1]), 0.8, 0.2))
+def _weights(learner: OwnLearner, rows: Integers) -> Steps[Floats]:
+    stage = Stages(2)
+    trained = yield from stage(learner.fit_steps(learner.samples.classes, rows))
+    return (yield from stage(influence_steps(trained, learner.samples.values.shape[1])))
 
 
 def _resamples(samples: Samples, procedure: Procedure, seed: int, count: int) -> list[Integers]:
     subsets = []
     for turn in range(-(-count // _PARTS)):
         folds = deal_folds(samples.classes, samples.subjects, _PARTS, seed * RESAMPLES + turn)
-        subsets += [train for train, _ in train_and_test(folds)]
+        subsets += [train for train, _ in Folds(folds)]
     rule, p = RULES.get(procedure.rule), procedure.preprocessing.width(samples.values.shape[1])
     return [
         rows

@@ -9,11 +9,10 @@ import numpy as np
 
 from hdviz.analysis.blocks import blocks
 from hdviz.analysis.learners.auto.choice import contrasts
+from hdviz.analysis.learners.learner import Trained
 from hdviz.analysis.learners.single import SingleRule
-from hdviz.analysis.learners.trainer import Trained
 from hdviz.arrays import Floats
 from hdviz.progress import Steps
-from hdviz.rules.catalog import RULES
 from hdviz.rules.geometry import Geometry, inner, reciprocal, squared_norms
 
 _MOST_DIRECTIONS = 1000
@@ -33,7 +32,7 @@ def influence_steps(trained: Trained, p: int) -> Steps[Floats]:
 
 def _terms(model: SingleRule) -> Steps[Floats]:
     """Slopes are measured by moving a point, so that a new rule needs no formula for them."""
-    rule, points = RULES[model.rule], model.points
+    rule, points = model.procedure.single, model.points
     means = points if rule.from_means else Geometry(model.classes, 0).class_means(points)
     centre = means.mean(axis=0)
     gaps = means - centre

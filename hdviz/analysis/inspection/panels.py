@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.learners.classifiers import own_learner
 from hdviz.analysis.learners.procedure import Procedure, own_procedure
-from hdviz.analysis.validation.result import CrossValidation
+from hdviz.analysis.validation.cross_validation import figure_steps
 from hdviz.errors import Argument, InputError, quoted
-from hdviz.progress import Steps, finish
+from hdviz.model.seeds import read_seed
+from hdviz.progress import Steps, each, finish
 
 COUNTS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
@@ -56,14 +58,15 @@ def panel_errors(
     >>> hdviz.panel_errors(model, data.features, data.labels, [1, 20]).features.tolist()
     [1, 20]
     """
-    return finish(panel_steps(Samples.of(X, y, groups), own_procedure(classifier), counts, seed))
+    steps = panel_steps(Samples.of(X, y, groups), own_procedure(classifier), counts, seed)
+    return finish(steps, "Trying fewer features")
 
 
 def panel_steps(
     samples: Samples, procedure: Procedure, counts: Iterable[int] | None = None, seed: int = 0
 ) -> Steps[pd.DataFrame]:
     """`panel_errors`, in steps."""
-    samples, p = samples.joined(), samples.values.shape[1]
+    seed, p = read_seed(seed), samples.values.shape[1]
     panels = {
         count: replace(procedure, preprocessing=replace(procedure.preprocessing, select=select))
         for count in _counts(counts, p)
@@ -71,13 +74,12 @@ def panel_steps(
     }
     # If no panel can run, the smallest says why.
     possible = [count for count, panel in panels.items() if not panel.obstacle(samples)]
-    rows = []
-    for done, count in enumerate(possible or [min(panels)]):
-        validation = CrossValidation(samples, panels[count], seed=seed)
-        for share in validation.steps():
-            yield (done + share) / len(possible)
-        result = validation.result()
-        rows.append((count, result.balanced_error, *result.balanced_interval))
+    possible = possible or [min(panels)]
+    learners = (own_learner(panels[count], samples) for count in possible)
+    results = yield from each(figure_steps(learner, seed, quick=True) for learner in learners)
+    rows = [
+        (n, r.balanced_error, *r.balanced_interval) for n, r in zip(possible, results, strict=True)
+    ]
     return pd.DataFrame(rows, columns=["features", "error", "low", "high"])
 
 

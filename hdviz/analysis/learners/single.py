@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from hdviz.analysis.blocks import blocks
 from hdviz.analysis.checks.samples import Samples
-from hdviz.analysis.folds import deal_folds, train_and_test
-from hdviz.analysis.learners.trainer import InnerScores, Trained, Trainer
-from hdviz.analysis.preprocessing.pipeline import Preprocessing, Transform
+from hdviz.analysis.folds import Folds, deal_folds
+from hdviz.analysis.learners.calibration import Calibration, calibrate
+from hdviz.analysis.learners.learner import Answers, InnerScores, OwnLearner, Trained
+from hdviz.analysis.learners.procedure import LARGEST_SYSTEM, Procedure
+from hdviz.analysis.preprocessing.pipeline import Transform
 from hdviz.arrays import Floats, Integers
 from hdviz.caching import cached_property
-from hdviz.errors import Note
 from hdviz.progress import Steps, finish
-from hdviz.rules.catalog import RULES
+from hdviz.rules.catalog import Rule
 from hdviz.rules.geometry import (
     Geometry,
     GramSplit,
@@ -26,51 +28,26 @@ from hdviz.rules.geometry import (
 from hdviz.rules.left_out import left_out_scores
 from hdviz.rules.split import Split
 
-# The largest matrix problem that is solved, once for each fold, in a few seconds.
-LARGEST_SYSTEM = 2000
-_QUERY_BATCH = 2000
+_QUERIES_AT_ONCE = 2000
 _CACHED_NUMBERS = 4_000_000
 _INNER_FOLDS = 5
 
 
-def rule_obstacle(key: str, samples: Samples, preprocessing: Preprocessing) -> Note | None:
-    """Why a rule cannot run on these samples; None if it can."""
-    rule, n, p = RULES[key], len(samples.values), preprocessing.width(samples.values.shape[1])
-    if rule.system_size(p, n) > LARGEST_SYSTEM:
-        fewer = rule.system_size(LARGEST_SYSTEM, n) <= LARGEST_SYSTEM
-        return Note(
-            f"“{rule.title}” would take too long on {n:,} samples of {p:,} features. "
-            f"Use at most {LARGEST_SYSTEM:,} samples{' or features' if fewer else ''}, or "
-            "choose the automatic rule or the bias-corrected distance.",
-            code="too_large",
-            argument="rule",
-        )
-    if not rule.defined(p, samples.sizes):
-        smallest = samples.sizes.argmin()
-        return Note(
-            f"“{rule.title}” is not defined for {p:,} features when class "
-            f"“{samples.labels[smallest]}” has {samples.sizes[smallest]:,} samples. "
-            "Select fewer features or choose another rule.",
-            code="undefined_rule",
-            argument="rule",
-        )
-    return None
-
-
-def _by_gram(rule: str, n: int, p: int) -> bool:
+def _by_gram(rule: Rule, n: int, p: int) -> bool:
     """Whether a Gram matrix both serves the rule and is a small form of an n × p table."""
-    return RULES[rule].from_gram and n <= min(p, LARGEST_SYSTEM)
+    return rule.from_gram and n <= min(p, LARGEST_SYSTEM)
 
 
 @dataclass(frozen=True, eq=False)
 class SingleRule:
     """A fitted rule. `points` are the class means if those suffice, or else the training rows."""
 
-    rule: str
+    procedure: Procedure
     transform: Transform
     classes: Integers
     points: Floats
     norms: Floats  # of the training rows, squared
+    subjects: Integers | None = None  # of the training rows, if some are repeated
 
     @property
     def columns(self) -> Integers | None:
@@ -78,47 +55,45 @@ class SingleRule:
         return None if isinstance(kept, slice) else kept
 
     def scores(self, table: Floats) -> Floats:
-        # The other rules solve their problem again for each batch.
-        small = RULES[self.rule].from_means
-        batches = (
+        # The other rules solve their problem again for each block.
+        small = self.procedure.from_means
+        parts = (
             blocks(len(table), table.shape[1], least=16)
             if small
-            else blocks(len(table), 1, _QUERY_BATCH)
+            else blocks(len(table), 1, _QUERIES_AT_ONCE)
         )
-        return np.vstack([self.scores_at(self.transform(table[rows])) for rows in batches])
+        return np.vstack([self.scores_at(self.transform(table[rows])) for rows in parts])
 
     def scores_at(self, queries: Floats) -> Floats:
         """For rows that have been through `transform`."""
-        return RULES[self.rule].scores(self._split(queries))
+        return self.procedure.single.scores(self._split(queries))
 
     def _split(self, queries: Floats) -> Geometry:
         points, classes = self.points, self.classes
-        if RULES[self.rule].from_means:
+        if self.procedure.from_means:
             return MeansSplit(points, self.norms, classes, queries)
-        if _by_gram(self.rule, *points.shape):
+        if _by_gram(self.procedure.single, *points.shape):
             cross = inner(queries, points)
             return GramSplit(self._gram, classes, cross, squared_norms(queries), points.shape[1])
-        return Split(points, classes, queries)
+        return Split(points, classes, queries, subjects=self.subjects)
 
     @cached_property
     def _gram(self) -> Floats:
         return inner(self.points, self.points)
 
 
-class SingleTrainer(Trainer):
+class RuleLearner(OwnLearner):
     """Each fold is split by the cheapest route that leaks nothing."""
 
-    def __init__(self, samples: Samples, preprocessing: Preprocessing, rule: str) -> None:
-        super().__init__(samples, preprocessing)
-        self._rule = RULES[rule]
-        self._learns = bool(samples.missing or preprocessing.scale or preprocessing.select)
-        self._by_gram = _by_gram(rule, *samples.values.shape) and not preprocessing.select
+    def __init__(self, procedure: Procedure, samples: Samples) -> None:
+        super().__init__(procedure, samples)
+        self._rule, select = procedure.single, self.preprocessing.select
+        self._learns = bool(select) or self.preprocessing.judges(samples)
+        self._by_gram = _by_gram(self._rule, *samples.values.shape) and not select
         self._grams: dict[bytes | None, tuple[Floats, int]] = {}
-        # Scaling and filling gaps do not look at the classes, so inner folds may share them.
-        self._inner_closed_form = self._rule.from_means and not (
-            preprocessing.select or samples.repeated
-        )
-        self.closed_form = self._inner_closed_form and not self._learns
+        # Scaling and filling gaps hardly look at the classes, so inner folds may share them.
+        self._inner_closed_form = self._rule.from_means and not (select or samples.repeated)
+        self.closed_form = self._inner_closed_form and not (self._learns or procedure.targets)
 
     def fit_steps(self, classes: Integers, train: Integers) -> Steps[Trained]:
         table = yield from self.table_steps()
@@ -128,7 +103,8 @@ class SingleTrainer(Trainer):
             return Trained((yield from self._from_means(table, own)), inner_scores)
         transform, rows = self.preprocessing.learn(table, own)
         points = Geometry(own, 0).class_means(rows) if self._rule.from_means else rows
-        model = SingleRule(self._rule.key, transform, own, points, squared_norms(rows))
+        subjects = self.samples.subjects[train] if self.samples.repeated else None
+        model = SingleRule(self.method, transform, own, points, squared_norms(rows), subjects)
         return Trained(model, inner_scores)
 
     def _from_means(self, table: Floats, classes: Integers) -> Steps[SingleRule]:
@@ -141,19 +117,33 @@ class SingleTrainer(Trainer):
             norms[block] = squared_norms(rows)
             yield block.stop / len(table)
         transform = Transform(slice(None), origin, sums.sum(axis=0) / len(table), np.ones(layout.p))
-        return SingleRule(self._rule.key, transform, classes, sums / layout.sizes[:, None], norms)
+        return SingleRule(self.method, transform, classes, sums / layout.sizes[:, None], norms)
 
-    def score_steps(
+    def _score_steps(
         self, classes: Integers, train: Integers, test: Integers
     ) -> Steps[tuple[Floats, InnerScores]]:
         yield from self.table_steps()
+        yield 0.0
         scores = self._rule.scores(self._split(classes, train, test))
         return scores, partial(self._inner_scores, classes, train)
 
-    def left_out(self, classes: Integers) -> Floats:
-        """Every sample's scores without it, at once. Only where there is a `closed_form`."""
+    def left_out(self, classes: Integers, in_full: bool = False) -> Answers:
         rows = np.arange(len(classes))
-        return left_out_scores(self._rule.scores, self._split(classes, rows, rows[:0]))
+        scores = left_out_scores(self._rule.scores, self._split(classes, rows, rows[:0]))
+        return self._answers(scores, rows, partial(self._inner_scores, classes, rows), in_full)
+
+    def _calibrations(
+        self, test: Integers, inner_scores: InnerScores
+    ) -> list[tuple[Any, Calibration]]:
+        """Inner folds would cost more than the answers, so a few calibrations serve them all."""
+        folds, calibrations = self._shared_calibrations
+        return [(folds[test] == fold, calibrations[fold]) for fold in np.unique(folds[test])]
+
+    @cached_property
+    def _shared_calibrations(self) -> tuple[Integers, list[Calibration]]:
+        classes = self.samples.classes
+        folds = deal_folds(classes, self.samples.subjects, _INNER_FOLDS)
+        return folds, [calibrate(*self._inner_scores(classes, train)) for train, _ in Folds(folds)]
 
     def _inner_scores(
         self, classes: Integers, train: Integers
@@ -166,7 +156,7 @@ class SingleTrainer(Trainer):
         scores = np.full((len(train), own.max() + 1), np.nan)
         p = self.preprocessing.width(self.samples.values.shape[1])
         final = self._spread(classes, train)
-        for fit, held in train_and_test(deal_folds(own, subjects, _INNER_FOLDS)):
+        for fit, held in Folds(deal_folds(own, subjects, _INNER_FOLDS)):
             sizes = np.bincount(own[fit], minlength=scores.shape[1])
             if sizes.all() and self._rule.defined(p, sizes):
                 found = self._rule.scores(self._split(classes, train[fit], train[held]))
@@ -181,23 +171,27 @@ class SingleTrainer(Trainer):
         return float(gaps.mean()) or 1.0
 
     def _split(self, classes: Integers, train: Integers, test: Integers) -> Geometry:
+        own = classes[train]
         if not self._by_gram:
             table = finish(self.table_steps())
-            if not self._learns:
-                return Split(table[train], classes[train], table[test])
-            transform, rows = self.preprocessing.learn(table[train], classes[train])
-            return Split(rows, classes[train], transform(table[test]))
-        fold = train.tobytes() if self._learns else None
-        found = self._grams.get(fold) or self._gram(train)
+            if self._rule.from_gram and not self._learns:
+                return Split(table[train], own, table[test])
+            transform, rows = self.preprocessing.learn(table[train], own)
+            subjects = self.samples.subjects[train] if self.samples.repeated else None
+            return Split(rows, own, transform(table[test]), subjects=subjects)
+        # The classes decide only which features have too many gaps.
+        fold = train.tobytes() + (own.tobytes() if self.samples.missing else b"")
+        key = fold if self._learns else None
+        found = self._grams.get(key) or self._gram(train, own)
         if len(self._grams) * found[0].size < _CACHED_NUMBERS:
-            self._grams[fold] = found
-        return GramSplit.take(found[0], classes[train], train, test, found[1])
+            self._grams[key] = found
+        return GramSplit.take(found[0], own, train, test, found[1])
 
-    def _gram(self, train: Integers) -> tuple[Floats, int]:
+    def _gram(self, train: Integers, own: Integers) -> tuple[Floats, int]:
         """Of every row, with the number of features behind it."""
         table = finish(self.table_steps())
         if self._learns:
-            rows = self.preprocessing.learn(table[train])[0](table)
+            rows = self.preprocessing.learn(table[train], own)[0](table)
         else:
             rows = table - central_point(table)
         return inner(rows, rows), rows.shape[1]

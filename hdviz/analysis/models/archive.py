@@ -11,7 +11,7 @@ import numpy as np
 
 from hdviz.errors import InputError, quoted
 
-FORMAT, VERSION = "hdviz model", 1
+FORMAT, VERSION = "hdviz model", 2
 _HEADER = "model.json"
 File = str | PathLike[str] | IO[bytes]
 
@@ -74,10 +74,10 @@ class Archive:
                 "save_model or from the Classify page.",
                 code="not_a_model",
             ) from error
-        if (version := self.header.get("version")) != VERSION:
+        if (version := self.header.get("version")) not in range(1, VERSION + 1):
             raise InputError(
-                f"This model has format version {quoted(version)}, and this hdviz reads version "
-                f"{VERSION}. Upgrade hdviz, or save the model again with this one.",
+                f"This model has format version {quoted(version)}, and this hdviz reads up to "
+                f"version {VERSION}. Upgrade hdviz, or save the model again with this one.",
                 code="model_version",
             )
 
@@ -88,8 +88,8 @@ class Archive:
         """Finite numbers in this shape, where None is any length."""
         return self._array(name, "f", shape)
 
-    def whole_numbers(self, name: str) -> Any:
-        return self._array(name, "i", (None,))
+    def whole_numbers(self, name: str, length: int | None = None) -> Any:
+        return self._array(name, "i", (length,))
 
     def positions(self, name: str, count: int) -> Any:
         """At least one whole number, all from 0 to `count` − 1."""

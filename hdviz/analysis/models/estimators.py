@@ -3,23 +3,24 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.model_selection import LeaveOneGroupOut, LeaveOneOut, cross_val_predict
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, has_fit_parameter
+from sklearn.utils.validation import check_array, check_is_fitted, check_X_y
 
-from hdviz.analysis.checks.samples import Samples, numeric_table
-from hdviz.analysis.folds import train_and_test
-from hdviz.analysis.learners.procedure import AUTO, Fitted, Procedure, procedure_of
+from hdviz.analysis.checks.columns import ids_of, in_order_of
+from hdviz.analysis.checks.samples import Samples, dense, numeric_table
+from hdviz.analysis.learners.procedure import AUTO, Procedure
 from hdviz.analysis.models.archive import File
+from hdviz.analysis.models.fitted import Fitted
 from hdviz.analysis.models.prediction import new_values, unlike_notes
 from hdviz.analysis.models.storage import read_model
-from hdviz.analysis.validation.scoring import Scorer
+from hdviz.analysis.preprocessing.steps import Keywords
 from hdviz.arrays import Flags, Floats
 from hdviz.data.matching import numeric_marks
 from hdviz.errors import InputError
@@ -52,7 +53,13 @@ def _warn_of(unlike: Flags, X: Any) -> None:
         warnings.warn(note, stacklevel=3)
 
 
-class _Classifier(ClassifierMixin, BaseEstimator):
+@dataclass(kw_only=True, eq=False, repr=False)
+class _Classifier(Keywords, ClassifierMixin, BaseEstimator):
+    threshold: float = 0.0
+    targets: tuple[float, float] | None = None
+    # So that a search or a pipeline around it passes the subjects on.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
+
     def procedure(self) -> Procedure:
         """The parameters, checked."""
         return Procedure.of(**{"rule": AUTO} | self.get_params())
@@ -60,7 +67,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """`groups` names each row's subject, where subjects were measured more than once."""
         framed = isinstance(X, pd.DataFrame)
-        values = numeric_table(X) if framed else X
+        values, y = numeric_table(X) if framed else dense(X), in_order_of(ids_of(X), y, "y")
         y = y.to_numpy() if isinstance(y, pd.Series) else y
         if not (_is_plain(values, 2, "f") and _is_plain(y, 1, "iubU") and len(y) > 1):
             with _as_input_error():
@@ -73,7 +80,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         # A mark that occurs in X has been put back on purpose, as by fillna(0).
         marks = X.attrs.get("missing", ()) if framed else ()
         marks = [mark for mark in marks if not np.isin(values, numeric_marks([mark])).any()]
-        self._adopt(Fitted(Samples.of(table, y, groups), procedure, marks), y.dtype)
+        self._adopt(Fitted(Samples.as_given(table, y, groups), procedure, marks), y.dtype)
         return self
 
     def _adopt(self, fitted: Fitted, label_type: Any = None) -> None:
@@ -133,15 +140,16 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         if not (isinstance(X, pd.DataFrame) or _is_plain(X, 2, "f")):
             with _as_input_error():
-                X = check_array(X, estimator=self, **_CHECKS)
+                X = check_array(dense(X), estimator=self, **_CHECKS)
         return new_values(self.fitted_, X)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
 
+@dataclass(eq=False, repr=False)
 class DistanceClassifier(_Classifier):
     """Yata and Aoshima's rule (3.1): the class with the smallest ‖x − mᵢ‖² − tr(Sᵢ)/nᵢ.
 
@@ -151,16 +159,20 @@ class DistanceClassifier(_Classifier):
     ----------
     rule : str
         Another rule than (3.1), such as "ridge", "fisher", "dwd" or "shrunken_centroids".
-    log : bool
-        Replace x by sign(x)·log₂(1 + |x|).
-    normalise : {None, "standard", "rank"}
-        Standardise or rank the values within each sample.
+    penalty : float, optional
+        For the rule "regularised": λ in S + λI, in units of tr(S)/p. By default 1.
+    log : {False, True, "proportions"}
+        Replace x by sign(x)·log₂(1 + |x|). "proportions" multiplies it by a million first.
+    normalise : {None, "total", "median", "standard", "rank"}
+        Scale each sample to a total of a million or a median of 1,000, before any log; or
+        standardise or rank its values.
     scale : bool
         Scale each feature to unit variance.
     select : int, optional
         Keep this many features, those with the largest F statistic.
     max_missing : float
-        Drop a feature that is missing in more than this share of the training samples.
+        Drop a feature that is missing in more than this share of the training samples, unless
+        one class has it in 70% of its own.
     threshold : float
         Of two classes, choose the first when w is below this, as in a plan's `threshold`. w is
         `decision_function` at threshold 0.
@@ -187,23 +199,11 @@ class DistanceClassifier(_Classifier):
     ['a' 'b']
     """
 
-    def __init__(
-        self,
-        rule: str = "corrected",
-        *,
-        log: bool = False,
-        normalise: str | None = None,
-        scale: bool = False,
-        select: int | None = None,
-        max_missing: float = 0.5,
-        threshold: float = 0.0,
-        targets: tuple[float, float] | None = None,
-    ) -> None:
-        self.rule = rule
-        self.log, self.normalise, self.scale, self.select = log, normalise, scale, select
-        self.max_missing, self.threshold, self.targets = max_missing, threshold, targets
+    rule: str = "corrected"
+    penalty: float | None = field(default=None, kw_only=True)
 
 
+@dataclass(eq=False, repr=False)
 class AutoClassifier(_Classifier):
     """An average of the distance rules that do best on the training data.
 
@@ -232,20 +232,6 @@ class AutoClassifier(_Classifier):
     >>> len(model.features_), model.predict_proba(data.features).shape
     (20, (63, 4))
     """
-
-    def __init__(
-        self,
-        *,
-        log: bool = False,
-        normalise: str | None = None,
-        scale: bool = False,
-        select: int | None = None,
-        max_missing: float = 0.5,
-        threshold: float = 0.0,
-        targets: tuple[float, float] | None = None,
-    ) -> None:
-        self.log, self.normalise, self.scale, self.select = log, normalise, scale, select
-        self.max_missing, self.threshold, self.targets = max_missing, threshold, targets
 
     @property
     def explanation_(self) -> str:
@@ -283,41 +269,3 @@ def load_model(source: File) -> DistanceClassifier | AutoClassifier:
     model = AutoClassifier(**arguments) if rule == AUTO else DistanceClassifier(rule, **arguments)
     model._adopt(fitted)
     return model
-
-
-def leave_one_out(classifier: Any, X: Any, y: Any, groups: Any = None) -> Any:
-    """Each sample's label as predicted without it.
-
-    Parameters
-    ----------
-    classifier : estimator
-        Any scikit-learn classifier will do; hdviz's own share work between the folds.
-    X, y : array or DataFrame, array
-        Samples × features, and each sample's class.
-    groups : array, optional
-        Each sample's subject. A whole subject is then left out at a time.
-
-    Returns
-    -------
-    ndarray
-
-    Examples
-    --------
-    >>> data = hdviz.load_example("khan")
-    >>> hdviz.leave_one_out(hdviz.DistanceClassifier(), data.features, data.labels).shape
-    (63,)
-    """
-    if (procedure := procedure_of(classifier)) is None:
-        if groups is None:
-            return cross_val_predict(classifier, X, y, cv=LeaveOneOut())
-        params = {"groups": groups} if has_fit_parameter(classifier, "groups") else None
-        folds = LeaveOneGroupOut().split(X, y, groups)
-        return cross_val_predict(classifier, X, y, cv=folds, params=params)
-    samples = Samples.of(X, y, groups)
-    scorer, classes = Scorer(samples, procedure), samples.classes
-    if scorer.closed_form:
-        return samples.labels.to_numpy()[decide(scorer.left_out(classes))]
-    predicted = np.empty_like(classes)
-    for train, test in train_and_test(samples.subjects):
-        predicted[test] = decide(scorer.scores(classes, train, test))
-    return samples.labels.to_numpy()[predicted]

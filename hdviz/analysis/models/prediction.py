@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from hdviz.analysis.checks.samples import numeric_table
-from hdviz.analysis.learners.procedure import Fitted
-from hdviz.analysis.validation.performance import leads
+from hdviz.analysis.learners.leads import leads
+from hdviz.analysis.models.fitted import Fitted
 from hdviz.arrays import Flags, Floats
 from hdviz.data.dataset import Dataset
 from hdviz.data.matching import match_columns, numeric_marks

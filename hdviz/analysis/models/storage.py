@@ -9,16 +9,16 @@ import pandas as pd
 
 from hdviz.analysis.learners.auto.average import Average, Term
 from hdviz.analysis.learners.auto.choice import Ensemble
-from hdviz.analysis.learners.auto.forms import FORM_NAMES, Form
+from hdviz.analysis.learners.auto.forms import FLOORED, FORM_NAMES, Form
 from hdviz.analysis.learners.calibration import Calibration
-from hdviz.analysis.learners.procedure import AUTO, Fitted, Procedure
-from hdviz.analysis.learners.single import LARGEST_SYSTEM, SingleRule
+from hdviz.analysis.learners.procedure import AUTO, LARGEST_SYSTEM, Procedure
+from hdviz.analysis.learners.single import SingleRule
 from hdviz.analysis.models.archive import Archive, File, damaged, write_archive
+from hdviz.analysis.models.fitted import Fitted
 from hdviz.analysis.models.likeness import Likeness
 from hdviz.analysis.models.prediction import fitted_of
 from hdviz.analysis.preprocessing.pipeline import Transform
 from hdviz.errors import InputError, quoted
-from hdviz.rules.catalog import RULES
 from hdviz.version import __version__
 
 SUFFIX = ".hdviz"
@@ -107,7 +107,9 @@ def read_model(source: File) -> Fitted:
         feature_names=pd.Index(features),
         missing=tuple(map(str, _names(archive, "missing", 0))),
         threshold=threshold,
-        model=_average(archive, p, k) if procedure.rule == AUTO else _single(archive, p, k),
+        model=_average(archive, p, k)
+        if procedure.rule == AUTO
+        else _single(archive, procedure, p, k),
         likeness=Likeness(
             columns,
             archive.numbers("likeness/means", len(columns)),
@@ -144,16 +146,20 @@ def _procedure(archive: Archive) -> Procedure:
         raise damaged("its rule or its settings are not readable") from error
 
 
+def _form_arrays(kind: str) -> list[str]:
+    return [field.name for field in fields(Form)[2:] if field.name != "fill" or kind == FLOORED]
+
+
 def _average(archive: Archive, p: int, k: int) -> Average:
     terms = []
     for kind in _names(archive, "forms", 1):
         if kind not in FORM_NAMES:
             raise damaged(f"there is no form {quoted(kind)}")
         q = len(columns := archive.positions(f"{kind}/columns", p))
-        steps = (archive.numbers(f"{kind}/{field.name}", q) for field in fields(Form)[2:])
+        learned = {name: archive.numbers(f"{kind}/{name}", q) for name in _form_arrays(kind)}
         coefficients = archive.numbers(f"{kind}/coefficients", q, k)
         curvature = archive.numbers(f"{kind}/curvature", k)
-        terms.append(Term(Form(kind, columns, *steps), coefficients, curvature))
+        terms.append(Term(Form(kind, columns, **learned), coefficients, curvature))
     names = tuple(map(str, _names(archive, "candidates", 1)))
     errors, weights = (archive.numbers(f"choice/{x}", len(names)) for x in ("errors", "weights"))
     return Average(
@@ -161,15 +167,16 @@ def _average(archive: Archive, p: int, k: int) -> Average:
     )
 
 
-def _single(archive: Archive, p: int, k: int) -> SingleRule:
-    rule = RULES[archive.header["rule"]]
+def _single(archive: Archive, procedure: Procedure, p: int, k: int) -> SingleRule:
+    rule = procedure.single
     kept = archive.positions("transform/kept", p) if "transform/kept" in archive else slice(None)
     q = p if isinstance(kept, slice) else len(kept)
-    steps = (archive.numbers(f"transform/{field.name}", q) for field in fields(Transform)[1:])
+    learned = (archive.numbers(f"transform/{field.name}", q) for field in fields(Transform)[1:])
     n = len(classes := archive.positions("rule/classes", k))
     sizes = np.bincount(classes, minlength=k)
     if sizes.min() < 2 or not rule.defined(q, sizes) or rule.system_size(q, n) > LARGEST_SYSTEM:
         raise damaged("its rule cannot have been trained on such samples")
     points = archive.numbers("rule/points", k if rule.from_means else n, q)
     norms = archive.numbers("rule/norms", n)
-    return SingleRule(rule.key, Transform(kept, *steps), classes, points, norms)
+    subjects = archive.whole_numbers("rule/subjects", n) if "rule/subjects" in archive else None
+    return SingleRule(procedure, Transform(kept, *learned), classes, points, norms, subjects)

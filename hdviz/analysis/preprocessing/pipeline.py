@@ -1,108 +1,23 @@
-"""Steps before a rule: those that look at one sample, and those learned from a training set."""
+"""Running the steps: those that look at one sample, and those learned from a training set."""
 
-from dataclasses import dataclass
-from numbers import Integral, Real
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
-from hdviz.analysis.checks.samples import require_variation
-from hdviz.analysis.preprocessing.ranks import ranks
+from hdviz.analysis.blocks import by_rows
+from hdviz.analysis.checks.samples import Samples, require_variation
+from hdviz.analysis.preprocessing.declaration import Option, PreprocessingStep
+from hdviz.analysis.preprocessing.steps import Keywords
+from hdviz.analysis.preprocessing.summary import FeatureSummary, summarise
+from hdviz.analysis.separation import best, members_of, squares
 from hdviz.arrays import Flags, Floats, Integers
-from hdviz.errors import Argument, InputError, quoted
-from hdviz.rules.geometry import Geometry, central_point, reciprocal, squared_norms
+from hdviz.caching import cached_property
+from hdviz.progress import Steps
 
-NORMALISATIONS = {
-    None: "left as measured",
-    "standard": "centred and scaled to unit variance",
-    "rank": "replaced by the ranks of its values",
+STEPS: dict[str, PreprocessingStep] = {
+    each.name: each.metadata["step"] for each in fields(Keywords)
 }
-
-
-@dataclass(frozen=True)
-class Preprocessing:
-    """In order: log, per-sample normalisation, missing values, feature scaling and selection."""
-
-    log: bool = False  # sign(x)·log₂(1 + |x|), which is defined for any value
-    normalise: str | None = None  # a key of NORMALISATIONS
-    scale: bool = False  # each feature to unit variance
-    select: int | None = None  # keep this many features, by the F statistic
-    max_missing: float = 0.5  # drop a feature that is missing in a larger share of the samples
-
-    def __post_init__(self) -> None:
-        count, share = self.select, self.max_missing
-        whole = isinstance(count, Integral) and count is not True
-        for name, valid, remedy in [
-            ("log", self.log in (True, False), "Give True or False."),
-            ("scale", self.scale in (True, False), "Give True or False."),
-            (
-                "normalise",
-                self.normalise in list(NORMALISATIONS),
-                f"Choose one of {list(NORMALISATIONS)}.",
-            ),
-            (
-                "select",
-                count is None or (whole and count >= 1),
-                "Give a number of features from 1 up, or None.",
-            ),
-            (
-                "max_missing",
-                isinstance(share, Real) and 0 <= share <= 1,
-                "Give a share from 0 to 1.",
-            ),
-        ]:
-            if not valid:
-                value = quoted(getattr(self, name))
-                raise InputError(Argument(name), f" is {value}. {remedy}", code="out_of_range")
-
-    def complete_enough(self, counts: Integers, n: int) -> Flags:
-        """Which features to keep, from their counts of values in n samples. Never none."""
-        return counts >= min((1 - self.max_missing) * n - 1e-9, counts.max())
-
-    def width(self, p: int) -> int:
-        """How many of p features reach the rule."""
-        return min(self.select or p, p)
-
-    def per_sample(self, values: Floats) -> Floats:
-        """The steps that learn nothing, and so may run before the folds are made."""
-        if self.normalise == "rank":  # a log would not change the ranks
-            return ranks(values)
-        if self.log:
-            values = np.sign(values) * np.log1p(np.abs(values)) / np.log(2)
-        if self.normalise == "standard" and len(values):
-            _, columns = Preprocessing(scale=True, max_missing=1).learn(values.T)
-            values = np.where(np.isnan(values), np.nan, columns.T)
-        return values
-
-    def checked_per_sample(self, values: Floats) -> Floats:
-        """`per_sample` for a whole study, which must still vary afterwards."""
-        return self.checked(self.per_sample(values))
-
-    def checked(self, table: Floats) -> Floats:
-        """A whole study after `per_sample`, if it still varies."""
-        if self.normalise:
-            require_variation(table, " once each sample is normalised")
-        return table
-
-    def learn(self, train: Floats, classes: Integers | None = None) -> tuple["Transform", Floats]:
-        """Fit the other steps to the output of `per_sample`, and apply them to it.
-
-        Only selection needs `classes`.
-        """
-        rows, origin, means, counts = _imputed(train)
-        weights, usable = (counts > 0).astype(float), self.complete_enough(counts, len(rows))
-        kept: Integers | slice = slice(None) if usable.all() else np.flatnonzero(usable)
-        if self.scale or self.select:
-            rows -= means
-            origin, means = origin + means, np.zeros_like(means)
-            scatter = squared_norms(rows.T)
-            if self.select and classes is not None:
-                kept = _most_separating(rows, scatter, classes, usable, self.select)
-            if self.scale:
-                weights = np.sqrt(counts * reciprocal(scatter))
-        rows = rows[:, kept]
-        if self.scale:
-            rows *= weights[kept]
-        return Transform(kept, origin[kept], means[kept], weights[kept]), rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,41 +38,92 @@ class Transform:
         return result
 
 
-def _imputed(train: Floats) -> tuple[Floats, Floats, Floats, Integers]:
-    """Rows from an origin, with gaps filled; that origin; column means; counts of values present.
+@dataclass(kw_only=True, unsafe_hash=True)
+class Preprocessing(Keywords):
+    """A value for each step, checked. Change one with `dataclasses.replace`."""
 
-    The origin is made of values that occur, so a constant feature is exactly 0 and ties stay exact.
-    """
-    origin = central_point(train)[0]
-    if np.isnan(origin).any():
-        origin = np.nan_to_num(np.where(np.isnan(origin), np.fmax.reduce(train), origin))
-    rows = train - origin
-    means, counts = rows.mean(axis=0), np.full(len(origin), len(rows))
-    if np.isnan(means).any():
-        absent = np.isnan(rows)
-        counts -= absent.sum(axis=0)
-        means = np.nansum(rows, axis=0) * reciprocal(counts)
-        np.copyto(rows, means, where=absent)
-    return rows, origin, means, counts
+    def __post_init__(self) -> None:
+        for name, step in STEPS.items():
+            if (value := getattr(self, name)) is not getattr(Keywords, name):
+                setattr(self, name, step.read(value, name))
 
+    @cached_property
+    def _in_use(self) -> list[tuple[PreprocessingStep, Any]]:
+        """Those that come `first`, and then the others as declared."""
+        given = [(step, getattr(self, name)) for name, step in STEPS.items()]
+        used = [(step, value) for step, value in given if value is not None and value is not False]
+        return sorted(used, key=lambda pair: not pair[0].option(pair[1]).first)
 
-def _most_separating(
-    centred: Floats, scatter: Floats, classes: Integers, usable: Flags, count: int
-) -> Integers:
-    """The share of variance that lies between classes orders features as F does."""
-    layout = Geometry(classes, centred.shape[1])
-    share = layout.sizes @ layout.class_means(centred) ** 2 * reciprocal(scatter)
-    # Rounded, so that features that tie do so in any unit.
-    return best(np.where(usable, share.round(12), -1), min(count, int(usable.sum())))
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in STEPS}
 
+    @property
+    def _options(self) -> list[Option]:
+        return [step.option(value) for step, value in self._in_use]
 
-def best(statistics: Floats, count: int) -> Integers:
-    """The positions of the `count` largest, in order of position. Ties go to the earlier."""
-    if count >= len(statistics):
-        return np.arange(len(statistics))
-    least = np.partition(statistics, -count)[-count]
-    found = (statistics >= least).nonzero()[0]
-    if len(found) > count:
-        tied = (statistics[found] == least).nonzero()[0]
-        found = np.delete(found, tied[count - len(found) :])
-    return found
+    @property
+    def whole_rows(self) -> bool:
+        """Whether a new sample needs every feature."""
+        return any(option.whole_rows for option in self._options)
+
+    def judges(self, samples: Samples) -> bool:
+        """Whether `judge` can change anything."""
+        learning = ((step.keeps or step.weighs) and not step.for_gaps for step, _ in self._in_use)
+        return bool(samples.missing or any(learning))
+
+    def width(self, p: int) -> int:
+        """How many of p features reach the rule."""
+        return min(self.select or p, p)
+
+    def sentences(self, samples: Samples) -> list[str]:
+        """For the methods of a paper."""
+        texts = (
+            step.sentence(value, samples) if step.sentence else step.option(value).sentence
+            for step, value in self._in_use
+        )
+        return list(filter(None, texts))
+
+    def per_sample(self, values: Floats) -> Floats:
+        """The steps that learn nothing, and so may run before the folds are made."""
+        for option in self._options:
+            if option.each_sample and len(values):
+                values = option.each_sample(values)
+        return values
+
+    def table_steps(self, values: Floats) -> Steps[Floats]:
+        """`per_sample` for a whole study, which must still vary afterwards."""
+        if any(option.each_sample for option in self._options):
+            values = yield from by_rows(self.per_sample, values)
+            require_variation(values, " once each sample is normalised")
+        return values
+
+    def judge(self, features: FeatureSummary) -> tuple[Flags, Floats]:
+        """Which features the steps that learn keep, before any selection, and their weights."""
+        weights = (features.present > 0).astype(float)
+        for step, value in self._in_use:
+            if step.keeps and (kept := features.kept & step.keeps(features, value)).any():
+                features = features._replace(kept=kept)
+            if step.weighs:
+                weights = weights * (factors := step.weighs(features, value))
+                features = features._replace(
+                    means=features.means * factors, spreads=features.spreads * factors
+                )
+        return features.kept, weights
+
+    def learn(self, train: Floats, classes: Integers | None = None) -> tuple[Transform, Floats]:
+        """Fit the other steps to the output of `per_sample`, and apply them to it.
+
+        Without `classes`, nothing is selected.
+        """
+        rows, origin, features = summarise(train, classes)
+        usable, weights = self.judge(features)
+        kept: Integers | slice = slice(None) if usable.all() else np.flatnonzero(usable)
+        if self.select and classes is not None:
+            # Rounded, so that features that tie do so in any unit.
+            shares = squares(rows, members_of(classes)).share.round(12)
+            kept = best(np.where(usable, shares, -1), min(self.select, int(usable.sum())))
+        rows = rows[:, kept]
+        transform = Transform(kept, origin[kept], rows.mean(axis=0), weights[kept])
+        if (transform.weights != 1).any():
+            rows *= transform.weights
+        return transform, rows

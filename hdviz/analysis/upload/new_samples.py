@@ -7,7 +7,7 @@ import pandas as pd
 
 from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.inspection.projection import Projection, projection_steps
-from hdviz.analysis.learners.procedure import Fitted
+from hdviz.analysis.models.fitted import Fitted
 from hdviz.analysis.models.prediction import Predictions, predict
 from hdviz.analysis.preprocessing.pipeline import Preprocessing
 from hdviz.analysis.upload.workbench import Memory, Workbench
@@ -104,9 +104,9 @@ class NewSamples:
             (model, threshold), lambda: Job.of("Classifying the new samples.", work, *models)
         )
 
-    def projection(self, training: Samples, steps: Preprocessing) -> Job[Projection]:
-        work = partial(projection_steps, training, steps, self.data.features)
-        return self._remembered(steps, lambda: Job("Placing the new samples.", work))
+    def projection(self, training: Samples, preprocessing: Preprocessing) -> Job[Projection]:
+        work = partial(projection_steps, training, preprocessing, self.data.features)
+        return self._remembered(preprocessing, lambda: Job("Placing the new samples.", work))
 
 
 def unlabelled_rows(workbench: Workbench) -> NewSamples | None:

@@ -17,10 +17,13 @@ from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.inspection.features import ranking_steps
 from hdviz.analysis.inspection.panels import panel_steps
 from hdviz.analysis.inspection.projection import Projection, projection_steps
-from hdviz.analysis.learners.procedure import TITLES, Fitted, Procedure
+from hdviz.analysis.learners.classifiers import own_learner
+from hdviz.analysis.learners.learner import Learner
+from hdviz.analysis.learners.procedure import TITLES, Procedure
+from hdviz.analysis.models.fitted import Fitted
 from hdviz.analysis.preprocessing.pipeline import Preprocessing
-from hdviz.analysis.validation.cross_validation import Assessment
-from hdviz.analysis.validation.result import CrossValidation, Validation
+from hdviz.analysis.validation.cross_validation import figure_steps, verdict_steps
+from hdviz.analysis.validation.result import Validation
 from hdviz.data.dataset import Dataset
 from hdviz.jobs import Job
 from hdviz.progress import Steps
@@ -48,17 +51,11 @@ class Memory:
             return self._known[key]
 
 
-def _one_draw(samples: Samples, procedure: Procedure, seed: int) -> Steps[Validation]:
-    work = CrossValidation(samples, procedure, seed=seed)
-    yield from work.steps()
-    return work.result()
-
-
 def _verdict(
-    work: Assessment, validation: Job[Validation], check: Job[DataCheck]
+    learner: Learner, figures: Job[Validation], check: Job[DataCheck]
 ) -> Steps[Validation]:
-    yield from validation.steps()
-    return (yield from work.verdict_steps((yield from check.steps())))
+    result = yield from figures.steps()
+    return (yield from verdict_steps(learner, result, (yield from check.steps())))
 
 
 class Evaluation:
@@ -80,13 +77,16 @@ class Evaluation:
         self.title = title = (
             "The paper's rule" if procedure.rule == PAPER else TITLES[procedure.rule]
         )
-        work = Assessment(samples, procedure, seed)
-        self.validation = Job(f"{title}: cross-validating.", work.validation_steps)
+        learner = own_learner(procedure, samples)
+        self.validation = Job(f"{title}: cross-validating.", partial(figure_steps, learner, seed))
         self.glance = self.validation
         if samples.values.size <= _WORTH_A_GLANCE:
-            self.glance = Job(self.validation.label, partial(_one_draw, samples, procedure, seed))
+            self.glance = Job(
+                self.validation.label,
+                partial(figure_steps, own_learner(procedure, samples), seed, quick=True),
+            )
         self.verdict = Job(
-            f"{title}: shuffling the labels.", partial(_verdict, work, self.validation, check)
+            f"{title}: shuffling the labels.", partial(_verdict, learner, self.validation, check)
         )
         self.model = Job(
             "Training on all samples.", partial(Fitted.steps, samples, procedure, marks)
@@ -129,8 +129,9 @@ class Workbench:
             for each in dict.fromkeys([procedure, paper])
         ]
 
-    def projection(self, steps: Preprocessing) -> Job[Projection]:
-        work = partial(projection_steps, self.samples, steps := replace(steps, select=None))
+    def projection(self, preprocessing: Preprocessing) -> Job[Projection]:
+        preprocessing = replace(preprocessing, select=None)
+        work = partial(projection_steps, self.samples, preprocessing)
         return self.remembered(
-            (Projection, steps), lambda: Job("Finding the main directions.", work)
+            (Projection, preprocessing), lambda: Job("Finding the main directions.", work)
         )

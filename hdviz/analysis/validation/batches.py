@@ -7,9 +7,9 @@ import pandas as pd
 
 from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.folds import deal_folds
-from hdviz.analysis.validation.held_out import split_steps
+from hdviz.analysis.learners.learner import Learner
+from hdviz.analysis.validation.held_out import held_out_steps
 from hdviz.analysis.validation.intervals import clearly_larger, error_interval
-from hdviz.analysis.validation.learners import Learner
 from hdviz.analysis.validation.performance import BALANCED_DEPENDENCE, Outcomes
 from hdviz.arrays import Integers
 from hdviz.errors import Note
@@ -89,7 +89,7 @@ def batch_steps(learner: Learner, ordinary: Outcomes, seed: int) -> Steps[BatchV
     samples = learner.samples
     classes, subjects, batches = samples.classes, samples.subjects, samples.batches
     assert batches is not None
-    answers = yield from split_steps(learner, classes, batch_splits(samples, seed))
+    answers = yield from held_out_steps(learner, batch_splits(samples, seed))
     tested, losses = answers.predicted >= 0, (answers.predicted != classes).astype(float)
     by_class = pd.Series(losses[tested]).groupby([batches[tested], classes[tested]]).mean()
     errors = {

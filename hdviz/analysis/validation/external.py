@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.checks.samples import column_codes
-from hdviz.analysis.learners.procedure import Fitted
+from hdviz.analysis.checks.columns import column_codes, ids_of, in_order_of
+from hdviz.analysis.learners.foreign import foreign_answers
+from hdviz.analysis.learners.learner import Answers
+from hdviz.analysis.models.fitted import Fitted
 from hdviz.analysis.models.prediction import predict
-from hdviz.analysis.validation.learners import Answers, foreign_answers
 from hdviz.analysis.validation.performance import Outcomes, Performance
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.errors import InputError, Note, quoted
@@ -109,6 +110,7 @@ def validate_external(model: Any, X: Any, y: Any, groups: Any = None) -> Externa
     >>> hdviz.validate_external(hdviz.DistanceClassifier().fit(X, y), new, y).balanced_error
     0.0
     """
+    y, groups = in_order_of(ids_of(X), y, "y"), in_order_of(ids_of(X), groups, "groups")
     fitted = model if isinstance(model, Fitted) else getattr(model, "fitted_", None)
     if isinstance(fitted, Fitted):
         new = predict(fitted, X)
@@ -127,7 +129,8 @@ def validate_external(model: Any, X: Any, y: Any, groups: Any = None) -> Externa
             code="not_fitted",
             argument="model",
         )
-    return _compare(foreign_answers(model, X), pd.Index(model.classes_), y, 0.0, groups, ())
+    labels = pd.Index(model.classes_)
+    return _compare(foreign_answers(model, X, labels), labels, y, 0.0, groups, ())
 
 
 def external_validation(

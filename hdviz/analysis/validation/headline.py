@@ -1,13 +1,9 @@
 """The sentence at the top of a result, which claims no more than the verdict allows."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from hdviz.analysis.validation.evidence import Evidence
 from hdviz.phrases import percent, span
-
-if TYPE_CHECKING:
-    from hdviz.analysis.validation.result import Validation
 
 # By the balanced error, and by the top of its interval, as shares of the error of guessing.
 _GRADES = ((0.1, 0.4, " very well"), (0.35, 0.7, " well"))
@@ -25,7 +21,7 @@ def p_text(p_value: float) -> str:
     return f"p = {p_value:.2g}"
 
 
-def headline(result: "Validation") -> str:
+def headline(result: Evidence) -> str:
     """Plain text, which may hold names from the data."""
     figures = (
         f"the balanced error is {percent(result.balanced_error, 1)} (95% interval "
@@ -42,7 +38,7 @@ def headline(result: "Validation") -> str:
     return " ".join(filter(None, sentences))
 
 
-def _finding(result: "Validation", figures: str, p_value: str) -> str:
+def _finding(result: Evidence, figures: str, p_value: str) -> str:
     if result.separates and any(note.code == "tight_groups" for note in result.notes):
         return (
             f"The classes separate only if the samples are independent: {figures}. But they fall "
@@ -64,7 +60,7 @@ def _finding(result: "Validation", figures: str, p_value: str) -> str:
     return f"{opening}, but a permutation test does not rule out chance ({p_value})."
 
 
-def _grade(result: "Validation") -> str:
+def _grade(result: Evidence) -> str:
     batches = result.batches
     if batches is not None and (batches.worse or np.isnan(batches.balanced_error)):
         return " in these batches"
@@ -73,7 +69,7 @@ def _grade(result: "Validation") -> str:
     return next(words, " only partly" if error > _SMALL_ERROR and low > _PARTLY else "")
 
 
-def _missed_class(result: "Validation") -> str:
+def _missed_class(result: Evidence) -> str:
     """A good mean can hide one class that is not recognised at all."""
     worst = result.classes.loc[result.classes["error"].idxmax()]
     if worst["error"] < 0.5:
@@ -81,7 +77,7 @@ def _missed_class(result: "Validation") -> str:
     return f" But {percent(worst['error'])} of “{worst['class']}” is misclassified."
 
 
-def _batches(result: "Validation") -> str:
+def _batches(result: Evidence) -> str:
     batches = result.batches
     if batches is None:
         return ""

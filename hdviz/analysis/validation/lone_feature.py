@@ -6,13 +6,17 @@ import numpy as np
 import pandas as pd
 
 from hdviz.analysis.checks.cells import centred, column_blocks
-from hdviz.analysis.validation.held_out import HeldOut
+from hdviz.analysis.learners.classifiers import learner_of
+from hdviz.analysis.learners.learner import Learner
+from hdviz.analysis.separation import members_of, squares
+from hdviz.analysis.validation.held_out import held_out_steps
 from hdviz.analysis.validation.intervals import clearly_larger
 from hdviz.analysis.validation.performance import Outcomes, class_errors
+from hdviz.analysis.validation.schemes import scheme_of
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError, Note
 from hdviz.phrases import named, percent
-from hdviz.progress import Steps, part
+from hdviz.progress import Stages, Steps
 from hdviz.rules.geometry import Geometry, reciprocal, squared_norms
 
 _AS_WELL = 0.03  # a feature alone may err this much more than the classifier
@@ -41,24 +45,25 @@ class LoneFeature:
 
 
 def lone_feature_steps(
-    held_out: HeldOut, outcomes: Outcomes, seed: int
+    learner: Learner, outcomes: Outcomes, seed: int
 ) -> Steps[LoneFeature | None]:
     """The feature that does as well alone, and without which the classifier does clearly worse."""
-    samples = held_out.learner.samples
+    samples, stage = learner.samples, Stages(5)
     values, classes, names = samples.values, samples.classes, samples.feature_names
     error, chance = outcomes.error(outcomes.losses)[0], 1 - 1 / len(samples.labels)
-    for column in (yield from part(_candidate_steps(values, classes), 0, 0.1)):
+    for column in (yield from stage(_candidate_steps(values, classes))):
         if _error_alone(values[:, column], classes) > error + _AS_WELL:
             continue
-        twins = yield from part(_twin_steps(values, column), 0.1, 0.1)
+        twins = yield from stage(_twin_steps(values, column))
         if len(twins) > _MOST_TWINS:
             continue
         # Flattened, not dropped, since a classifier may pick columns by name.
         rest = values.copy()
         rest[:, [column, *twins]] = 0
         try:
-            again = HeldOut(replace(samples, values=rest), held_out.learner.method, seed=seed)
-            answers = yield from part(again.steps(classes), 0.2, 0.8)
+            again = learner_of(learner.method, replace(samples, values=rest), seed)
+            folds = scheme_of(again, seed, once=True).draws[0]
+            answers = yield from stage(held_out_steps(again, folds))
             losses = (answers.predicted != classes).astype(float)
         except InputError:  # nothing is left to learn from
             losses = np.full(len(classes), chance)
@@ -71,14 +76,12 @@ def lone_feature_steps(
 
 def _candidate_steps(values: Floats, classes: Integers) -> Steps[list[int]]:
     """The feature whose class means differ most against its spread, and most as measured."""
-    layout = Geometry(classes, values.shape[1])
-    between, total = np.zeros((2, values.shape[1]))
+    members, (between, shares) = members_of(classes), np.zeros((2, values.shape[1]))
     for block in column_blocks(values):
-        offsets = centred(values[:, block])
-        between[block] = layout.sizes @ layout.class_means(offsets) ** 2
-        total[block] = squared_norms(offsets.T)
-        yield block.start / len(total)
-    return list(dict.fromkeys([int((between * reciprocal(total)).argmax()), int(between.argmax())]))
+        found = squares(centred(values[:, block]), members)
+        between[block], shares[block] = found.between, found.share
+        yield block.start / len(shares)
+    return list(dict.fromkeys([int(shares.argmax()), int(between.argmax())]))
 
 
 def _error_alone(feature: Floats, classes: Integers) -> float:

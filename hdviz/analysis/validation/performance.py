@@ -1,11 +1,12 @@
 """Errors, ROC curves and their intervals, from answers for samples that a rule has not seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 
 import numpy as np
 import pandas as pd
 
+from hdviz.analysis.learners.leads import leads
 from hdviz.analysis.validation.intervals import auc_correlation, auc_interval, error_interval
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.caching import cached_property
@@ -15,12 +16,6 @@ from hdviz.phrases import percent, span
 # In cross-validation each sample trains the others' rule, so their errors go together. These are
 # the shares by which that raises the variance at chance level; see benchmarks/claims.py.
 BALANCED_DEPENDENCE, CLASS_DEPENDENCE, AUC_DEPENDENCE = 0.65, 0.4, 0.95
-
-
-def leads(scores: Floats) -> Floats:
-    """Half the lead of each class over its best rival: ∓w of (1.2) for the paper's rule."""
-    best, second = np.moveaxis(np.sort(scores, axis=-1)[..., :2, None], -2, 0)
-    return (np.where(scores == best, second, best) - scores) / 2
 
 
 def class_errors(classes: Integers, predicted: Integers) -> Floats:
@@ -38,6 +33,8 @@ class Outcomes:
     predicted: Integers  # (draws, n)
     threshold: float = 0.0  # by which the scores of two classes were shifted
     cross_validated: bool = True
+    probabilities: Floats | None = None  # (draws, n, k)
+    intercepts: Floats | float = 0.0  # by which each sample's fit differs from the usual fit
 
     @cached_property
     def losses(self) -> Floats:
@@ -49,6 +46,11 @@ class Outcomes:
         """(draws, n, k), larger the more a sample is like a class. For two, the last is w."""
         shift = np.array([-1, 1]) * self.threshold if len(self.labels) == 2 else 0
         return leads(self.scores) + shift
+
+    @cached_property
+    def ranked(self) -> Floats:
+        """`leanings` as if every fit had the usual intercept, so that they compare across folds."""
+        return replace(self, scores=self.scores - self.intercepts).leanings
 
     def error(self, losses: Floats, of: int | None = None) -> tuple[float, float, float]:
         """The mean loss of one class, or the balanced one, with its 95% interval."""
@@ -124,7 +126,7 @@ class Performance:
         """For each curve, its positives and every sample's placement. Each draw is ranked alone."""
         groups = [(self.outcomes.classes == index, index) for index in self._positives]
         return [
-            (rows, np.array([_placements(w, rows) for w in self.outcomes.leanings[..., index]]))
+            (rows, np.array([_placements(w, rows) for w in self.outcomes.ranked[..., index]]))
             for rows, index in groups
         ]
 
@@ -164,7 +166,7 @@ class Performance:
         """class, threshold, sensitivity, specificity, from the highest threshold down."""
         curves = []
         for index in self._positives:
-            leanings, positive = self.outcomes.leanings[..., index], self.outcomes.classes == index
+            leanings, positive = self.outcomes.ranked[..., index], self.outcomes.classes == index
             cuts = np.append(np.inf, np.unique(leanings)[::-1])
             under = [
                 np.searchsorted(np.sort(group, axis=None), cuts) / group.size

@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.learners.classifiers import learner_of
 from hdviz.analysis.learners.procedure import Procedure
-from hdviz.analysis.validation.learners import Learner, method_of
 from hdviz.arrays import Integers
 from hdviz.errors import Argument, InputError
 from hdviz.experiments.planning.extrapolation import (
@@ -24,9 +24,9 @@ from hdviz.progress import Steps, finish
 
 
 def curve_steps(samples: Samples, classifier: Any, seed: int) -> Steps[LikelyCurves]:
-    method = method_of(classifier)
     yield 0.0
-    learner = Learner(samples.joined(), method)
+    learner = learner_of(classifier, samples, read_seed(seed))
+    method = learner.method
     observed = yield from Subsampler(learner, read_seed(seed)).steps()
     means_only = (
         isinstance(method, Procedure) and method.from_means and not method.preprocessing.select

@@ -7,9 +7,8 @@ from numpy.typing import ArrayLike
 
 from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.estimates.quantities import EstimationSet
-from hdviz.analysis.estimates.summary import own_procedure
-from hdviz.analysis.learners.procedure import AUTO, Procedure
-from hdviz.analysis.validation.cross_validation import Assessment
+from hdviz.analysis.learners.procedure import AUTO, Procedure, own_procedure
+from hdviz.analysis.validation.cross_validation import validation_steps
 from hdviz.experiments.planning.formula import FormulaPilot
 from hdviz.experiments.planning.goal import Goal
 from hdviz.experiments.planning.learning import curve_steps
@@ -75,13 +74,13 @@ def plan_from_pilot(
     >>> hdviz.plan_from_pilot(noise, [0, 1] * 10, targets=0.2, classifier=rule).verdict
     'no_signal'
     """
-    samples = Samples.of(X, y, groups, batches).joined()
+    samples = Samples.of(X, y, groups, batches)
     by_formula = METHOD.read(method, "method") == "formula"
     goal = Goal.read(len(samples.labels), targets, costs, move_threshold and by_formula)
     if by_formula:
         procedure = papers_rule(own_procedure(classifier))
         pilot = FormulaPilot.of(EstimationSet.of(samples, procedure.preprocessing))
-        return pilot.plan(Assessment(samples, procedure, seed).result(), goal)
+        return pilot.plan(finish(validation_steps(procedure, samples, seed)), goal)
     curves = finish(curve_steps(samples, classifier, seed))
-    validation = Assessment(samples, classifier, seed).result()
+    validation = finish(validation_steps(classifier, samples, seed))
     return plan_from_curves(curves, validation, replace(goal, balanced=bool(balanced)))

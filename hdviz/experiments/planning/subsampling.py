@@ -7,9 +7,10 @@ from statistics import fmean
 import numpy as np
 
 from hdviz.analysis.checks.samples import class_table
-from hdviz.analysis.folds import deal_folds, train_and_test
+from hdviz.analysis.folds import Folds, deal_folds
+from hdviz.analysis.learners.learner import Learner
 from hdviz.analysis.validation.batches import batch_splits
-from hdviz.analysis.validation.learners import Learner
+from hdviz.analysis.validation.held_out import held_out_steps
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
 from hdviz.progress import Steps, part
@@ -52,7 +53,7 @@ class Subsampler:
             return
         repeats = range(min(MOST_REPEATS, -(-HELD_OUT // len(self._table))))
         deals = (deal_folds(samples.classes, samples.subjects, FOLDS, seed + r) for r in repeats)
-        self._splits = [split for folds in deals for split in train_and_test(folds)]
+        self._splits = [split for folds in deals for split in Folds(folds)]
 
     def _counts(self, rows: Integers) -> Integers:
         return self._table[np.unique(self._samples.subjects[rows])].sum(axis=0)
@@ -86,9 +87,9 @@ class Subsampler:
         classes, share = self._samples.classes, 1 / len(self._splits)
         wrong, tried, trained = np.zeros(len(classes)), np.zeros(len(classes)), list[float]()
         for train, test in self._trials(most):
-            steps = self._learner.answer_steps(classes, train, test)
+            steps = held_out_steps(self._learner, [(train, test)])
             answers = yield from part(steps, len(trained) * share, share)
-            wrong[test] += answers.predicted != classes[test]
+            wrong[test] += answers.predicted[test] != classes[test]
             tried[test] += 1
             trained.append(effective_size(self._counts(train)))
         seen = tried > 0

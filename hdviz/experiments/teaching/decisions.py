@@ -7,7 +7,7 @@ import numpy as np
 
 from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.estimates.quantities import EstimationSet, estimated_moments, geometry_of
-from hdviz.analysis.validation.result import margins
+from hdviz.analysis.learners.leads import margins
 from hdviz.arrays import Floats
 from hdviz.data.examples import load_example
 from hdviz.experiments.normality import draw_statistic

@@ -120,14 +120,14 @@ def new_batch_exhibits(analysis: Analysis) -> dict[str, Exhibit]:
 def new_map_exhibits(analysis: Analysis, new: NewSamples) -> dict[str, Exhibit]:
     if len(new.absent) and not new.allow_absent:
         return {}
-    labels, steps = analysis.samples.labels, analysis.procedure.preprocessing
+    labels, preprocessing = analysis.samples.labels, analysis.procedure.preprocessing
     return {
         "new-map": Exhibit(
             "Among the training samples",
             "New samples are hollow, in the colour of their predicted class, or grey without one. "
             "If they lie apart from all the others, they may come from another batch or scale.",
             lambda forecast, plane: map_chart(plane, labels, forecast.table["predicted"]),
-            [forecast_for(analysis, new), new.projection(analysis.samples, steps)],
+            [forecast_for(analysis, new), new.projection(analysis.samples, preprocessing)],
             380,
             optional=True,
         )

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from hdviz.analysis.learners.procedure import Fitted
+from hdviz.analysis.models.fitted import Fitted
 from hdviz.analysis.upload.analysis import Analysis
 from hdviz.analysis.upload.workbench import PAPER, Evaluation
 from hdviz.analysis.validation.performance import Performance

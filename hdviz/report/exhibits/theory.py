@@ -10,11 +10,13 @@ from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.estimates.quantities import Estimates, EstimationSet, estimate
 from hdviz.analysis.estimates.spikes import judge_spikes
 from hdviz.analysis.estimates.subsets import growth_steps
+from hdviz.analysis.learners.classifiers import own_learner
 from hdviz.analysis.learners.procedure import Procedure
 from hdviz.analysis.preprocessing.pipeline import Preprocessing
 from hdviz.analysis.upload.analysis import Analysis
 from hdviz.analysis.upload.workbench import PAPER
-from hdviz.analysis.validation.result import Validation, validate
+from hdviz.analysis.validation.cross_validation import figure_steps
+from hdviz.analysis.validation.result import Validation
 from hdviz.charts import estimates, results
 from hdviz.experiments.fitting import fit_scenario, fit_steps, misfit
 from hdviz.jobs import Job
@@ -46,12 +48,14 @@ def _fit(study: Job[EstimationSet], observed: Job[pd.DataFrame]) -> Steps[pd.Dat
 class Survey:
     """What the data say about the theory. No feature is selected."""
 
-    def __init__(self, samples: Samples, steps: Preprocessing) -> None:
-        self.study = Job.of("Preparing the samples.", partial(EstimationSet.of, samples, steps))
+    def __init__(self, samples: Samples, preprocessing: Preprocessing) -> None:
+        self.study = Job.of(
+            "Preparing the samples.", partial(EstimationSet.of, samples, preprocessing)
+        )
         self.estimates = Job.of("Estimating.", estimate, self.study)
         self.spikes = Job.of("Looking for spikes.", judge_spikes, self.study)
-        paper = Procedure(PAPER, steps)
-        self.validation = Job.of("Cross-validating.", partial(validate, samples, paper))
+        paper = own_learner(Procedure(PAPER, preprocessing), samples)
+        self.validation = Job("Cross-validating.", partial(figure_steps, paper, quick=True))
         self.by_features, self.by_samples = (
             Job("Trying parts of the data.", partial(_growth, self.study, over))
             for over in ("features", "samples")
@@ -61,8 +65,10 @@ class Survey:
 
 
 def survey_of(analysis: Analysis) -> Survey:
-    steps = replace(analysis.procedure.preprocessing, select=None)
-    return analysis.workbench.remembered((Survey, steps), lambda: Survey(analysis.samples, steps))
+    preprocessing = replace(analysis.procedure.preprocessing, select=None)
+    return analysis.workbench.remembered(
+        (Survey, preprocessing), lambda: Survey(analysis.samples, preprocessing)
+    )
 
 
 def class_estimates(estimates: Estimates, result: Validation) -> pd.DataFrame:

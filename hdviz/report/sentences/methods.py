@@ -3,11 +3,13 @@
 import numpy as np
 
 from hdviz.analysis.checks.samples import Samples
-from hdviz.analysis.learners.procedure import Procedure
-from hdviz.analysis.preprocessing.pipeline import NORMALISATIONS, Preprocessing
+from hdviz.analysis.learners.auto.candidates import INNER_FOLDS
+from hdviz.analysis.learners.auto.choice import STANDARD_ERRORS
+from hdviz.analysis.learners.foreign import Foreign
+from hdviz.analysis.learners.procedure import AUTO, TITLES, Procedure
+from hdviz.analysis.learners.thresholds import describe_threshold
 from hdviz.analysis.validation.external import ExternalValidation
 from hdviz.analysis.validation.headline import p_text
-from hdviz.analysis.validation.learners import Foreign
 from hdviz.analysis.validation.performance import Performance
 from hdviz.analysis.validation.result import Validation
 from hdviz.phrases import counted, listed, named, percent, span
@@ -22,7 +24,7 @@ def methods_paragraph(
 ) -> str:
     """Works are cited by author and year; `references` gives them in full."""
     sentences = [
-        *_data(samples.joined()),
+        *_data(samples),
         *_classifier(validation.procedure, samples),
         f"Errors were estimated by {validation.scheme} (seed {validation.seed}); every step that "
         "learns from data was repeated on the training part of each fold.",
@@ -30,7 +32,7 @@ def methods_paragraph(
         f"Intervals for errors are score intervals {citations.WILSON.in_brackets}, and that for "
         f"the AUC follows {citations.AUC_SHAPE.in_prose} and {citations.AUC_VARIANCE.in_prose}; "
         "in cross-validation they were widened for the dependence between held-out results"
-        f"{', and allow for repeated measurements' if samples.joined().repeated else ''}.",
+        f"{', and allow for repeated measurements' if samples.repeated else ''}.",
         *_test(validation),
         *_batches(validation),
     ]
@@ -45,7 +47,7 @@ def methods_paragraph(
             *_figures(external),
             *external.notes,
         ]
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
 
 
 def references(validation: Validation) -> list[str]:
@@ -76,7 +78,13 @@ def _data(samples: Samples) -> list[str]:
 def _classifier(procedure: Procedure | Foreign, samples: Samples) -> list[str]:
     if isinstance(procedure, Foreign):
         return [f"Samples were classified by {procedure!r}."]
-    sentences = [*_preprocessing(procedure.preprocessing, samples), procedure.description]
+    sentences = [
+        *procedure.preprocessing.sentences(samples),
+        _describe_auto(procedure.preprocessing.select)
+        if procedure.rule == AUTO
+        else f"The classifier was the rule “{TITLES[procedure.rule]}”.",
+        describe_threshold(procedure.threshold, procedure.targets),
+    ]
     if procedure.rule in RULES and procedure.rule != "corrected":
         sentences.append(RULES[procedure.rule].summary)
     if sources := _sources(procedure):
@@ -91,23 +99,19 @@ def _sources(procedure: Procedure | Foreign) -> list[Citation]:
     return list(dict.fromkeys([*citations.RULE_SOURCES.get(procedure.rule, ()), *adjusted]))
 
 
-def _preprocessing(steps: Preprocessing, samples: Samples) -> list[str]:
-    p, missing = samples.values.shape[1], samples.missing
-    sentences = [
-        (steps.log, "Each value x was replaced by sign(x)·log2(1 + |x|)."),
-        (steps.normalise, f"Each sample was {NORMALISATIONS[steps.normalise]}."),
-        (
-            missing and steps.max_missing < 1,
-            f"Any feature missing in over {steps.max_missing:.0%} of a training set was dropped.",
-        ),
-        (missing, f"Missing values ({missing:,}) were replaced by the feature's training mean."),
-        (steps.scale, "Each feature was scaled to unit variance."),
-        (
-            steps.width(p) < p,
-            f"Features were ranked by the F statistic and the top {steps.width(p):,} kept.",
-        ),
-    ]
-    return [sentence for applies, sentence in sentences if applies]
+def _describe_auto(select: int | None) -> str:
+    """The method, for a paper."""
+    ranked = "" if select else ", and to ranks within each sample"
+    return (
+        "The classifier was a weighted average of candidate rules: the bias-corrected distance "
+        "rule, the geometric rule, and the bias-corrected rule in two ridge-regularised "
+        "Mahalanobis metrics, applied to the values as given, to scaled values compressed by an "
+        f"inverse hyperbolic sine{ranked}, with the features weighted equally or chosen and "
+        "weighted by a moderated F statistic. Each candidate was judged by its balanced error in "
+        f"an inner {INNER_FOLDS}-fold cross-validation that repeated the choice of features. One "
+        "that was t paired standard errors behind the best had the weight exp(−t²), or none past "
+        f"t = {STANDARD_ERRORS:g}, tripled if it chose no features."
+    )
 
 
 def _figures(result: Performance) -> list[str]:

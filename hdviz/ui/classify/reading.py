@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from hdviz.analysis.learners.procedure import Fitted
+from hdviz.analysis.models.fitted import Fitted
 from hdviz.analysis.upload.new_samples import NewSamples
 from hdviz.analysis.upload.workbench import Workbench
 from hdviz.data.examples import EXAMPLES

@@ -2,23 +2,25 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import streamlit as st
 
-from hdviz.analysis.learners.procedure import TITLES, Fitted, Procedure
-from hdviz.analysis.preprocessing.pipeline import Preprocessing
+from hdviz.analysis.learners.procedure import TITLES, Procedure
+from hdviz.analysis.models.fitted import Fitted
+from hdviz.analysis.preprocessing.declaration import PreprocessingStep
+from hdviz.analysis.preprocessing.pipeline import STEPS, Preprocessing
 from hdviz.analysis.upload.analysis import Analysis
 from hdviz.analysis.upload.workbench import Workbench
 from hdviz.data.examples import EXAMPLES
-from hdviz.data.limits import MAX_LINES
 from hdviz.errors import InputError
-from hdviz.model.parts import Number
+from hdviz.model.parts import Choice, Number
 from hdviz.ui.classify.positive import default_positive
 from hdviz.ui.classify.reading import Reading, SavedModel, example_new_samples, example_reading
 from hdviz.ui.classify.shelf import Shelf
 from hdviz.ui.explore.settings import SEED
 from hdviz.ui.runtime.memory import give_back_soon
-from hdviz.ui.state import linked_choice, linked_flag, linked_number
+from hdviz.ui.state import Linked, linked_choice, linked_flag, read_number
 
 TABS = {
     "result": "Result",
@@ -28,36 +30,35 @@ TABS = {
     "theory": "Theory",
     "report": "Report",
 }
-NORMALISING = {"none": "None", "standard": "Mean 0, variance 1", "rank": "Ranks"}
-FEATURES_KEPT = Number(
-    "Features to keep",
-    0,
-    MAX_LINES,
-    (0, 1000),
-    10,
-    "0 keeps them all. Those with the largest F statistic are chosen afresh in each fold.",
-    whole=True,
-)
-MISSING_SHARE = Number(
-    "Leave out features that are missing in more than",
-    0,
-    1,
-    (0, 1),
-    0.05,
-    "100% keeps them all.",
-    percent=True,
-)
+
+
+def step_number(name: str, number: Number) -> Number:
+    """On the page, 0 stands for a step that is off."""
+    off = getattr(Preprocessing, name) is None
+    return replace(number, low=0 if off else number.low, help=STEPS[name].help)
+
+
+def _linked_step(name: str, step: PreprocessingStep) -> Linked[Any]:
+    default = getattr(Preprocessing, name)
+    if isinstance(step.control, Number):
+        number = step_number(name, step.control)
+        zero = None if default is None else 0
+        return Linked(step.link, default, lambda text: read_number(text, number) or zero)
+
+    def write(value: object) -> str:
+        return str(int(value) if isinstance(value, bool) else value).lower()
+
+    values = {write(value): value for value in step.control}
+    choice = Choice(name, dict.fromkeys(values, ""))
+    return Linked(step.link, default, lambda text: values[choice.read(text, "It")], write)
+
 
 EXAMPLE = linked_choice("example", EXAMPLES)
 TAB = linked_choice("tab", TABS)
 RULE = linked_choice("rule", TITLES)
-LOG = linked_flag("log2")
-NORMALISE = linked_choice("normalise", NORMALISING)
-SCALE = linked_flag("scaled")
-MAX_MISSING = linked_number("max_missing", Preprocessing().max_missing, MISSING_SHARE)
+PREPROCESSING = {name: _linked_step(name, step) for name, step in STEPS.items()}
 # Says only that the example was not what the page showed, so that a reload can say so too.
 OWN_DATA = linked_flag("own")
-SELECT = linked_number("select", 0, FEATURES_KEPT)
 
 
 @dataclass
@@ -93,11 +94,7 @@ def visitor() -> Visitor:
 
 
 def current_procedure() -> Procedure:
-    normalise = None if NORMALISE.get() == "none" else NORMALISE.get()
-    steps = Preprocessing(
-        LOG.get(), normalise, SCALE.get(), SELECT.get() or None, MAX_MISSING.get()
-    )
-    return Procedure(RULE.get(), steps)
+    return Procedure.of(RULE.get(), **{name: each.get() for name, each in PREPROCESSING.items()})
 
 
 def current_reading() -> Reading:

@@ -1,11 +1,17 @@
 """The choice of data, rule and preprocessing."""
 
+from typing import Any
+
 import streamlit as st
 
 from hdviz.analysis.learners.procedure import TITLES
+from hdviz.analysis.preprocessing.declaration import PreprocessingStep
+from hdviz.analysis.preprocessing.pipeline import STEPS
 from hdviz.data.examples import EXAMPLES
+from hdviz.model.parts import Number
 from hdviz.ui.classify import session
 from hdviz.ui.classify.reading import Reading
+from hdviz.ui.state import Linked
 from hdviz.ui.text import as_text
 from hdviz.ui.widgets import choose, control, number_control
 
@@ -49,16 +55,41 @@ def _data_choice(reading: Reading) -> None:
 
 def _preprocessing() -> None:
     st.subheader("Preprocessing", anchor=False)
-    log, normalise, scale, select = session.LOG, session.NORMALISE, session.SCALE, session.SELECT
-    hint = "x becomes sign(x)·log₂(1 + |x|). It suits counts and intensities."
-    control(st.toggle, "Log transform", "classify-log", log.get(), log.set, help=hint)
-    hint = "Gives every feature a variance of 1, so that large ones do not dominate."
-    control(st.toggle, "Scale each feature", "classify-scale", scale.get(), scale.set, help=hint)
-    options = session.NORMALISING
-    choose("Normalise each sample", "classify-normalise", options, normalise.get(), normalise.set)
-    label = "Features to keep (0 for all)"
-    number_control(session.FEATURES_KEPT, "classify-select", select.get(), select.set, True, label)
+    step_controls(for_gaps=False)
     st.caption(
         "Whatever learns from the data, including filling in missing values, is repeated in each "
         "fold. Trying many settings and reporting the best flatters it."
     )
+
+
+def step_controls(for_gaps: bool) -> None:
+    """A control for each preprocessing step, from what it declares."""
+    for name, step in STEPS.items():
+        if step.for_gaps == for_gaps:
+            _step_control(name, step, session.PREPROCESSING[name])
+
+
+def _step_control(name: str, step: PreprocessingStep, linked: Linked[Any]) -> None:
+    key, hint = f"classify-{name}", step.help or None
+    if isinstance(step.control, Number):
+        number = session.step_number(name, step.control)
+        number_control(
+            number,
+            key,
+            linked.get() or 0,
+            lambda value: linked.set(linked.read(str(value))),
+            number.whole,
+            step.label,
+        )
+    elif list(step.control) == [False, True]:
+        control(st.toggle, step.label, key, linked.get(), linked.set, help=hint)
+    else:
+        titles = {linked.write(value): option.title for value, option in step.control.items()}
+        choose(
+            step.label,
+            key,
+            titles,
+            linked.write(linked.get()),
+            lambda text: linked.set(linked.read(text)),
+            help=hint,
+        )

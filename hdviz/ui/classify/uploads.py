@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from hdviz.analysis.learners.procedure import Fitted
+from hdviz.analysis.models.fitted import Fitted
 from hdviz.analysis.models.storage import SUFFIX, read_model
 from hdviz.analysis.upload.workbench import Workbench
 from hdviz.data.limits import MAX_BYTES

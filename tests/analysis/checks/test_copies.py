@@ -22,12 +22,12 @@ def test_copies_and_replicates_become_one_subject(noise, gain, kind, draw):
     rows = np.array([0, 0, 1, 2, 3, 4, 5])
     again = gain * X[rows] + noise * np.random.default_rng(1).normal(size=(7, 400))
     X, y = np.vstack([X, again]), np.append(y, y[rows])
-    samples = Samples.of(X, y).joined()
+    samples = Samples.of(X, y)
     assert samples.subjects.tolist() == [*range(32), *rows]
     assert kind in set(samples.copies["kind"]) and len(samples.copies) == 13
     assert [note.code for note in samples.notes] == ["copies"]
-    assert samples.joined() is samples
-    known = Samples.of(X, y, samples.subjects).joined()
+    assert samples.settled() is samples
+    known = Samples.of(X, y, samples.subjects)
     assert bool(known.notes) == (noise == 0)  # a row that is there twice is always news
 
 
@@ -60,7 +60,7 @@ ORDINARY = {
 def test_ordinary_data_are_not_merged(kind):
     for seed in range(5):
         X = ORDINARY[kind](np.random.default_rng(seed))
-        assert not Samples.of(X, np.arange(len(X)) % 2).joined().repeated
+        assert not Samples.of(X, np.arange(len(X)) % 2).repeated
 
 
 @pytest.mark.skipif(not SHARED.exists(), reason="needs the shared data")

@@ -20,7 +20,7 @@ from hdviz.analysis.estimates.spectrum import cross_data_eigenvalues
 from hdviz.analysis.estimates.subsets import by_features, by_samples
 from hdviz.analysis.learners.procedure import Procedure
 from hdviz.analysis.preprocessing.pipeline import Preprocessing
-from hdviz.analysis.validation.result import validate
+from tests.analysis.validating import validate
 
 
 @pytest.fixture

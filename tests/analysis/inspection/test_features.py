@@ -9,8 +9,8 @@ from sklearn.svm import SVC
 
 from hdviz import AutoClassifier, DistanceClassifier, InputError, panel_errors, rank_features
 from hdviz.analysis.checks.samples import Samples
-from hdviz.analysis.validation.result import validate
 from hdviz.rules.catalog import RULES
+from tests.analysis.validating import validate
 
 
 @pytest.fixture

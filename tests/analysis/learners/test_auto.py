@@ -7,8 +7,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from hdviz import AutoClassifier, DistanceClassifier
 from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.learners.auto import candidates
-from hdviz.analysis.learners.procedure import Fitted, Procedure
-from hdviz.analysis.validation.scoring import Scorer
+from hdviz.analysis.learners.classifiers import learner_of
+from hdviz.analysis.learners.procedure import Procedure
+from hdviz.analysis.models.fitted import Fitted
+from hdviz.progress import finish
 
 
 def fit_and_test(classifier, X, y, train):
@@ -75,12 +77,13 @@ def test_shared_work_changes_nothing_and_leaks_nothing(options, draw):
     X, y = draw((12, 12), 200, shift=0.3)
     X[::5, ::7] = np.nan
     procedure, train, test = Procedure.of("auto", **options), np.arange(18), np.arange(18, 24)
-    scorer = Scorer(Samples.of(X, y), procedure)
+    learner = learner_of(procedure, Samples.of(X, y))
     for seed in range(3):  # the third is served from the cache
         labels = np.random.default_rng(seed).permutation(y)
         alone = Fitted(Samples.of(X[train], labels[train]), procedure)
-        assert_allclose(scorer.scores(labels, train, test), alone.scores(X[test]), atol=1e-9)
-    assert_allclose(scorer.probabilities(labels, train, test), alone.probabilities(X[test]))
+        answers = finish(learner.answer_steps(labels, train, test, in_full=True))
+        assert_allclose(answers.scores, alone.scores(X[test]), atol=1e-9)
+    assert_allclose(answers.probabilities, alone.probabilities(X[test]))
 
 
 @pytest.mark.parametrize("sizes", [(1, 1), (1, 5), (2, 2), (1, 2, 3)])
@@ -88,8 +91,8 @@ def test_shared_work_changes_nothing_and_leaks_nothing(options, draw):
 def test_it_trains_on_the_smallest_classes(sizes, p, draw):
     X, y = draw([size + 3 for size in sizes], p, shift=20)
     train = np.concatenate([np.flatnonzero(y == i)[:size] for i, size in enumerate(sizes)])
-    scores = Scorer(Samples.of(X, y), Procedure("auto")).scores(y, train, np.arange(len(y)))
-    assert_array_equal(scores.argmin(axis=1), y)
+    steps = learner_of("auto", Samples.of(X, y)).answer_steps(y, train, np.arange(len(y)))
+    assert_array_equal(finish(steps).predicted, y)
 
 
 def test_a_tall_table_learns_its_means_from_every_row(draw, monkeypatch):

@@ -117,7 +117,7 @@ def rewritten(name, header=(), compression=zipfile.ZIP_STORED, **arrays):
 @pytest.mark.parametrize(
     ("name", "changes", "code"),
     [
-        ("auto", {"header": {"version": 2}}, "model_version"),
+        ("auto", {"header": {"version": 3}}, "model_version"),
         ("auto", {"header": {"format": "other"}}, "not_a_model"),
         ("auto", {"header": {"rule": "future"}}, "model_setting"),
         ("auto", {"header": {"arguments": {"future": 1}}}, "damaged_model"),

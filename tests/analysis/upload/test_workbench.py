@@ -11,10 +11,10 @@ import pytest
 from hdviz.analysis.learners.procedure import Procedure
 from hdviz.analysis.preprocessing.pipeline import Preprocessing
 from hdviz.analysis.upload.workbench import Workbench
-from hdviz.analysis.validation.cross_validation import Assessment
 from hdviz.data.dataset import Dataset
 from hdviz.jobs import Job
 from hdviz.report.exhibits.results import misclassified_table
+from tests.analysis.validating import validate
 
 
 def new_workbench(n=40, shift=0.5):
@@ -30,7 +30,7 @@ def test_threads_that_share_a_job_get_the_plain_result():
         )
     assert all(result is results[0] for result in results)
     pd.testing.assert_frame_equal(
-        results[0].samples, Assessment(workbench.samples, procedure).result().samples
+        results[0].samples, validate(workbench.samples, procedure, quick=False).samples
     )
 
 
@@ -63,9 +63,9 @@ def test_old_results_are_freed_without_the_garbage_collector():
 
 
 def test_a_sample_that_is_seldom_wrong_is_not_mistaken_for_its_own_class():
-    result = Assessment(
-        new_workbench(shift=0.3).samples, Procedure("ridge", Preprocessing(select=9))
-    ).result()
+    result = validate(
+        new_workbench(shift=0.3).samples, Procedure("ridge", Preprocessing(select=9)), quick=False
+    )
     table = misclassified_table(result)
     assert result.samples["wrong"].between(0.1, 0.45).any()
     assert (table["Class"] != table["Mistaken for"]).all()

@@ -14,13 +14,16 @@ from sklearn.naive_bayes import GaussianNB
 
 import hdviz
 from benchmarks import claims
+from hdviz.analysis.checks.data_check import check_steps
 from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.folds import Folds
+from hdviz.analysis.learners.classifiers import learner_of
 from hdviz.analysis.learners.procedure import Procedure
 from hdviz.analysis.validation import permutation
-from hdviz.analysis.validation.cross_validation import Assessment
-from hdviz.analysis.validation.held_out import HeldOut
-from hdviz.analysis.validation.result import validate
+from hdviz.analysis.validation.cross_validation import figure_steps, verdict_steps
 from hdviz.progress import finish
+from tests.analysis.validating import validate
+from tests.strength import effort
 
 
 def test_noise_and_its_accidents_are_seldom_said_to_separate():
@@ -37,41 +40,42 @@ def test_noise_and_its_accidents_are_seldom_said_to_separate():
 def test_the_intervals_hold_the_error_of_the_trained_rule(shift, repeats, draw):
     new, truth = draw((500, 500), 40, shift, seed=1000)
     covered = []
-    for seed in range(100):
+    for seed in range(effort(100, 1000)):
         X, y = draw((12, 18), 40, shift, seed=seed)
         rows = np.arange(30).repeat(repeats)
         samples = Samples.of(X[rows], y[rows], rows)
         low, high = validate(samples, Procedure(), 5 if repeats > 1 else None).balanced_interval
         model = hdviz.DistanceClassifier().fit(X[rows], y[rows])
         covered.append(low <= np.mean(model.predict(new) != truth) <= high)
-    assert 0.9 <= np.mean(covered) < 1
+    assert effort(0.9, 0.935) <= np.mean(covered) < 1
 
 
 @pytest.mark.parametrize("design", ["plain", "paired", "batches"])
 def test_the_forward_test_is_calibrated_whatever_the_design(design):
     p_values = []
-    for seed in range(40):
+    for seed in range(count := effort(60, 1500)):
         rng = np.random.default_rng(seed)
         y, rows = np.arange(48) % 2, np.arange(48)
         groups = rows // 2 if design == "paired" else rows
         batches = y ^ (rows % 3 == 0) if design == "batches" else 0 * y
         X = rng.normal(size=(48, 20)) + rng.normal(size=(48, 20))[groups] + 2 * batches[:, None]
-        held_out = HeldOut(Samples.of(X, y, groups, batches), Procedure("nearest_neighbour"))
-        test = finish(permutation.chosen_test(held_out, seed))
+        learner = learner_of("nearest_neighbour", Samples.of(X, y, groups, batches))
+        test = finish(permutation.permutation_steps(learner, Folds(groups), seed))
         assert test.forward
         p_values.append(test.p_value)
-    assert np.mean(p_values) == pytest.approx(0.5, abs=0.14)
-    assert np.mean(np.array(p_values) <= 0.1) <= 0.23
+    # Each bound is 2.5 standard errors: at full strength, 12% of rejections at a nominal 10%.
+    assert np.mean(p_values) == pytest.approx(0.5, abs=0.02 + 2.5 * (12 * count) ** -0.5)
+    assert np.mean(np.array(p_values) <= 0.1) <= 0.1 + 2.5 * 0.3 / count**0.5
 
 
 def test_nothing_is_claimed_until_the_test_is_done(draw):
     X, y = draw((14, 14), 40, shift=2)
-    work = Assessment(Samples.of(X, y), Procedure("auto"), seed=3)
-    next(work.validation_steps())  # abandoned
-    pending = finish(work.validation_steps())
+    learner = learner_of("auto", Samples.of(X, y))
+    next(figure_steps(learner, 3))  # abandoned
+    pending = finish(figure_steps(learner, 3))
     assert (pending.verdict, pending.separates, pending.p_value) == ("pending", False, None)
     assert "separate" not in pending.headline
-    shares = list(work.verdict_steps())
+    shares = list(verdict_steps(learner, pending, finish(check_steps(learner.samples))))
     assert shares == sorted(shares) and shares[-1] <= 1
     result = hdviz.cross_validate(hdviz.AutoClassifier(), X, y, seed=3)
     pd.testing.assert_frame_equal(result.samples, pending.samples)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.stats import binomtest, norm
 from sklearn.metrics import confusion_matrix, recall_score, roc_auc_score, roc_curve
+from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.naive_bayes import GaussianNB
 
 import hdviz
@@ -13,7 +14,7 @@ from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.learners.procedure import Procedure
 from hdviz.analysis.validation.external import external_validation
 from hdviz.analysis.validation.intervals import error_interval
-from hdviz.analysis.validation.result import CrossValidation, validate
+from tests.analysis.validating import validate
 
 TWO = pd.Index([0, 1])
 
@@ -54,8 +55,7 @@ def test_the_auc_interval_covers_for_new_samples(distance):
 def test_a_threshold_moved_afterwards_equals_a_validation_at_that_threshold(draw):
     samples = Samples.of(*draw((15, 18), 40, shift=0.5))
     plain, moved = (
-        CrossValidation(samples, Procedure("ridge", threshold=at), repeats=3).result()
-        for at in (0, 1.5)
+        validate(samples, Procedure("ridge", threshold=at), quick=False) for at in (0, 1.5)
     )
     assert not np.allclose(plain.classes["error"], moved.classes["error"])
     for result in (plain, moved):
@@ -68,7 +68,11 @@ def test_a_threshold_moved_afterwards_equals_a_validation_at_that_threshold(draw
 def test_repeats_average_their_draws_and_steady_the_estimate(draw):
     samples = Samples.of(*draw((15, 15), 30, shift=0.4))
     results = [
-        CrossValidation(samples, Procedure("nearest_neighbour"), 3, seed, repeats=8).result()
+        validate(
+            samples,
+            "nearest_neighbour",
+            RepeatedStratifiedKFold(n_splits=3, n_repeats=8, random_state=seed),
+        )
         for seed in range(8)
     ]
     draws = [(result.outcomes.predicted != samples.classes).mean(axis=1) for result in results]

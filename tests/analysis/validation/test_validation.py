@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,17 +7,20 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
-from hdviz import DistanceClassifier, InputError
+from hdviz import DistanceClassifier, FullTest, InputError, cross_validate
 from hdviz.analysis.checks.samples import Samples
-from hdviz.analysis.folds import Shuffler, deal_folds
-from hdviz.analysis.learners.procedure import TITLES, Fitted, Procedure
+from hdviz.analysis.folds import Folds, Shuffler, deal_folds
+from hdviz.analysis.learners.classifiers import learner_of
+from hdviz.analysis.learners.procedure import TITLES, Procedure
+from hdviz.analysis.models.fitted import Fitted
 from hdviz.analysis.models.prediction import predict
 from hdviz.analysis.preprocessing.pipeline import Preprocessing
-from hdviz.analysis.validation.held_out import HeldOut
+from hdviz.analysis.validation.held_out import held_out_steps
 from hdviz.analysis.validation.intervals import wilson
-from hdviz.analysis.validation.result import CrossValidation, validate
 from hdviz.progress import finish
 from hdviz.report.sentences.methods import methods_paragraph
+from tests.analysis.validating import validate
+from tests.strength import effort
 
 SELECTING = Procedure("corrected", Preprocessing(scale=True, select=10))
 
@@ -44,7 +45,7 @@ def test_results_match_scikit_learn_on_the_same_folds(draw):
 def test_selection_on_pure_noise_stays_at_chance(rule, draw):
     procedure = Procedure(rule, SELECTING.preprocessing)
     studies = [Samples.of(*draw((15, 15), 1000, seed=seed)) for seed in range(20)]
-    errors = [validate(samples, procedure, folds=5).balanced_error for samples in studies]
+    errors = [validate(samples, procedure, cv=5).balanced_error for samples in studies]
     assert np.mean(errors) == pytest.approx(0.5, abs=0.07)
 
 
@@ -78,11 +79,11 @@ def test_folds_and_permutations_respect_subjects(seed, count):
 )
 def test_cached_work_does_not_remember_the_labels(procedure, draw):
     samples = Samples.of(*draw((12, 12), 50, shift=1))
-    used, fresh = HeldOut(samples, procedure, 4), HeldOut(samples, procedure, 4)
+    used, fresh = learner_of(procedure, samples), learner_of(procedure, samples)
+    folds, other = Folds(np.arange(24) % 4), samples.classes[::-1]
     for _ in range(3):
-        finish(used.steps(samples.classes))
-    other = samples.classes[::-1]
-    assert_allclose(finish(used.steps(other)).scores, finish(fresh.steps(other)).scores)
+        finish(held_out_steps(used, folds))
+    assert_allclose(*(finish(held_out_steps(each, folds, other)).scores for each in (used, fresh)))
 
 
 @pytest.mark.parametrize(("procedure", "repeats"), [(Procedure(), 1), (SELECTING, 2)])
@@ -90,22 +91,20 @@ def test_p_values_are_calibrated_on_noise(procedure, repeats, draw):
     def p_value(seed):
         X, y = draw((8, 10), 30, seed=seed)
         rows = np.arange(18).repeat(repeats)
-        job = CrossValidation(Samples.of(X[rows], y[rows], rows), procedure, 3, seed)
-        return job.permutation_test(19).p_value
+        learner = learner_of(procedure, Samples.of(X[rows], y[rows], rows))
+        folds = Folds(deal_folds(y[rows], rows, 3, seed))
+        return finish(FullTest(19).steps(learner, folds, seed)).p_value
 
-    p_values = np.array([p_value(seed) for seed in range(80)])
-    assert (p_values <= 0.1).mean() <= 0.17
+    p_values = np.array([p_value(seed) for seed in range(effort(80, 1000))])
+    assert (p_values <= 0.1).mean() <= effort(0.17, 0.12)
     assert 0.45 < p_values.mean() < 0.68
 
 
 def test_a_real_difference_gets_the_smallest_p_value_and_a_paragraph(draw):
     samples = Samples.of(*draw((12, 13), 60, shift=2))
-    job = CrossValidation(samples, SELECTING, folds=4)
-    assert 0 <= next(job.steps()) < 1
-    assert_allclose(job.result().samples.margin, validate(samples, SELECTING, 4).samples.margin)
-    test = job.permutation_test(99)
-    assert test.p_value == 0.01
-    text = methods_paragraph(samples, replace(job.result(), test=test))
+    result = cross_validate(SELECTING, samples.values, samples.classes, cv=4, test=FullTest(99))
+    assert result.p_value == 0.01
+    text = methods_paragraph(samples, result)
     for fact in ("25 samples", "top 10", "4-fold", "error was 0.0%", "99 permutations", "p = 0.01"):
         assert fact in text
 
@@ -113,16 +112,16 @@ def test_a_real_difference_gets_the_smallest_p_value_and_a_paragraph(draw):
 @pytest.mark.parametrize("rule", [rule for rule in TITLES if rule != "quadratic"])
 @pytest.mark.parametrize("p", [1, 50])
 def test_two_samples_a_class_are_enough(rule, p, draw):
-    job = CrossValidation(Samples.of(*draw((2, 2), p, shift=30)), Procedure(rule))
-    assert job.result().balanced_error == 0
-    assert job.permutation_test().p_value > 0.15
+    result = cross_validate(rule, *draw((2, 2), p, shift=30))
+    assert result.balanced_error == 0
+    assert result.p_value > 0.15
 
 
 def test_a_job_too_large_is_refused_or_takes_a_cheaper_route(draw):
     samples = Samples.of(*draw((2500, 2500), 6, shift=3))
     with pytest.raises(InputError, match="5,000 samples"):
         validate(samples, Procedure("linear_svm"))
-    assert validate(samples, Procedure("auto"), folds=2).balanced_error < 0.02
+    assert validate(samples, Procedure("auto"), cv=2).balanced_error < 0.02
 
 
 def test_new_samples_are_matched_by_name(draw):

@@ -6,9 +6,9 @@ from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 
 import hdviz
-from hdviz.analysis.learners import single
+from hdviz.analysis.learners import procedure
 from hdviz.ui.classify import placeholders
-from hdviz.ui.runtime import work
+from hdviz.ui.runtime import results, work
 from tests.ui.classify.visiting import menu, open_tab, press, study, text, upload
 
 
@@ -37,9 +37,9 @@ def test_an_upload_gives_the_error_of_the_python_api(app):
 
 
 def test_an_upload_stays_with_its_visitor(app, open_page):
-    shared = set(work._everyones)
+    shared = set(results._everyones._cache)
     upload(app, study(), "secret.csv")
-    assert "secret" not in str(app.query_params) and set(work._everyones) == shared
+    assert "secret" not in str(app.query_params) and set(results._everyones._cache) == shared
     assert "secret" not in text(open_page("classify", **app.query_params))
     app.switch_page("pages/assumptions.py").run()
     assert "secret.csv" in text(app.switch_page("pages/classify.py").run())
@@ -119,7 +119,7 @@ def test_work_past_the_limit_is_refused_with_its_python(app, monkeypatch):
 
 
 def test_a_rule_that_cannot_run_offers_the_papers(open_page, monkeypatch):
-    monkeypatch.setattr(single, "LARGEST_SYSTEM", 10)
+    monkeypatch.setattr(procedure, "LARGEST_SYSTEM", 10)
     app = open_page("classify", example="coffee", rule="ridge")
     upload(app, study())
     assert "would take too long" in open_tab(app, "result")

@@ -43,7 +43,7 @@ def test_the_limit_on_missing_values_appears_with_them(app, figures):
     table.iloc[:6, :4] = np.nan
     upload(app, table)
     assert figures(app)["missing-features"]["data"][1]["y"] == [30]
-    app.slider("classify-missing").set_value(0.25).run()
+    app.slider("classify-max_missing").set_value(0.25).run()
     assert figures(app)["missing-features"]["data"][1]["y"] == [26]
     open_tab(app, "report")
     assert "max_missing=0.25" in app.code[-1].value

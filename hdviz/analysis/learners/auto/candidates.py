@@ -1,6 +1,6 @@
 """The candidate rules on one form of the data, fitted in every inner fold and to all rows."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,11 +8,11 @@ from hdviz.analysis.blocks import blocks
 from hdviz.analysis.folds import deal_folds
 from hdviz.analysis.learners.auto.forms import FormTable
 from hdviz.analysis.learners.auto.whitening import Linear, TrainingSets, class_traces, whitened
-from hdviz.analysis.preprocessing.pipeline import best
+from hdviz.analysis.separation import best, squares
 from hdviz.arrays import Floats, Integers
 from hdviz.caching import cached_property
 from hdviz.phrases import counted
-from hdviz.progress import Steps, part
+from hdviz.progress import Stages, Steps, each
 from hdviz.rules.distance import corrected_scores
 from hdviz.rules.geometry import reciprocal
 
@@ -92,22 +92,14 @@ def separation_steps(
 ) -> Steps[tuple[Floats, Floats]]:
     """For each training set of `members`, F statistics (f, p) and class means (f, k, p)."""
     (p, n), sizes = values.shape, members.sum(axis=-1, keepdims=True)
-    shares, inside = (members / sizes).reshape(-1, n), members.sum(axis=1)
     means = np.empty((*members.shape[:2], p), values.dtype)
     between, within = np.empty((2, len(members), p), values.dtype)
     for block in blocks(p, n, 2**17):
-        own = means[..., block] = (shares @ values[block].T).reshape(*members.shape[:2], -1)
-        centre = (sizes * own).sum(axis=1, keepdims=True) / sizes.sum(axis=1, keepdims=True)
-        between[:, block] = (sizes * (own - centre) ** 2).sum(axis=1)
-        within[:, block] = inside @ (values[block] ** 2).T - (sizes * own**2).sum(axis=1)
+        means[..., block], between[:, block], within[:, block] = squares(values[block].T, members)
         yield block.stop / p
     np.maximum(within, 1e-6 * between, out=within)
     if moderation:
-        within += (
-            moderation
-            * np.partition(within[-1], p // 2)[p // 2]
-            * (inside.sum(axis=1, keepdims=True) / n)
-        )
+        within += moderation * np.partition(within[-1], p // 2)[p // 2] * sizes.sum(axis=1) / n
     k, df = sizes.shape[1], np.maximum(sizes.sum(axis=1) - sizes.shape[1], 1)
     between *= df / (k - 1)
     return np.divide(between, within, out=np.zeros_like(between), where=within > 0), means
@@ -125,7 +117,7 @@ def _weightings(statistics: Floats, k: int, panels: list[Integers] | None) -> li
             continue
         positions = [at[best(f[at], count)] for f, at in zip(statistics, positions, strict=True)]
         weights = [f[at] for f, at in zip(statistics, positions, strict=True)]
-        name = f"the best {counted(count, 'feature')}" + " weighted by F" * weighted
+        name = f"the best {counted(count, 'feature')}" + (" weighted by F" if weighted else "")
         found.append(Weighting(name, positions, weights if weighted else None))
     return found
 
@@ -137,29 +129,36 @@ def candidate_steps(
 
     Also the class means (k, p). `panels` are the features that each training set may use.
     """
-    steps = separation_steps(table.values, inner.members, _MODERATION)
-    statistics, means = yield from part(steps, 0, 0.2)
+    stage = Stages(2)
+    statistics, means = yield from stage(separation_steps(table.values, inner.members, _MODERATION))
     points = table.values
     if inner.sampled:  # the class means join the points, so their Gram matrix cannot be shared
         points = np.hstack([points[:, inner.rows], means.reshape(-1, len(points)).T])
         table = FormTable(table.form, points)
     weightings = _weightings(statistics, means.shape[1], panels)
-    found, ridges, share = [], np.array(list(RIDGES.values())), 0.8 / len(weightings)
-    for batch in blocks(len(weightings), len(means) * points.shape[1] ** 2, _SOLVED_NUMBERS):
-        grams = np.empty((batch.stop - batch.start, len(means), *2 * [points.shape[1]]))
-        for i, weighting in enumerate(weightings[batch]):
-            start = 0.2 + share * (batch.start + i)
-            yield from part(_fill(grams[i], table, weighting), start, share)
-        if plain and batch.start == 0:
-            found += _plain(grams[0], points, inner, weightings[0])
-        duals, offsets = whitened(grams, inner.training, ridges)
-        held_out = inner.held_out((grams[:, :, None] @ duals + offsets).swapaxes(1, 2))
-        for i, weighting in enumerate(weightings[batch]):
-            names = [f"{weighting.name}, {degree} whitened" for degree in RIDGES]
-            fits = Linear(duals[i, -1], offsets[i, -1])
-            found += _candidates(names, held_out[i], fits, points, weighting)
-        yield 0.2 + share * batch.stop
-    return found, means[-1].copy()
+    numbers = len(means) * points.shape[1] ** 2
+    works = (
+        _solved_steps(table, inner, weightings[some], plain and not some.start)
+        for some in blocks(len(weightings), numbers, _SOLVED_NUMBERS)
+    )
+    return [one for some in (yield from stage(each(works))) for one in some], means[-1].copy()
+
+
+def _solved_steps(
+    table: FormTable, inner: InnerFolds, weightings: list[Weighting], plain: bool
+) -> Steps[list[Candidate]]:
+    points = table.values
+    grams = np.empty((len(weightings), len(inner.members), *2 * [points.shape[1]]))
+    yield from each(map(_fill, grams, [table] * len(grams), weightings))
+    found = _plain(grams[0], points, inner, weightings[0]) if plain else []
+    duals, offsets = whitened(grams, inner.training, np.array(list(RIDGES.values())))
+    held_out = inner.held_out((grams[:, :, None] @ duals + offsets).swapaxes(1, 2))
+    for i, weighting in enumerate(weightings):
+        names = [f"{weighting.name}, {degree} whitened" for degree in RIDGES]
+        fits = Linear(duals[i, -1], offsets[i, -1])
+        found += _candidates(names, held_out[i], fits, points, weighting)
+    yield 1.0
+    return found
 
 
 def _fill(grams: Floats, table: FormTable, weighting: Weighting) -> Steps[None]:
@@ -168,10 +167,11 @@ def _fill(grams: Floats, table: FormTable, weighting: Weighting) -> Steps[None]:
         if table.gram is None:
             table.gram = yield from _gram_steps(table.values)
         grams[:] = table.gram
-    for fold, at in enumerate(weighting.positions or []):
-        weights = weighting.weights[fold] if weighting.weights else None
-        steps = _gram_steps(table.values, at, weights)
-        grams[fold] = yield from part(steps, fold / len(grams), 1 / len(grams))
+    else:
+        weights: list[Any] = weighting.weights or [None] * len(grams)
+        grams[:] = yield from each(
+            map(_gram_steps, [table.values] * len(grams), weighting.positions, weights)
+        )
 
 
 def _gram_steps(

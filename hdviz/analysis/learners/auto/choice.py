@@ -44,7 +44,8 @@ class Ensemble:
         )
         if best == 0 and self.weights[0]:
             return f"{chosen} That includes the paper's rule, which nothing beat."
-        leader = f"{chosen} None did better than “{self.names[best]}”." + _WHITENING * int(best > 1)
+        leader = f"{chosen} None did better than “{self.names[best]}”."
+        leader += _WHITENING if best > 1 else ""
         if self.weights[0]:
             return f"{leader} The average includes the paper's rule, which was not clearly worse."
         return (

@@ -10,27 +10,27 @@ from typing import Self
 import numpy as np
 
 from hdviz.analysis.blocks import blocks
-from hdviz.analysis.preprocessing.pipeline import Preprocessing
+from hdviz.analysis.preprocessing.summary import standardised, summarise
 from hdviz.arrays import Floats, Integers
 from hdviz.progress import Steps
 from hdviz.rules.geometry import reciprocal, squared_norms
 
-GIVEN, TAMED, RANKED = "given", "tamed", "ranked"
+GIVEN, TAMED, RANKED, FLOORED = "given", "tamed", "ranked", "floored"
 FORM_NAMES = {
     GIVEN: "the values as given",
     TAMED: "scaled values with their extremes pulled in",
     RANKED: "ranks within each sample",
+    FLOORED: "scaled values with gaps taken as low",
 }
 _FEWEST_COLUMNS = 64  # narrower strips of a tall table are slow to gather
 _FAINTEST = 1e-12  # a feature this much smaller than another adds nothing but slow arithmetic
-_STANDARDISE = Preprocessing(scale=True, max_missing=1)
 
 
 @dataclass(frozen=True, eq=False)
 class Form:
     """How to put new samples in a form. Each array has an entry for each of `columns`.
 
-    A value becomes z = (x − origin)·unit, or 0 if it is missing. The tamed form goes on to
+    A value becomes z = (x − origin)·unit, or `fill` if it is missing. The tamed form goes on to
     asinh((z − median)·steepness) − mean. Every form is then multiplied by `weight`.
     """
 
@@ -42,6 +42,7 @@ class Form:
     steepness: Floats
     mean: Floats
     weight: Floats
+    fill: Floats | None = None  # 0 in all but the floored form
 
     def __call__(self, table: Floats) -> Floats:
         """(m, p), already ranked for the ranked form → (m, len(columns))."""
@@ -49,15 +50,15 @@ class Form:
         rows: Floats = some - self.origin
         rows *= self.unit
         if (absent := np.isnan(rows)).any():
-            rows[absent] = 0
+            np.copyto(rows, 0 if self.fill is None else self.fill, where=absent)
         if self.kind == TAMED:
             rows = _asinh((rows - self.median) * self.steepness) - self.mean
         rows *= self.weight
         return rows
 
     def only(self, positions: Integers) -> Self:
-        arrays = (getattr(self, field.name)[positions] for field in fields(self)[1:])
-        return type(self)(self.kind, *arrays)
+        arrays = (getattr(self, field.name) for field in fields(self)[1:])
+        return type(self)(self.kind, *(array[positions] for array in arrays if array is not None))
 
 
 @dataclass(eq=False)
@@ -72,13 +73,30 @@ class FormTable:
 def scaled_steps(kind: str, table: Floats, train: Integers, columns: Integers) -> Steps[FormTable]:
     """The rows `train` with each feature at mean 0 and variance 1, where every form starts."""
     values = np.empty((len(columns), len(train)), np.float32)
-    origin, unit = np.empty((2, len(columns)))
+    origin, unit, fill = np.zeros((3, len(columns)))
     for block in blocks(len(values), values.shape[1], 2**16, _FEWEST_COLUMNS):
-        transform, rows = _STANDARDISE.learn(_cells(table, train, columns[block]))
-        origin[block], unit[block], values[block] = transform.origin, transform.weights, rows.T
+        cells = _cells(table, train, columns[block])
+        if kind == FLOORED:
+            floors = _floors(cells)
+            cells = np.where(np.isnan(cells), floors, cells)
+        rows, features = standardised(cells)
+        origin[block], unit[block], values[block] = (
+            features.means,
+            reciprocal(features.spreads),
+            rows.T,
+        )
+        if kind == FLOORED:
+            fill[block] = (floors - origin[block]) * unit[block]
         yield block.stop / len(columns)
     zeros, ones = np.zeros(len(columns), np.float32), np.ones(len(columns), np.float32)
-    return FormTable(Form(kind, columns, origin, unit, zeros, ones, zeros, ones), values)
+    form = Form(kind, columns, origin, unit, zeros, ones, zeros, ones)
+    return FormTable(replace(form, fill=fill) if kind == FLOORED else form, values)
+
+
+def _floors(cells: Floats) -> Floats:
+    """What a gap is worth if it means "too little to measure": a spread below the least value."""
+    least, spreads = np.nan_to_num(np.fmin.reduce(cells)), summarise(cells)[2].spreads
+    return least - np.where(spreads > 0, spreads, np.abs(least) + (least == 0))
 
 
 def tamed_steps(scaled: FormTable) -> Steps[FormTable]:
@@ -92,9 +110,9 @@ def tamed_steps(scaled: FormTable) -> Steps[FormTable]:
     return FormTable(Form(TAMED, form.columns, form.origin, form.unit, *learned), values)
 
 
-def restore_sizes(scaled: FormTable) -> None:
-    """Give the features their relative sizes back, in place."""
-    spread = reciprocal(scaled.form.unit)
+def restore_sizes(scaled: FormTable, weights: Floats) -> None:
+    """Give the features their relative sizes back, times their `weights`, in place."""
+    spread = reciprocal(scaled.form.unit) * weights
     weight = (spread * reciprocal(spread.max())).astype(np.float32)
     weight[weight < _FAINTEST] = 0
     scaled.values *= weight[:, None]

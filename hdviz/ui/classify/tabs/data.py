@@ -13,10 +13,10 @@ from hdviz.report.exhibits.checks import batch_exhibits, check_exhibits
 from hdviz.ui.classify import understood
 from hdviz.ui.classify.placeholders import Placeholders
 from hdviz.ui.classify.reading import Reading
-from hdviz.ui.classify.session import MAX_MISSING, MISSING_SHARE, current_reading, visitor
+from hdviz.ui.classify.session import current_reading, visitor
+from hdviz.ui.classify.sidebar import step_controls
 from hdviz.ui.classify.wording import worded
 from hdviz.ui.text import as_text
-from hdviz.ui.widgets import number_control
 
 _MOST_MARKS = 4
 
@@ -70,7 +70,7 @@ def data_tab(analysis: Analysis, places: Placeholders) -> None:
     places.grid(exhibits, ["missing-samples", "missing-features"])
     if analysis.samples.missing:
         with st.container(width=420):
-            number_control(MISSING_SHARE, "classify-missing", MAX_MISSING.get(), MAX_MISSING.set)
+            step_controls(for_gaps=True)
     places.grid(exhibits, ["outlying-cells"], ["outlying-samples"], ["copies"], ["clear"])
     if batches := batch_exhibits(analysis):
         st.header("Batches", anchor=False)

@@ -24,7 +24,7 @@ def _listing(ranking: pd.DataFrame, search: str) -> tuple[pd.DataFrame, int]:
     """The best of the features whose name holds the search, and how many there are."""
     found = np.arange(len(ranking))
     if search:
-        found = found[ranking.index.astype(str).str.contains(search, analysis=False, regex=False)]
+        found = found[ranking.index.astype(str).str.contains(search, case=False, regex=False)]
     table = numbered(ranking.iloc[found[:MOST_LISTED]])[list(COLUMNS)]
     shares = {name: 100 * table[name] for name in ("weight", "stability")}
     return table.assign(rank=found[:MOST_LISTED] + 1, **shares), len(found)

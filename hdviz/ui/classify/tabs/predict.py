@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 import streamlit as st
 
-from hdviz.analysis.learners.procedure import Fitted
+from hdviz.analysis.models.fitted import Fitted
 from hdviz.analysis.models.storage import SUFFIX, save_model
 from hdviz.analysis.upload.analysis import Analysis
 from hdviz.analysis.upload.new_samples import Classified, at_threshold, unlabelled_rows

@@ -1,0 +1,49 @@
+"""What a cross-validation found, and the verdict that follows from it."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from hdviz.analysis.checks.data_check import DataCheck
+from hdviz.analysis.learners.foreign import Foreign
+from hdviz.analysis.learners.procedure import Procedure
+from hdviz.analysis.validation.batches import BatchValidation
+from hdviz.analysis.validation.lone_feature import LoneFeature
+from hdviz.analysis.validation.performance import Performance
+from hdviz.analysis.validation.permutation import PermutationTest
+from hdviz.errors import Note
+
+SIGNIFICANCE = 0.05
+# A batch effect alone can bring the error below chance, and then the test is the only guard.
+SIGNIFICANCE_WITH_BATCHES = 0.025
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evidence(Performance):
+    procedure: Procedure | Foreign
+    scheme: str
+    seed: int
+    rows: pd.DataFrame  # sample, missing, fold (of the first draw)
+    notes: tuple[Note, ...]
+    test: PermutationTest | None = None
+    check: DataCheck | None = None
+    batches: BatchValidation | None = None
+    lone: LoneFeature | None = None
+
+    @property
+    def p_value(self) -> float | None:
+        return None if self.test is None else self.test.p_value
+
+    @property
+    def verdict(self) -> str:
+        if self.test is None:
+            return "pending"
+        if self.balanced_interval[1] >= self.chance:
+            return "no_sign"
+        if self.test.p_value <= (SIGNIFICANCE_WITH_BATCHES if self.batches else SIGNIFICANCE):
+            return "separates"
+        return "confounded" if self.batches and self.batches.confounded else "no_sign"
+
+    @property
+    def separates(self) -> bool:
+        return self.verdict == "separates"
