@@ -215,3 +215,19 @@ def test_the_intervals_cover_the_theory():
     assert variance.low < variance.total < variance.high < 1.3 * variance.total
     pair = bound_sum(classes.crowd(2), classes.P)
     assert pair.low < pair.total < pair.high < 1.3 * pair.total
+
+
+@claim("escape-others", "All but the paper's")
+def others(frames):
+    first, *_, last = frames.values()
+    assert max(first.facts.values()) < 0.7
+    assert last.facts == {"corrected": 0, "centroid": 1, "linear_svm": 1, "dwd": 1}
+    table = compare_rules(last.scenario, [2**20], ["centroid", "linear_svm"], 300)
+    assert (table["difference"] == 0).all()
+
+
+@claim("escape-remedy", "It falls to zero")
+def remedy(frames):
+    assert frames["1,048,576"].facts == {"corrected": 0, "linear_svm_corrected": 0, "linear_svm": 1}
+    gaps = column(frames, "linear_svm_corrected") - column(frames, "corrected")
+    assert abs(gaps[-6:]).max() < 0.02

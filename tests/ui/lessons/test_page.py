@@ -54,7 +54,7 @@ def test_a_step_opens_unanswered_and_then_explains(visit, lesson, step):
     if step.page:
         link, scenario = explorer_link(app), step.deciding_frame().scenario
         assert scenario is None or decode_scenario(link["scenario"]) == scenario
-        assert not visit(step.page, **link, replicates="20").error
+        assert not visit(step.page, **link | {"replicates": "20"}).error
     for frame in step.frames().values():
         assert "nan" not in step.caption.format(**frame.facts)
 
@@ -137,7 +137,7 @@ def test_the_explorer_opens_the_correction_on_show_or_says_that_it_cannot(visit,
 
 
 def test_the_last_step_leads_to_the_exercises_and_their_links_open(visit):
-    app = press(visit(lesson="classes", step="tumours"), "Exercises")
+    app = press(visit(lesson="escape", step="remedy"), "Exercises")
     assert app.title[0].value == "Exercises" and len(app.expander) == len(EXERCISES)
     links = [dict(parse_qsl(each.proto.query_string)) for each in app.get("page_link")]
     for exercise, link in zip([each for each in EXERCISES if each.page], links, strict=True):
