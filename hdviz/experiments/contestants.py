@@ -5,18 +5,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple
 
-import numpy as np
-
 from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.learners.classifiers import learner_of
 from hdviz.analysis.learners.procedure import AUTO, TITLES, Procedure, procedure_of
-from hdviz.analysis.models.fitted import Fitted
-from hdviz.arrays import Floats, Integers
+from hdviz.arrays import Integers
 from hdviz.errors import Argument, InputError, quoted
 from hdviz.experiments.design import PENALTY, RULE_AXES
 from hdviz.experiments.lines import BAYES
 from hdviz.model.setting import Setting
 from hdviz.rules.catalog import RULES
-from hdviz.rules.distance import decide
 from hdviz.rules.split import Split
 from hdviz.simulation.draws import Purpose
 from hdviz.simulation.training_sets import Draw
@@ -103,12 +100,12 @@ class Entrant(NamedTuple):
     @property
     def contestant(self) -> Contestant:
         if not self.rule:
-            return Estimator(self.title, self.classifier)
+            return Learned(self.title, self.classifier)
         if self.rule == BAYES:
             return BayesRule()
         if self.rule in RULES and set(self.keywords) <= {"penalty"}:
             return CatalogRule(self.rule, **self.keywords)
-        return OwnProcedure(Procedure.of(self.rule, **self.keywords))
+        return Learned(self.title, Procedure.of(self.rule, **self.keywords))
 
 
 def read_entrants(rules: Rules) -> dict[str, Entrant]:
@@ -146,80 +143,44 @@ def _entrant(title: str, rule: Any) -> Entrant:
     return Entrant(title, classifier=rule)
 
 
-def _studies(draw: Draw) -> Iterator[tuple[Floats, Integers, Floats]]:
-    """Each training set, its classes and its new points, as copies in the model's coordinates."""
-    assert isinstance(draw.split, Split)
-    for train, new in zip(draw.split.train, draw.split.queries, strict=True):
-        yield train + draw.origin, draw.split.classes.copy(), new + draw.origin
-
-
 @dataclass(frozen=True)
-class OwnProcedure:
-    """One of hdviz's rules, with steps that it learns again from each training set."""
+class Learned:
+    """A user's classifier, or one of hdviz's rules with steps, trained on each set in turn."""
 
     vectorised: ClassVar[bool] = False
     reads = Reads.FEATURES
-    procedure: Procedure
-
-    def _as_seen(self, setting: Setting) -> tuple[CatalogRule, Setting]:
-        rule = "ridge" if self.procedure.rule == AUTO else self.procedure.rule
-        return CatalogRule(rule), replace(setting, p=self.procedure.preprocessing.width(setting.p))
-
-    def is_defined(self, setting: Setting) -> bool:
-        return CatalogRule.is_defined(*self._as_seen(setting))
-
-    def seconds(self, setting: Setting) -> float:
-        once = 8e-4 + 2e-8 * sum(setting.sizes) * setting.p
-        once += CatalogRule.seconds(*self._as_seen(setting))
-        return 10 * once + 2.5e-6 * sum(setting.sizes) ** 2 if self.procedure.rule == AUTO else once
-
-    def choose(self, draw: Draw) -> Iterator[Integers]:
-        for train, classes, new in _studies(draw):
-            yield decide(Fitted(Samples.of(train, classes), self.procedure).scores(new))
-
-
-@dataclass(frozen=True)
-class Estimator:
-    """Any classifier with scikit-learn's `fit` and `predict`. Each training set fits a copy."""
-
-    vectorised: ClassVar[bool] = False
-    reads = Reads.FEATURES
-    name: str
+    title: str
     classifier: Any
 
+    def _as_seen(self, setting: Setting) -> tuple[CatalogRule, Setting]:
+        rule = "ridge" if self.classifier.rule == AUTO else self.classifier.rule
+        return CatalogRule(rule), replace(setting, p=self.classifier.preprocessing.width(setting.p))
+
     def is_defined(self, setting: Setting) -> bool:
-        return True
+        own = isinstance(self.classifier, Procedure)
+        return not own or CatalogRule.is_defined(*self._as_seen(setting))
 
     def seconds(self, setting: Setting) -> float:
-        return 3e-3 + 5e-8 * sum(setting.sizes) * setting.p
+        n = sum(setting.sizes)
+        if not isinstance(self.classifier, Procedure):
+            return 3e-3 + 5e-8 * n * setting.p
+        once = 4e-4 + 1e-8 * n * setting.p + CatalogRule.seconds(*self._as_seen(setting))
+        return 10 * once + 2.5e-6 * n**2 if self.classifier.rule == AUTO else once
 
     def choose(self, draw: Draw) -> Iterator[Integers]:
-        seeds = draw.chunk.stream(Purpose.WHOLE_SAMPLES, 0, tile=2)
-        for train, classes, new in _studies(draw):
-            model = self._fresh(int(seeds.integers(2**31)))
+        split, seeds = draw.split, draw.chunk.stream(Purpose.WHOLE_SAMPLES, 0, tile=2)
+        assert isinstance(split, Split)
+        for train, new in zip(split.train, split.queries, strict=True):
+            samples = Samples.made(train + draw.origin, split.classes.copy())
             try:
-                model.fit(train, classes)
-                labels = np.ravel(model.predict(new))
-            except (ValueError, np.linalg.LinAlgError) as error:
-                raise self._fault(f"failed at p = {draw.split.p:,}: {error}") from error
-            if len(labels) != len(new) or not np.isin(labels, draw.split.classes).all():
-                raise self._fault("did not predict one of its training labels for each new point.")
-            yield labels
-
-    def _fresh(self, seed: int) -> Any:
-        """A copy whose unset random states are seeded, so that the study can be repeated."""
-        from sklearn.base import clone
-
-        model = clone(self.classifier, safe=False)
-        for name, value in getattr(model, "get_params", dict)().items():
-            if name.split("__")[-1] == "random_state" and value is None:
-                model.set_params(**{name: seed})
-        return model
-
-    def _fault(self, what: str) -> InputError:
-        return InputError(
-            f"“{self.name}” {what} Change it, or leave it out of ",
-            Argument("rules"),
-            ".",
-            code="rule_failed",
-        )
+                learner = learner_of(self.classifier, samples, int(seeds.integers(2**31)))
+                chosen = learner.classify(new + draw.origin)
+            except InputError as error:
+                raise InputError(
+                    f"“{self.title}” stopped at p = {split.p:,}. {error} "
+                    "Change it, or leave it out of ",
+                    Argument("rules"),
+                    ".",
+                    code="rule_failed",
+                ) from error
+            yield chosen

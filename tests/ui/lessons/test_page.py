@@ -142,7 +142,7 @@ def test_the_last_step_leads_to_the_exercises_and_their_links_open(visit):
     links = [dict(parse_qsl(each.proto.query_string)) for each in app.get("page_link")]
     for exercise, link in zip([each for each in EXERCISES if each.page], links, strict=True):
         assert not visit(exercise.page, **link, replicates="20").error
-    assert press(app, "Back").title[0].value == LESSONS["classes"].title
+    assert press(app, "Back").title[0].value == LESSONS["escape"].title
 
 
 def test_a_class_that_arrives_together_shares_one_computation():
