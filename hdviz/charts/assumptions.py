@@ -1,6 +1,7 @@
 """An assumption's ratio against p, on log axes."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,13 +9,14 @@ import pandas as pd
 from hdviz.charts import style
 from hdviz.charts.style import Figure
 
+COLUMNS = ("condition", "p", "ratio", "asymptotic")
 # Ratios belong to no one population.
 SHADES = ("#8c6bd1", "#2a9d9f", "#e0566b", "#b39b1e", "#5fb5d6", "#b5569e", "#3f9b4f", "#a0705a")
 
 
 def ratio_chart(ratios: pd.DataFrame, names: Mapping[str, str], title: str = "Ratio") -> Figure:
     """`names` gives the legend's text for each condition to draw."""
-    condition, p, ratio, asymptotic = (ratios[name].to_numpy() for name in ratios.columns)
+    condition, p, ratio, asymptotic = (ratios[name].to_numpy() for name in COLUMNS)
     drawable = np.isin(condition, list(names)) & np.isfinite(ratio) & (ratio > 0)
     traces = []
     for (key, name), shade in zip(names.items(), SHADES, strict=False):
@@ -33,7 +35,11 @@ def ratio_chart(ratios: pd.DataFrame, names: Mapping[str, str], title: str = "Ra
         traces.append(style.key("Asymptotic form", dash="dot"))
     shown = ratio[drawable] if drawable.any() else np.ones(1)
     low, high = 10 ** np.floor(np.log10(shown.min() / 1.2)), max(shown.max(), 1) * 2
-    y = style.log_axis(title, low, high, dtick=int(np.ceil(np.log10(high / low) / 3.5)))
+    ticks: dict[str, Any] = {"dtick": int(np.ceil(np.log10(high / low) / 3.5))}
+    if high < 100 * low:  # powers of ten alone would be too few to read a value from
+        steps = [step * low * 10**power for power in range(3) for step in (1, 2, 5)]
+        ticks = {"tickvals": steps, "tickformat": "~g"}
+    y = style.log_axis(title, low, high, **ticks)
     notes = []
     if not drawable.any():
         infinite = np.isinf(ratio[np.isin(condition, list(names))]).any()

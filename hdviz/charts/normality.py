@@ -31,7 +31,7 @@ def law_chart(laws: Sequence[Law], by_separation: bool = False, ceiling: float =
         traces += [trace | {"yaxis": row} for trace in _law_traces(law, origin, stretch)]
         threshold = origin + stretch * law.threshold
         ends += [origin + stretch * (law.shift + reach) for reach in (-2.5, 2.5)]
-        tallest = 0 if law.draws is None else law.histogram["density"].to_numpy().max()
+        tallest = 0 if law.histogram is None else law.histogram["density"].to_numpy().max()
         peaks.append(max(ceiling, np.ceil(tallest / 0.3) * 0.3) / stretch)
         place = {"yref": f"{row} domain", "xref": "x"}
         rule = {"color": style.NEUTRAL, "width": 1.5}
@@ -42,12 +42,14 @@ def law_chart(laws: Sequence[Law], by_separation: bool = False, ceiling: float =
         text = "threshold: errors →" if law.side < 0 else "← errors: threshold"
         anchor = {"xanchor": "left" if law.side < 0 else "right", "yanchor": "top"}
         notes.append(place | anchor | {"text": text, "x": threshold, "y": 1, "showarrow": False})
-    if laws[0].draws is not None:
+    if laws[0].histogram is not None:
         traces.append(style.key("Simulated", "rgba(128,133,143,0.35)", shape="square"))
         traces.append(style.key("Simulated errors", shape="square"))
     if laws[0].exact is not None:
         traces.append(style.key("Exact", dash="solid"))
-    traces.append(style.key("Normal" + " with the correction" * bool(laws[0].shift), dash="dash"))
+    traces.append(
+        style.key("Normal with the correction" if laws[0].shift else "Normal", dash="dash")
+    )
     reach = 2.5 if by_separation else 4.5
     title = ("w / Δ" if by_separation else "(w ± Δ/2) / √κ") + _at(laws)
     hidden = {"showticklabels": False, "showgrid": False, "fixedrange": True}
@@ -80,7 +82,7 @@ def _law_traces(law: Law, origin: float, stretch: float) -> list[Trace]:
         return origin + stretch * z, (density / stretch).astype(np.float32)
 
     traces = []
-    if law.draws is not None:
+    if law.histogram is not None:
         z, density, error = (law.histogram[name].to_numpy() for name in ("z", "density", "error"))
         for part, opacity in ((~error, 0.28), (error, 0.95)):
             x, y = scaled(z[part], density[part])
@@ -111,8 +113,10 @@ def quantile_chart(laws: Sequence[Law]) -> Figure:
             shape = style.symbol(law.population - 1) + "-open"
             traces.append(style.markers(normal, simulated, shade, shape, hovertemplate=text))
     traces += style.population_keys([law.population for law in laws])
-    traces += [style.key("Simulated", shape="circle-open")] * (laws[0].draws is not None)
-    traces += [style.key("Exact", dash="solid")] * (laws[0].exact is not None)
+    if laws[0].draws is not None:
+        traces.append(style.key("Simulated", shape="circle-open"))
+    if laws[0].exact is not None:
+        traces.append(style.key("Exact", dash="solid"))
     return style.figure(
         [*traces, style.key("Normal", dash="dash")],
         style.axis("Normal quantile" + _at(laws), range=[-3, 3]),
@@ -136,7 +140,7 @@ def distance_chart(distances: pd.DataFrame, dims: Sequence[int]) -> Figure:
         ("simulated", "Simulated, 95% interval", None),
         ("exact", "Exact", "solid"),
     ):
-        traces += [style.key(name, dash=dash)] * bool(distances[column].notna().any())
+        traces += [style.key(name, dash=dash)] if distances[column].notna().any() else []
     highest = np.nanmax([0.05, *distances["high"], *distances["exact"]])
     y = style.error_axis("Distance from normal", highest) | {"tickformat": ".2f"}
     return style.figure(traces, style.p_axis(dims, most=6), y, legend=style.FIXED_LEGEND)

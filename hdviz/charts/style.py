@@ -61,6 +61,7 @@ def dimension_label(p: int) -> str:
 def template(magnification: float = 1) -> dict[str, Any]:
     """Sizes live here, not in the traces, so that one number enlarges a whole chart."""
     title = {"standoff": 8, "font": {"size": 13.5 * magnification}}
+    key_font = {"size": 13 * magnification**0.5}  # or a legend would crowd its plot out
     coloured = {"colorbar": {"title": {"font": title["font"]}}}
     axis_style = {"gridcolor": GRID, "zeroline": False, "automargin": True, "linecolor": NEUTRAL}
     return {
@@ -76,7 +77,8 @@ def template(magnification: float = 1) -> dict[str, Any]:
                 "x": 0,
                 "y": 1.01,
                 "yanchor": "bottom",
-                "title": {"font": {"size": 13 * magnification}},
+                "font": key_font,
+                "title": {"font": key_font},
             },
             "margin": {"l": 56, "r": 12, "t": 12, "b": 44},
             "hovermode": "closest",

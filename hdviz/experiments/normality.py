@@ -9,7 +9,6 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from hdviz.arrays import Floats
-from hdviz.caching import cached_property
 from hdviz.model.scenario import Scenario
 from hdviz.simulation.experiments import Statistic
 from hdviz.simulation.runner import gather, run_experiment
@@ -38,6 +37,7 @@ class Law:
     exact_error: float = np.nan
     exact_width: float = np.nan  # the standard deviation in these units
     draws: Floats | None = None  # sorted
+    histogram: pd.DataFrame | None = None  # z, density, error
 
     @property
     def threshold(self) -> float:
@@ -65,16 +65,14 @@ class Law:
     def is_error(self, z: Floats) -> np.ndarray:
         return z >= self.threshold if self.side < 0 else z < self.threshold
 
-    @cached_property
-    def histogram(self) -> pd.DataFrame:
-        """Columns z, density and error. The threshold falls between two bins."""
-        assert self.draws is not None
+    def with_draws(self, w: Floats) -> "Law":
+        """And their histogram, in which the threshold falls between two bins."""
+        draws = np.sort((w - self.side * self.separation / 2) / self.spread)
         start = self.shift - 6 + (self.threshold - self.shift + 6) % BIN_WIDTH
         edges = start + BIN_WIDTH * np.arange(48)
-        counts = np.diff(np.searchsorted(self.draws, edges))
-        z = edges[1:] - BIN_WIDTH / 2
-        density = counts / len(self.draws) / BIN_WIDTH
-        return pd.DataFrame({"z": z, "density": density, "error": self.is_error(z)})
+        z, counts = edges[1:] - BIN_WIDTH / 2, np.diff(np.searchsorted(draws, edges))
+        bins = {"z": z, "density": counts / len(draws) / BIN_WIDTH, "error": self.is_error(z)}
+        return replace(self, draws=draws, histogram=pd.DataFrame(bins, copy=False))
 
     def quantiles(self) -> tuple[Floats, Floats | None, Floats | None]:
         """The normal, simulated and exact quantiles at the same levels, standardised."""
@@ -141,10 +139,7 @@ def draw_statistic(
 
 
 def with_draws(laws: Sequence[Law], draws: Floats) -> list[Law]:
-    return [
-        replace(law, draws=np.sort((w - law.side * law.separation / 2) / law.spread))
-        for law, w in zip(laws, draws.T, strict=True)
-    ]
+    return [law.with_draws(w) for law, w in zip(laws, draws.T, strict=True)]
 
 
 def simulated_laws(scenario: Scenario, p: int, replicates: int) -> list[Law]:

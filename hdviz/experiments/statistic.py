@@ -7,6 +7,7 @@ import pandas as pd
 
 from hdviz.errors import Argument, InputError, quoted, require
 from hdviz.experiments.normality import (
+    SIDES,
     Law,
     distances_from_normal,
     kappa_shares,
@@ -17,6 +18,11 @@ from hdviz.model.parts import Number
 from hdviz.model.scenario import DIMENSION, Scenario, read_dims, read_scenario
 from hdviz.simulation.experiments import Statistic
 from hdviz.simulation.runner import gather, simulate, single_threaded_blas
+
+DENSITY_COLUMNS = (
+    *("p", "rival", "separation", "kappa", "slide"),
+    *("population", "z", "simulated", "exact", "errs"),
+)
 
 
 def laws_by_p(
@@ -101,6 +107,17 @@ def check_normality(
     return normality_table(scenario, [law for pair in laws.values() for law in pair])
 
 
+def _scale_of(law: Law) -> dict[str, float]:
+    return {
+        "p": law.p,
+        "population": law.population,
+        "rival": law.rival,
+        "separation": law.separation,
+        "kappa": law.spread**2,
+        "slide": law.shift * law.spread,
+    }
+
+
 def normality_table(scenario: Scenario, laws: Sequence[Law]) -> pd.DataFrame:
     rows = []
     for law, distance in zip(laws, distances_from_normal(laws).itertuples(), strict=True):
@@ -108,12 +125,7 @@ def normality_table(scenario: Scenario, laws: Sequence[Law]) -> pd.DataFrame:
         names = "kappa_" + terms["term"].str.replace(" ", "_")
         rows.append(
             {
-                "p": law.p,
-                "population": law.population,
-                "rival": law.rival,
-                "separation": law.separation,
-                "kappa": law.spread**2,
-                "slide": law.shift * law.spread,
+                **_scale_of(law),
                 "error_simulated": law.simulated_error,
                 "error_exact": law.exact_error,
                 "error_normal": law.normal_error,
@@ -151,6 +163,7 @@ def statistic_density(
         One row for each `population` of the new point and each bin, a quarter of √κ wide. The bin's
         centre is `w`, or `z` = (w ± Δ/2)/√κ. `simulated`, `exact` and `normal` are densities of z;
         `normal` is the limit with the correction. `errs` says whether the rival wins there.
+        `p`, `rival`, `separation`, `kappa` and `slide` are as in `check_normality`.
 
     Examples
     --------
@@ -161,6 +174,7 @@ def statistic_density(
     p = int(DIMENSION.read(p, "p"))
     tables = []
     for law in laws_by_p(scenario, [p], replicates, seed, populations, corrected)[p]:
+        assert law.histogram is not None
         z, exact = law.histogram["z"].to_numpy(), np.nan
         if law.exact is not None:
             exact = np.interp(z, law.exact["z"], law.exact["density"], np.nan, np.nan)
@@ -173,5 +187,20 @@ def statistic_density(
             "normal": np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi),
             "errs": law.histogram["error"],
         }
-        tables.append(pd.DataFrame(columns))
+        tables.append(pd.DataFrame(columns | _scale_of(law)))
     return pd.concat(tables, ignore_index=True)
+
+
+def laws_in(density: pd.DataFrame) -> list[Law]:
+    """What can be drawn of the laws in a table of `statistic_density`."""
+    laws = []
+    for side, (population, rows) in zip(
+        SIDES, density.groupby("population", sort=False), strict=True
+    ):
+        p, rival, separation, kappa, slide = (rows[name].iloc[0] for name in DENSITY_COLUMNS[:5])
+        exact = pd.DataFrame({"z": rows["z"], "density": rows["exact"]}).dropna()
+        bins = pd.DataFrame({"z": rows["z"], "density": rows["simulated"], "error": rows["errs"]})
+        scale = separation, kappa**0.5, slide / kappa**0.5
+        curve = exact if len(exact) else None
+        laws.append(Law(int(p), population, rival, side, not slide, *scale, curve, histogram=bins))
+    return laws

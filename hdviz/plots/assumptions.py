@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+import pandas as pd
 from plotly import graph_objects
 
-from hdviz.charts.assumptions import ratio_chart
+from hdviz.charts.assumptions import COLUMNS, ratio_chart
 from hdviz.charts.standalone import as_plotly
+from hdviz.errors import Argument, InputError
 from hdviz.experiments.assumption_ratios import RATIO_DIMS, assumption_ratios
 from hdviz.model.parts import Choice
 from hdviz.model.scenario import Scenario
@@ -15,14 +17,16 @@ _BY_NAME = {name: assumption for assumption in ASSUMPTIONS for name in assumptio
 
 
 def plot_assumptions(
-    scenario: Scenario, dims: Sequence[int] = RATIO_DIMS, assumption: str | None = None
+    scenario: Scenario | pd.DataFrame,
+    dims: Sequence[int] = RATIO_DIMS,
+    assumption: str | None = None,
 ) -> graph_objects.Figure:
     """Plot the ratios in the paper's assumptions against p. The legend gives each verdict.
 
     Parameters
     ----------
     scenario, dims
-        As for `assumption_ratios`.
+        As for `assumption_ratios`. Or give its table alone, which has no verdicts.
     assumption : str, optional
         One assumption, such as "A-i". By default, all of them.
 
@@ -40,12 +44,21 @@ def plot_assumptions(
     if assumption is not None:
         name = Choice("assumption", dict.fromkeys(_BY_NAME, "")).read(assumption, "assumption")
         chosen = [_BY_NAME[name]]
-    table = check_assumptions(scenario)
-    headings = "(" + table["assumption"] + ") " + table["verdict"]
+    if isinstance(ratios := scenario, pd.DataFrame):
+        if ratios.empty or not set(COLUMNS) <= set(ratios):
+            raise InputError(
+                Argument("scenario"),
+                " holds no ratios to draw. Give a scenario, or the table of assumption_ratios.",
+                code="wrong_type",
+            )
+        headings = [f"({each.names[0]})" for each in ASSUMPTIONS]
+    else:
+        table, ratios = check_assumptions(ratios), assumption_ratios(ratios, dims)
+        headings = list("(" + table["assumption"] + ") " + table["verdict"])
     names = {
         condition.key: f"{heading}: {condition.key}"
         for each, heading in zip(ASSUMPTIONS, headings, strict=True)
         for condition in each.conditions
         if each in chosen
     }
-    return as_plotly(ratio_chart(assumption_ratios(scenario, dims), names))
+    return as_plotly(ratio_chart(ratios, names))

@@ -15,10 +15,17 @@ function shown(chart) {
   const frame = figure.frames?.find(({ name }) => name === (charts.get(chart.follows) ?? chart).frame);
   const { template, meta } = figure.layout;
   const { data, layout } = structuredClone(frame ? { data: frame.data, layout: { template, ...frame.layout } } : { data: figure.data, layout: figure.layout });
-  // The visitor's zoom outranks a range that the server has moved.
+  // The visitor's zoom outranks a range that the server has moved, until the axis means another
+  // thing. A vertical zoom was chosen for the curves along the horizontal axis, so goes with that too.
   layout.uirevision ??= "kept";
-  for (const [name, zoom] of Object.entries(chart.zoom))
-    if (layout[name] && layout[name].uirevision === zoom.revision) Object.assign(layout[name], { range: [...zoom.range], autorange: false });
+  const meaning = ({ uirevision, type, title } = {}) => `${uirevision} ${type} ${title?.text?.replace(/at p = .*/, "")}`;
+  const along = meaning(layout.xaxis);
+  for (const name of Object.keys(layout).filter((key) => /^.axis/.test(key))) {
+    const [axis, zoom] = [layout[name], chart.zoom[name]];
+    axis.uirevision = `${along} ${meaning(axis)}`;
+    if (axis.uirevision === zoom?.revision) Object.assign(axis, { range: [...zoom.range], autorange: false });
+    else delete chart.zoom[name];
+  }
   // Plotly notes a 3-D camera at the release, while it is still gliding, and would jump back there.
   const camera = chart.plot._fullLayout?.scene?._scene?.getCamera();
   if (camera && layout.scene) layout.scene.camera = camera;
@@ -50,6 +57,9 @@ async function draw(chart) {
   layout.font = { color, family: fontFamily };
   // A finger on a flat chart should scroll the page.
   if (matchMedia("(pointer: coarse)").matches && !layout.scene) layout.dragmode = false;
+  chart.root.querySelector(".reset").hidden = !Object.keys(chart.zoom).length;
+  // For a presenter's chart, which fills the screen from here down.
+  chart.root.style.setProperty("--top", `${chart.plot.getBoundingClientRect().top + chart.root.closest(".stMain").scrollTop}px`);
   const fresh = !chart.plot.on;
   await Plotly.react(chart.plot, data, layout, { displayModeBar: false, doubleClick: false, showTips: false });
   if (fresh) listen(chart);
@@ -79,7 +89,7 @@ function listen(chart) {
     }
   });
   reset.onclick = () => {
-    [chart.zoom, reset.hidden] = [{}, true];
+    chart.zoom = {};
     window.Plotly.purge(chart.plot);
     draw(chart);
   };

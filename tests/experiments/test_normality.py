@@ -1,6 +1,9 @@
 """The laws of w."""
 
+import io
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -81,3 +84,41 @@ def test_a_wrong_argument_is_named(wrong):
     with pytest.raises(hdviz.InputError) as caught:
         plot_normality(**{"scenario": PRESETS["Strong spikes"]} | wrong)
     assert [caught.value.argument] == list(wrong)
+
+
+def through_a_file(table):
+    return pd.read_csv(io.StringIO(table.to_csv(index=False)))
+
+
+@pytest.mark.parametrize("show", ["law", "separation", "distance", "kappa"])
+@pytest.mark.parametrize("preset", ["Three populations", "Skewed noise"])
+def test_a_saved_table_draws_what_its_scenario_does(show, preset):
+    model, options = PRESETS[preset], {"replicates": 200, "populations": (2, 1), "corrected": False}
+    at_one_p = show in ("law", "separation")
+    dims = 16 if at_one_p else [4, 16]
+    table = (statistic_density if at_one_p else check_normality)(model, dims, **options)
+    drawn = plot_normality(through_a_file(table), show=show)
+    direct = plot_normality(model, dims, **options, show=show)
+    assert drawn.layout.xaxis.title == direct.layout.xaxis.title
+    for mine, theirs in zip(drawn.data, direct.data, strict=True):
+        assert mine.name == theirs.name
+        x, y, all_x, all_y = (np.array(v, float) for v in (mine.x, mine.y, theirs.x, theirs.y))
+        # A table has the exact density at its bins only.
+        expected = all_y if len(x) == len(all_x) else np.interp(x, all_x, all_y)
+        np.testing.assert_allclose(y, expected, rtol=1e-5)
+
+
+def test_a_table_that_cannot_give_the_chart_says_which_can():
+    table = check_normality(PRESETS["Figure 2.1"], [4], 20)
+    for wrong, show in ((table, "law"), (table[:0], None), (table[["p"]], "kappa")):
+        with pytest.raises(hdviz.InputError, match="statistic_density"):
+            plot_normality(wrong, show=show)
+
+
+def test_the_assumptions_are_drawn_from_their_table():
+    model = PRESETS["Spike at one half"]
+    table = through_a_file(hdviz.assumption_ratios(model))
+    drawn, direct = (hdviz.plot_assumptions(each, assumption="A-iv") for each in (table, model))
+    np.testing.assert_allclose(drawn.data[0].y, direct.data[0].y)
+    with pytest.raises(hdviz.InputError, match="assumption_ratios"):
+        hdviz.plot_assumptions(hdviz.check_assumptions(model))

@@ -7,6 +7,7 @@ from hdviz.charts.style import Figure, colour
 from hdviz.model.scenario import Scenario
 from hdviz.model.sizes import size_latex
 from hdviz.ui.chart import Chart
+from hdviz.ui.runtime.dragging import wait_for_rest
 from hdviz.ui.runtime.results import shared
 
 PICTURED_P = 32
@@ -34,6 +35,7 @@ def model_card(scenario: Scenario, varied: str = "") -> None:
     st.container(key="formulas").markdown("\n\n".join(paragraphs))
     if varied:
         st.caption(f"On the chart, the axis sets {varied} in place of the value here.")
+    wait_for_rest()
     with st.container(key="detail-model"):
         _details(scenario)
 

@@ -8,6 +8,7 @@ function listen(drag) {
   const report = (phase) => {
     clearTimeout(timer);
     [sent, waiting] = [`${thumbs()}`, phase === "moving"];
+    document.body.toggleAttribute("data-moving", waiting);
     drag.send("move", { phase, slider: slider.className.match(/st-key-live-(\S+)/)[1], thumbs: thumbs() });
   };
   let moved = false;

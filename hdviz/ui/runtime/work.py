@@ -12,8 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from hdviz.jobs import Job
 from hdviz.model.scenario import Scenario
 from hdviz.ui.runtime.dragging import wait_for_rest
-from hdviz.ui.runtime.results import _everyones, store_for
-from hdviz.ui.runtime.results import kept as kept
+from hdviz.ui.runtime.results import kept, store_for
 from hdviz.ui.runtime.scheduler import checkpoint
 from hdviz.ui.text import duration
 
@@ -150,13 +149,6 @@ class Progress:
             row.markdown(f"{offer.scope} will take about **{wait}**.")
         return job.approved
 
-    def simulate(  # to be deleted: use Simulation
-        self, experiment: Any, settings: Any, replicates: int, seed: int, *_: Any, key: Hashable
-    ) -> list[Any]:
-        from hdviz.simulation.runner import simulate
-
-        return simulate(experiment, settings, replicates, seed)
-
     def refuse(self, offer: Offer, reason: str) -> None:
         box = (offer.place or self._notices).container()
         box.warning(f"{offer.refused} {reason}")
@@ -203,7 +195,3 @@ class Work(Generic[SomeJob]):
             if progress.run(self.job, offer, redraw):
                 self.now()
         return self.value is not None
-
-
-# To be deleted: use Work.
-recall, remember = _everyones.recall, _everyones.remember
