@@ -7,10 +7,10 @@ import pandas as pd
 import pyarrow as pa
 
 from hdviz.arrays import Flags, Floats
+from hdviz.data import headings
 from hdviz.data.copies import connected, exact_copies
 from hdviz.data.dataset import Dataset, small_classes
 from hdviz.data.formats.grid import select
-from hdviz.data.inference import headings
 from hdviz.data.inference.labels.classes import CONTROL_RUN
 from hdviz.data.inference.proposal import Proposal
 from hdviz.data.layout import Layout, LeftOut, require_choice

@@ -29,12 +29,9 @@ def check_grid(rows: int, columns: int) -> None:
         )
 
 
-def check_samples(samples: int) -> None:
+def check_samples(samples: int, turnable: bool = True) -> None:
+    """`turnable` says whether they may be the features."""
     if samples > MAX_SAMPLES:
-        raise InputError(
-            f"The table has {samples:,} samples, and the limit is {MAX_SAMPLES:,}. Save fewer "
-            "samples or, if these are the features, change ",
-            Argument("samples_in"),
-            ".",
-            code="too_large",
-        )
+        text = f"The table has {samples:,} samples, and the limit is {MAX_SAMPLES:,}. Save fewer"
+        other = (" or, if these are the features, change ", Argument("samples_in"))
+        raise InputError(text, *(other if turnable else ()), ".", code="too_large")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from hdviz.data.inference.headings import made_unique
+from hdviz.data.headings import made_unique
 from hdviz.errors import Argument, InputError, Note
 from hdviz.phrases import named
 

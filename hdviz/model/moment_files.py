@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -76,6 +77,13 @@ def _read_csv(content: bytes) -> Mapping[str, Any]:
     for number, line in enumerate(lines, start=1):
         if not (line := line.strip(", ")):  # a spreadsheet pads short rows with commas
             continue
+        if mark := re.match(r'"?[A-Za-z]+"? *([;\t|])', line):
+            word = {";": "semicolons", "\t": "tabs", "|": "bars"}[mark[1]]
+            raise InputError(
+                f"Row {number:,} has {word} between its cells. Save the file with commas between "
+                "the cells, and a point as the decimal mark.",
+                code="unreadable",
+            )
         try:
             label, *cells = next(csv.reader([line]))
             label = label.strip().lower()

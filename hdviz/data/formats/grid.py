@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hdviz.arrays import Floats, Integers
 from hdviz.data.layout import Question
+from hdviz.data.reasons import LeftOut
 from hdviz.errors import Note
 
 Kinds = NDArray[np.uint8]
@@ -63,6 +64,7 @@ class Grid:
         places: The sorted row-major positions of the cells whose spelling is kept.
         words: Those spellings.
         flipped: Whether rows and columns are exchanged with respect to the file.
+        left_out: What else the file holds.
     """
 
     numbers: Floats
@@ -74,6 +76,7 @@ class Grid:
     decimal: str | None = None
     questions: tuple[Question, ...] = ()
     notes: tuple[Note, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
     declared: Declared = field(default_factory=Declared)
 
     @property

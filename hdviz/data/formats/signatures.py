@@ -58,10 +58,11 @@ _UNREAD = {
 }
 # Other programs' documents that are zip archives, by a member that each has.
 UNREAD_ARCHIVES = {
-    "word/document.xml": "a Word document",
-    "ppt/presentation.xml": "a PowerPoint presentation",
-    "META-INF/manifest.xml": "an OpenDocument file",
-    "Index/Document.iwa": "an Apple Numbers file",
+    "word/document.xml": ("a Word document", _AS_CSV),
+    "ppt/presentation.xml": ("a PowerPoint presentation", _AS_CSV),
+    "META-INF/manifest.xml": ("an OpenDocument file", _AS_CSV),
+    "Index/Document.iwa": ("an Apple Numbers file", _AS_CSV),
+    "model.json": ("a saved model", "Open it with hdviz.load_model, or name it “….hdviz”."),
 }
 
 

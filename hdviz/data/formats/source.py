@@ -151,7 +151,7 @@ def _load_archive(content: bytes, name: str) -> Source:
             with _damage_reported(name, "Excel"):
                 return _load_workbook(content, name)
         for path in signatures.UNREAD_ARCHIVES.keys() & paths:
-            raise signatures.unread(name, signatures.UNREAD_ARCHIVES[path])
+            raise signatures.unread(name, *signatures.UNREAD_ARCHIVES[path])
         # Folders end in a slash, and macOS adds hidden files.
         paths = [path for path in paths if path.rpartition("/")[2][:1] not in ("", ".")]
         if paths and all(path.endswith(".npy") for path in paths):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from hdviz.data.inference import headings
+from hdviz.data import headings
 from hdviz.data.inference.labels.classes import NO_CLASS
 
 # Under such a name a field is what it says, even if it counts the rows or follows the classes.

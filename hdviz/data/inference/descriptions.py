@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hdviz.data.inference import headings
+from hdviz.data import headings
 from hdviz.data.inference.fields import MOST_CODES, Fields, counts_up
 
 Described = dict[str, list[str]]

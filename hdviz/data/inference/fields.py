@@ -8,8 +8,8 @@ import numpy as np
 
 from hdviz.arrays import Flags, Floats
 from hdviz.caching import cached_property
+from hdviz.data import headings
 from hdviz.data.formats.grid import EMPTY, FRACTION
-from hdviz.data.inference import headings
 from hdviz.data.inference.header import HEAD
 from hdviz.data.inference.table import Table
 from hdviz.data.inference.tools import EVERYWHERE, PREAMBLES, Tool

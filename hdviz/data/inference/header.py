@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hdviz.arrays import Flags, Floats, Integers
+from hdviz.data import headings
 from hdviz.data.formats.grid import EMPTY, FRACTION, TEXT, WHOLE, Grid
-from hdviz.data.inference import headings
 
 _HEADINGS = (headings.IDENTIFIER, headings.CLASS, headings.GROUPING, headings.FEATURE)
 # A shorter line is too easily in order, or whole, by chance.

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from hdviz.arrays import Flags, Integers
+from hdviz.data import headings
 from hdviz.data.formats.grid import EMPTY, NUMBER, TEXT, WHOLE, Grid, kinds_in, select
-from hdviz.data.inference import headings, measures
+from hdviz.data.ids import Keys, Words, loosened
+from hdviz.data.inference import measures
 from hdviz.data.inference.header import HEAD, best_names, may_name, numbers_are_names, titles_of
-from hdviz.data.inference.labels.ids import Keys, Words, loosened
 from hdviz.data.inference.lookalikes import unlike_samples
 from hdviz.data.inference.table import Table, declared_for
 from hdviz.data.inference.tools import Tool

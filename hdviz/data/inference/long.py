@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from hdviz.arrays import Integers
+from hdviz.data import headings
 from hdviz.data.formats.binary.frames import grid_of_samples
 from hdviz.data.formats.grid import EMPTY, FRACTION, TEXT, WHOLE, Grid
-from hdviz.data.inference import headings, measures
+from hdviz.data.inference import measures
 from hdviz.data.inference.faults import ask_about_text
 from hdviz.data.layout import Layout, LeftOut, Question, require_choice
 from hdviz.data.limits import check_grid

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hdviz.data.inference import headings
-from hdviz.data.inference.labels.ids import Keys, Words
+from hdviz.data import headings
+from hdviz.data.ids import Keys, Words
 from hdviz.data.layout import Question, require_choice
 from hdviz.phrases import named
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from hdviz.data import headings
 from hdviz.data.formats.grid import Grid
-from hdviz.data.inference import headings
+from hdviz.data.headings import looks_like_classes
 from hdviz.data.inference.descriptions import propose_id
 from hdviz.data.inference.fields import Fields
-from hdviz.data.inference.labels.classes import looks_like_classes
 from hdviz.data.inference.labels.label_file import LabelFile
 from hdviz.data.inference.lines import Clues, find_table
 from hdviz.data.inference.table import Table

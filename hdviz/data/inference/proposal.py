@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from hdviz.data import headings
 from hdviz.data.formats.grid import EMPTY, Grid
 from hdviz.data.formats.source import Source
-from hdviz.data.inference import headings, measures, tools
-from hdviz.data.inference.labels.classes import looks_like_classes
+from hdviz.data.headings import looks_like_classes
+from hdviz.data.inference import measures, tools
 from hdviz.data.inference.labels.label_file import LabelFile, read_label_file
 from hdviz.data.inference.lines import Clues
 from hdviz.data.inference.long import Pivot, pivot

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hdviz.arrays import Flags
-from hdviz.data.inference import headings
+from hdviz.data import headings
 from hdviz.data.inference.fields import Fields, count_distinct
 from hdviz.errors import Argument, Note
 from hdviz.phrases import listed, named

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.caching import cached_property
+from hdviz.data import headings
 from hdviz.data.formats.grid import (
     ABSENT,
     EMPTY,
@@ -26,7 +27,6 @@ from hdviz.data.formats.grid import (
     select,
     spell,
 )
-from hdviz.data.inference import headings
 from hdviz.data.inference.header import HEAD
 from hdviz.data.layout import Question
 from hdviz.errors import Argument, InputError

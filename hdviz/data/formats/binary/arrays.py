@@ -1,7 +1,7 @@
 """Named arrays, as NumPy, MATLAB and R save them: each matrix or data frame is a table."""
 
 import io
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,8 +16,10 @@ from hdviz.data.formats.binary.frames import (
     spelled,
 )
 from hdviz.data.formats.grid import Grid
-from hdviz.data.inference.labels.classes import looks_like_classes
+from hdviz.data.headings import looks_like_classes
+from hdviz.data.ids import Keys
 from hdviz.data.limits import check_grid
+from hdviz.data.reasons import OTHER_VARIABLE, LeftOut
 from hdviz.errors import InputError
 
 Tables = dict[str, Callable[[], Grid]]
@@ -44,26 +46,30 @@ def npy_array(content: bytes) -> Any:
 def array_tables(variables: Mapping[str, Any]) -> Tables:
     """Without any matrix, the vectors are a table, which may serve as a label file."""
     found = dict(_flattened(variables))
-    vectors = {name: value for name, value in found.items() if _is_vector(value)}
-    tables: Tables = {
-        name: partial(_read, value, vectors) for name, value in found.items() if _is_table(value)
-    }
-    if tables:
-        return tables
+    vectors = {name: _cells(value) for name, value in found.items() if _is_vector(value)}
+    matrices = {name: value for name, value in found.items() if _is_table(value)}
+    others = [name for name in found if name not in matrices]
+    if matrices:
+        return {name: partial(_read, value, vectors, others) for name, value in matrices.items()}
     if len({len(vector) for vector in vectors.values()}) != 1:
         raise InputError(
             "The file holds no table or two-dimensional matrix of numbers. Save one, such as X, "
             "with its classes as a vector beside it.",
             code="no_table",
         )
-    columns = {name or "class": _cells(vector) for name, vector in vectors.items()}
-    return {"": partial(grid_from_frame, pd.DataFrame(columns))}
+    ids = _ids(next(iter(vectors.values())).index)
+    columns = {name or "class": _aligned(vector, ids) for name, vector in vectors.items()}
+    return {"": partial(grid_from_frame, pd.DataFrame(columns, ids))}
 
 
 def _flattened(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in variables.items():
         if isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{name}." if name else prefix)
+        elif isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind in "OSU":
+            # A matrix of text is a table on whichever side is the longer.
+            lying = value.T if len(value) < value.shape[1] else value
+            yield f"{prefix}{name}", pd.DataFrame(lying).rename(columns=lambda at: f"V{at + 1}")
         elif not str(name).startswith("__"):
             yield f"{prefix}{name}", value
 
@@ -80,51 +86,87 @@ def _is_vector(value: Any) -> bool:
     return value.dtype != object or all(np.size(cell) <= 1 for cell in value)
 
 
-def _cells(vector: Any) -> list[str]:
-    return spelled(np.asarray(cell).item() if np.size(cell) else "" for cell in vector)
+def _cells(vector: Any) -> pd.Series:
+    if isinstance(vector, pd.Series):
+        return pd.Series(spelled(vector), vector.index)
+    return pd.Series(spelled(np.asarray(cell).item() if np.size(cell) else "" for cell in vector))
 
 
-def _read(table: Any, vectors: Mapping[str, Any]) -> Grid:
+def _ids(axis: pd.Index) -> list[str] | None:
+    return None if isinstance(axis, pd.RangeIndex) else spelled(axis)
+
+
+def _aligned(vector: pd.Series, ids: list[str] | None) -> list[str]:
+    """Its cells by id if both have ids, and none if those differ; otherwise as they stand."""
+    own = _ids(vector.index)
+    if own is None or ids is None or not vector.index.is_unique:
+        return vector.tolist()
+    rows, cells = Keys(own).match(ids), vector.tolist()
+    return [] if set(rows) == {None} else ["" if at is None else cells[at] for at in rows]
+
+
+def _read(table: Any, vectors: Mapping[str, pd.Series], others: list[str]) -> Grid:
     """A matrix, with each vector that has one entry for each sample as a further column."""
     check_grid(*table.shape)
-    fitting = {name: _cells(value) for name, value in vectors.items() if len(value) in table.shape}
-    if isinstance(table, pd.DataFrame):
-        if not fitting or any(kind.kind not in "biuf" for kind in table.dtypes):
-            return grid_from_frame(table)
-        axes = [None if isinstance(axis, pd.RangeIndex) else spelled(axis) for axis in table.axes]
-        return _with_vectors(table.to_numpy(dtype=float, na_value=np.nan), axes, fitting)
-    if not isinstance(table, np.ndarray):
-        table = dense(table.tocsc())
-    return (
-        _with_vectors(table, [None, None], fitting) if fitting else grid_from_columns([], table, {})
-    )
+    framed = isinstance(table, pd.DataFrame)
+    axes = [_ids(axis) for axis in table.axes] if framed else [None, None]
+    along = [
+        {
+            name: cells
+            for name, vector in vectors.items()
+            if len(cells := _aligned(vector, ids)) == size
+        }
+        for ids, size in zip(axes, table.shape, strict=True)
+    ]
+    used: Collection[str] = ()
+    if framed and any(kind.kind not in "biuf" for kind in table.dtypes):
+        # What else a workspace holds may have been worked out from the frame's own classes.
+        used = [name for name, cells in along[0].items() if looks_like_classes(cells)]
+        more = pd.DataFrame({name: along[0][name] for name in used}, table.index)
+        grid = grid_from_frame(pd.concat([table, more], axis=1) if used else table)
+    elif any(along):
+        values = table.to_numpy(dtype=float, na_value=np.nan) if framed else dense(table)
+        grid, used = _with_vectors(values, axes, along)
+    else:
+        grid = grid_from_frame(table) if framed else grid_from_columns([], dense(table), {})
+    unused = (LeftOut(name, OTHER_VARIABLE) for name in others if name not in used)
+    return replace(grid, left_out=tuple(unused))
 
 
-def dense(sparse: Any) -> np.ndarray:
-    check_grid(*sparse.shape)
+def dense(matrix: Any) -> np.ndarray:
+    if isinstance(matrix, np.ndarray):
+        return matrix
+    check_grid(*matrix.shape)
     # SciPy trusts the stored positions, and one out of range would crash it.
+    sparse = matrix if matrix.format == "csr" else matrix.tocsc()
     sparse.check_format(full_check=True)
     return sparse.toarray()
 
 
 def _with_vectors(
-    matrix: np.ndarray, axes: list[list[str] | None], vectors: dict[str, list[str]]
-) -> Grid:
-    classes = [name for name, cells in vectors.items() if looks_like_classes(cells)]
-    counts = {len(vectors[name]) for name in classes}
-    if len(matrix) not in (counts if len(counts) == 1 else {min(matrix.shape)}):
-        matrix, axes = matrix.T, axes[::-1]
-    about = {name: cells for name, cells in vectors.items() if len(cells) == len(matrix)}
-    others = [cells for name, cells in vectors.items() if name not in about and name not in classes]
+    matrix: np.ndarray, axes: list[list[str] | None], along: list[dict[str, list[str]]]
+) -> tuple[Grid, list[str]]:
+    """The grid, and the names of the vectors in it. `along` has those that fit each axis."""
+    classed = [any(map(looks_like_classes, vectors.values())) for vectors in along]
+    sure = classed[0] != classed[1]
+    if classed[1] if sure else len(matrix) > matrix.shape[1]:
+        matrix, axes, along = matrix.T, axes[::-1], along[::-1]
+    about = along[0]
+    naming = {
+        name: cells
+        for name, cells in along[1].items()
+        if not axes[1] and name not in about and not looks_like_classes(cells)
+    }
+    best = sorted(naming, key=lambda name: _naming_merit(naming[name]), reverse=True)[:1]
     numbered = [f"feature {number + 1}" for number in range(matrix.shape[1])]
-    names = axes[1] or max(others, key=_naming_merit, default=numbered)
+    names = axes[1] or (naming[best[0]] if best else numbered)
     grid = grid_of_samples(
         {"": axes[0], **about} if axes[0] else about, names, matrix, bool(axes[0])
     )
-    if len(counts) == 1:
-        return grid
-    # Nothing shows which way the samples lie, so that stays open.
-    return replace(grid, declared=replace(grid.declared, samples_in=None))
+    # A square matrix fits its classes either way, and then the samples are the rows.
+    sure |= all(classed) and len(matrix) == matrix.shape[1]
+    declared = replace(grid.declared, samples_in="rows" if sure else None)
+    return replace(grid, declared=declared), [*about, *best]
 
 
 def _naming_merit(cells: list[str]) -> tuple[bool, int]:

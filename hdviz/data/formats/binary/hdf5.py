@@ -60,7 +60,8 @@ def _write(most_bytes: int, wanted: list[str]) -> None:
     )
     about = {
         "attributes": {
-            p: dict(item.attrs) if f"{p}/".startswith(under) else {} for p, item in items.items()
+            p: dict(item.attrs) if f"{p}/".startswith((*under, "X/", "layers/", "raw/X/")) else {}
+            for p, item in items.items()
         },
         "shapes": {path: item.shape for path, item in stored.items()},
         "arrays": [(p, array.dtype.str, array.shape, array.nbytes) for p, array in arrays.items()],

@@ -5,8 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from hdviz.data import headings
 from hdviz.data.formats.numbers import MISSING_MARKS
-from hdviz.data.inference import headings, tools
+from hdviz.data.headings import looks_like_classes
+from hdviz.data.inference import tools
 from hdviz.data.layout import Layout, Question
 from hdviz.errors import Argument, Note
 from hdviz.phrases import counted, named
@@ -17,13 +19,6 @@ CONTROL_RUN = "a quality-control or blank run"
 _SEXES = {"m", "f", "male", "female", *NO_CLASS}
 _KIND_OF_RUN = "(sample|file|run|injection)?~(type|role)"
 _NO_LABEL = (headings.DESIGN, headings.COVARIATE, headings.BOOKKEEPING)
-
-
-def looks_like_classes(cells: Sequence[str]) -> bool:
-    """At least two values, with most samples sharing theirs."""
-    counts = Counter(cell for cell in cells if cell)
-    shared = sum(count for count in counts.values() if count > 1)
-    return len(counts) > 1 and 2 * shared > counts.total()
 
 
 def propose_label(

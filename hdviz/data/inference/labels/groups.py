@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from hdviz.data.inference import headings
+from hdviz.data import headings
+from hdviz.data.headings import looks_like_classes
 from hdviz.data.inference.descriptions import NO_SPECIMEN, Described
 from hdviz.data.inference.fields import Fields
-from hdviz.data.inference.labels.classes import looks_like_classes
 from hdviz.errors import Argument, Note
 from hdviz.phrases import named
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hdviz.caching import cached_property
+from hdviz.data import headings
 from hdviz.data.formats.cls import read_cls
 from hdviz.data.formats.grid import EMPTY, Grid
 from hdviz.data.formats.numbers import marks_that_fit
 from hdviz.data.formats.source import Source
-from hdviz.data.inference import headings
-from hdviz.data.inference.labels.ids import Keys
+from hdviz.data.ids import Keys
 from hdviz.data.inference.table import table_rows
 from hdviz.data.layout import Layout, require_choice
 from hdviz.errors import Argument, InputError, Note

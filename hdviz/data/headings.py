@@ -129,3 +129,10 @@ def made_unique(names: list[str]) -> list[str]:
 def shape_of(name: str) -> str:
     """What "ctl_1" and "blank_12" have in common."""
     return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", name[:200]))
+
+
+def looks_like_classes(cells: Sequence[str]) -> bool:
+    """At least two values, with most samples sharing theirs."""
+    counts = Counter(cell for cell in cells if cell)
+    shared = sum(count for count in counts.values() if count > 1)
+    return len(counts) > 1 and 2 * shared > counts.total()
