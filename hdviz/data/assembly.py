@@ -11,14 +11,13 @@ from hdviz.data import headings
 from hdviz.data.copies import connected, exact_copies
 from hdviz.data.dataset import Dataset, small_classes
 from hdviz.data.formats.grid import select
-from hdviz.data.inference.labels.classes import CONTROL_RUN
 from hdviz.data.inference.proposal import Proposal
-from hdviz.data.layout import Layout, LeftOut, require_choice
+from hdviz.data.layout import Layout, require_choice
 from hdviz.data.matching import numeric_marks
+from hdviz.data.reasons import CONTROL_RUN, DROPPED, LeftOut
 from hdviz.errors import Argument, InputError, Note
 from hdviz.phrases import counted, named
 
-DROPPED = "a sample left out on request"
 # Notes that concern only training, and not new samples.
 ON_TRAINING = ("no_labels", "one_class", "small_class", "no_variation", "copies")
 _CELLS_AT_ONCE = 1 << 18
@@ -38,29 +37,44 @@ def apply(proposal: Proposal) -> Dataset:
     labels, controls = column(roles.classes, layout.label), np.array(roles.controls)
     kept = _kept_samples(labels, controls, layout)
     values = select(table.grid.numbers, table.samples[kept], table.fields[roles.is_feature])
+    gone = list(zip(ids[~kept], controls[~kept], strict=True))
+    batches, about = (
+        column(roles.batches, layout.batch),
+        pd.DataFrame(roles.covariates, range(len(ids))).set_axis(ids),
+    )
+    notes = []
+    if (wholes := roles.wholes) is not None:
+        values = pd.DataFrame(values).groupby(wholes[kept], sort=False).first().to_numpy(copy=True)
+        batches = batches.groupby(wholes).transform(
+            lambda parts: " + ".join(parts.dropna().unique()) or None
+        )
+        about = about.loc[:, (about.groupby(wholes).nunique() < 2).all()]
+        kept[kept] = ~pd.Index(wholes[kept]).duplicated()
+        text = "Lines with one id and no feature in common, as of two panels, are one sample."
+        notes.append(Note(text, code="joined_lines"))
     values, value_notes = _cleaned(values, layout, np.may_share_memory(values, table.grid.numbers))
     names = pd.Index(pd.array(table.name_array.filter(roles.is_feature), dtype="str"))
     # Without a subject field, a repeated id is one subject.
     subjects = column(roles.subjects, "subject")
     subjects = subjects.fillna(column(list(ids) if layout.subject else given, None))[kept]
     joined, copy_notes = _with_copies(subjects, values)
-    batches = column(roles.batches, layout.batch)[kept]
+    batches, about = batches[kept], about[kept]
     features = pd.DataFrame(values, index=ids[kept], columns=names, copy=False)
     if layout.missing_marks:
         features.attrs["missing"] = layout.missing_marks
-    gone = zip(ids[~kept], controls[~kept], strict=True)
     return Dataset(
         features=features,
         labels=labels[kept],
         subjects=None if joined.is_unique else joined,
         batches=batches if batches.nunique() > 1 else None,
-        covariates=pd.DataFrame(roles.covariates, range(len(ids))).set_axis(ids)[kept],
+        covariates=about.loc[:, about.nunique() > 1],
         left_out=(
             *proposal.left_out,
             *(LeftOut(n, CONTROL_RUN if c else DROPPED) for n, c in gone),
         ),
         notes=(
             *proposal.notes,
+            *notes,
             *_name_notes(proposal, names),
             *_sample_notes(ids[controls], subjects, layout),
             *copy_notes,
@@ -104,6 +118,13 @@ def _with_copies(subjects: pd.Series, values: Floats) -> tuple[pd.Series, list[N
 
 def _cleaned(values: Floats, layout: Layout, shared: bool) -> tuple[Floats, list[Note]]:
     """Marked and infinite values become missing, in a copy if the values are `shared`."""
+    notes = []
+    if layout.gaps == "zeros" and (count := int(np.count_nonzero(gaps := np.isnan(values)))):
+        values, shared = np.where(gaps, 0.0, values), False
+        text = f"The file leaves out its zeros, so {counted(count, 'absent value')} will count "
+        notes.append(
+            Note(text, "as 0. If they are missing, change ", Argument("gaps"), ".", code="gaps")
+        )
     lows, highs = np.fmin.reduce(values), np.fmax.reduce(values)
     counts: Counter[float] = Counter()
     marks = [
@@ -118,7 +139,6 @@ def _cleaned(values: Floats, layout: Layout, shared: bool) -> tuple[Floats, list
                 counts[abs(mark)] += int(np.count_nonzero(found := rows == mark))
                 rows[found] = np.nan
         lows, highs = np.fmin.reduce(values), np.fmax.reduce(values)
-    notes = []
     if counts[0] and layout.zeros == "missing":
         text = (
             f"A zero means “not measured”, so {counted(counts[0], 'value')} will count as missing."

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from hdviz.data.layout import Layout, LeftOut
+from hdviz.data.layout import Layout
 from hdviz.data.matching import match_columns
+from hdviz.data.reasons import NOT_TRAINED, LeftOut
 from hdviz.errors import InputError, Note, quoted, require
 from hdviz.phrases import counted, listed, named
 
@@ -156,7 +157,7 @@ def match_features(
         notes.append(Note(text, code="matched_by_position"))
     marks = layout.missing_marks
     matched = match_columns(features, wanted, allow_absent=allow_absent, missing=marks)
-    extra = (LeftOut(str(name), "not a training feature") for name in matched.ignored)
+    extra = (LeftOut(str(name), NOT_TRAINED) for name in matched.ignored)
     return replace(
         new,
         features=matched.features,

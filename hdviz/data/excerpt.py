@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from hdviz.data.assembly import DROPPED, sample_ids
-from hdviz.data.inference.labels.classes import CONTROL_RUN
-from hdviz.data.inference.long import UNUSED, Pivot
+from hdviz.data.assembly import sample_ids
+from hdviz.data.inference.long import Pivot
 from hdviz.data.inference.proposal import Proposal
+from hdviz.data.reasons import CONTROL_RUN, DROPPED, UNUSED
 
 # The other roles are parts of the layout: "header", "sample_id", "label" and so on.
 VALUES, LEFT_OUT = "values", "left_out"
@@ -139,7 +139,7 @@ def _fields(proposal: Proposal) -> Parts:
 def _long_parts(proposal: Proposal, long: Pivot) -> tuple[Parts, Parts]:
     rows = [*proposal.rows[: _ROWS[0] + 1], proposal.rows[-1]]
     roles = {getattr(proposal.layout, role): role for role in _NAMING}
-    roles |= {long.titles[long.feature]: "header", long.titles[long.value]: VALUES}
+    roles |= {proposal.layout.feature_id: "header", proposal.layout.measure: VALUES}
     why = {item.name: item.reason for item in proposal.left_out}
     fields = {
         at: LineRole(roles[title], title)

@@ -14,7 +14,7 @@ from hdviz.arrays import Flags
 _SUFFIX = r"(~(ids?|no|nr|num|number|names?|code|#))?"
 _SUBJECTS = "patient|subject|u?subj|donor|individual|participant|animal|mouse|person"
 
-SUBJECT = rf"({_SUBJECTS})s?{_SUFFIX}"
+SUBJECT = rf"((host|study|source)~)?({_SUBJECTS})s?{_SUFFIX}"
 # These may name the subjects, but may as well be the classes.
 ORGANISM = (
     r"(rat|pig|dog|cow|sheep|monkey|macaque|fish|bird|plant|tree|host|volunteer|child|infant|twin"
@@ -61,12 +61,14 @@ ABOUT_SAMPLES = (
     r"|(norm|normali[sz]ation|size|scaling)~factors?|((seq|sequencing|read)~)?depth"
     r"|(total|mapped|raw|n|num)~(reads|counts|umis?)|n~(count|feature)_rna"
     r"|(percent|pct)~(counts~)?(mt|mito|ribo)|follow~up.*|(days|months)~to[ _.].*"
-    r"|(os|pfs|dfs|rfs|(overall~)?survival)(~\(?(time|days|months|years|event|status)\)?)?"
+    r"|(os|pfs|dfs|rfs|dss|efs|dmfs|(overall~)?survival)(~\(?(time|days|months|years|event|status)\)?)?"
 )
+# Also the time to an event, and the order of the runs. Only at the very edge of a table.
+WHEN = r"(.*[ _.(])?((fu|surv|s)?time|days|weeks|months|years|survival|tte|order)([ _.()].*)?"
 FEATURE = (
     r"(genes?|probes?|probe~sets?|features?|metabolites?|compounds?|proteins?|peptides?|lipids?"
     r"|transcripts?|variables?|analytes?|otus?|asv|taxon|taxa|mirnas?|entrez|ensembl|wavenumbers?"
-    r"|wavelengths?|biochemical|uniprot|clade)"
+    r"|wavelengths?|biochemical|uniprot|clade|pathways?|gene~family|snps?|cpgs?)"
     r"(~(gene|group)?~(ids?|names?|symbols?|description|accession.*|\(.*\))?)?"
     r"|id_ref|symbol|accession|sequence|m/?z|ppm|nm|cm-1|1/cm|raman shift.*"
 )
@@ -85,6 +87,11 @@ LIKE_SAMPLE = (
     r"|.*\.(cel|bam|raw|mzx?ml|rcc)|.*rep~\d+"
 )
 LIKE_FEATURE = r"(g|v|f|x|gene|feature|feat|var|probe|ens[a-z]*g|cg|ilmn)~[\d.]+|.*_at"
+# Such as IL10 or CRP.
+SYMBOL = (
+    r"(?-i:[A-Z][A-Za-z]{1,7}[-_]?\d{1,3}[A-Za-z]?\d?"
+    r"|[A-Z]{1,4}([A-HJ-Z][A-Z]|I[A-CE-Z])(-?[a-zαβγ])?)"  # but not one that ends in ID
+)
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|sept|oct|nov|dec"
 DATE = rf"\d{{4}}-\d\d-\d\d.*|\d\d?[-. ]+({_MONTHS})(-\d+)?|({_MONTHS})-\d\d|\d\d?/\d\d?/\d{{2,4}}"
 # Arrow is quicker for each name, but compiles the pattern at every call.

@@ -15,16 +15,18 @@ FIXED_CHOICES = {
     "shape": ("wide", "long"),
     "samples_in": ("rows", "columns"),
     "zeros": ("values", "missing"),
+    "gaps": ("missing", "zeros"),
+    "standards": ("controls", "classes"),
     "cls_order": ("codes", "appearance"),
     "class_case": ("same", "different"),
 }
-_COUNTS = ("skip_rows", "header", "first_feature")
+_COUNTS = ("skip_rows", "header", "first_feature", "last_feature")
 _BY_NAME = (
     *("sample_id", "feature_id", "label", "subject", "batch", "measure"),
     *("leave_out", "keep", "drop_samples", "drop_classes"),
 )
-_BY_PLACE = ("header", "first_feature", *_BY_NAME)
-OF_LABELS = ("label", "label_id", "subject", "batch", "class_case", "drop_classes")
+_BY_PLACE = ("header", "first_feature", "last_feature", "gaps", *_BY_NAME)
+OF_LABELS = ("label", "label_id", "subject", "batch", "class_case", "standards", "drop_classes")
 # A change of one part undoes the corrections that name what it renames.
 UNDOES = {
     "sheet": ("skip_rows", "shape", "samples_in", "label_sheet", *_BY_PLACE),
@@ -33,9 +35,9 @@ UNDOES = {
     "shape": ("samples_in", *_BY_PLACE),
     "samples_in": _BY_PLACE,
     "header": _BY_NAME,
-    "measure": ("zeros",),
+    "measure": ("zeros", "gaps"),
     "sample_id": ("drop_samples",),
-    "label": ("class_case", "drop_classes"),
+    "label": ("class_case", "standards", "drop_classes"),
     "class_case": ("drop_classes",),
     "label_sheet": OF_LABELS,
 }
@@ -57,6 +59,7 @@ class Layout:
     samples_in: str | None = None
     header: int | None = None
     first_feature: int | None = None
+    last_feature: int | None = None
     sample_id: str | None = None
     feature_id: str | None = None
     measure: str | None = None
@@ -67,7 +70,9 @@ class Layout:
     label_id: str | None = None
     cls_order: str | None = None
     class_case: str | None = None
+    standards: str | None = None
     zeros: str | None = None
+    gaps: str | None = None
     missing: Sequence[str] = ()
     leave_out: Sequence[str] = ()
     keep: Sequence[str] = ()
@@ -118,14 +123,6 @@ class Question:
     def parts(self) -> tuple[str, ...]:
         choices = listed(map(repr, self.choices), 20, "or")
         return f"{self.text} Set ", Argument(self.argument), f" to {choices}."
-
-
-@dataclass(frozen=True)
-class LeftOut:
-    """A row or column of the file that is not in the data set."""
-
-    name: str
-    reason: str
 
 
 def require_choice(argument: str, value: Any, choices: Sequence[Any]) -> None:

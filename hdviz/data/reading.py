@@ -15,7 +15,8 @@ from hdviz.data.assembly import apply
 from hdviz.data.dataset import Dataset, match_features
 from hdviz.data.formats.source import Source, load, load_frame
 from hdviz.data.inference.proposal import Proposal, propose
-from hdviz.data.layout import Layout, LeftOut, Question
+from hdviz.data.layout import Layout, Question
+from hdviz.data.reasons import LeftOut
 from hdviz.errors import InputError, quoted
 from hdviz.phrases import listed
 
@@ -66,15 +67,17 @@ def read_dataset(
         - `sheet`, `label_sheet`: a sheet, a variable, or a file in a zip.
         - `separator`, `decimal`, `skip_rows`: how the text is laid out.
         - `header`: the row or column of feature names, or 0 for none.
-        - `first_feature`: the row or column at which the features begin.
+        - `first_feature`, `last_feature`: the rows or columns at which the features begin and end.
         - `measure`: which of a sample's several columns to analyse, such as "iBAQ".
         - `shape`, `feature_id`: "long" or "wide", and a long table's column of feature names.
         - `label_id`: the field of `labels` that holds the sample ids.
         - `cls_order`: whether a CLS file's names follow its "codes" or their "appearance".
         - `class_case`: whether "a" and "A" are the "same" class or "different" ones.
         - `missing`, `zeros`: more marks of a missing value; zeros as "values" or "missing".
+        - `gaps`: whether empty cells, and a long table's absent rows, are "missing" or "zeros".
+        - `standards`: whether a class such as "standard" is of "controls" or one of the "classes".
         - `leave_out`, `drop_samples`, `drop_classes`: names to go on without.
-        - `keep`: names, or reasons, from `left_out` to take back.
+        - `keep`: names, or reasons or their codes, from `left_out` to take back.
 
     Returns
     -------
@@ -105,6 +108,8 @@ def read_dataset(
     layout = Layout(label=label, **corrections)
     if isinstance(labels, list | tuple | np.ndarray | pd.Series | pd.Categorical | pd.Index):
         labels = _as_frame(labels)
+    if isinstance(path, pd.DataFrame) and isinstance(labels, pd.DataFrame):
+        labels = _in_order_of(path, labels)
     label_source = None if labels is None else _source(labels, "labels")
     # The file's bytes are let go before the values are gathered.
     return apply(propose(_source(path, "path"), label_source, layout))
@@ -116,6 +121,13 @@ def _as_frame(labels: Any) -> pd.DataFrame:
         raise InputError(text, code="wrong_type", argument="labels")
     classes = pd.Series(labels)
     return classes.to_frame(classes.name if isinstance(classes.name, str) else "class")
+
+
+def _in_order_of(table: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
+    """Row numbers are no ids to the reader, but pandas keeps them through a shuffle."""
+    ours, theirs = table.index, labels.index
+    same = ours.is_unique and len(ours) == len(theirs) and ours.isin(theirs).all()
+    return labels.loc[ours] if same else labels
 
 
 def _source(given: Any, argument: str) -> Source:

@@ -3,28 +3,29 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import hdviz
-from hdviz.data.examples import EXAMPLES
 from hdviz.data.reading import match_features
 
 SHARED = Path(__file__).parents[3] / "shared" / "data"
 UPLOADS = SHARED / "uploads"
 CASES = json.loads((UPLOADS / "uploads.json").read_text()) if UPLOADS.exists() else []
-EXPORTS = json.loads((SHARED / "exports" / "cases.json").read_text()) if CASES else []
+EXPORTS = [
+    (folder, case)
+    for folder in (("exports", "misread") if CASES else ())
+    for case in json.loads((SHARED / folder / "cases.json").read_text())
+]
 needs_shared = pytest.mark.skipif(not CASES, reason="the public data are not at hand")
 
 
 def test_examples():
-    khan, coffee = EXAMPLES["khan"].read(), EXAMPLES["coffee"].read()
+    khan, coffee = hdviz.load_example("khan"), hdviz.load_example("coffee")
     assert khan.features.shape == (63, 2308)
     assert khan.class_counts == {"BL": 8, "EWS": 23, "NB": 12, "RMS": 20}
-    assert match_features(EXAMPLES["khan"].new_samples(), khan).features.shape == (20, 2308)
+    assert match_features(hdviz.load_example("khan", "new"), khan).features.shape == (20, 2308)
     assert (coffee.features.shape, list(coffee.class_counts.values())) == ((56, 286), [29, 27])
-    assert hdviz.load_example("khan", part="new").labels.equals(
-        EXAMPLES["khan"].new_samples().labels
-    )
     with pytest.raises(hdviz.InputError, match="part cannot be 'new'"):
         hdviz.load_example("coffee", part="new")
     assert khan.notes == coffee.notes == ()
@@ -69,15 +70,17 @@ def test_awkward_files(name, labels, shape, classes, note):
 
 
 @needs_shared
-@pytest.mark.parametrize("case", EXPORTS, ids=lambda case: case["data"])
-def test_exports(case):
-    files = [name and SHARED / "exports" / name for name in (case["data"], case["labels"])]
-    try:
-        data = hdviz.read_dataset(*files, case["label"])
-    except hdviz.InputError as error:
-        assert (case.get("may_ask"), error.argument) == (True, "samples_in")
-        data = hdviz.read_dataset(*files, samples_in="columns")
-    assert data.features.shape == (case["n_samples"], case["n_features"])
+@pytest.mark.parametrize(("folder", "case"), EXPORTS, ids=[case["data"] for _, case in EXPORTS])
+def test_exports(folder, case):
+    files = [name and SHARED / folder / name for name in (case["data"], case["labels"])]
+    # Either column of the matrix of diagnoses could be the label.
+    if case["data"] == "label_matrix.RData":
+        with pytest.raises(hdviz.InputError, match="Set label to 'V1', 'V2'"):
+            hdviz.read_dataset(*files)
+        case = case | {"label": "V1"}
+    data = hdviz.read_dataset(*files, case["label"])
+    assert len(data.features) in np.ravel(case["n_samples"])
+    assert data.features.shape[1] == case["n_features"]
     assert data.class_counts == case["class_counts"]
     assert (data.layout.zeros == "missing") >= case.get("zeros_are_missing", False)
     if "classes" in case:

@@ -17,20 +17,13 @@ class Example:
     file: str
     new_samples_file: str | None = None
 
-    def source(self) -> Source:
-        """The example as if it had been uploaded."""
-        return _load(self.file)
 
-    def read(self) -> Dataset:
-        return apply(propose(self.source()))
-
-    def new_samples(self) -> Dataset | None:
-        """The held-out samples, with their true classes to check predictions against."""
-        return apply(propose(_load(self.new_samples_file))) if self.new_samples_file else None
-
-
-def _load(name: str) -> Source:
-    return load(files(__name__).joinpath(name).read_bytes(), name)
+def example_source(name: str, part: str = "training") -> Source:
+    """A part of an example, as if it had been uploaded."""
+    require_choice("name", name, list(EXAMPLES))
+    parts = {"training": EXAMPLES[name].file, "new": EXAMPLES[name].new_samples_file}
+    require_choice("part", part, [key for key, file in parts.items() if file])
+    return load(files(__name__).joinpath(file := str(parts[part])).read_bytes(), file)
 
 
 def load_example(name: str, part: str = "training") -> Dataset:
@@ -56,11 +49,7 @@ def load_example(name: str, part: str = "training") -> Dataset:
     >>> hdviz.load_example("khan", part="new").features.shape
     (20, 2308)
     """
-    require_choice("name", name, list(EXAMPLES))
-    example = EXAMPLES[name]
-    parts = {"training": example.file, "new": example.new_samples_file}
-    require_choice("part", part, [key for key, file in parts.items() if file])
-    return apply(propose(_load(str(parts[part]))))
+    return apply(propose(example_source(name, part)))
 
 
 EXAMPLES = {

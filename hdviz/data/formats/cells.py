@@ -66,10 +66,21 @@ def _gathered(records: Iterable[bytes]) -> Iterator[TextBlock]:
 
 def grid_from_blocks(blocks: Iterable[TextBlock], rows: int, decimal: str | None) -> Grid:
     """`rows` is how many to expect. With no decimal mark given, a comma makes a cell text."""
+    return _grid(_parsed(blocks, decimal), rows)
+
+
+def grid_of_each(blocks: Iterable[TextBlock], decimal: str | None) -> Iterator[Grid]:
+    """One at a time and in this thread, so that next to nothing is held."""
+    for block in blocks:
+        part = _parse_block(block, 0, decimal)
+        yield _grid([part], len(part.widths))
+
+
+def _grid(parts: Iterable[_Parsed], rows: int) -> Grid:
     numbers: Floats = np.empty((0, 0))
     kinds: Kinds = np.zeros((0, 0), np.uint8)
     downs, acrosses, words, stop = [], [], [], 0
-    for part in _parsed(blocks, decimal):
+    for part in parts:
         start, stop, width = stop, stop + len(part.widths), int(part.widths.max())
         if stop > len(kinds) or width > kinds.shape[1]:
             rows = rows if stop <= rows else 2 * stop

@@ -12,7 +12,14 @@ import numpy as np
 import pyarrow as pa
 
 from hdviz.data.formats import cells
-from hdviz.data.formats.cells import JOINT, TextBlock, count_lines, grid_from_blocks, record
+from hdviz.data.formats.cells import (
+    JOINT,
+    TextBlock,
+    count_lines,
+    grid_from_blocks,
+    grid_of_each,
+    record,
+)
 from hdviz.data.formats.grid import EMPTY, Grid
 from hdviz.data.formats.numbers import propose_decimal
 from hdviz.data.formats.separator import line_around, propose_separator, sample_lines, usual_width
@@ -61,6 +68,13 @@ def _with_feeds(text: bytes) -> bytes:
 
 
 def read_delimited(text: bytes, separator: str | None, decimal: str | None) -> Grid:
+    return next(delimited_pieces(text, separator, decimal, whole=True))
+
+
+def delimited_pieces(
+    text: bytes, separator: str | None, decimal: str | None, whole: bool = False
+) -> Iterator[Grid]:
+    """The grid `whole`, or some thousand rows at a time."""
     rows = count_lines(text) - text.endswith(b"\n")
     check_grid(rows, 1)
     lines = sample_lines(text)
@@ -69,9 +83,15 @@ def read_delimited(text: bytes, separator: str | None, decimal: str | None) -> G
     check_grid(rows, width)
     marked = [] if decimal else list(_cells_near_marks(text, separator))
     decimal, questions = (decimal, ()) if decimal else propose_decimal(marked, separator)
-    grid = grid_from_blocks(split_blocks(text, separator, width), rows, decimal)
-    _align_short_header(grid)
-    return replace(grid, separator=separator, decimal=decimal, questions=questions)
+    # Parsing a block takes some fifteen times its size, which must stay small beside the table.
+    size = min(max(len(text) // 64 if whole else 0, cells.BLOCK_BYTES // 4), cells.BLOCK_BYTES)
+    blocks = split_blocks(text, separator, width, size)
+    grids = (
+        iter([grid_from_blocks(blocks, rows, decimal)]) if whole else grid_of_each(blocks, decimal)
+    )
+    _align_short_header(head := next(grids))
+    yield replace(head, separator=separator, decimal=decimal, questions=questions)
+    yield from grids
 
 
 def _cells_near_marks(text: bytes, separator: str) -> Iterator[str]:
@@ -92,11 +112,11 @@ def _cells_near_marks(text: bytes, separator: str) -> Iterator[str]:
                 break
 
 
-def split_blocks(text: bytes, separator: str, width: int) -> Iterator[TextBlock]:
+def split_blocks(
+    text: bytes, separator: str, width: int, size: int = cells.BLOCK_BYTES
+) -> Iterator[TextBlock]:
     """Blocks of rows, most of `width` cells. Only where quotes matter is it done line by line."""
     mark, stream = separator.encode(), io.BytesIO(text)
-    # Parsing a block takes some fifteen times its size, which must stay small beside the table.
-    size = min(max(len(text) // 64, cells.BLOCK_BYTES // 4), cells.BLOCK_BYTES)
     while (start := stream.tell()) < len(text):
         _, stop = line_around(text, min(start + size, len(text) - 1))
         block = _with_feeds(text[start : stop - text.startswith(b"\r", stop - 1, stop)])

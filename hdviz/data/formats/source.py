@@ -14,6 +14,7 @@ from hdviz.caching import cached_property
 from hdviz.data import limits
 from hdviz.data.formats import arff, delimited, signatures
 from hdviz.data.formats.binary import arrays, frames, workbook
+from hdviz.data.formats.cells import count_lines
 from hdviz.data.formats.declared import declared_layout
 from hdviz.data.formats.grid import WHOLE, Grid
 from hdviz.data.layout import Question, require_choice
@@ -22,6 +23,7 @@ from hdviz.phrases import counted
 
 _MOST_MEMBERS = 20
 _LARGE_GRID = 10**6
+_MANY_ROWS = 100_000  # More than a table of genes has, and enough for a whole grid to be a burden.
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +80,16 @@ class Source:
                 self._grids.pop(other, None)
         self._grids[name] = marks, grid
         return grid
+
+    def pieces(
+        self, sheet: str | None, separator: str | None, decimal: str | None
+    ) -> Iterator[Grid]:
+        """A text of very many rows a piece at a time, in case it is long; else nothing."""
+        text = self.sheet(sheet).text
+        unread = self._chosen(sheet) not in self._grids
+        if unread and count_lines(text[: len(text) // 64]) * 64 > max(_MANY_ROWS, 64):
+            with _damage_reported(self.name, self.format):
+                yield from delimited.delimited_pieces(text, separator, decimal)
 
     @cached_property
     def likely_sheets(self) -> tuple[str, ...]:

@@ -1,9 +1,13 @@
 """The fields that describe the samples, and which of them holds their ids."""
 
+from collections.abc import Mapping, Set
+
 import numpy as np
 
 from hdviz.data import headings
+from hdviz.data.inference.evidence import FORMAT, HINT, NAME, VALUES, Evidence, resolve
 from hdviz.data.inference.fields import MOST_CODES, Fields, counts_up
+from hdviz.errors import Note
 
 Described = dict[str, list[str]]
 
@@ -11,7 +15,7 @@ _MOST = 200
 NO_SPECIMEN = (headings.DESIGN, headings.BATCH, headings.COVARIATE, headings.BOOKKEEPING)
 
 
-def descriptions(fields: Fields) -> Described:
+def descriptions(fields: Fields, known: Set[str]) -> Described:
     """The fields that may hold the classes, subjects or batches, with their cells."""
     table, declared = fields.table, fields.table.declared
     coded = fields.identifiers | fields.grouping | fields.design | fields.codes
@@ -28,7 +32,26 @@ def descriptions(fields: Fields) -> Described:
         amid = table.whole & headings.matches(table.name_array, "class|label")
         own |= {table.names[at]: table.categories(at) for at in np.flatnonzero(amid).tolist()}
     traits = {name: [cells[at] for at in table.samples] for name, cells in declared.traits.items()}
-    return traits | {name: cells for name, cells in own.items() if name not in traits}
+    marks = set(fields.tool.missing)
+    return {
+        name: ["" if cell in marks else cell for cell in cells]
+        for name, cells in (traits | own | traits).items()
+        if name not in known
+    }
+
+
+def left_out_cells(fields: Fields, own: Described, reasons: Mapping[int, Note]) -> Described:
+    """Those of the fields that are no features, but for what a tool marks as not real."""
+    table = fields.table
+    gathered = {at for places in table.declared.trait_fields.values() for at in places}
+    real = [at for at in reasons if at not in fields.conventional or fields.personal[at]]
+    names = {
+        table.names[at]: at
+        for at in real[:_MOST]
+        if table.fields[at] not in gathered and reasons[at].code != "total"
+    }
+    traits = {name: own[name] for name in table.declared.traits if name in own}
+    return traits | {name: own.get(name) or table.categories(at) for name, at in names.items()}
 
 
 def may_be_classes(name: str, cells: list[str]) -> bool:
@@ -42,28 +65,30 @@ def is_anonymous(name: str, cells: list[str]) -> bool:
     return numeric and not headings.is_a(name, headings.CLASS, headings.GROUPING)
 
 
-def propose_id(fields: Fields, label: str = "") -> str:
-    """The field that tells most samples apart, with text before running numbers."""
+def propose_id(fields: Fields, taken: Set[str] = frozenset()) -> str:
+    """The field that tells most samples apart, but none of those `taken`. A tie is harmless."""
     table = fields.table
-    if (
-        given := table.at((table.declared.sample_id,))
-        if table.id_field is None
-        else [table.id_field]
-    ):
-        return table.names[given[0]]
+    given = table.at((table.declared.sample_id,)) if table.id_field is None else [table.id_field]
     named = fields.identifiers & fields.edges
     named |= table.called(fields.annotations, headings.IDENTIFIER)
     coded = fields.edges & fields.codes & (fields.distinct == len(table.samples))
-    coded &= ~table.called(coded, *NO_SPECIMEN)
-    merits = {}
-    for field in np.flatnonzero(named | table.worded | coded)[:_MOST]:
-        cells = table.cells(field)
-        share = len(set(cells) - {""}) / len(cells)
-        if table.names[field] == label or not share:
-            continue
-        dated = headings.is_a(cells[0], headings.DATE)
-        if named[field] or (share == 1 and not dated) or (field == 0 and share >= 0.5):
-            counted = counts_up(table.values(np.array([field])))[0]
-            merit = not counted, share == 1, named[field], share, table.worded[field]
-            merits[table.names[field]] = merit
-    return max(merits, key=merits.__getitem__, default="")
+    coded &= (
+        ~table.called(coded, *NO_SPECIMEN, headings.ABOUT_SAMPLES, headings.WHEN)
+        & ~fields.may_be_analytes
+    )
+    shares = {}
+    for at in () if given else np.flatnonzero(named | table.worded | coded)[:_MOST].tolist():
+        cells = table.cells(at)
+        share, dated = len(set(cells) - {""}) / len(cells), headings.is_a(cells[0], headings.DATE)
+        fits = named[at] or (share == 1 and not dated) or (at == 0 and share >= 0.5)
+        if fits and share and table.names[at] not in taken:
+            shares[at] = share
+    # Row numbers are the last resort.
+    telling = [at for at in shares if not counts_up(table.values(np.array([at])))[0]] or shares
+    evidence = [Evidence(table.names[at], "declared", FORMAT) for at in given]
+    for at in sorted(telling, key=lambda at: (-shares[at], not table.worded[at])):
+        evidence += [
+            Evidence(table.names[at], "named_as_id", NAME if shares[at] == 1 else HINT, named[at]),
+            Evidence(table.names[at], "tells_apart", VALUES if shares[at] == 1 else HINT),
+        ]
+    return resolve(evidence).choice

@@ -4,16 +4,22 @@ What describes the samples stands at the edges of a table, so only there is a fi
 judged by its name or its look. In the midst of the features it is a feature.
 """
 
+import re
+from collections import Counter
+
 import numpy as np
 
 from hdviz.arrays import Flags, Floats
 from hdviz.caching import cached_property
 from hdviz.data import headings
-from hdviz.data.formats.grid import EMPTY, FRACTION
+from hdviz.data.formats.grid import EMPTY, FRACTION, NUMBER
 from hdviz.data.inference.header import HEAD
 from hdviz.data.inference.table import Table
 from hdviz.data.inference.tools import EVERYWHERE, PREAMBLES, Tool
+from hdviz.data.layout import Layout
+from hdviz.errors import Note
 
+_STEM = re.compile(r"[^\W\d_]*")
 MOST_CODES = 12
 _NEAR = 10  # How many fields of numbers may stand between an end of the table and a description.
 _FEWEST_FEATURES = 5  # In a smaller table nothing can be said to stand beside the features.
@@ -22,8 +28,8 @@ _FEWEST_FEATURES = 5  # In a smaller table nothing can be said to stand beside t
 class Fields:
     """Flags, with one entry for each field of the table."""
 
-    def __init__(self, table: Table, tool: Tool, first_feature: int | None = None) -> None:
-        self.table, self.tool, self.first_feature = table, tool, first_feature
+    def __init__(self, table: Table, tool: Tool, layout: Layout) -> None:
+        self.table, self.tool, self.layout = table, tool, layout
         self.count = len(table.fields)
         self.annotations = np.zeros(self.count, bool)
         self.annotations[table.at(table.declared.annotations)] = True
@@ -162,20 +168,84 @@ class Fields:
         flags = self.numeric & ~self.table.whole
         return flags & (10 * flags.sum() <= self.numeric.sum()) & ~(flags & ~self.near).any()
 
+    def _few_called(self, *patterns: str) -> Flags:
+        """Where many fields have such names, they are what was measured."""
+        flags = self.table.called(self.outer & self.numeric & ~self.family, *patterns)
+        return flags & (4 * flags.sum() <= self.numeric.sum())
+
     @cached_property
     def measured(self) -> Flags:
-        return self.table.called(self.outer & self.numeric, headings.ABOUT_SAMPLES)
+        return self._few_called(headings.ABOUT_SAMPLES, headings.WHEN)
 
     @cached_property
-    def doubtful(self) -> Flags:
-        """Fields that may describe the samples, by their names or by standing beyond such a one."""
-        known = self.table.called(self.outer, headings.COVARIATE) | self.measured | self.decimals
-        left, marks = np.arange(self.count) < self.count / 2, known & self.near
-        before = np.logical_or.accumulate((marks & left)[::-1])[::-1]
-        return known | self.cut_off | before | np.logical_or.accumulate(marks & ~left)
+    def personal(self) -> Flags:
+        return self._few_called(headings.COVARIATE)
 
     @cached_property
-    def _preamble(self) -> dict[int, str]:
+    def outermost(self) -> Flags:
+        """From each end, the fields up to one near it whose name says that it is no feature."""
+        marks = (
+            self.personal | self._few_called(headings.ABOUT_SAMPLES) | self.decimals
+        ) & self.near
+        return self._beyond(marks) & self.numeric
+
+    @cached_property
+    def _stems(self) -> dict[int, str]:
+        """How the names of the outer fields of numbers begin, and of some between them."""
+        numeric = np.flatnonzero(self.numeric)
+        some = np.union1d(numeric[self.outer[numeric]], numeric[:: len(numeric) // 100 + 1])
+        titles = {at: title for at in some.tolist() if (title := self.table.titles[at])}
+        return {at: "".join(_STEM.findall(title)[:1]).lower() for at, title in titles.items()}
+
+    @cached_property
+    def family(self) -> Flags:
+        """Fields that are named like several others, as "texture7" or "412.5" is."""
+        counts, flags = Counter(self._stems.values()), np.zeros(self.count, bool)
+        flags[[at for at, stem in self._stems.items() if counts[stem] >= _FEWEST_FEATURES]] = True
+        return flags
+
+    @cached_property
+    def named_as_features(self) -> Flags:
+        symbols = self.table.called(self.outer & self.numeric, headings.SYMBOL)
+        return symbols | (self.family & (np.arange(self.count) > 0))
+
+    @cached_property
+    def strangers(self) -> Flags:
+        """Outer fields such as "moisture", where the features are all named in a few ways."""
+        inner = [stem for at, stem in self._stems.items() if not self.near[at]]
+        words = self.table.called(self.near & ~self.named_as_features, r"\D+")
+        odd = words & (self.in_decimals | ~self.table.whole)
+        uniform = not self.table.grid.flipped and 0 < 10 * len(set(inner)) <= len(inner)
+        return (
+            odd
+            & uniform
+            & _from_the_ends(odd | self.edges)
+            & self.family[~self.near & self.numeric & self.outer].all()
+        )
+
+    @cached_property
+    def may_be_analytes(self) -> Flags:
+        """Whole numbers next to the features, which vary as measurements do and codes do not."""
+        among = self.edges & self.codes & ~self.cut_off & ~self.running
+        among &= ~(self.identifiers | self.design | self.grouping | self.personal | self.measured)
+        among &= 2 * self.distinct > len(self.table.samples)
+        values = self.values(among)
+        steps, digits = np.diff(values, axis=0), np.log10(np.fmax(abs(values), 1)).astype(int)
+        ordered = (steps >= 0).all(axis=0) | (steps <= 0).all(axis=0)
+        serial = (digits.min(axis=0) == digits.max(axis=0)) & (digits[0] >= 3)
+        flags = self.where(among, ~ordered & (~serial | self.named_as_features[among]))
+        # An unnamed first field is the id.
+        flags[0] &= self.named_as_features[0]
+        return flags & ~self._beyond(self.edges & ~flags)
+
+    def _beyond(self, flags: Flags) -> Flags:
+        """The fields that lie further out than one of these."""
+        left = np.arange(self.count) < self.count / 2
+        before = np.logical_or.accumulate((flags & left)[::-1])[::-1]
+        return before | np.logical_or.accumulate(flags & ~left)
+
+    @cached_property
+    def _preamble(self) -> dict[int, Note]:
         titles = self.table.titles[:_NEAR]
         return {
             start + step: rule.reason
@@ -192,15 +262,17 @@ class Fields:
         covariates = self.table.called(self.outer, headings.COVARIATE, headings.SUMMARY)
         passable = ~self.numeric | self.cut_off | self.captions | self.apart | covariates
         passable |= self.beside_header | self.measured | self.decimals
-        passable[list(self._preamble)] = True
+        passable[[at for at, why in self.conventional.items() if why.code == "bookkeeping"]] = True
+        passable |= self.outer & (self.table.seen & NUMBER == 0)
         passable |= self.identifiers | self.grouping | self.design | self.codes | self.running
-        if self.first_feature:
-            passable |= self.table.fields < self.first_feature - 1
-        left, right = np.logical_and.accumulate(passable), np.logical_and.accumulate(passable[::-1])
-        return left | right[::-1]
+        places = self.table.fields + 1
+        passable |= (places < (self.layout.first_feature or 0)) | (
+            places > (self.layout.last_feature or np.inf)
+        )
+        return _from_the_ends(passable)
 
     @cached_property
-    def conventional(self) -> dict[int, str]:
+    def conventional(self) -> dict[int, Note]:
         """What the tool that wrote the file marks as no real feature."""
         table = self.table
         reasons = dict(self._preamble)
@@ -213,6 +285,10 @@ class Fields:
             fitting = (r.reason for r in EVERYWHERE if headings.is_a(table.titles[at], r.cell))
             reasons[at] = next(fitting, EVERYWHERE[-1].reason)
         return {at: why for at, why in reasons.items() if self.numeric[at]}
+
+
+def _from_the_ends(flags: Flags) -> Flags:
+    return np.logical_and.accumulate(flags) | np.logical_and.accumulate(flags[::-1])[::-1]
 
 
 def count_distinct(values: Floats) -> np.ndarray:

@@ -7,31 +7,46 @@ import numpy as np
 
 from hdviz.arrays import Flags, Integers
 from hdviz.data import headings
+from hdviz.data import reasons as why
 from hdviz.data.formats.grid import EMPTY, NUMBER, TEXT, WHOLE, Grid, kinds_in, select
 from hdviz.data.ids import Keys, Words, loosened
 from hdviz.data.inference import measures
+from hdviz.data.inference.evidence import (
+    FORMAT,
+    LABEL_FILE,
+    NAME,
+    TOOL,
+    USER,
+    VALUES,
+    Evidence,
+    excluded,
+)
 from hdviz.data.inference.header import HEAD, best_names, may_name, numbers_are_names, titles_of
+from hdviz.data.inference.labels.label_file import LabelFile
 from hdviz.data.inference.lookalikes import unlike_samples
 from hdviz.data.inference.table import Table, declared_for
 from hdviz.data.inference.tools import Tool
 from hdviz.data.layout import Layout, Question
 from hdviz.data.limits import MAX_SAMPLES
-from hdviz.errors import Argument, InputError
+from hdviz.errors import Argument, InputError, Note
 
-_TEXT_LINE, _ABOUT = "holds text, not values", "describes the features"
-_NO_VALUES = "holds no values"
-WITHOUT_NUMBERS = (_TEXT_LINE, _NO_VALUES)
 _PROBE = 120
 
 
 @dataclass(frozen=True)
 class Clues:
-    """What is known apart from the cells: the tool, a label file's ids and training features."""
+    """What is known apart from the cells.
+
+    Attributes:
+        usual: Where the tool that wrote the file puts the samples.
+        known: The features of the training data.
+        most_lines: Past this many, the lines' names are not looked at. A sample may have several.
+    """
 
     tool: Tool
-    keys: Sequence[Keys] = ()
-    known: Set[str] = frozenset()
-    # Past this many lines, their names are not looked at. A sample may have several lines.
+    usual: str | None
+    labels: LabelFile | None
+    known: Set[str]
     most_lines: int = 10 * MAX_SAMPLES
 
 
@@ -42,25 +57,32 @@ def find_table(grid: Grid, rows: range, samples_in: str, layout: Layout, clues: 
     if samples_in == "columns":
         grid, lines, fields = grid.transposed(), fields, lines
     declared = declared_for(grid)
-    why = _without_values(grid, lines, fields[~np.isin(fields, declared.annotations)])
-    why[lines < declared.first_sample] = _ABOUT
     given = declared.header if layout.header is None else layout.header - 1
-    why[lines == given] = _ABOUT
-    found = _Named(grid, lines, fields, why, layout, clues)
+    empty, worded = _without_values(grid, lines, fields[~np.isin(fields, declared.annotations)])
+    heading = (lines < declared.first_sample) | (lines == given)
+    free = ~(empty | worded | heading)
+    found = _Named(grid, lines, fields, free, layout, clues)
     if (
-        why[0] == ""
+        free[0]
         and given is None
         and not found.matched[0]
         and numbers_are_names(grid, lines, fields)
     ):
-        why[0] = _ABOUT
+        heading[0], free[0] = True, False
+    evidence = [
+        Evidence(False, why.ABOUT_FEATURES, FORMAT, heading),
+        Evidence(False, why.TEXT_LINE, VALUES, worded),
+        Evidence(False, why.NO_VALUES, VALUES, empty),
+    ]
+    reasons = excluded(evidence, len(lines))[0]
     if given != -1 and len(lines) <= clues.most_lines:
-        found.mark(why)
-    leading = lines[np.logical_and.accumulate(why != "")]
+        reasons |= found.no_samples(free, worded & ~heading)
+    free[list(reasons)] = False
+    leading = lines[np.logical_and.accumulate(~free)]
     header = None if given == -1 else given
     if given is None:
         naming = leading[: 2 * HEAD][may_name(grid, leading[: 2 * HEAD], fields)]
-        last = lines[-1:] if grid.flipped and why[-1] == _TEXT_LINE else naming
+        last = lines[-1:] if grid.flipped and worded[-1] else naming
         header = best_names(
             grid, naming if len(naming) else last, fields, clues.tool.feature_names, clues.known
         )
@@ -68,12 +90,13 @@ def find_table(grid: Grid, rows: range, samples_in: str, layout: Layout, clues: 
         text = f" is {header + 1}, which is not in the table. Choose another."
         raise InputError(Argument("header"), text, code="out_of_range")
     if header is not None and not grid.flipped and header < lines[-1]:
-        why[(lines < header) & (why == "")] = "stands before the feature names"
+        reasons |= dict.fromkeys(np.flatnonzero(free & (lines < header)).tolist(), why.ABOVE_NAMES)
+        free &= lines >= header
     titles = titles_of(grid, header, leading, fields)
     for place, name in declared.names.items():
         if (at := np.searchsorted(fields, place)) < len(fields) and fields[at] == place:
             titles[at] = name
-    samples, others = why == "", np.flatnonzero((why != "") & (lines != header))
+    others = [at for at in sorted(reasons) if lines[at] != header]
     names = grid.texts(lines[others], found.place)
     familiar = bool(declared.samples_in or clues.tool.name or found.keys)
     asked = () if familiar or given is not None else _header_question(grid, leading, fields, header)
@@ -81,12 +104,12 @@ def find_table(grid: Grid, rows: range, samples_in: str, layout: Layout, clues: 
     return Table(
         grid,
         header,
-        lines[samples],
+        lines[free],
         fields,
         titles,
-        {int(lines[at]): (name, why[at]) for at, name in zip(others, names, strict=True)},
+        {int(lines[at]): (name, reasons[at]) for at, name in zip(others, names, strict=True)},
         id_field=int(np.searchsorted(fields, found.place)) if renamed else None,
-        ids=[found.names[at] for at in np.flatnonzero(samples)] if renamed else None,
+        ids=[found.names[at] for at in np.flatnonzero(free)] if renamed else None,
         measure=found.blocks.title,
         measures=found.blocks.choices,
         familiar=familiar,
@@ -94,17 +117,15 @@ def find_table(grid: Grid, rows: range, samples_in: str, layout: Layout, clues: 
     )
 
 
-def _without_values(grid: Grid, lines: Integers, fields: Integers) -> np.ndarray:
-    """For each line, why its cells show that it is no sample; "" if it may be one."""
+def _without_values(grid: Grid, lines: Integers, fields: Integers) -> tuple[Flags, Flags]:
+    """The lines that hold no numbers, and those that hold far more text."""
     below = select(grid.kinds, lines[min(1, len(lines) - 1) :], fields)
     kinds = select(grid.kinds, lines, fields[kinds_in(below, 0) & NUMBER > 0])
     seen = kinds_in(kinds, 1)
-    why = np.full(len(lines), "", dtype=object)
-    why[seen & NUMBER == 0] = _NO_VALUES
-    mixed = np.flatnonzero(seen & TEXT)
+    worded, mixed = seen & TEXT > 0, np.flatnonzero(seen & TEXT)
     words, numbers = (kinds[mixed] == TEXT).sum(axis=1), (kinds[mixed] >= WHOLE).sum(axis=1)
-    why[mixed[(words > 10 * numbers) | ((words >= numbers) & (mixed == 0))]] = _TEXT_LINE
-    return why
+    worded[mixed] = (words > 10 * numbers) | ((words >= numbers) & (mixed == 0))
+    return seen & NUMBER == 0, worded
 
 
 def _header_question(
@@ -128,19 +149,14 @@ class _Named:
         grid: Grid,
         lines: Integers,
         fields: Integers,
-        why: np.ndarray,
+        flags: Flags,
         layout: Layout,
         clues: Clues,
     ) -> None:
-        self.grid, self.lines, self.fields, self.layout, self.tool = (
-            grid,
-            lines,
-            fields,
-            layout,
-            clues.tool,
-        )
-        free = np.flatnonzero(why == "")
-        self.place, self.keys = _naming_field(grid, lines[free], fields, clues.keys)
+        self.grid, self.lines, self.fields = grid, lines, fields
+        self.layout, self.tool, free = layout, clues.tool, np.flatnonzero(flags)
+        keys = clues.labels.keys if clues.labels else []
+        self.place, self.keys = _naming_field(grid, lines[free], fields, keys)
         self.matched, self.blocks = np.zeros(len(lines), bool), measures.Measures({})
         self.names: list[str] = []
         if len(lines) > clues.most_lines:
@@ -148,11 +164,13 @@ class _Named:
             return
         self.written = grid.texts(lines, self.place)
         self.names = list(self.written)
-        self.outside: dict[int, str] = {}
+        self.outside: dict[Note, Integers] = {}
         if grid.flipped and not declared_for(grid).samples_in:
             self._choose_block(free)
         if self.keys:
-            inside = [at for at in free.tolist() if at not in self.outside]
+            inside = np.setdiff1d(
+                free, [at for block in self.outside.values() for at in block]
+            ).tolist()
             rows = self.keys.match([self.names[at] for at in inside])
             self.matched[inside] = [row is not None for row in rows]
             if self.matched.sum() < 2:
@@ -168,47 +186,61 @@ class _Named:
             names, self.keys, self.layout.measure, bool(self.tool.name)
         )
         for title, block in self.blocks.others.items():
-            why = f"another measure, {title}" if title else _ABOUT
-            self.outside |= dict.fromkeys(free[list(block)].tolist(), why)
+            other = Note(f"another measure, {title}", code="other_measure")
+            self.outside[other if title else why.ABOUT_FEATURES] = free[list(block)]
         for at, name in self.blocks.chosen.items() if self.blocks.others else ():
             self.names[free[at]] = name
 
-    def mark(self, why: np.ndarray) -> None:
-        """Lines that hold numbers and yet are no samples: totals, annotation, other measures."""
-        kept, described = set(self.layout.keep), self._described(why == "")
-        free = (why == "") & np.array([name not in kept for name in self.written])
-
-        def leave_out(flags: Flags, reason: str) -> None:
-            why[free & flags & (why == "") & (reason not in kept)] = reason
-
-        for at, reason in self.outside.items():
-            if free[at] and reason not in kept:
-                why[at] = reason
+    def no_samples(self, free: Flags, worded: Flags) -> dict[int, Note]:
+        """Which `free` lines are no samples after all: totals, annotation, other measures."""
+        grid, lines, kept = self.grid, self.lines, set(self.layout.keep)
+        described, order = self._described(free), np.arange(len(lines))
+        against = [(reason, TOOL, np.isin(order, block)) for reason, block in self.outside.items()]
         for rule in self.tool.samples:
             for field in self.fields[:HEAD]:
-                cells = self.grid.texts(self.lines, field)
+                cells = grid.texts(lines, field)
                 if headings.matches(cells, rule.heading).any():
-                    leave_out(headings.matches(cells, rule.cell), rule.reason)
+                    against.append((rule.reason, TOOL, headings.matches(cells, rule.cell)))
+
+        def verdicts() -> dict[int, Note]:
+            evidence = [
+                *(Evidence(False, reason, strength, free & x) for reason, strength, x in against),
+                Evidence(True, "given", USER, np.isin(self.written, list(kept))),
+                Evidence(True, "in_label_file", LABEL_FILE, self.matched),
+            ]
+            found = excluded(evidence, len(lines))[0]
+            return {at: reason for at, reason in found.items() if not kept & {reason, reason.code}}
+
+        left = free & ~np.isin(order, list(verdicts()))
         # Beside a block of headings, what stands before the first id belongs to the headings.
-        named = self.grid.kinds[self.lines, self.place] > EMPTY
-        if self.keys or self.grid.flipped or (why[:HEAD] == _TEXT_LINE).sum() > 1:
-            before = np.logical_and.accumulate(~(named & (why == "")))
-            if named[(why == "") & ~before].all() and not before.all():
-                leave_out(before & (~described | bool(self.keys)), _ABOUT)
-        free &= ~self.matched & ~described
-        leave_out(headings.matches(self.names, headings.SUMMARY), "summarises the samples")
-        if self.grid.flipped:
-            leave_out(
-                headings.matches(self.names, headings.ABOUT_FEATURES, measures.MEASURE), _ABOUT
-            )
+        named = grid.kinds[lines, self.place] > EMPTY
+        before = np.logical_and.accumulate(~(named & left))
+        if self.keys or grid.flipped or worded[:HEAD].sum() > 1:
+            before &= named[left & ~before].all() and not before.all()
+            against.append((why.ABOUT_FEATURES, VALUES, before & (~described | bool(self.keys))))
+        annotation = (
+            headings.matches(self.names, headings.ABOUT_FEATURES, measures.MEASURE)
+            if grid.flipped
+            else False
+        )
+        against += [
+            (why.SUMMARY, NAME, ~described & headings.matches(self.names, headings.SUMMARY)),
+            (why.ABOUT_FEATURES, NAME, ~described & annotation),
+            (
+                why.SUMMARY,
+                NAME,
+                measures.channel_totals(self.names, left) & bool(self.blocks.title),
+            ),
+        ]
         if not self.blocks.title:
-            free &= self.grid.kinds[self.lines, self.place] == TEXT
+            left = free & ~np.isin(order, list(verdicts()))
             sure = self.matched if self.keys else None
-            apart = why == _TEXT_LINE
             odd = unlike_samples(
-                self.grid, self.lines, self.fields, self.names, why == "", apart, sure
+                grid, lines, self.fields[self.fields != self.place], self.names, left, worded, sure
             )
-            leave_out(odd, _ABOUT if self.grid.flipped else "is unlike the samples")
+            odd &= ~described & (grid.kinds[lines, self.place] == TEXT)
+            against.append((why.ABOUT_FEATURES if grid.flipped else why.UNLIKE, VALUES, odd))
+        return verdicts()
 
     def _described(self, free: Flags) -> Flags:
         """Lines that share a word, such as a class, with another in one of the outer fields."""

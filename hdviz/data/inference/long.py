@@ -1,22 +1,22 @@
 """Long tables, with one value in each row, pivoted to a row for each sample."""
 
-from dataclasses import dataclass
-from itertools import product
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
-import pandas as pd
 
-from hdviz.arrays import Integers
-from hdviz.data import headings
+from hdviz.data import headings, reasons
 from hdviz.data.formats.binary.frames import grid_of_samples
-from hdviz.data.formats.grid import EMPTY, FRACTION, TEXT, WHOLE, Grid
-from hdviz.data.inference import measures
-from hdviz.data.inference.faults import ask_about_text
-from hdviz.data.layout import Layout, LeftOut, Question, require_choice
+from hdviz.data.formats.columns import Columns
+from hdviz.data.formats.grid import TEXT, Grid
+from hdviz.data.inference import checks, measures
+from hdviz.data.inference.evidence import HINT, NAME, USER, Evidence, resolve
+from hdviz.data.layout import FIXED_CHOICES, Layout, Question, require_choice
 from hdviz.data.limits import check_grid
-from hdviz.errors import Argument, InputError
+from hdviz.data.reasons import LeftOut
+from hdviz.errors import Argument, InputError, Note
 
-UNUSED = "another column of the long table"
 _WIDEST = 150
 _SAMPLE = rf"(r~)?({headings.SAMPLE}|{headings.SUBJECT}|run|(bio~)?replicate~name)"
 _FEATURE = (
@@ -27,100 +27,44 @@ _PART_OF_FEATURE = rf"{_FEATURE}|.*(charge|panel|fragment|adduct|mode|polarity).
 _VALUE = (
     rf"{measures.MEASURE}|values?|expr(ession)?|conc(entration)?|level|result|measurement|c[tq]"
 )
+_COUNT = r".*(counts?|reads|umis?)|n|freq(uency)?|abundance"
 
 
 @dataclass(frozen=True, eq=False)
 class Pivot:
-    """A long table as a wide grid, and the columns of the file that made it."""
+    """A long table as a wide grid, and its columns as parts of the `layout`."""
 
     grid: Grid
+    layout: Layout
     titles: list[str]
-    sample: int
-    feature: int
-    value: int
-    values: list[int]
-    about: list[int]
-    nameless: list[int]  # rows without a sample or a feature
-    questions: tuple[Question, ...]
-
-    @property
-    def left_out(self) -> list[LeftOut]:
-        used = {self.feature, self.value, *self.about}
-        return [
-            *(LeftOut(title, UNUSED) for at, title in enumerate(self.titles) if at not in used),
-            *(LeftOut(f"row {at + 1}", "names no sample or no feature") for at in self.nameless),
-        ]
-
-    @property
-    def options(self) -> dict[str, tuple[str, ...]]:
-        naming = tuple(title for at, title in enumerate(self.titles) if at not in self.values)
-        measured = tuple(self.titles[at] for at in self.values)
-        return {"sample_id": naming, "feature_id": naming, "measure": measured}
+    options: dict[str, tuple[str, ...]]
+    left_out: list[LeftOut]
+    questions: list[Question]
+    notes: list[Note]
 
 
-class _Columns:
-    """The columns under a header, each as codes that are worked out when they are needed."""
-
-    def __init__(self, grid: Grid, rows: range) -> None:
-        self.grid = grid
-        self.titles = headings.made_unique(
-            [title or f"column {at + 1}" for at, title in enumerate(grid.row(rows.start))]
-        )
-        below = np.arange(rows.start + 1, rows.stop)
-        self.rows = below[(grid.kinds[rows.start + 1 : rows.stop] > EMPTY).any(axis=1)]
-        some = grid.kinds[self.rows[:: len(self.rows) // 2000 + 1]]
-        self.worded = (some == TEXT).sum(axis=0) > (some >= WHOLE).sum(axis=0)
-        self.numeric = ~self.worded & (some >= WHOLE).any(axis=0)
-        self.fractional = (some == FRACTION).any(axis=0)
-        self._codes: dict[int, Integers] = {}
-
-    def called(self, at: int, *patterns: str) -> bool:
-        return headings.is_a(self.titles[at], *patterns)
-
-    def codes(self, at: int) -> Integers:
-        """From 0, in order of appearance."""
-        if at not in self._codes:
-            if self.numeric[at] and TEXT not in self.grid.kinds[self.rows, at]:
-                codes = pd.factorize(self.grid.numbers[self.rows, at], use_na_sentinel=False)[0]
-            else:
-                codes = self.grid.strings(self.rows, at).dictionary_encode().indices.to_numpy()
-            self._codes[at] = codes.astype(np.int64)
-        return self._codes[at]
-
-    def drop_rows_without(self, *columns: int) -> list[int]:
-        named = (self.grid.kinds[self.rows[:, None], list(columns)] > EMPTY).all(axis=1)
-        dropped = self.rows[~named].tolist()
-        if dropped:
-            self.rows, self._codes = self.rows[named], {}
-        return dropped
-
-    def count(self, at: int) -> int:
-        return int(self.codes(at).max()) + 1
-
-    def joined(self, *columns: int) -> Integers:
-        codes = self.codes(columns[0])
-        for at in columns[1:]:
-            codes = pd.factorize(codes * self.count(at) + self.codes(at))[0]
-        return codes
-
-    def settle(self, columns: tuple[int, ...], other: int) -> bool:
-        """Whether rows that agree in these columns agree in the other too."""
-        codes, theirs = self.joined(*columns), self.codes(other)
-        return bool((theirs[_firsts(codes)][codes] == theirs).all())
-
-
-def _firsts(codes: Integers) -> Integers:
-    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
-
-
-def pivot(grid: Grid, rows: range, layout: Layout) -> Pivot | None:
-    """None unless the table is long: each row gives a sample, a feature and their value."""
+def pivot(
+    head: Grid, rows: range, rest: Iterator[Grid], layout: Layout, known: Set[str]
+) -> Pivot | None:
+    """None unless the table is long. It occupies some `rows` of `head`, and all of the `rest`."""
     wanted = layout.shape == "long" or layout.feature_id is not None
-    if layout.shape == "wide" or (not wanted and (layout.samples_in or grid.declared.samples_in)):
+    if layout.shape == "wide" or (not wanted and (layout.samples_in or head.declared.samples_in)):
         return None
     found = None
-    if 3 <= grid.shape[1] <= _WIDEST and len(rows) > 4 and grid.kinds[rows.start].max() == TEXT:
-        found = _find(_Columns(grid, rows), layout, wanted)
+    if 3 <= head.shape[1] <= _WIDEST and len(rows) > 4 and head.kinds[rows.start].max() == TEXT:
+        table = Columns(head, rows)
+        named = headings.matches(table.titles, _SAMPLE, _FEATURE, "id")
+        naming = (
+            table.worded
+            | named
+            | np.isin(table.titles, [layout.sample_id or "", layout.feature_id or ""])
+        )
+        features = headings.matches(table.titles, _FEATURE) & naming
+        few = (table.numeric & ~naming).sum() <= 8
+        valued = headings.matches(table.titles, _VALUE).any()
+        if wanted or (naming.sum() > 1 and (few or (features.any() and valued))):
+            table.fill(chain([head], rest), naming)
+            found = _find(table, np.flatnonzero(naming).tolist(), layout, wanted, known)
     if wanted and found is None:
         raise InputError(
             "A long table needs a header, and columns in which the samples and the features "
@@ -132,102 +76,200 @@ def pivot(grid: Grid, rows: range, layout: Layout) -> Pivot | None:
     return found
 
 
-def _find(table: _Columns, layout: Layout, wanted: bool) -> Pivot | None:
-    places = range(len(table.titles))
+def _find(
+    table: Columns, naming: list[int], layout: Layout, wanted: bool, known: Set[str]
+) -> Pivot | None:
+    titles, size = table.titles, table.size
 
     def given(part: str) -> list[int]:
         if name := getattr(layout, part):
-            require_choice(part, name, table.titles)
-        return [table.titles.index(name)] if name else []
+            require_choice(part, name, titles)
+        return [titles.index(name)] if name else []
 
-    naming = [at for at in places if table.worded[at] or table.called(at, _SAMPLE, _FEATURE, "id")]
-    if len(naming) < 2 and not wanted:
-        return None
-    keys = [at for at in naming if 1 < table.count(at) <= len(table.rows) / 1.5]
-    if len(keys) < 2 and not wanted:
-        return None
-    called_feature = [at for at in keys if table.called(at, _FEATURE)]
-    called_feature.sort(key=lambda at: table.called(at, ".*id|uniprot"))
-    others = [at for at in keys if at not in called_feature]
-    called_sample = [at for at in others if table.called(at, _SAMPLE)]
-    called_sample += [at for at in others if table.called(at, headings.IDENTIFIER)]
-    numeric = [at for at in places if table.numeric[at] and at not in keys]
-    called_value = [at for at in numeric if table.called(at, _VALUE)]
-    called_value.sort(key=lambda at: measures.order(table.titles[at]))
-    if not wanted and not called_feature and len(numeric) > 8:
-        return None
+    def called(among: list[int], *patterns: str) -> list[int]:
+        return [at for at in among if headings.is_a(titles[at], *patterns)]
+
+    keys = [at for at in naming if 1 < table.count(at) < size]
+    called_feature = called([at for at in naming if table.count(at) > 1], _FEATURE)
+    called_feature.sort(key=lambda at: headings.is_a(titles[at], ".*id|uniprot"))
+    others = [at for at in naming if at not in called_feature and table.count(at) <= size / 1.5]
+    called_sample = called(others, _SAMPLE) + called(others, headings.IDENTIFIER)
+    called_sample.sort(key=lambda at: table.count(at) == 1)
+    numeric = [at for at in np.flatnonzero(table.numeric).tolist() if at not in naming]
+    called_value = sorted(called(numeric, _VALUE), key=lambda at: measures.order(titles[at]))
     samples = (given("sample_id") if wanted else []) or called_sample or others
     features = given("feature_id") or called_feature or keys
-    pairs = [pair for pair in product(samples[:6], features[:6]) if _crossed(table, *pair)]
+    pairs = [(s, f) for s in dict.fromkeys(samples[:6]) for f in features[:12] if s != f]
+    full = [pair for pair in pairs if _crossed(table, *pair)]
+    # A sparse table shows only in its names, or in having nothing else to call features.
+    if not full and (wanted or (called_sample and (called_value or len(numeric) == 1))):
+        pairs = [
+            (s, f)
+            for s, f in pairs
+            if wanted or 5 * table.count(s) <= size <= 2 * table.count(s, f)
+        ]
+    else:
+        pairs = full
     if not pairs:
         return None
-    values = [at for at in numeric if not any(table.settle((key,), at) for key in pairs[0])]
-    values.sort(key=lambda at: called_value.index(at) if at in called_value else len(places))
-    chosen = (given("measure") if wanted or layout.measure in table.titles else []) or values[:1]
+    values = [at for at in numeric if all(table.clashes((key,), at) for key in pairs[0])]
+    values = values if full else list(dict.fromkeys([*called_value, *values]))
+    values.sort(key=lambda at: called_value.index(at) if at in called_value else len(titles))
+    chosen = (given("measure") if wanted or layout.measure in titles else []) or values[:1]
     if not chosen:
         return None
     value, sure = chosen[0], len(values) == 1 or chosen[0] in called_value
-    settled = [pair for pair in pairs if table.settle(pair, value)]
-    if not settled and not (wanted or (called_feature and called_sample and sure)):
-        return None
-    sample, feature = (settled or pairs)[0]
-    counts = table.count(sample), table.count(feature)
-    if not (wanted or called_feature or (len(values) <= 3 and max(counts) >= 10 - 6 * sure)):
+    sample, feature, settled = _best_pair(table, pairs, value, known)
+    if settled and not layout.feature_id and not known:
+        # Features copy each other if the value belongs to a wider one, such as their protein.
+        wider = [at for at in keys if table.count(at) < table.count(feature) and at != sample]
+        fitting = (at for at in wider if full and not table.clashes((sample, at), value))
+        feature = min(fitting, key=table.count, default=feature)
+    by_name = bool(called_feature and called_sample and sure)
+    large = len(values) <= 3 and max(map(table.count, (sample, feature))) >= 10 - 6 * sure
+    shape = resolve(
+        [
+            Evidence("long", "given", USER, wanted),
+            Evidence("long", "three_names", NAME, by_name),
+            Evidence(
+                "long",
+                "one_value",
+                NAME,
+                settled and full and sure and (called_feature or (large and len(values) == 1)),
+            ),
+            Evidence("long", "crossed", HINT, settled and (called_feature or large)),
+        ]
+    )
+    if not shape.choice:
         return None
     questions = []
-    if not wanted and not (sure and (called_feature or len(values) == 1)):
-        text = f"Is the table long, with a row for each “{table.titles[sample]}” and "
-        text += f"“{table.titles[feature]}”, or wide, with all of a sample's values in one line?"
+    if shape.doubtful:
+        text = f"Is the table long, with a row for each “{titles[sample]}” and "
+        text += f"“{titles[feature]}”, or wide, with all of a sample's values in one line?"
         questions.append(Question("shape", text, ("long", "wide")))
     if not (layout.feature_id or layout.sample_id or called_feature or called_sample):
-        choices = table.titles[feature], table.titles[sample]
+        choices = titles[feature], titles[sample]
         questions.append(Question("feature_id", "Which column names the features?", choices))
     if not (sure or layout.measure):
-        choices_of_value = tuple(table.titles[at] for at in values)
-        questions.append(Question("measure", "Which column holds the values?", choices_of_value))
-    if len(strays := table.rows[table.grid.kinds[table.rows, value] == TEXT]):
-        where = strays, np.full(len(strays), value)
-        questions.append(ask_about_text(table.grid, *where, table.titles[value], layout))
-    nameless = table.drop_rows_without(sample, feature)
-    grid, about = _widened(table, sample, feature, value)
-    return Pivot(
-        grid, table.titles, sample, feature, value, values, about, nameless, tuple(questions)
-    )
+        offered = tuple(titles[at] for at in values)
+        questions.append(Question("measure", "Which column holds the values?", offered))
+    if strays := table.strays[value]:
+        place = f"row {next(iter(strays.values())) + 1}"
+        questions.append(checks.ask_about_text(titles[value], list(strays), place, layout))
+    found = _widened(table, sample, feature, value, layout)
+    other = tuple(title for at, title in enumerate(titles) if at not in values)
+    options = {
+        "sample_id": other,
+        "feature_id": other,
+        "measure": tuple(titles[at] for at in values),
+    }
+    return replace(found, options=options, questions=[*questions, *found.questions])
 
 
-def _crossed(table: _Columns, sample: int, feature: int) -> bool:
+def _crossed(table: Columns, sample: int, feature: int) -> bool:
     """Whether samples have several features, and features several samples."""
-    pairs = table.joined(sample, feature).max() + 1
-    counts = table.count(sample), table.count(feature)
-    return bool(pairs >= 1.5 * max(counts) and 10 * pairs >= counts[0] * counts[1])
+    pairs, counts = table.count(sample, feature), (table.count(sample), table.count(feature))
+    return pairs >= 1.5 * max(counts) and 10 * pairs >= counts[0] * counts[1]
 
 
-def _widened(table: _Columns, sample: int, feature: int, value: int) -> tuple[Grid, list[int]]:
+def _best_pair(
+    table: Columns, pairs: list[tuple[int, int]], value: int, known: Set[str]
+) -> tuple[int, int, bool]:
+    """The first that has one value for each sample and feature or, failing that, comes nearest."""
+    clashes = {}
+    for pair in sorted(
+        pairs, key=lambda pair: -len(known & set(table.labels(pair[1])) if known else ())
+    ):
+        clashes[pair] = table.clashes(pair, value)
+        if not clashes[pair]:
+            return *pair, True
+    return *min(
+        (pair for pair in clashes if pair[0] == pairs[0][0]), key=clashes.__getitem__
+    ), False
+
+
+def _widened(table: Columns, sample: int, feature: int, value: int, layout: Layout) -> Pivot:
+    if table.ends_early:
+        raise checks.cut_short(table.last_row)
+    titles, nameless = table.titles, table.drop_rows_without(sample, feature)
     down, across = _telling_apart(table, sample, feature, value)
-    rows, columns = table.joined(*down), table.joined(*across)
-    check_grid(rows.max() + 1, columns.max() + 1)
-    values = np.full((rows.max() + 1, columns.max() + 1), np.nan)
-    values[rows, columns] = table.grid.numbers[table.rows, value]
-    others = [at for at in range(len(table.titles)) if at not in (sample, value, *across)]
-    about = [sample, *(at for at in others if table.settle(down, at))]
-    cells = {table.titles[at]: table.grid.texts(table.rows[_firsts(rows)], at) for at in about}
-    parts = (table.grid.texts(table.rows[_firsts(columns)], at) for at in across)
+    check_grid(table.count(*down), table.count(*across))
+    others = [at for at in range(len(titles)) if at not in (sample, value, *across)]
+    about = [sample, *(at for at in others if not table.clashes(down, at))]
+    cells = {titles[at]: table.first_cells(down, at) for at in about}
+    parts = (table.first_cells(across, at) for at in across)
     names = [" ".join(part) for part in zip(*parts, strict=True)]
-    return grid_of_samples(cells, names, values, has_ids=True), about
+    text = (
+        f"The table is long. Each row gives the “{titles[value]}” of one sample, "
+        f"“{titles[sample]}”, and one feature, “{titles[feature]}”."
+    )
+    notes = [Note(text, code="long", argument="shape"), *_cut_notes(table, sample, feature)]
+    share = table.count(*down, *across) / (len(names) * table.count(*down))
+    gaps, questions = _gaps(table, value, share, layout)
+    values = table.spread(down, across, value)
+    used = {feature, value, *about}
+    layout = replace(layout, sample_id=titles[sample], feature_id=titles[feature], gaps=gaps)
+    layout = replace(layout, shape="long", measure=titles[value], samples_in=None, header=None)
+    left_out = [
+        *(LeftOut(title, reasons.UNUSED) for at, title in enumerate(titles) if at not in used),
+        *(LeftOut(f"row {at + 1}", reasons.NAMELESS) for at in nameless[:1000]),
+    ]
+    grid = grid_of_samples(cells, names, values, has_ids=True)
+    layout = replace(layout, first_feature=None, last_feature=None)
+    return Pivot(grid, layout, titles, {}, left_out, questions, notes)
+
+
+def _gaps(
+    table: Columns, value: int, share: float, layout: Layout
+) -> tuple[str | None, list[Question]]:
+    """What absent rows mean, when only a `share` of the pairs of sample and feature have one."""
+    numbers, title = table.numbers(value), table.titles[value]
+    sparse = share < 0.9 and bool(numbers.min() > 0) and not measures.is_intensity(title)
+    counts = sparse and bool((numbers == np.rint(numbers)).all())
+    verdict = resolve(
+        [
+            Evidence(layout.gaps, "given", USER, layout.gaps),
+            Evidence(
+                "zeros", "counts_without_zeros", NAME, counts and headings.is_a(title, _COUNT)
+            ),
+            Evidence("zeros", "no_zeros", HINT, sparse and share < 0.5),
+        ],
+        None,
+    )
+    text = f"{1 - share:.0%} of the values have no row, and no row holds a zero. What are they?"
+    return verdict.choice, [
+        Question("gaps", text, FIXED_CHOICES["gaps"])
+    ] if verdict.doubtful else []
+
+
+def _cut_notes(table: Columns, sample: int, feature: int) -> Iterator[Note]:
+    """Every sample, or every feature, has as many rows as the others but for the last."""
+    for at, what in ((sample, "sample"), (feature, "feature")):
+        *usual, last = table.tally(at)
+        if len(usual) > 1 and min(usual) == max(usual) > last and table.is_last(at, last):
+            yield Note(
+                f"The file may be cut short: its last {what}, “{table.labels(at)[-1]}”, has "
+                f"{last:,} rows, and every other has {usual[0]:,}. If so, save it again.",
+                code="cut_short",
+            )
+            return
 
 
 def _telling_apart(
-    table: _Columns, sample: int, feature: int, value: int
+    table: Columns, sample: int, feature: int, value: int
 ) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """The columns that make a sample and a feature; a visit or a charge may be needed too."""
-    if table.settle((sample, feature), value):
+    if not table.clashes((sample, feature), value):
         return (sample,), (feature,)
-    spare = [at for at in range(len(table.titles)) if at not in (sample, feature, value)]
-    for at in sorted(spare, key=table.count):
-        few = table.count(at) <= max(table.count(sample), table.count(feature)) * 4
-        if few and not table.fractional[at] and table.settle((sample, feature, at), value):
-            of_feature = table.called(at, _PART_OF_FEATURE)
-            return ((sample,), (feature, at)) if of_feature else ((sample, at), (feature,))
+    most, ways = 4 * max(table.count(sample), table.count(feature)), []
+    for at, title in enumerate(table.titles):
+        if at in (sample, feature, value) or table.fractional[at] or table.count(at) > most:
+            continue
+        if not table.clashes((sample, feature, at), value):
+            of_feature = headings.is_a(title, _PART_OF_FEATURE)
+            ways.append(((sample,), (feature, at)) if of_feature else ((sample, at), (feature,)))
+    if ways:
+        return min(ways, key=lambda way: table.count(*way[0]) * table.count(*way[1]))
     raise InputError(
         f"The table is long, but gives several values of “{table.titles[value]}” for one "
         f"“{table.titles[sample]}” and “{table.titles[feature]}”. Keep one row for each, "

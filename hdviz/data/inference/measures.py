@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from hdviz.arrays import Flags
 from hdviz.data import headings
 from hdviz.data.ids import Keys, Words
 from hdviz.data.layout import Question, require_choice
@@ -187,7 +188,16 @@ def _holding_samples(blocks: dict[str, Block], familiar: bool) -> list[str]:
         for title, block in blocks.items()
         if title and (familiar or len(block) > plain.sum()) and rank(title) != len(_PREFERRED)
     ]
-    return list(dict.fromkeys([*paired, *large])) or [""]
+    # What only accompanies a measure elsewhere, such as coverage, may be all that there is.
+    alone = [] if plain.any() else [title for title in blocks if title]
+    return list(dict.fromkeys([*paired, *large])) or alone or [""]
+
+
+def channel_totals(names: list[str], among: Flags) -> Flags:
+    """MaxQuant sums each channel over the experiments: "1" stands beside "1 exp1" and "1 exp2"."""
+    channels = among & headings.matches(names, r"\d{1,2}|[LMH]")
+    rest = [re.split("[ .]", names[at])[0] for at in np.flatnonzero(among & ~channels)]
+    return channels & np.isin(names, rest)
 
 
 def spanned(rows: list[list[str]], names: list[str]) -> list[str]:

@@ -3,62 +3,71 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from hdviz.data import headings
 from hdviz.data.formats.grid import Grid
 from hdviz.data.headings import looks_like_classes
+from hdviz.data.inference import tools
 from hdviz.data.inference.descriptions import propose_id
+from hdviz.data.inference.evidence import (
+    FORMAT,
+    HINT,
+    LABEL_FILE,
+    NAME,
+    TOOL,
+    USER,
+    VALUES,
+    Evidence,
+    Verdict,
+    resolve,
+)
 from hdviz.data.inference.fields import Fields
-from hdviz.data.inference.labels.label_file import LabelFile
 from hdviz.data.inference.lines import Clues, find_table
 from hdviz.data.inference.table import Table
 from hdviz.data.layout import FIXED_CHOICES, Layout, Question
 from hdviz.errors import Argument, InputError
 
 _GLANCE, _MOST_LINES = 200, 1500
+_WAYS = FIXED_CHOICES["samples_in"]
 
 
-def orient(
-    grid: Grid,
-    rows: range,
-    layout: Layout,
-    labels: LabelFile | None,
-    clues: Clues,
-    usual: str | None,
-) -> tuple[Fields, tuple[Question, ...]]:
-    """The table in its likelier orientation, with a question unless the evidence is clear.
-
-    `usual` is where the tool that wrote the file puts the samples.
-    """
+def orient(grid: Grid, rows: range, layout: Layout, clues: Clues) -> tuple[Fields, list[Question]]:
+    """The table in its likelier orientation, with a question unless the evidence is clear."""
     given = layout.samples_in or grid.declared.samples_in
     # The wrong way round, every feature is a line, and studying their names would be slow.
     hasty = clues if given else replace(clues, most_lines=_MOST_LINES)
-    fields, questions = _likelier(grid, rows, given, layout, labels, hasty, usual)
-    table = fields.table
-    if not given and len(table.samples) + len(table.other_lines) >= _MOST_LINES:
-        fields, _ = _likelier(grid, rows, table.samples_in, layout, labels, clues, usual)
-    return fields, questions
+    found = _tables(grid, rows, (given,) if given else _WAYS, layout, hasty)
+    verdict = Verdict(next(iter(found)))
+    if len(found) > 1:
+        signs = [sign for fields in found.values() for sign in _evidence(fields, layout, clues)]
+        both = set.intersection(
+            *({s.reason for s in signs if s.holds and s.choice == way} for way in found)
+        )
+        verdict = resolve([sign for sign in signs if sign.reason not in both], _WAYS[0])
+    fields = found[verdict.choice]
+    if not given and len(fields.table.samples) + len(fields.table.other_lines) >= _MOST_LINES:
+        fields = _tables(grid, rows, (verdict.choice,), layout, clues)[verdict.choice]
+    settled = verdict.strength and not verdict.doubtful and not _implausible(fields.table, verdict)
+    if len(found) == 1 or settled:
+        return fields, []
+    counts = [len(each.table.samples) for each in found.values()]
+    text = f"Are the samples the {counts[0]:,} rows or the {counts[1]:,} columns?"
+    return fields, [Question("samples_in", text, _WAYS)]
 
 
-def _likelier(
-    grid: Grid,
-    rows: range,
-    given: str | None,
-    layout: Layout,
-    labels: LabelFile | None,
-    clues: Clues,
-    usual: str | None,
-) -> tuple[Fields, tuple[Question, ...]]:
-    choices = FIXED_CHOICES["samples_in"]
-    found, refusals = [], []
-    for samples_in in [given] if given else choices:
+def _tables(
+    grid: Grid, rows: range, ways: tuple[str, ...], layout: Layout, clues: Clues
+) -> dict[str, Fields]:
+    found, refusals = {}, []
+    for way in ways:
         try:
-            table = find_table(grid, rows, samples_in, layout, clues)
+            table = find_table(grid, rows, way, layout, clues)
         except InputError as error:
             refusals.append(error)
             continue
         if len(table.samples) and not table.worded.all():
-            found.append(Fields(table, clues.tool, layout.first_feature))
+            found[way] = Fields(table, clues.tool, layout)
     # A header can be out of range one way round only; a wrong measure is wrong either way.
     for refusal in refusals:
         if not found or refusal.argument != "header":
@@ -69,81 +78,87 @@ def _likelier(
             *(Argument("separator"), ", ", Argument("decimal"), " and ", Argument("header"), "."),
             code="no_table",
         )
-    if len(found) == 1:
-        return found[0], ()
-    views = [(fields.table, _glance(fields)) for fields in found]
-    proofs = [_proof(*view, layout, labels, clues, usual) for view in views]
-    if proofs[0] != proofs[1]:
-        return found[proofs[1] > proofs[0]], ()
-    points = [_points(*view) for view in views]
-    best, (low, high) = found[points[1] > points[0]], sorted(points)
-    if (high - low >= 2 and (low < 6 or high >= 2 * low)) or low == 0 < high:
-        return best, ()
-    counts = [len(fields.table.samples) for fields in found]
-    text = f"Are the samples the {counts[0]:,} rows or the {counts[1]:,} columns?"
-    return best, (Question("samples_in", text, choices),)
+    return found
 
 
-def _glance(fields: Fields) -> Fields:
-    """Some of the samples. The wrong way round, there may be a great many."""
-    table = fields.table
-    if len(table.samples) <= _GLANCE:
-        return fields
-    some = slice(None, None, len(table.samples) // _GLANCE + 1)
-    fewer = replace(table, samples=table.samples[some], ids=table.ids and table.ids[some])
-    return Fields(fewer, fields.tool, fields.first_feature)
-
-
-def _proof(
-    table: Table,
-    fields: Fields,
-    layout: Layout,
-    labels: LabelFile | None,
-    clues: Clues,
-    usual: str | None,
-) -> tuple[bool, ...]:
-    """Evidence from outside the file, the strongest first."""
-    known = clues.known
+def _evidence(whole: Fields, layout: Layout, clues: Clues) -> list[Evidence]:
+    """For one orientation, from some of its samples: the wrong way round, they may be many."""
+    n, some = len(whole.table.samples), slice(None, None, len(whole.table.samples) // _GLANCE + 1)
+    table = replace(whole.table, samples=whole.table.samples[some])
+    table = replace(table, ids=table.ids and table.ids[some]) if n >= _GLANCE else whole.table
+    fields = Fields(table, whole.tool, layout) if n >= _GLANCE else whole
+    corner, flipped, count = table.titles[0], table.grid.flipped, len(table.samples)
+    p, labels, known = len(table.fields), clues.labels, clues.known
     wanted = {layout.sample_id, layout.subject, None if labels else layout.label} - {None, ""}
     keyed = False
     if labels and (sample_id := propose_id(fields)):
-        keyed = labels.names_most_of(table.cells(table.names.index(sample_id)))
-    return (
-        bool(wanted) and wanted <= set(table.names),
-        bool(known) and 2 * len(known & set(table.names)) > len(known),
-        keyed,
-        table.samples_in == usual,
-        labels is not None and labels.fits_count(len(table.samples)),
-    )
-
-
-def _points(whole: Table, fields: Fields) -> int:
-    """Evidence from the file itself. No single sign is safe, so they are weighed."""
-    table = fields.table
-    corner, flipped, count = table.titles[0], table.grid.flipped, len(table.samples)
-    titled = table.called(
-        fields.outer & (table.worded | table.whole), headings.CLASS, headings.GROUPING
-    )
-    named = [at for at in np.flatnonzero(titled)[:20] if 2 * len(set(table.cells(at))) <= count + 1]
+        keyed = labels.names_most_of(whole.table.cells(table.names.index(sample_id)))
+    outer = fields.outer & (table.worded | table.whole)
+    titled = np.flatnonzero(table.called(outer, headings.CLASS, headings.GROUPING))[:20]
+    named = [at for at in titled if 2 * len(set(table.cells(at))) <= count + 1]
     text = table.worded & fields.outer
     worded = np.flatnonzero(text & ~table.called(text, headings.IDENTIFIER))[:20]
     unnamed = np.flatnonzero(fields.unnamed & flipped)[-1:]
     repeating = any(looks_like_classes(table.cells(at)) for at in [*worded, *unnamed])
-    ids = table.ids or table.grid.texts(table.samples[:_GLANCE], table.fields[0])
+    ids = table.ids or table.grid.texts(table.samples, table.fields[0])
     beside = [name for name, _ in list(table.other_lines.values())[:20]]
+    ends = [*table.titles[:5], *table.titles[-5:]]
+    # "ID" or "name" may head the features as well, and they are the more if the table is tall.
+    id_corner = not flipped and headings.is_a(corner, headings.IDENTIFIER)
+    id_corner &= n <= 2 * p or headings.is_a(corner, headings.SAMPLE, headings.SUBJECT)
     signs = [
-        (6, flipped and headings.is_a(corner, headings.FEATURE)),
-        (2, flipped and headings.matches(beside, headings.FEATURE).any()),
-        (3, flipped and headings.matches(beside, headings.ABOUT_FEATURES).sum() > 2),
-        (4, flipped and bool(table.measure) and len(whole.samples) < len(table.fields)),
-        (1, not flipped and headings.is_a(corner, headings.IDENTIFIER)),
-        (2, bool(named)),
-        (2, table.worded[named].any()),
-        (2, bool(named) or repeating),
-        (1, not flipped and (fields.edges & fields.codes & (2 * fields.distinct <= count)).any()),
-        (1, not flipped and table.header is not None and not table.worded[0] and bool(corner)),
-        (2, headings.matches(ids[:_GLANCE], headings.LIKE_SAMPLE).mean() > 0.5),
-        (2, headings.matches(table.titles[:_GLANCE], headings.LIKE_FEATURE).mean() >= 0.5),
-        (2, table.header is not None and len(table.fields) >= max(_GLANCE, 5 * len(whole.samples))),
+        ("has_given_fields", USER, wanted and wanted <= set(table.names)),
+        ("has_training_features", FORMAT, known and 2 * len(known & set(table.names)) > len(known)),
+        ("usual_for_tool", TOOL, table.samples_in == clues.usual),
+        ("tools_summary", NAME, headings.matches(ends, *(x.cell for x in tools.EVERYWHERE)).any()),
+        ("label_file_ids", LABEL_FILE, keyed),
+        ("label_file_fits", LABEL_FILE, keyed or (labels and labels.fits_count(n))),
+        ("feature_corner", NAME, flipped and headings.is_a(corner, headings.FEATURE)),
+        (
+            "feature_names_beside",
+            NAME,
+            flipped and headings.matches(beside, headings.FEATURE).any(),
+        ),
+        (
+            "annotations",
+            NAME,
+            flipped and headings.matches(beside, headings.ABOUT_FEATURES).sum() > 2,
+        ),
+        ("measures", NAME, flipped and table.measure and n < p),
+        ("class_heading", NAME, named),
+        ("sample_names", NAME, headings.matches(ids[:_GLANCE], headings.LIKE_SAMPLE).mean() > 0.5),
+        (
+            "feature_names",
+            VALUES,
+            headings.matches(table.titles[:_GLANCE], headings.LIKE_FEATURE).mean() >= 0.5,
+        ),
+        ("classes", VALUES, named or repeating),
+        ("more_features", VALUES, table.header is not None and p >= max(_GLANCE, 5 * n)),
+        ("id_corner", VALUES, id_corner),
+        (
+            "codes",
+            VALUES,
+            not flipped and (fields.edges & fields.codes & (2 * fields.distinct <= count)).any(),
+        ),
+        (
+            "no_row_names",
+            VALUES if n <= 2 * p else HINT,
+            not flipped and table.header is not None and not table.worded[0] and corner,
+        ),
     ]
-    return sum(points for points, seen in signs if seen)
+    return [Evidence(table.samples_in, code, strength, bool(x)) for code, strength, x in signs]
+
+
+def _implausible(table: Table, verdict: Verdict) -> bool:
+    """Far more samples than features, whose levels differ as features' do while the fields agree.
+
+    A field called "class" then may well sort lipids or peptides.
+    """
+    numeric = np.flatnonzero(~table.worded)
+    if verdict.strength > NAME or len(table.samples) < max(_GLANCE / 2, 5 * len(numeric)):
+        return False
+    values = table.values(numeric[len(numeric) // 4 :][:50])[:: len(table.samples) // 1000 + 1]
+    ranks = pd.Series(values.ravel()).rank().to_numpy().reshape(values.shape)
+    frame = pd.DataFrame(ranks)
+    lines, fields, total = frame.mean(axis=1).var(), frame.median().var(), frame.stack().var()
+    return bool(len(numeric) > 3 and lines > total / 2 > 5 * fields)

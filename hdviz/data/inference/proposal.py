@@ -1,27 +1,29 @@
 """A complete layout, proposed from the grid around the parts that the user has given."""
 
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Collection, Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from hdviz.data import headings
+from hdviz.data import headings, reasons
 from hdviz.data.formats.grid import EMPTY, Grid
 from hdviz.data.formats.source import Source
 from hdviz.data.headings import looks_like_classes
 from hdviz.data.inference import measures, tools
+from hdviz.data.inference.evidence import HINT, LABEL_FILE, NAME, Evidence, resolve
 from hdviz.data.inference.labels.label_file import LabelFile, read_label_file
 from hdviz.data.inference.lines import Clues
 from hdviz.data.inference.long import Pivot, pivot
 from hdviz.data.inference.orientation import orient
 from hdviz.data.inference.roles import Roles, assign_roles
 from hdviz.data.inference.table import Table, table_rows
-from hdviz.data.layout import FIXED_CHOICES, Layout, LeftOut, Question
+from hdviz.data.layout import FIXED_CHOICES, Layout, Question
+from hdviz.data.reasons import LeftOut
 from hdviz.errors import Argument, InputError, Note
 from hdviz.phrases import named
 
 _NO_CORRECTIONS = Layout()
-_MOST_COMPANIONS = 6
+_MOST_COMPANIONS, _MOST_COVARIATES = 6, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,7 @@ class Proposal:
         layout: Every part, filled in.
         options: For each part of the layout that applies to this file, the values to offer.
         grid, rows: The cells as they stand in the file, and the rows that the table occupies.
+            Of a very long table, only the first.
         pivot: For a long table, how it was made into the wide one that `table` describes.
     """
 
@@ -44,18 +47,17 @@ class Proposal:
     table: Table
     roles: Roles
     notes: tuple[Note, ...]
+    other_sheets: tuple[str, ...]
 
     @property
     def left_out(self) -> tuple[LeftOut, ...]:
-        """The rows and columns that are neither samples, nor features, nor used to name them."""
+        """Everything in the files that is no sample or feature, and is not used to name them."""
         grid, rows, table = self.grid, self.rows, self.table
         outside = [*range(rows.start), *range(rows.stop, grid.shape[0])][:1000]
         word = table.samples_in.removesuffix("s")
         return (
             *(
-                LeftOut(
-                    f"row {row + 1}", f"stands {'above' if row < rows.start else 'below'} the table"
-                )
+                LeftOut(f"row {row + 1}", reasons.ABOVE if row < rows.start else reasons.BELOW)
                 for row in outside
                 if (grid.kinds[row] > EMPTY).any()
             ),
@@ -65,6 +67,9 @@ class Proposal:
                 for at, (name, why) in table.other_lines.items()
             ),
             *(LeftOut(table.names[at], why) for at, why in self.roles.reasons.items()),
+            *self.roles.unused,
+            *grid.left_out,
+            *(LeftOut(sheet, reasons.OTHER_TABLE) for sheet in self.other_sheets),
         )
 
 
@@ -83,57 +88,109 @@ def propose(
         labels = source
     if labels or corrections.label_sheet == "" or not source.sheets[1:]:
         return _propose(source, labels, corrections, known)
+    readings = dict(_with_companions(source, corrections, known))
     try:
         alone = _propose(source, None, corrections, known)
     except InputError:
-        if helped := _with_companion(source, corrections, known):
-            return helped
-        raise
+        if not readings:
+            raise
+        return next(iter(readings.values()))
     if any(alone.roles.classes) and not alone.questions:
-        return alone
-    return _with_companion(source, corrections, known) or alone
+        readings = {s: each for s, each in readings.items() if s not in source.likely_sheets}
+    return _best_reading(alone, readings) if readings else alone
 
 
-def _with_companion(source: Source, corrections: Layout, known: Set[str]) -> Proposal | None:
-    """The reading with labels from another sheet of the file, if one describes these samples."""
-    data = corrections.sheet or source.likely_sheets[0]
-    rivals = () if corrections.sheet else source.likely_sheets
+def _with_companions(
+    source: Source, given: Layout, known: Set[str]
+) -> Iterator[tuple[str, Proposal]]:
+    """The readings with labels from another table of the file, if that describes these samples."""
+    data = given.sheet or source.likely_sheets[0]
+    rivals = () if given.sheet else source.likely_sheets
     others = [name for name in source.sheets if name != data and name not in rivals]
     for sheet in others[:_MOST_COMPANIONS] if source.format != "AnnData" else ():
         with suppress(InputError):
-            found = _propose(source, source, replace(corrections, label_sheet=sheet), known)
-            classes = [name or "" for name in found.roles.classes]
-            asks = any(question.argument == "label" for question in found.questions)
-            linked = found.layout.label_id != "" or len(source.sheets) == 2
-            if linked and (looks_like_classes(classes) or asks or corrections.label):
-                return found
-    return None
+            found = _propose(source, source, replace(given, label_sheet=sheet), known)
+            key, label = found.layout.label_id, found.roles.label
+            linked = key != "" or len(source.sheets) == 2 or _names_classes(sheet)
+            classed = looks_like_classes([name or "" for name in found.roles.classes])
+            if (
+                linked
+                and (classed or label.doubtful or given.label)
+                and not headings.is_a(key or "", headings.FEATURE)
+            ):
+                yield sheet, found
+
+
+def _names_classes(sheet: str) -> bool:
+    return headings.is_a(sheet, rf"(.*[ _.])?({headings.CLASS}|{headings.GROUPING})")
+
+
+def _best_reading(alone: Proposal, others: dict[str, Proposal]) -> Proposal:
+    """Readings that give the same classes are one, and one that joins by id has more to say."""
+    joined = {sheet: each for sheet, each in others.items() if each.layout.label_id != ""}
+    # A second table of measurements is no list of covariates.
+    few = {s: each for s, each in joined.items() if len(each.roles.covariates) <= _MOST_COVARIATES}
+    readings: dict[str, Proposal] = {}
+    for sheet, each in (few | {"": alone} | others).items():
+        if all(each.roles.classes != other.roles.classes for other in readings.values()):
+            readings[sheet] = each
+    evidence = []
+    for sheet, each in readings.items():
+        label, turned = each.roles.label, each.table.samples_in != alone.table.samples_in
+        called = headings.is_a(each.layout.label_id or "", headings.SAMPLE, headings.SUBJECT)
+        evidence += [
+            Evidence(
+                sheet,
+                "has_classes",
+                label.strength,
+                label.choice and (sheet or not each.questions or label.strength > HINT),
+            ),
+            Evidence(sheet, "named_as_classes", NAME, _names_classes(sheet)),
+            Evidence(
+                sheet,
+                "names_the_samples",
+                LABEL_FILE if called else NAME,
+                turned and sheet in joined,
+            ),
+        ]
+    verdict = resolve(evidence, next(iter(readings)))
+    best = readings[verdict.choice]
+    if not verdict.doubtful or len(verdict.choices) < 2:
+        return best
+    text = "Several tables of the file could give the classes. Which of them does?"
+    return replace(
+        best, questions=(Question("label_sheet", text, verdict.choices), *best.questions)
+    )
 
 
 def _propose(source: Source, labels: Source | None, given: Layout, known: Set[str]) -> Proposal:
     label_file = read_label_file(labels, given) if labels else None
-    grid = source.grid(given.sheet, given.separator, given.decimal)
-    tool, usual = tools.recognise(grid)
-    grid = grid.with_missing((*given.missing, *tool.missing))
-    rows = table_rows(grid, given.skip_rows)
+    pieces = source.pieces(given.sheet, given.separator, given.decimal)
+    marked = (piece.with_missing(tuple(given.missing)) for piece in pieces)
+    long = None
+    if grid := next(marked, None):
+        tool, usual = tools.Tool(), None
+        rows = range(table_rows(grid, given.skip_rows).start, grid.shape[0])
+        long = pivot(grid, rows, marked, given, known)
+    if not (grid and long):
+        streamed, grid = grid is not None, source.grid(given.sheet, given.separator, given.decimal)
+        tool, usual = tools.recognise(grid)
+        grid = grid.with_missing((*given.missing, *tool.missing))
+        rows = table_rows(grid, given.skip_rows)
+        long = None if streamed else pivot(grid, rows, iter(()), given, known)
     layout = replace(
-        given,
+        long.layout if long else given,
         sheet=given.sheet or next(iter(source.likely_sheets), None),
         separator=grid.separator,
         decimal=grid.decimal,
         skip_rows=rows.start,
         label_sheet=label_file.sheet if label_file else given.label_sheet,
     )
-    clues = Clues(tool, label_file.keys if label_file else (), known)
-    if long := pivot(grid, rows, given):
-        names = [long.titles[at] for at in (long.sample, long.feature, long.value)]
-        layout = replace(layout, sample_id=names[0], feature_id=names[1], measure=names[2])
-        layout = replace(layout, shape="long", samples_in=None, header=None, first_feature=None)
-        fields, doubts = orient(
-            long.grid, range(long.grid.shape[0]), layout, label_file, clues, None
-        )
+    clues = Clues(tool, usual, label_file, known)
+    if long:
+        fields, doubts = orient(long.grid, range(long.grid.shape[0]), layout, clues)
     else:
-        fields, doubts = orient(grid, rows, given, label_file, clues, usual)
+        fields, doubts = orient(grid, rows, given, clues)
         table = fields.table
         header = 0 if table.header is None else table.header + 1
         measure = table.measure if table.measures else None
@@ -151,6 +208,7 @@ def _propose(source: Source, labels: Source | None, given: Layout, known: Set[st
         # The fault may lie in a provisional answer, so the question comes first.
         roles = Roles(layout)
     options = _options(source, labels, label_file, layout, table) | dict(roles.options)
+    used = layout.sheet, layout.label_sheet if labels is source else None
     return Proposal(
         layout=roles.layout,
         questions=(*asked, *roles.questions),
@@ -160,7 +218,13 @@ def _propose(source: Source, labels: Source | None, given: Layout, known: Set[st
         pivot=long,
         table=table,
         roles=roles,
-        notes=(*_notes(source, labels, layout, table), *grid.notes, *roles.notes),
+        notes=(
+            *_notes(source, labels, layout, table),
+            *(long.notes if long else ()),
+            *grid.notes,
+            *roles.notes,
+        ),
+        other_sheets=tuple(sheet for sheet in source.sheets if sheet not in used),
     )
 
 
@@ -177,13 +241,7 @@ def _notes(source: Source, labels: Source | None, layout: Layout, table: Table) 
         classes = f", with the classes in “{layout.label_sheet}”" if labels is source else ""
         text = f"Of the tables {named(source.sheets)}, “{layout.sheet}” was read{classes}."
         notes.append(Note(text, code="sheet", argument="sheet"))
-    if layout.shape == "long":
-        text = (
-            f"The table is long. Each row gives the “{layout.measure}” of one sample, "
-            f"“{layout.sample_id}”, and one feature, “{layout.feature_id}”."
-        )
-        notes.append(Note(text, code="long", argument="shape"))
-    elif others := [name for name in table.measures[:-1] if name and name != table.measure]:
+    if others := [name for name in table.measures[:-1] if name and name != table.measure]:
         chosen = f"“{table.measure}”" if table.measure else "plain"
         text = f"The {chosen} columns are analysed. For {named(others, 4, 'or')}, change "
         if table.measure != measures.ALL:
@@ -209,6 +267,7 @@ def _options(
             else []
         ),
         "zeros",
+        "gaps",
     ]
     own_sheets = ("", *source.sheets) if source.sheets[1:] and source.format != "AnnData" else ()
     options: dict[str, tuple[Any, ...]] = {

@@ -5,7 +5,7 @@ is transposed first, so everything about lines and fields is written once.
 """
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from itertools import pairwise
 
 import numpy as np
@@ -29,7 +29,7 @@ from hdviz.data.formats.grid import (
 )
 from hdviz.data.inference.header import HEAD
 from hdviz.data.layout import Question
-from hdviz.errors import Argument, InputError
+from hdviz.errors import Argument, InputError, Note
 
 _MOST_REMARKS = 100
 
@@ -54,7 +54,7 @@ class Table:
     samples: Integers
     fields: Integers
     titles: list[str]
-    other_lines: Mapping[int, tuple[str, str]]
+    other_lines: Mapping[int, tuple[str, Note]]
     id_field: int | None = None
     ids: list[str] | None = None
     measure: str = ""
@@ -115,6 +115,14 @@ class Table:
         wanted = np.array([place for place in places if place is not None], dtype=int)
         found = np.searchsorted(self.fields, wanted).clip(max=len(self.fields) - 1)
         return found[self.fields[found] == wanted].tolist()
+
+    def positions(self, names: Set[str]) -> list[int]:
+        """The fields that have some names."""
+        return sorted(self._by_name[name] for name in names if name in self._by_name)
+
+    @cached_property
+    def _by_name(self) -> dict[str, int]:
+        return dict(zip(self.names, range(len(self.names)), strict=True))
 
     def called(self, among: Flags, *patterns: str) -> Flags:
         """Which of some fields have such a name."""

@@ -2,13 +2,19 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from hdviz.data.formats.grid import TEXT, Grid
+from hdviz.data.reasons import SUMMARY
+from hdviz.errors import Note
 
-DECOY, CONTAMINANT, CONTROL = "a decoy", "a contaminant", "a control probe"
+DECOY, CONTAMINANT = Note("a decoy", code="decoy"), Note("a contaminant", code="contaminant")
+CONTROL = Note("a control probe", code="control_probe")
+_BY_SITE = Note("identified only by a modified peptide", code="only_by_site")
+_summary, _bookkeeping = partial(Note, code="tool_summary"), partial(Note, code="bookkeeping")
 NAME = ""  # as a rule's heading: the feature's own name
 
 
@@ -17,7 +23,7 @@ class Exclusion(NamedTuple):
 
     heading: str
     cell: str
-    reason: str
+    reason: Note
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,8 @@ class Tool:
         features, samples: What it marks as no real feature, or no real sample.
         zeros_missing: Whether it writes 0 for an intensity that was not measured.
         missing: Its marks of a missing label or value.
+        unlabelled: Its marks of a missing label, beside the classes 1 and 2.
+        samples_in: Where the samples are when its signs stand in a row.
     """
 
     name: str = ""
@@ -39,6 +47,8 @@ class Tool:
     samples: tuple[Exclusion, ...] = ()
     zeros_missing: bool = False
     missing: tuple[str, ...] = ()
+    unlabelled: tuple[str, ...] = ()
+    samples_in: str = "columns"
 
 
 TOOLS = (
@@ -49,7 +59,7 @@ TOOLS = (
         features=(
             Exclusion("reverse|decoy", r"\+", DECOY),
             Exclusion("(potential~)?contaminant", r"\+", CONTAMINANT),
-            Exclusion("only~identified~by~site", r"\+", "identified only by a modified peptide"),
+            Exclusion("only~identified~by~site", r"\+", _BY_SITE),
         ),
         zeros_missing=True,
     ),
@@ -69,7 +79,7 @@ TOOLS = (
         "MS-DIAL",
         signs=(("Alignment ID", "Average Rt(min)"),),
         feature_names="alignment~id",
-        samples=(Exclusion("batch~id", "average|stdev", "summarises the samples"),),
+        samples=(Exclusion("batch~id", "average|stdev", SUMMARY),),
     ),
     Tool(
         "NanoString",
@@ -84,23 +94,32 @@ TOOLS = (
         ),
     ),
     Tool("Olink", signs=(("Assay", "OlinkID"),), feature_names="assay"),
+    Tool(
+        "PLINK",
+        signs=(("IID", "PAT", "MAT", "PHENOTYPE"),),
+        samples_in="rows",
+        unlabelled=("-9", "0"),
+    ),
     # These two declare themselves in their first lines.
     Tool("GCT", missing=("-666",)),
     Tool("Orange", missing=("~",)),
 )
 # Names that mean the same in a table that has passed through other hands.
 EVERYWHERE = (
-    Exclusion(NAME, "N_(unmapped|multimapping|noFeature|ambiguous)", "a summary row of STAR"),
+    Exclusion(
+        NAME, "N_(unmapped|multimapping|noFeature|ambiguous)", _summary("a summary row of STAR")
+    ),
     Exclusion(
         NAME,
         "(X?__)?(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)",
-        "a summary row of HTSeq",
+        _summary("a summary row of HTSeq"),
     ),
     Exclusion(
         NAME,
         r"(?-i:(READS_)?UNMAPPED|UNINTEGRATED|UNGROUPED)(\|.*)?",
-        "a summary row of HUMAnN",
+        _summary("a summary row of HUMAnN"),
     ),
+    Exclusion(NAME, "(diagnostics|general_info)_.*", _bookkeeping("PyRadiomics' diagnostics")),
     Exclusion(NAME, "REV__.*", DECOY),
     Exclusion(NAME, "CON__[^;]*", CONTAMINANT),
     Exclusion(NAME, r"(?-i:POS_[A-F]|NEG_[A-H])(\(.*\))?", CONTROL),
@@ -113,14 +132,11 @@ EVERYWHERE = (
 )
 # Fields that a tool writes side by side before the features, and those of them to leave out.
 PREAMBLES = (
-    (("label", "Group", "numOtus"), Exclusion(NAME, "label|numOtus", "mothur's bookkeeping")),
-    (("PAT", "MAT", "SEX"), Exclusion(NAME, "PAT|MAT|SEX", "PLINK's pedigree")),
-)
-# Runs that check the instrument, by their class or type.
-QUALITY_CONTROL = r"(pool(ed)?~)?[a-z]?qcs?(~(pool|samples?))?|quality~control"
-CONTROL_RUN = (
-    rf"{QUALITY_CONTROL}|pool(ed)?(~samples?)?|((solvent|process|extraction|method)~)?blanks?"
-    r"|(plate|sample)_control|(?-i:NEGATIVE_CONTROL)"
+    (
+        ("label", "Group", "numOtus"),
+        Exclusion(NAME, "label|numOtus", _bookkeeping("mothur's bookkeeping")),
+    ),
+    (("PAT", "MAT", "SEX"), Exclusion(NAME, "PAT|MAT|SEX", _bookkeeping("PLINK's pedigree"))),
 )
 
 _ROWS, _SIDES = 40, 150
@@ -141,11 +157,11 @@ def recognise(grid: Grid) -> tuple[Tool, str | None]:
         for row in np.flatnonzero(worded.sum(axis=1) > 2)
     ]
     lines.append(("rows", grid.texts(np.arange(len(worded)), 0)))
-    for samples_in, cells in lines:
+    for way, cells in lines:
         present = set(_squashed("\n".join(cells)).split("\n"))
         for tool in TOOLS:
             if any(present.issuperset(map(_squashed, sign)) for sign in tool.signs):
-                return tool, samples_in
+                return tool, "columns" if way == tool.samples_in else "rows"
     return Tool(), None
 
 

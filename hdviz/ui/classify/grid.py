@@ -6,11 +6,10 @@ from typing import Any
 import streamlit as st
 
 from hdviz.charts.style import COLOURS
-from hdviz.data.assembly import DROPPED
 from hdviz.data.excerpt import LEFT_OUT, VALUES, LineRole, excerpt
-from hdviz.data.inference.lines import WITHOUT_NUMBERS
 from hdviz.data.layout import Layout
 from hdviz.data.reading import Proposal
+from hdviz.data.reasons import DROPPED, NO_VALUES, TEXT_LINE
 from hdviz.ui.classify.shelf import Shelf
 from hdviz.ui.classify.wording import CONTROLS
 from hdviz.ui.text import as_text
@@ -106,7 +105,7 @@ def _line_offers(number: int, part: LineRole, given: Layout) -> Iterator[Offer]:
     if part.role != "header":
         yield "Use as feature names", "header", number
     by_class = part.reason == DROPPED and part.name not in given.drop_samples
-    if part.name and not by_class and part.reason not in WITHOUT_NUMBERS:
+    if part.name and not by_class and part.reason not in (NO_VALUES, TEXT_LINE):
         yield _toggle(part, given, "drop_samples")
 
 

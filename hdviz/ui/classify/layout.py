@@ -21,7 +21,7 @@ from hdviz.ui.widgets import control
 # A longer menu slows every run; any other name can be typed.
 MOST_OPTIONS, MOST_BUTTONS = 300, 12
 _FIELDS = ("sample_id", "label", "subject", "batch", "label_id")
-_NUMBERS = {"skip_rows": 0, "first_feature": 1}
+_NUMBERS = {"skip_rows": 0, "first_feature": 1, "last_feature": 1}
 _LISTS = ("leave_out", "keep", "drop_samples", "drop_classes", "missing")
 _MARKS = {"\t": "Tab", ";": "Semicolon", ",": "Comma", "|": "Bar", " ": "Blanks", ".": "Point"}
 _WORDS = {
@@ -29,6 +29,9 @@ _WORDS = {
     ("shape", "long"): "Long: a value in each row",
     ("class_case", "same"): "The same class",
     ("class_case", "different"): "Different classes",
+    ("standards", "controls"): "Controls: leave them out",
+    ("standards", "classes"): "A class",
+    ("label_sheet", ""): "The table of the data",
     ("measure", ""): "The plain columns",
     ("measure", ALL): "All, each as a sample",
     ("label_id", ""): "By order",
@@ -36,6 +39,8 @@ _WORDS = {
 _HINTS = {
     "header": "The row, or the column if samples are in columns, that names the features.",
     "first_feature": "The number of a column, or of a row if samples are in columns.",
+    "last_feature": "The number of a column, or of a row if samples are in columns.",
+    "gaps": "What an empty cell means, or a row that a long table does not have.",
     "measure": "Which values to analyse, where the file has several kinds for each sample.",
     "subject": "Repeated measurements of one subject are held out together.",
     "batch": "A site, plate or cohort. Whole batches are then held out too, as a harder test.",
@@ -49,8 +54,8 @@ def _option_text(part: str, value: Any, samples_in: str | None) -> str:
     line, field = ("column", "row") if samples_in == "columns" else ("row", "column")
     if part == "header":
         return f"In {line} {value}" if value else "None"
-    if part == "first_feature":
-        return f"Features begin at {field} {value}"
+    if part in ("first_feature", "last_feature"):
+        return f"{CONTROLS[part]} {field} {value}"
     if part == "missing":
         return "Count them as missing"
     if part in ("separator", "decimal"):
@@ -101,7 +106,10 @@ def _menus(reading: Reading) -> tuple[Layout, dict[str, Sequence[Any]]]:
     options["drop_classes"] = sorted(filter(None, set(proposal.roles.classes)))
     if given.class_case or any(note.argument == "class_case" for note in proposal.notes):
         options["class_case"] = FIXED_CHOICES["class_case"]
-    parts: dict[str, Any] = {"shape": "wide", "zeros": "values", "class_case": "same"}
+    if given.standards:
+        options["standards"] = FIXED_CHOICES["standards"]
+    parts: dict[str, Any] = {"shape": "wide", "gaps": "missing", "zeros": "values"}
+    parts["class_case"] = "same"
     parts |= proposal.layout.arguments()
     parts |= {question.argument: None for question in proposal.questions}
     return Layout(**parts | given.arguments()), options
@@ -115,7 +123,7 @@ def layout_controls(shelf: Shelf, reading: Reading) -> None:
         arguments: dict[str, Any] = {"help": _HINTS.get(part), "width": 225}
         widget: Any = st.selectbox
         value: Any = getattr(layout, part, None)
-        if part == "first_feature" and layout.shape == "long":
+        if part.endswith("_feature") and layout.shape == "long":
             continue
         if part in _NUMBERS:
             widget = st.number_input

@@ -12,7 +12,7 @@ import pandas as pd
 from hdviz.analysis.models.fitted import Fitted
 from hdviz.analysis.upload.new_samples import NewSamples
 from hdviz.analysis.upload.workbench import Workbench
-from hdviz.data.examples import EXAMPLES
+from hdviz.data.examples import EXAMPLES, example_source
 from hdviz.data.layout import OF_LABELS, UNDOES
 from hdviz.data.reading import Dataset, Layout, Proposal, Source, apply, propose
 from hdviz.errors import Argument, InputError, Note
@@ -145,12 +145,12 @@ class Reading:
 @functools.cache
 def example_reading(key: str) -> Reading:
     """All visitors share it, and so every result that any of them has waited for."""
-    return Reading(EXAMPLES[key].source(), example=key, origin=key)
+    return Reading(example_source(key), example=key, origin=key)
 
 
 @functools.cache
 def example_new_samples(key: str) -> Reading | None:
-    if not (file := EXAMPLES[key].new_samples_file):
+    if not EXAMPLES[key].new_samples_file:
         return None
-    source = replace(EXAMPLES[key], file=file).source()
+    source = example_source(key, "new")
     return Reading(source, training=example_reading(key).workbench, example=key)

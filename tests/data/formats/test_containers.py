@@ -98,6 +98,35 @@ def test_anndata_offers_its_layers_and_keeps_its_names(read):
     assert (list(data.features.index), list(data.features)) == (IDS, GENES)
 
 
+def test_anndata_may_number_its_columns_and_layers(read):
+    def number(file):
+        for frame, names in {"obs": ["_index", "type"], "var": ["gene"]}.items():
+            for at, name in enumerate(names):
+                file.move(f"{frame}/{name}", f"{frame}/column_{at}")
+            file[f"{frame}/df:columns"] = [name.replace("_index", "") for name in names]
+            file[frame].attrs.clear()
+            file[frame].attrs.update({"encoding-version": "0.3.0", "df:index": 0})
+        file.move("layers/doubled", "layers/item_0")
+        file["layers/dict:keys"] = ["x/2"]
+
+    data = read(h5ad(change=number), sheet="layers/x/2")
+    assert_study(data, 2 * VALUES)
+    assert (list(data.features.index), list(data.features)) == (IDS, GENES)
+
+
+def test_too_many_cells_are_refused_from_the_shape(read):
+    with pytest.raises(InputError, match="40,000 samples"):
+        read(h5ad(True, lambda file: file["X"].attrs.update({"shape": (40_000, 2000)})))
+
+
+def test_a_second_source_of_classes_is_asked_about(read):
+    kinds = np.array([CLASSES, [*"aabb"] * 2]).T
+    content = binary(lambda file: np.savez(file, X=VALUES.T, organ=[*"xy"] * 4, info=kinds))
+    with pytest.raises(InputError, match="Set label_sheet to"):
+        read(content)
+    assert_study(read(content, label_sheet="info", label="V1"))
+
+
 def test_a_damaged_hdf5_file_is_refused(read):
     with pytest.raises(InputError) as raised:
         read(h5ad()[:3000])
@@ -138,6 +167,7 @@ def test_a_stray_cell_does_not_blow_up_a_sheet():
         (lambda: binary(lambda f: np.savez(f, X=VALUES, y=np.array(CLASSES, object))), "pickled"),
         (lambda: binary(X.reset_index().to_feather), "Feather"),
         (lambda: zipped({"word/document.xml": ""}), "Word"),
+        (lambda: zipped({"model.json": "{}"} | {f"{n}.npy": "" for n in range(46)}), "load_model"),
         (lambda: zipped({"inner.zip": zipped({"x.csv": CSV})}), "within an archive"),
         (lambda: b"%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 1\n", "Matrix Market"),
         (lambda: h5ad(change=lambda file: file.pop("obs")), "not AnnData"),

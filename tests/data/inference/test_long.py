@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from hdviz.data.formats import cells, source
 from hdviz.errors import InputError
-from tests.data.writing import CLASSES, DESIGN, GENES, IDS, VALUES, assert_study, other
+from tests.data.writing import CLASSES, DESIGN, GENES, IDS, VALUES, assert_study, codes, other
 
 LONG = pd.DataFrame(
     {
@@ -103,3 +104,77 @@ def test_a_crossed_design_in_a_wide_table_is_not_long(read):
     }
     data = read(frame.assign(**design).to_csv(index=False))
     assert (data.features.shape, data.subjects.nunique()) == ((40, 6), 10)
+
+
+def sparse(names, values):
+    rng = np.random.default_rng(2)
+    pairs = [
+        (f"s{n}", "AB"[n % 2], f"g{at}") for n in range(20) for at in rng.choice(3000, 40, False)
+    ]
+    return pd.DataFrame(pairs, columns=names[:3]).assign(**{names[3]: values(rng)})
+
+
+@pytest.mark.parametrize(
+    ("names", "whole", "answers", "gap"),
+    [
+        (["sample", "class", "gene", "count"], True, {}, 0),
+        (["Run", "Condition", "Protein", "Intensity"], False, {}, np.nan),
+        (["sample_id", "group", "taxon", "abundance"], False, {"gaps": "zeros"}, 0),
+        (["sample", "class", "KO", "reads"], True, {"shape": "long"}, 0),
+    ],
+)
+def test_a_sparse_table_is_read(read, names, whole, answers, gap):
+    frame = sparse(names, lambda rng: rng.integers(1, 500, 800) / (1 if whole else 7))
+    right = frame.pivot(index=names[0], columns=names[2], values=names[3]).fillna(gap)
+    for argument in answers:
+        with pytest.raises(InputError, match=f"Set {argument} to"):
+            read(frame.to_csv(index=False))
+    data = read(frame.to_csv(index=False), **answers)
+    np.testing.assert_allclose(data.features.loc[right.index, right.columns], right)
+    assert data.features.shape == right.shape
+    assert read(frame.to_csv(index=False), **data.layout.arguments()).features.equals(data.features)
+
+
+def test_a_single_sample_may_be_long(read):
+    data = read(LONG[LONG["sample"] == IDS[0]].to_csv(index=False))
+    np.testing.assert_array_equal(data.features, VALUES.T[:1])
+
+
+@pytest.mark.parametrize("way", ["tidy", "by sample"])
+def test_a_table_that_is_cut_short_says_so(read, way):
+    assert "cut_short" in codes(read(SAVED[way][:-11].to_csv(index=False)))
+    assert "cut_short" not in codes(read(SAVED[way].to_csv(index=False)))
+    with pytest.raises(InputError, match="cut short"):
+        read(SAVED[way].to_csv(index=False).rpartition(",")[0][:-1])
+
+
+@pytest.mark.parametrize("wider", ["Protein.Group", "Eiweiss"])
+def test_features_do_not_copy_each_other(read, wider):
+    parts = [
+        LONG.assign(peptide=LONG["gene"] + end).rename(columns={"gene": wider}) for end in "KR"
+    ]
+    assert_study(read(pd.concat(parts)[["sample", "peptide", wider, "group", "value"]].to_csv()))
+
+
+@pytest.mark.parametrize("control", ["CONTROL_SAMPLE_AS 1", "bridge"])
+def test_a_control_on_every_plate_splits_no_sample(read, control):
+    panel = np.where(LONG["gene"].isin(GENES[:15]), "Heart", "Immune")
+    study = LONG.assign(Panel=panel, PlateID=panel + np.tile(["1", "2"], 120))
+    twice = study[study["sample"].isin(IDS[:2])].assign(sample=control, group="")
+    data = read(pd.concat([study, twice]).to_csv(index=False))
+    np.testing.assert_array_equal(data.features[:8], VALUES.T)
+    assert len(data.features) == (10 if control == "bridge" else 8)
+    assert list(data.batches[:2]) == ["Heart1 + Immune1", "Heart2 + Immune2"]
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_table_that_is_read_in_pieces_is_the_same(read, monkeypatch, way):
+    content = "A title\n\n" + SAVED[way].to_csv(index=False) + "\nTotal\n"
+    whole = read(content)
+    monkeypatch.setattr(source, "_MANY_ROWS", 10)
+    monkeypatch.setattr(cells, "BLOCK_BYTES", 6000)
+    monkeypatch.setattr(source.Source, "grid", None)
+    pieces = read(content)
+    assert (pieces.layout, pieces.notes) == (whole.layout, whole.notes)
+    assert pieces.features.equals(whole.features)
+    assert pieces.covariates.equals(whole.covariates)

@@ -109,7 +109,7 @@ def _read(table: Any, vectors: Mapping[str, pd.Series], others: list[str]) -> Gr
     """A matrix, with each vector that has one entry for each sample as a further column."""
     check_grid(*table.shape)
     framed = isinstance(table, pd.DataFrame)
-    axes = [_ids(axis) for axis in table.axes] if framed else [None, None]
+    axes = [_ids(table.axes[at]) if framed else None for at in (0, 1)]
     along = [
         {
             name: cells

@@ -66,7 +66,7 @@ def _names(item: Item) -> list[str]:
 def _cells(item: Item) -> Any:
     values, classes = item.value, _classes(item)
     if "factor" in classes:
-        levels = np.append(item.attribute("levels"), None)
+        levels = np.array([*item.attribute("levels"), None], object)
         return pd.Categorical(levels[np.nan_to_num(values).astype(int) - 1])
     if {"Date", "POSIXct"} & set(classes):
         return pd.to_datetime(values, unit="D" if "Date" in classes else "s", errors="coerce")

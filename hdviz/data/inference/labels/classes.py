@@ -2,73 +2,120 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from hdviz.data import headings
 from hdviz.data.formats.numbers import MISSING_MARKS
 from hdviz.data.headings import looks_like_classes
-from hdviz.data.inference import tools
+from hdviz.data.inference.descriptions import Described, is_anonymous, may_be_classes
+from hdviz.data.inference.evidence import (
+    FORMAT,
+    HINT,
+    NAME,
+    USER,
+    VALUES,
+    Evidence,
+    Verdict,
+    resolve,
+)
+from hdviz.data.inference.fields import Fields
+from hdviz.data.inference.labels.controls import matching, study_groups
+from hdviz.data.inference.tools import Tool
 from hdviz.data.layout import Layout, Question
 from hdviz.errors import Argument, Note
 from hdviz.phrases import counted, named
 
 # These stand for a missing number, but are ordinary names for a class.
 NO_CLASS = {"", *MISSING_MARKS} - {"none", "nd", "filtered"}
-CONTROL_RUN = "a quality-control or blank run"
+# What people and programs write where the class is not known.
+_UNKNOWN = r"-9+|999+|-666|unknown|unlabell?ed|\[?not~(available|reported|applicable|known)\]?"
 _SEXES = {"m", "f", "male", "female", *NO_CLASS}
-_KIND_OF_RUN = "(sample|file|run|injection)?~(type|role)"
-_NO_LABEL = (headings.DESIGN, headings.COVARIATE, headings.BOOKKEEPING)
+_NO_LABEL = (headings.DESIGN, headings.COVARIATE, headings.BATCH, ".*batch.*")
 
 
-def propose_label(
-    candidates: Mapping[str, list[str]], preferred: Sequence[str] = ()
-) -> tuple[str, tuple[Question, ...]]:
-    """The field with the classes, "" if none, and a question if there are rivals.
+def own_label(fields: Fields, own: Described, layout: Layout) -> Verdict:
+    """The label among the table's own fields. Its reason is "by_place" if no more speaks for it."""
+    table, geo = fields.table, fields.table.declared.name == "GEO"
+    declared = [
+        *table.declared.traits,
+        *(table.names[at] for at in table.at(table.declared.labels)),
+    ]
+    if layout.label is not None:
+        return resolve([Evidence(layout.label, "given", USER)])
+    if len(declared) == 1 and not geo:
+        return resolve([Evidence(declared[0], "declared", FORMAT)])
+    taken = (layout.sample_id, layout.subject, layout.batch, *layout.keep, *layout.leave_out)
+    # GEO's other rows are its bookkeeping, and those that its characteristics were gathered from.
+    free = {
+        name: own[name] for name in (declared if geo else own) if name in own and name not in taken
+    }
+    # PAM's header rows have no names, and the last of them holds the classes.
+    unnamed = np.flatnonzero(fields.unnamed & table.grid.flipped)[::-1]
+    preferred = declared or [table.names[at] for at in unnamed]
+    found = resolve(_evidence(free, preferred))
+    by_place = found.choice and (
+        len(preferred) > 1 or is_anonymous(found.choice, own[found.choice])
+    )
+    return found._replace(reason="by_place") if by_place else found
 
-    `preferred` are the fields that the format puts forward, the likeliest first.
-    """
-    plausible = [name for name, cells in candidates.items() if looks_like_classes(cells)]
-    plausible = [n for n in plausible if looks_like_classes(_real(candidates[n]))] or plausible
-    called_class = [name for name in candidates if headings.is_a(name, headings.CLASS)]
-    grouping = [name for name in plausible if headings.is_a(name, headings.GROUPING)]
-    called = [name for name in called_class if name in plausible] or grouping
-    unnamed = [name for name in plausible if not headings.is_a(name, headings.IDENTIFIER)]
+
+def joined_label(fields: Described, own: Verdict, sample_id: str) -> Verdict:
+    """The label file's, unless it has no classes and the table has its `own`."""
+    found = resolve(_evidence(fields))
+    if found.strength <= HINT < own.strength and own.choice != sample_id:
+        return own
+    if len(fields) == 1:
+        return Verdict(next(iter(fields)), "only_field", max(found.strength, VALUES))
+    return found if found.choice else resolve([Evidence(name, "a_field", HINT) for name in fields])
+
+
+def _evidence(fields: Described, preferred: Sequence[str] = ()) -> list[Evidence]:
+    """`preferred` are the fields that the format puts forward, the likeliest first."""
+    fields = {name: cells for name, cells in fields.items() if may_be_classes(name, cells)}
+    groups = {name: study_groups(cells) for name, cells in fields.items()}
+    fitting = [name for name in fields if looks_like_classes(groups[name])]
+    called_class = [
+        n for n in fields if headings.is_a(n, headings.CLASS) and (groups[n] or not any(fields[n]))
+    ]
+    called = [name for name in fitting if headings.is_a(name, headings.CLASS, headings.GROUPING)]
+    possible = [
+        n for n in fitting if not headings.is_a(n, headings.IDENTIFIER, headings.BOOKKEEPING)
+    ]
     likely = [
         name
-        for name in unnamed
-        if not headings.is_a(name, *_NO_LABEL)
-        and not {cell.lower() for cell in candidates[name]} <= _SEXES
+        for name in possible
+        if not headings.is_a(name, *_NO_LABEL) and not {x.lower() for x in fields[name]} <= _SEXES
     ]
-    likely = [name for name in likely if not headings.is_a(name, headings.BATCH)] or likely
-    likely = [name for name in likely if not headings.is_a(name, ".*batch.*")] or likely
-    for names in (called, likely):
-        if offered := [name for name in preferred if name in names]:
-            return offered[0], ()
     # A file of new samples may have a class column that is empty, or the same throughout.
-    uniform = [name for name in called_class if len(set(candidates[name])) == 1]
-    doubtful = [name for name in unnamed if not headings.is_a(name, headings.BOOKKEEPING)]
-    rivals = called or uniform or likely or called_class or doubtful
-    if not rivals:
-        return "", ()
-    first = _partition(candidates[rivals[0]])
-    twins = [name for name in likely if _partition(candidates[name]) == first]
-    worded = [name for name in twins if not _is_coded(candidates[name])]
-    best = worded[0] if worded and _is_coded(candidates[rivals[0]]) else rivals[0]
-    agreed = all(_partition(candidates[name]) == first for name in rivals)
-    if agreed and (called or called_class or likely):
-        return best, ()
-    choices = dict.fromkeys([*rivals, *unnamed, ""])
-    return best, (Question("label", "Which field holds the classes, if any?", tuple(choices)),)
-
-
-def _real(cells: list[str]) -> list[str]:
-    controls = _matching(cells, tools.CONTROL_RUN)
-    return [cell for cell in cells if cell not in controls]
-
-
-def _matching(cells: Sequence[str | None], pattern: str) -> set[str]:
-    return {cell for cell in set(cells) if cell and headings.is_a(cell, pattern)}
+    classed = [n for n in called_class if n in fitting or (len(set(fields[n])) == 1 and not called)]
+    signs = [
+        (
+            "put_forward",
+            FORMAT,
+            [name for names in (called, likely) for name in preferred if name in names][:1],
+        ),
+        ("named_as_class", NAME, classed),
+        ("named_as_grouping", NAME, called),
+        ("few_values", VALUES, likely),
+        ("only_a_name", VALUES, [] if likely else called_class),
+        ("repeats", HINT, possible),
+    ]
+    # Fields that part the samples alike are one choice, and words are clearer than codes.
+    twins: dict[tuple[int, ...], str] = {}
+    for name in sorted(
+        dict.fromkeys(n for *_, names in signs for n in names),
+        key=lambda n: _is_coded(fields[n]) or n not in (*likely, *classed),
+    ):
+        twins.setdefault(_partition(fields[name]), name)
+    evidence = (
+        Evidence(name if strength == FORMAT else twins[_partition(fields[name])], code, strength)
+        for code, strength, names in signs
+        for name in names
+    )
+    return list(dict.fromkeys(evidence))
 
 
 def _partition(cells: list[str]) -> tuple[int, ...]:
@@ -89,13 +136,15 @@ class Classes:
     questions: tuple[Question, ...] = ()
 
 
-def as_classes(cells: list[str], layout: Layout) -> Classes:
+def as_classes(cells: list[str], layout: Layout, tool: Tool) -> Classes:
     cells = [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in cells]
     present = set(cells) - {""} - set(layout.missing).difference(["0"])
-    marks = {cell for cell in present if cell.lower() in NO_CLASS} - set(layout.keep)
+    marks = {cell for cell in present if cell.lower() in NO_CLASS} | matching(present, _UNKNOWN)
+    sure = {"?", "-9", *(tool.unlabelled if {"1", "2"} <= present else ())}
+    marks = (marks | (present & sure)) - set(layout.keep)
     notes = []
     # Beside a single class, NA or "-" can only be the other one.
-    if len(present - marks) == 1 and len(marks) == 1 and marks != {"?"}:
+    if len(present - marks) == 1 and len(marks) == 1 and not marks & sure:
         text = (
             f"{named(marks)} is read as a class, since there is only one other. If it marks "
             "unlabelled samples, add it to "
@@ -137,25 +186,3 @@ def _with_one_spelling(names: list[str | None], layout: Layout, notes: list[Note
     text = f"Class names that differ only in how they are typed are read as one: {merged}. To "
     note = Note(f"{text}keep them apart, change ", Argument("class_case"), ".", code="class_case")
     return Classes([usual.get(name or "", name) for name in names], (*notes, note))
-
-
-def control_runs(
-    classes: list[str | None], ids: list[str], described: Mapping[str, list[str]], layout: Layout
-) -> list[bool]:
-    """The samples that only check the instrument, by their class, their type or their id."""
-    controls = _matching(classes, tools.CONTROL_RUN)
-    # With only one other class, "blank" or "pool" is what that class is compared with.
-    if len(set(classes) - controls - {None}) == 1:
-        controls = _matching(classes, tools.QUALITY_CONTROL)
-    flags = [name in controls for name in classes]
-    for title, cells in described.items():
-        if title != layout.label and headings.is_a(title, _KIND_OF_RUN):
-            kinds = _matching(cells, tools.CONTROL_RUN)
-            flags = [flag or cell in kinds for flag, cell in zip(flags, cells, strict=True)]
-    called = headings.matches(ids, rf"({tools.CONTROL_RUN})~\d*(\.\w+)?")
-    kept = set(layout.keep)
-    flags = [
-        (flag or (name is None and bool(by_id))) and not kept & {name, sample, CONTROL_RUN}
-        for flag, name, sample, by_id in zip(flags, classes, ids, called, strict=True)
-    ]
-    return [False] * len(flags) if all(flags) else flags

@@ -2,110 +2,184 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
+from hdviz.arrays import Flags
 from hdviz.data import headings
 from hdviz.data.headings import looks_like_classes
 from hdviz.data.inference.descriptions import NO_SPECIMEN, Described
+from hdviz.data.inference.evidence import HINT, NAME, USER, VALUES, Evidence, Verdict, resolve
 from hdviz.data.inference.fields import Fields
+from hdviz.data.layout import Layout
 from hdviz.errors import Argument, Note
 from hdviz.phrases import named
 
 STEM = "id without replicate number"
-_REPLICATE_END = re.compile(
-    r"(?i)(?:[ _.-]*(?:tech[a-z]*[ _.-]?)?rep(?:licate)?[ _.-]?|[_.-]r)\d+$"
-)
+_NAMED_END = re.compile(r"(?i)(?:[ _.-]*(?:tech[a-z]*[ _.-]?)?rep(?:licate)?[ _.-]?|[_.-]r)\d+$")
+_BARE_END = re.compile(r"(?i)[ _.#-]\d{1,2}$|(?<=\d)[ _.-]?[a-h]$")
 _FEWEST_STEMS = 4  # Fewer in a class may well be conditions, such as doses or days.
+_ALIKE = 1.3  # A mean F statistic that unrelated samples seldom reach, given some dozen features.
+_FEW, _MANY = (
+    10,
+    10,
+)  # Under this many groups, of more samples each, are more like runs than people.
+_NO_SUBJECT = (*NO_SPECIMEN, headings.ABOUT_SAMPLES, headings.CLASS, headings.GROUPING)
 
-Classes = Sequence[str | None]
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """What is settled before the groups are."""
+
+    fields: Fields
+    is_feature: Flags
+    classes: list[str | None]
+    ids: list[str]
+    sample_id: str
+
+    def by_class(self, cells: list[str]) -> list[set[str]]:
+        codes: dict[str | None, set[str]] = defaultdict(set)
+        labelled = any(self.classes)
+        for cell, group in zip(cells, self.classes, strict=True):
+            if cell and (group is not None or not labelled):
+                codes[group].add(cell)
+        return list(codes.values()) or [set()]
+
+    def nested(self, cells: list[str]) -> bool:
+        """Whether no code is in two classes."""
+        codes = self.by_class(cells)
+        return len(codes) > 1 and sum(map(len, codes)) == len(set().union(*codes))
+
+    def like_runs(self, cells: list[str]) -> bool:
+        count = len(set(cells) - {""})
+        return count < _FEW and len(cells) > _MANY * count
+
+    def alike(self, cells: list[str]) -> bool:
+        """Whether samples that share a code are nearer each other than their class makes them."""
+        some = np.flatnonzero(self.is_feature)
+        ranks = pd.DataFrame(self.fields.table.values(some[:: len(some) // 200 + 1])).rank()
+        squares, freedoms = [], []
+        for codes in (np.array(self.classes, str), np.char.add(np.array(self.classes, str), cells)):
+            centred = ranks - ranks.groupby(codes).transform("mean")
+            squares.append(np.nansum(centred**2))
+            freedoms.append(len(cells) - len(set(codes)))
+        if self.nested(cells) or not any(self.classes) or freedoms[1]:
+            between = (squares[0] - squares[1]) * freedoms[1]
+            return bool(between > _ALIKE * squares[1] * (freedoms[0] - freedoms[1]))
+        # Each code is once in each class, so the classes' differences are the yardstick.
+        centred = ranks - ranks.groupby(np.array(self.classes, str)).transform("mean")
+        within = np.nansum((centred - centred.groupby(np.array(cells)).transform("mean")) ** 2)
+        count = len(set(cells))
+        return bool((squares[0] - within) * (freedoms[0] - count) > _ALIKE * within * count)
 
 
-def possible_codes(fields: Fields, own: Described, joined: Described, has_ids: bool) -> list[str]:
-    """The fields of the table and the label file that may name specimens, whatever their names.
+def propose_groups(
+    study: Study, free: Described, joined: Set[str], layout: Layout
+) -> tuple[Verdict, str, list[Note]]:
+    """The subject and the batch among some `free` fields, of which a label file gave `joined`."""
+    batch = resolve(list(_batch_evidence(study, free))).choice
+    batch = batch if layout.batch is None else layout.batch
+    repeating = {
+        name: cells
+        for name, cells in free.items()
+        if name not in (batch, study.sample_id)
+        and 1 < len(set(cells) - {""}) < len(cells) - cells.count("")
+    }
+    evidence = [Evidence(layout.subject, "given", USER)]
+    if layout.subject is None:
+        evidence = list(_subject_evidence(study, repeating, joined))
+    subject = resolve(evidence)
+    return subject, batch, _stem_notes(study, free.get(STEM), subject, layout)
+
+
+def _subject_evidence(study: Study, repeating: Described, joined: Set[str]) -> Iterator[Evidence]:
+    found: dict[str, Evidence] = {}
+    for name, cells in repeating.items():
+        codes = study.by_class(cells)
+        several = len(set().union(*codes)) >= 4 and min(map(len, codes)) > 1
+        replicate = headings.is_a(name, headings.BIOLOGICAL_REPLICATE)
+        if headings.is_a(name, headings.SUBJECT):
+            found[name] = Evidence(name, "named_as_subject", NAME)
+        elif name == STEM or not several or (headings.is_a(name, *_NO_SUBJECT) and not replicate):
+            continue
+        elif _is_code(study, name, cells, joined) or (
+            headings.is_a(name, headings.IDENTIFIER, headings.ORGANISM) and not replicate
+        ):
+            found[name] = Evidence(
+                name, "specimen_code", HINT if study.like_runs(cells) else VALUES
+            )
+    # Of fields that lie within each other, such as biopsies and patients, the wider is the subject.
+    for name, evidence in found.items():
+        rivals = [other for other in found if found[other].strength == evidence.strength]
+        wider = [other for other in rivals if _within(repeating[name], repeating[other])]
+        if name == min(wider, key=lambda other: len(set(repeating[other]) - {""})):
+            yield evidence
+    if (stems := repeating.get(STEM)) and not any(each.strength > HINT for each in found.values()):
+        enough = min(map(len, study.by_class(stems))) >= _FEWEST_STEMS
+        if enough and (study.nested(stems) or not study.like_runs(stems)):
+            yield Evidence(STEM, "replicate_ids", VALUES, _are_replicates(study, stems))
+
+
+def _within(cells: list[str], others: list[str]) -> bool:
+    pairs = {pair for pair in zip(cells, others, strict=True) if all(pair)}
+    return len(pairs) == len(dict(pairs))
+
+
+def _is_code(study: Study, name: str, cells: list[str], joined: Set[str]) -> bool:
+    """Numbered codes, none in two classes, whatever the field is called.
 
     Among counts, a field with few values may as well be a rare gene. And beside the samples' ids,
     a few repeats may be the ties of a measurement.
     """
-    flags = fields.table.worded | (fields.edges & fields.codes & fields.in_decimals)
-    names = (fields.table.names[at] for at in np.flatnonzero(flags & ~fields.apart))
-    codes = [n for n in names if n in own and (not has_ids or looks_like_classes(own[n]))]
-    return codes + [
-        name
-        for name, cells in joined.items()
-        if looks_like_classes(cells) and not headings.matches(cells, r"-?\d*[.,]\d*[1-9]\d*").any()
-    ]
+    fields = study.fields
+    coded = fields.table.worded | (fields.edges & fields.codes & fields.in_decimals)
+    if name in joined:
+        possible = not headings.matches(cells, r"-?\d*[.,]\d*[1-9]\d*").any()
+    else:
+        possible = bool((coded & ~fields.apart)[fields.table.positions({name})].any())
+    if study.sample_id or name in joined:
+        possible &= looks_like_classes(cells)
+    return possible and _numbered_apart(study, cells)
 
 
-def propose_subject(
-    candidates: Mapping[str, list[str]], codes: Sequence[str], classes: Classes
-) -> str:
-    """A field such as "patient" in which some value is repeated, or a repeated specimen code.
-
-    `codes` are the candidates that may be such a code, whatever they are called.
-    """
-    repeating = {
-        name: cells
-        for name, cells in candidates.items()
-        if 1 < len(set(cells) - {""}) < len(cells) - cells.count("") and name != STEM
-    }
-    for name in repeating:
-        if headings.is_a(name, headings.SUBJECT):
-            return name
-    others = (*NO_SPECIMEN, headings.ABOUT_SAMPLES, headings.CLASS, headings.GROUPING)
-    for name, cells in repeating.items():
-        if headings.is_a(name, headings.BIOLOGICAL_REPLICATE) or not headings.is_a(name, *others):
-            called = headings.is_a(name, headings.IDENTIFIER, headings.ORGANISM)
-            called &= not headings.is_a(name, headings.BIOLOGICAL_REPLICATE)
-            if (called or name in codes) and _is_specimen_code(cells, classes, called):
-                return name
-    if STEM in candidates and _fewest_in_a_class(candidates[STEM], classes) >= _FEWEST_STEMS:
-        return STEM
-    return ""
-
-
-def _by_class(cells: list[str], classes: Classes) -> list[set[str]]:
-    codes: dict[str | None, set[str]] = defaultdict(set)
-    for cell, group in zip(cells, classes, strict=True):
-        if cell and (group is not None or not any(classes)):
-            codes[group].add(cell)
-    return list(codes.values())
-
-
-def _fewest_in_a_class(cells: list[str], classes: Classes) -> int:
-    return min(map(len, _by_class(cells, classes)), default=0)
-
-
-def _is_specimen_code(cells: list[str], classes: Classes, called_id: bool) -> bool:
-    """Each class has several codes and, unless the name says "id", no code is in two classes."""
-    codes = _by_class(cells, classes)
-    everything = set().union(*codes)
-    nested = len(codes) > 1 and sum(map(len, codes)) == len(everything)
-    numbered = all(any(letter.isdigit() for letter in cell) for cell in everything)
-    several = len(everything) >= 4 and min(map(len, codes)) > 1
-    return several and (called_id or (nested and numbered))
+def _numbered_apart(study: Study, cells: list[str]) -> bool:
+    return study.nested(cells) and all(re.search(r"\d", cell) for cell in set(cells) - {""})
 
 
 def id_stems(ids: list[str], described: Described) -> Described:
-    """As a field, the "P7" of ids such as "P7_rep2", or "P7_b" beside a replicate field of "b"."""
-    ways = [[_REPLICATE_END.sub("", name) if len(name) < 200 else name for name in ids]]
+    """As a field, the "P7" of ids such as "P7_rep2", "P7_2" or "P7b"."""
+    ways = [[_NAMED_END.sub("", name[:200]) for name in ids]]
     for title, cells in described.items():
-        if ids and headings.is_a(title, headings.REPLICATE):
+        if headings.is_a(title, headings.REPLICATE):
             ends = (rf"[ _.-]{re.escape(cell)}$" for cell in cells)
             ways.append([re.sub(end, "", name) for end, name in zip(ends, ids, strict=True)])
+    ways.append([_BARE_END.sub("", name[:200]) for name in ids])
     return next(({STEM: stems} for stems in ways if 1 < len(set(stems)) < len(set(ids))), {})
 
 
-def stem_notes(ids: list[str], stems: Described, classes: Classes, subject: str) -> list[Note]:
+def _are_replicates(study: Study, stems: list[str]) -> bool:
+    """A bare ending may number anything, so the heading or the values must say what."""
+    bare = stems == [_BARE_END.sub("", name[:200]) for name in study.ids]
+    numbered = headings.matches(study.fields.table.names[:40], headings.REPLICATE).any()
+    called = headings.is_a(study.sample_id, headings.SUBJECT, headings.ORGANISM)
+    return bool(not bare or numbered or called or study.alike(stems))
+
+
+def _stem_notes(
+    study: Study, stems: list[str] | None, subject: Verdict, layout: Layout
+) -> list[Note]:
     """Ids alone cannot tell repeated measurements from the separate animals of one condition."""
-    if not stems or subject not in ("", STEM):
+    if not stems or subject.choice not in ("", STEM):
         return []
-    if not subject and max(map(len, _by_class(stems[STEM], classes)), default=0) < 2:
+    several = max(map(len, study.by_class(stems))) > 1 and any(study.classes)
+    if not subject.choice and not (several and _are_replicates(study, stems)):
         return []
-    stem = max(stems[STEM], key=stems[STEM].count)
-    alike = named([name for name, its in zip(ids, stems[STEM], strict=True) if its == stem], 3)
-    if subject:
+    stem = max(set(stems), key=lambda stem: (stems.count(stem), -stems.index(stem)))
+    alike = named([name for name, its in zip(study.ids, stems, strict=True) if its == stem], 3)
+    if subject.choice:
         text = f"Replicates such as {alike} count as one subject. If each is a separate individual"
         return [Note(f"{text}, change ", Argument("subject"), ".", code="replicate_ids")]
     text = (
@@ -115,17 +189,17 @@ def stem_notes(ids: list[str], stems: Described, classes: Classes, subject: str)
     return [Note(text, Argument("subject"), f" to “{STEM}”.", code="replicate_ids")]
 
 
-def propose_batch(candidates: Mapping[str, list[str]], classes: Classes) -> str:
-    """A field such as "site" or "RNA batch" that puts the samples into a few groups."""
-    names = [name for name in candidates if headings.is_a(name, headings.BATCH)]
-    alike = [
-        name
-        for name, cells in candidates.items()
-        if headings.is_a(name, headings.LIKE_BATCH)
-        and not headings.is_a(name, headings.WITHIN_BATCH)
-        and 2 * len(set(cells) - {""}) <= len(cells)
+def _batch_evidence(study: Study, free: Described) -> Iterator[Evidence]:
+    """Any of several batch fields is a fair test, so a tie is not asked about."""
+    for name, cells in free.items():
+        if name == STEM or not looks_like_classes(cells):
+            continue
+        alike = headings.is_a(name, headings.LIKE_BATCH) and 2 * len(set(cells) - {""}) <= len(
+            cells
+        )
         # The tiles of a tissue slide are one subject.
-        and not ("slide" in name.lower() and _is_specimen_code(cells, classes, called_id=False))
-    ]
-    names += sorted(alike, key=lambda name: "batch" not in name.lower())
-    return next((name for name in names if looks_like_classes(candidates[name])), "")
+        tiles = "slide" in name.lower() and _numbered_apart(study, cells) and len(set(cells)) > 3
+        alike &= not tiles and not headings.is_a(name, headings.WITHIN_BATCH)
+        yield Evidence(name, "named_as_batch", NAME, headings.is_a(name, headings.BATCH))
+        yield Evidence(name, "like_a_batch", VALUES, alike)
+        yield Evidence(name, "says_batch", HINT, alike and "batch" in name.lower())

@@ -112,7 +112,8 @@ class LabelFile:
         fields = {
             name: ["" if row is None else cells[row] for row in rows]
             for name, cells in zip(names, view, strict=True)
-            if cells is not keys and (not _counts(cells) or "order" in name.lower())
+            if cells is not keys
+            and (not _counts(cells) or headings.is_a(name, headings.WHEN, headings.DESIGN))
         }
         _refuse_conflicts(self.name, view, keys, {keys[row] for row in rows if row is not None})
         pairs = [(a, keys[row]) for a, row in zip(ids, rows, strict=True) if row is not None]

@@ -1,0 +1,277 @@
+"""What every reading must pass, on several files of each kind that once was misread."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hdviz
+from hdviz.data.reading import load, propose
+from hdviz.errors import InputError
+from tests.data.inference.test_fields import CLASSES, COUNTS, DECIMALS, IDS, saved
+from tests.data.writing import GENES, VALUES, binary, block, codes, other, table
+
+RNG = np.random.default_rng(7)
+ABOUT = {"sample": IDS, "class": CLASSES}
+TIMES, AMOUNTS = RNG.gamma(2, 20, 24).round(2), RNG.choice(np.arange(20, 900), 24, replace=False)
+
+
+def sideways(content):
+    return pd.read_csv(io.StringIO(content), dtype=str).T.to_csv(header=False)
+
+
+def asked(content):
+    return [(q.argument, q.choices) for q in propose(load(content.encode(), "file")).questions]
+
+
+@pytest.mark.parametrize("values", [DECIMALS, COUNTS], ids=["decimals", "counts"])
+@pytest.mark.parametrize(
+    ("label", "name"),
+    [
+        ("Relapse.binary", "Relapse"),
+        ("event", "time"),
+        ("DFS_status", "DFS_months"),
+        ("died", "Survival.time"),
+        ("progression", "time to progression"),
+        ("status", "futime"),
+        ("class", "BMI"),
+    ],
+)
+def test_a_time_to_an_event_is_a_covariate(read, values, label, name):
+    ids, outcome = {"sample": IDS}, {label: [0, 1] * 12, name: TIMES}
+    for content in (saved(ids | outcome, values=values), saved(ids, outcome, values)):
+        data = read(content, label=label)
+        assert (list(data.features), list(data.covariates)) == (list(values), [name])
+
+
+@pytest.mark.parametrize("names", [["IL10"], ["CRP"], ["w40"], ["IL6", "CXCL8"]])
+def test_an_analyte_in_whole_numbers_is_a_feature(read, names):
+    more = {name: RNG.permutation(AMOUNTS) for name in names}
+    for content in (saved(ABOUT, more), saved(ABOUT | more), saved({}, more | ABOUT)):
+        for way in (content, sideways(content)) if content.startswith("sample") else (content,):
+            assert set(read(way).features) == {*DECIMALS, *names}
+
+
+@pytest.mark.parametrize("more", [{"Glucose": AMOUNTS}, {"moisture": TIMES}])
+def test_a_doubtful_field_at_the_edge_is_asked_about(read, more):
+    for content, argument, places in [
+        (saved(ABOUT, more), "last_feature", (42, 43)),
+        (saved(ABOUT | more), "first_feature", (4, 3)),
+    ]:
+        assert asked(content) == [(argument, places)]
+        assert list(read(content, **{argument: places[0]}).covariates) == list(more)
+        assert set(read(content, **{argument: places[1]}).features) == {*DECIMALS, *more}
+
+
+def test_features_that_only_sound_like_descriptions_stay(read):
+    for names in ([f"time_{n}" for n in range(40)], [f"{n} days" for n in range(40)]):
+        assert read(saved(ABOUT, values=DECIMALS.set_axis(names, axis=1))).features.shape == (
+            24,
+            40,
+        )
+    few = DECIMALS.iloc[:, :4].set_axis(["height", "weight", "age", "glucose"], axis=1)
+    assert list(read(saved(ABOUT, values=few)).features) == list(few)
+
+
+def test_a_reason_is_kept_by_its_text_or_its_code(read):
+    content = saved(ABOUT | {"dose": [1, 2, 5] * 8})
+    (item,) = read(content).left_out
+    assert item.reason.code == "whole_numbers"
+    for keep in ("whole_numbers", "whole numbers beside a table of decimals"):
+        assert "dose" in read(content, keep=keep).features
+
+
+@pytest.mark.parametrize("form", ["{}_{}", "M{}-{}", "{}.{}", "rat {} {}", "{}{letter}"])
+@pytest.mark.parametrize("paired", [False, True])
+def test_numbered_replicates_are_one_subject_if_their_values_are_alike(read, form, paired):
+    animal, copy = np.divmod(np.arange(24), 2 if paired else 3)
+    ids = [
+        form.format(301 + 7 * a, c + 1, letter="abc"[c]) for a, c in zip(animal, copy, strict=True)
+    ]
+    about = {"id": ids, "class": ["before", "after"] * 12 if paired else CLASSES}
+    alike = (DECIMALS + RNG.normal(size=(12, 40))[animal]).round(3)
+    for content in (saved(about, values=alike), sideways(saved(about, values=alike))):
+        assert read(content).subjects.nunique() == animal.max() + 1
+    assert read(saved(about)).subjects is None
+
+
+def test_a_run_is_not_taken_for_the_subject(read):
+    values = pd.DataFrame(RNG.normal(size=(120, 40)).round(3)).add_prefix("w")
+    about = {"sample": [f"s{n}" for n in range(120)], "class": [*"AB"] * 60}
+    about["machine_id"] = [f"M{n // 24}" for n in range(120)]
+    assert asked(saved(about, values=values)) == [("subject", ("machine_id", ""))]
+    for name in ("host_subject_id", "person", "pid_id"):
+        people = {name: [f"p{n // 4}{'AB'[n % 2]}" for n in range(120)]}
+        assert read(saved(about | people, values=values)).subjects.nunique() == 60
+
+
+def test_the_wider_of_two_codes_is_the_subject(read):
+    about = {
+        "biopsy_id": [f"b{n // 2}" for n in range(24)],
+        "pt_id": [f"p{n // 4}" for n in range(24)],
+    }
+    assert read(saved(ABOUT | about)).layout.subject == "pt_id"
+
+
+@pytest.mark.parametrize("mark", ["-9", "-999", "Unknown", "[Not Available]"])
+def test_a_mark_for_unknown_is_no_class(read, mark):
+    content = saved({"sample": IDS, "class": ["1", "2", mark] * 8})
+    assert read(content).class_counts == {"1": 8, "2": 8}
+    assert len(read(content, keep=mark).class_counts) == 3
+
+
+def test_plink_has_two_marks_of_a_missing_phenotype(read):
+    about = {"FID": IDS, "IID": IDS, "PAT": 0, "MAT": 0, "SEX": [1, 2, 2] * 8}
+    data = read(
+        saved(about | {"PHENOTYPE": [1, 2, 0, -9] * 6}, values=COUNTS % 3).replace(",", " ")
+    )
+    assert (data.class_counts, list(data.covariates)) == ({"1": 6, "2": 6}, ["SEX"])
+
+
+@pytest.mark.parametrize(
+    ("title", "kinds"),
+    [
+        ("SampleType", ["SAMPLE", "PLATE_CONTROL", "NEGATIVE_CONTROL", "SAMPLE_CONTROL"]),
+        ("SampleType", ["Sample", "Calibrator", "Buffer", "QC"]),
+        ("Sample Type", ["Unknown", "Standard", "Double blank", "Quality Control"]),
+        ("kind", ["Sample", "Standard L1", "Zero Sample", "QC Level 1"]),
+        ("class", ["Sample", "Blank", "Blank", "Blank"]),
+    ],
+)
+def test_types_of_run_are_no_classes(read, title, kinds):
+    about = {"sample": IDS, title: [kinds[0]] * 18 + kinds[1:] * 2}
+    data = read(saved(about))
+    assert (len(data.labels), data.class_counts) == (18, {})
+    data = read(saved(about | {"group": [*"AB"] * 9 + [""] * 6}))
+    assert (len(data.labels), data.class_counts) == (18, {"A": 9, "B": 9})
+
+
+def test_a_standard_may_be_a_calibration_or_a_treatment(read):
+    assert read(saved({"class": [*"ABAB", "Std1", "Cal 2"] * 4})).class_counts == {"A": 8, "B": 8}
+    assert len(read(saved({"class": ["standard", "intensive"] * 12})).class_counts) == 2
+    content = saved({"class": ["standard", "low", "high"] * 8})
+    assert asked(content) == [("standards", ("controls", "classes"))]
+    assert [len(read(content, standards=x).labels) for x in ("controls", "classes")] == [16, 24]
+
+
+def test_a_batch_is_not_taken_for_the_classes_unasked():
+    assert asked(saved({"sample": IDS, "site": CLASSES})) == [("label", ("site", ""))]
+
+
+def test_one_sample_on_two_lines_is_joined_and_other_blocks_are_asked_about(read):
+    halves = [
+        DECIMALS.iloc[:, part].assign(**ABOUT, plate=f"p{n}")
+        for n, part in enumerate([slice(20), slice(20, 40)])
+    ]
+    stacked = pd.concat(halves)[[*ABOUT, "plate", *DECIMALS]]
+    data = read(stacked.to_csv(index=False))
+    np.testing.assert_array_equal(data.features, DECIMALS)
+    assert (list(data.labels), data.subjects, data.batches) == (CLASSES, None, None)
+    renamed = stacked.assign(sample=[f"s{n}" for n in range(48)]).to_csv(index=False)
+    assert asked(renamed) == [("gaps", ("missing", "zeros"))]
+    assert read(renamed, gaps="missing").features.shape == (48, 40)
+
+
+def peptides(rows=300):
+    names = ["Ax", "Bo", "Cu", "Di", "Em", "Fa", "Go", "Hu"]
+    values = (RNG.lognormal(8, 2, (rows, 1)) * RNG.lognormal(0, 0.3, (rows, 8))).round(1)
+    frame = pd.DataFrame(values, columns=names).assign(Class=RNG.choice([*"HC"], rows))
+    return frame.set_axis([f"PEP{n}K" for n in range(rows)]).rename_axis("Stoff"), names
+
+
+def test_a_class_of_many_features_is_asked_about_unless_a_sheet_names_the_samples(read):
+    frame, names = peptides()
+    assert asked(frame.to_csv()) == [("samples_in", ("rows", "columns"))]
+
+    def book(key):
+        def write(file):
+            with pd.ExcelWriter(file) as sheets:
+                frame.to_excel(sheets, sheet_name="values")
+                about = pd.DataFrame({key: names, "arm": [*"ab"] * 4})
+                about.to_excel(sheets, sheet_name="about", index=False)
+
+        return binary(write)
+
+    assert read(book("Sample")).features.shape == (8, 300)
+    with pytest.raises(InputError, match="Set label_sheet to"):
+        read(book("who"))
+    assert read(book("who"), label_sheet="about").features.shape == (8, 300)
+
+
+def test_many_samples_of_unlike_features_are_not_asked_about(read):
+    values = pd.DataFrame(
+        RNG.lognormal(np.arange(8), 0.3, (300, 8)).round(2), columns=[*"abcdefgh"]
+    )
+    assert read(values.assign(diagnosis=[*"MB"] * 150).to_csv()).features.shape == (300, 8)
+
+
+def test_a_sheet_that_describes_the_features_gives_no_classes(read):
+    def write(file):
+        with pd.ExcelWriter(file) as sheets:
+            DECIMALS.assign(**ABOUT).to_excel(sheets, sheet_name="values", index=False)
+            about = pd.DataFrame({"metabolite": list(DECIMALS), "class": [*"ab"] * 20})
+            about.to_excel(sheets, sheet_name="about", index=False)
+
+    data = read(binary(write))
+    assert (list(data.labels), [item.name for item in data.left_out]) == (CLASSES, ["about"])
+
+
+@pytest.mark.parametrize("ending", ["_Coverage", "_Abundance-RPKs", ""])
+@pytest.mark.parametrize("corner", ["# Pathway", "# Gene Family"])
+def test_pathways_are_no_samples(read, corner, ending):
+    data = read(table({corner: ["UNMAPPED", *GENES[1:]]}, block("{}" + ending)))
+    np.testing.assert_array_equal(data.features, VALUES[1:].T)
+
+
+@pytest.mark.parametrize(
+    "ids", [[f"70{n}.51{n}" for n in range(6)] + ["73A.5", "73B.5"], [*"123456", "7b", "8b"]]
+)
+def test_samples_that_the_label_file_lacks_stay_whatever_their_ids(read, ids):
+    labels = pd.DataFrame({"#SampleID": ids[:4][::-1], "Var": [*"abab"]}).to_csv(index=False)
+    data = read(table({"#OTU ID": GENES}, block("{}", VALUES.astype(int), ids)), labels)
+    assert list(data.features.index) == ids
+
+
+@pytest.mark.parametrize("channels", [["1", "2", "3", "4"], ["L", "H"]])
+def test_the_totals_of_maxquants_channels_are_no_samples(read, channels):
+    measure = "Intensity {}" if "L" in channels else "Reporter intensity corrected {}"
+    ids = [f"{channel} mix{n}" for n in range(8 // len(channels)) for channel in channels]
+    totals = block(measure, other(1)[:, : len(channels)], channels)
+    content = table({"Protein IDs": GENES}, totals, block(measure, ids=ids))
+    design = pd.DataFrame({"sample": ids, "class": [*"AB"] * 4}).to_csv(index=False)
+    for data in (read(content), read(content, design)):
+        np.testing.assert_array_equal(data.features, VALUES.T)
+
+
+def test_a_label_file_without_classes_adds_its_covariates(read):
+    ages = pd.DataFrame({"sample": IDS, "age": AMOUNTS}).to_csv(index=False)
+    data = read(saved(ABOUT), ages)
+    assert (list(data.labels), list(data.covariates)) == (CLASSES, ["age"])
+    assert read(saved(ABOUT), ages, **data.layout.arguments()).labels.equals(data.labels)
+    assert read(saved(ABOUT), ages, leave_out="age").covariates.shape == (24, 0)
+
+
+def test_pandas_objects_are_joined_by_their_row_numbers():
+    labels = pd.Series(CLASSES)
+    for features, given in [
+        (DECIMALS, labels.sample(frac=1, random_state=0)),
+        (DECIMALS[::-1], labels),
+    ]:
+        data = hdviz.read_dataset(features, given)
+        assert list(data.labels) == list(labels[features.index])
+
+
+def test_every_field_is_used_or_listed(read):
+    more = {"note": "none", "seq": range(24), "age": AMOUNTS % 40, "patient": np.arange(24) // 2}
+    design = {
+        "id": IDS,
+        "group": CLASSES,
+        "file": [f"{n}.raw" for n in AMOUNTS],
+        "sex": [*"FM"] * 12,
+    }
+    data = read(saved({"sample": IDS} | more), pd.DataFrame(design).to_csv(index=False))
+    roles = {data.layout.sample_id, data.layout.label_id, data.layout.label, data.layout.subject}
+    accounted = {*data.features, *data.covariates, *roles, *(item.name for item in data.left_out)}
+    assert accounted == {"sample", *more, *DECIMALS, *design}
+    assert "codes" in codes(data)
