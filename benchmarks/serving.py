@@ -13,7 +13,9 @@ from typing import NamedTuple
 from playwright.sync_api import Browser, Page, sync_playwright
 
 ROOT = Path(__file__).parent.parent
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# The shell is Chromium without its windows. It loads a page for a fifth less.
+_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
+CHROMIUM = next(filter(None, map(shutil.which, _PROGRAMS)), None)
 STREAMLIT = (sys.executable, "-m", "streamlit", "run")
 
 
@@ -46,10 +48,10 @@ def _listening(port: int) -> bool:
 
 
 @contextmanager
-def chromium(program: str | None = CHROMIUM, flags: Sequence[str] = ()) -> Iterator[Browser]:
+def chromium(flags: Sequence[str] = ()) -> Iterator[Browser]:
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=[*quiet, *flags])
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*quiet, *flags])
         yield browser
         browser.close()
 

@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -11,8 +10,6 @@ from benchmarks.serving import CHROMIUM, ROOT, chromium, serve, settle
 
 expect.set_options(timeout=30_000)  # other tests share the cores
 
-# The shell is Chromium without its windows. It loads a page for a fifth less.
-BROWSER = shutil.which("chromium-headless-shell") or CHROMIUM
 THRIFTY = (
     "--process-per-site",  # so that tabs share their compiled scripts
     "--js-flags=--no-turbofan --no-flush-bytecode",  # a page lives too briefly to optimise
@@ -31,9 +28,9 @@ launch.main()
 
 @pytest.fixture(scope="package")
 def browser():
-    if not BROWSER:
+    if not CHROMIUM:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
-    with chromium(BROWSER, THRIFTY) as browser:
+    with chromium(THRIFTY) as browser:
         yield browser
 
 
