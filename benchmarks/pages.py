@@ -20,7 +20,7 @@ TRIVIAL = (*STREAMLIT, "benchmarks/trivial_app.py")
 BASELINE = "a trivial page"
 MOVES = 11
 SWEEP_SECONDS = 2.5
-DRAGS = [("Figure 2.1", "Correlation ρ"), ("Strong spikes", "Signal exponent")]
+DRAGS = [("Figure 2.1", "Correlation ρ"), ("Strong spikes", "Spike exponent")]
 Action = Callable[[Page], None]
 # Notes when the pointer is released, and each time that the page's first plot has been redrawn.
 STOPWATCH = """() => {

@@ -22,6 +22,7 @@ PAGE_DIMENSION = Number("p", 1, LARGEST_P, (2, 1024), 1, whole=True)
 P_RANGE = linked_numbers("p", (2, 1024), PAGE_DIMENSION, range(2, 3))
 REPLICATES = linked_number("replicates", 2000, runner.REPLICATES)
 SHOWN_P = linked_number("at", 256, PAGE_DIMENSION)
+PLANNED_P = linked_number("features", 1024, PAGE_DIMENSION)
 SEED = linked_number("seed", 0, seeds.SEED)
 # The p of the phase diagram's cell that led here, or 0.
 MARKED_P = linked_number("mark", 0, Number("p", 0, LARGEST_P, (0, 1024), 1, whole=True))
