@@ -1,25 +1,27 @@
 """The charts of the Plan page."""
 
-from typing import Any
+from typing import Any, cast
 
+import pandas as pd
 from numpy.typing import ArrayLike
 from plotly import graph_objects
 
-from hdviz.analysis.checks.samples import Samples
 from hdviz.charts.planning import curve_chart, pilot_chart, plan_chart
 from hdviz.charts.standalone import as_plotly
-from hdviz.experiments.planning import learning
+from hdviz.errors import InputError
 from hdviz.experiments.planning.goal import TARGET
+from hdviz.experiments.planning.learning import learning_curve
 from hdviz.experiments.planning.pilot import plan_from_pilot
+from hdviz.experiments.planning.pilot_plan import PilotPlan
+from hdviz.experiments.planning.plan import Plan
 from hdviz.experiments.planning.scenario import plan_samples
 from hdviz.model.scenario import Scenario
-from hdviz.progress import finish
 
 
 def plot_plan(
-    scenario: Scenario,
-    p: int,
-    targets: ArrayLike,
+    scenario: Plan | Scenario,
+    p: int | None = None,
+    targets: ArrayLike | None = None,
     costs: ArrayLike = 1,
     move_threshold: bool = True,
     exact: bool = True,
@@ -28,8 +30,10 @@ def plot_plan(
 
     Parameters
     ----------
-    scenario, p, targets, costs, move_threshold, exact
-        As for `plan_samples`.
+    scenario : Plan or Scenario
+        The result of `plan_samples`, or a scenario to plan for.
+    p, targets, costs, move_threshold, exact
+        With a scenario, as for `plan_samples`.
 
     Returns
     -------
@@ -37,16 +41,26 @@ def plot_plan(
 
     Examples
     --------
-    >>> hdviz.plot_plan(hdviz.PRESETS["Figure 2.1"], p=256, targets=0.2).layout.xaxis.title.text
+    >>> plan = hdviz.plan_samples(hdviz.PRESETS["Figure 2.1"], p=256, targets=0.2)
+    >>> hdviz.plot_plan(plan).layout.xaxis.title.text
     'Samples from population 1'
     """
-    return as_plotly(plan_chart(plan_samples(scenario, p, targets, costs, move_threshold, exact)))
+    plan, asked = scenario, cast(tuple[int, ArrayLike], (p, targets))
+    if not isinstance(plan, Plan):
+        plan = plan_samples(plan, *asked, costs, move_threshold, exact)
+    if plan.scenario is None:
+        raise InputError(
+            "This plan comes from a pilot. Give the whole pilot to hdviz.plot_pilot_plan.",
+            code="no_scenario",
+            argument="scenario",
+        )
+    return as_plotly(plan_chart(plan))
 
 
 def plot_learning_curve(
     classifier: Any,
-    X: Any,
-    y: Any,
+    X: Any = None,
+    y: Any = None,
     sizes: ArrayLike | None = None,
     groups: Any = None,
     batches: Any = None,
@@ -57,8 +71,10 @@ def plot_learning_curve(
 
     Parameters
     ----------
-    classifier, X, y, sizes, groups, batches, seed
-        As for `learning_curve`.
+    classifier : DataFrame, estimator or str
+        The result of `learning_curve`, or a classifier to find it for.
+    X, y, sizes, groups, batches, seed
+        With a classifier, as for `learning_curve`.
     target : float, optional
         An error to draw across the chart.
 
@@ -69,26 +85,35 @@ def plot_learning_curve(
     Examples
     --------
     >>> data = hdviz.load_example("coffee")
-    >>> figure = hdviz.plot_learning_curve(hdviz.DistanceClassifier(), data.features, data.labels)
-    >>> figure.layout.yaxis.title.text
+    >>> curve = hdviz.learning_curve(hdviz.DistanceClassifier(), data.features, data.labels)
+    >>> hdviz.plot_learning_curve(curve).layout.yaxis.title.text
     'Balanced error'
     """
     targets = [] if target is None else [TARGET.read(target, "target")]
-    asked = None if sizes is None else learning.read_sizes(sizes)
-    curves = finish(learning.curve_steps(Samples.of(X, y, groups, batches), classifier, seed))
-    table = learning.curve_table(curves, learning.sizes_within(curves) if asked is None else asked)
-    return as_plotly(
-        curve_chart(table.sort_values("size"), learning.observed_table(curves), targets)
-    )
+    curve = classifier
+    if not isinstance(curve, pd.DataFrame):
+        curve = learning_curve(classifier, X, y, sizes, groups, batches, seed)
+    if not {"size", "error", "low", "high"} <= set(curve) or curve.empty:
+        raise InputError(
+            "This table is not a learning curve. Give the result of hdviz.learning_curve.",
+            code="wrong_type",
+            argument="classifier",
+        )
+    observed = pd.DataFrame(curve.attrs.get("observed", {}))
+    return as_plotly(curve_chart(curve.sort_values("size"), observed, targets))
 
 
-def plot_pilot_plan(X: Any, y: Any, targets: ArrayLike, **options: Any) -> graph_objects.Figure:
+def plot_pilot_plan(
+    X: Any, y: Any = None, targets: Any = None, **options: Any
+) -> graph_objects.Figure:
     """Plot a pilot's learning curve with the targets, and the size that is likely to meet them.
 
     Parameters
     ----------
-    X, y, targets, **options
-        As for `plan_from_pilot`.
+    X : PilotPlan, DataFrame or array
+        The result of `plan_from_pilot`, or the features to plan from.
+    y, targets, **options
+        With features, as for `plan_from_pilot`.
 
     Returns
     -------
@@ -97,7 +122,9 @@ def plot_pilot_plan(X: Any, y: Any, targets: ArrayLike, **options: Any) -> graph
     Examples
     --------
     >>> data, rule = hdviz.load_example("khan"), hdviz.DistanceClassifier()
-    >>> hdviz.plot_pilot_plan(data.features, data.labels, 0.3, classifier=rule).data[-1].name
+    >>> pilot = hdviz.plan_from_pilot(data.features, data.labels, 0.3, classifier=rule)
+    >>> hdviz.plot_pilot_plan(pilot).data[-1].name
     'The plan'
     """
-    return as_plotly(pilot_chart(plan_from_pilot(X, y, targets, **options)))
+    pilot = X if isinstance(X, PilotPlan) else plan_from_pilot(X, y, targets, **options)
+    return as_plotly(pilot_chart(pilot))

@@ -75,7 +75,7 @@ def learning_curve(
     """Predict a classifier's balanced error for smaller and larger studies than this one.
 
     The classifier is trained on random parts of the data and tried on the rest. The errors that it
-    makes are then extrapolated, up to six times the data's size. Nothing is predicted past that,
+    makes are then extrapolated, up to four times the data's size. Nothing is predicted past that,
     past the data's own size if a class has fewer than four subjects, or at sizes too small for the
     classifier to be trained on.
 
@@ -109,5 +109,7 @@ def learning_curve(
     ['observed', 'extrapolated', 'too far to tell']
     """
     asked = None if sizes is None else read_sizes(sizes)
-    curves = finish(curve_steps(Samples.of(X, y, groups, batches), classifier, seed))
-    return curve_table(curves, sizes_within(curves, 12) if asked is None else asked)
+    curves = finish(curve_steps(Samples.of(X, y, groups, batches), classifier, seed), "Training")
+    table = curve_table(curves, sizes_within(curves, 12) if asked is None else asked)
+    table.attrs["observed"] = observed_table(curves).to_dict("list")  # for its plot
+    return table

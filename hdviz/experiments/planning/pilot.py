@@ -41,7 +41,7 @@ def plan_from_pilot(
     """Find sample sizes that are likely to meet the target errors, from a pilot study.
 
     The sizes have an 80% chance of being enough. There are none if the pilot shows no signal, is
-    too small, or leaves the targets in doubt even at six times its size.
+    too small, or leaves the targets in doubt even at four times its size.
 
     Parameters
     ----------
@@ -81,6 +81,6 @@ def plan_from_pilot(
         procedure = papers_rule(own_procedure(classifier))
         pilot = FormulaPilot.of(EstimationSet.of(samples, procedure.preprocessing))
         return pilot.plan(finish(validation_steps(procedure, samples, seed)), goal)
-    curves = finish(curve_steps(samples, classifier, seed))
-    validation = finish(validation_steps(classifier, samples, seed))
+    curves = finish(curve_steps(samples, classifier, seed), "Training")
+    validation = finish(validation_steps(classifier, samples, seed), "Validating")
     return plan_from_curves(curves, validation, replace(goal, balanced=bool(balanced)))

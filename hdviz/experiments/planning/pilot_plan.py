@@ -18,15 +18,18 @@ from hdviz.experiments.planning.extrapolation import (
 from hdviz.experiments.planning.goal import Goal
 from hdviz.experiments.planning.learning import curve_table, observed_table, sizes_within
 from hdviz.experiments.planning.plan import Emphasis, Plan
+from hdviz.experiments.planning.subsampling import effective_size
 
 # A size is recommended once it has this chance of being enough.
 LIKELY = 0.8
+SMALLEST_PILOT = 6  # a class. Smaller ones that look good were lucky: 4 in 10 of their plans fail
 ENOUGH, UNCERTAIN = "enough", "uncertain"
 NO_SIGNAL, CONFOUNDED, TOO_SMALL = "no_signal", "confounded", "too_small"
 _REFUSALS = {
     TOO_SMALL: (
         "The pilot is too small to tell",
-        f"A plan needs at least {FEWEST_A_CLASS} independent samples in every class.",
+        f"A plan needs {SMALLEST_PILOT} independent samples in every class, or {FEWEST_A_CLASS} in "
+        "one if the others are much larger.",
     ),
     NO_SIGNAL: (
         "The pilot shows no clear signal",
@@ -107,7 +110,7 @@ def error_table(classes: tuple[Any, ...], goal: Goal, sizes: Any, ends: Floats) 
 
 def refusal(counts: Integers, validation: Validation, goal: Goal, method: str) -> PilotPlan | None:
     """The answer, if the pilot is no ground for a plan."""
-    if counts.min() < FEWEST_A_CLASS:
+    if counts.min() < FEWEST_A_CLASS or effective_size(counts) < SMALLEST_PILOT - 1e-9:
         verdict = TOO_SMALL
     elif validation.separates:
         return None
@@ -177,9 +180,8 @@ def plan_from_curves(curves: LikelyCurves, validation: Validation, goal: Goal) -
                 f"{strong(f'{size:,} samples a class')} are likely to be enough: the chance of "
                 f"meeting {aim} is {likelihood(chance)}.{need}"
             )
-        instead = f" A target of {attainable:.0%} is likely to be met there." * bool(
-            attainable < 0.5
-        )
+        instead = f" A target of {attainable:.0%} is likely to be met there."
+        instead = instead if attainable < 0.5 else ""
         return (
             f"{strong('This pilot cannot promise a size.')} At {size:,} samples a class, the most "
             f"that it can speak for, the chance of meeting {aim} is {likelihood(chance)}.{instead}"

@@ -13,14 +13,15 @@ from hdviz.analysis.validation.batches import batch_splits
 from hdviz.analysis.validation.held_out import held_out_steps
 from hdviz.arrays import Floats, Integers
 from hdviz.errors import InputError
-from hdviz.progress import Steps, part
+from hdviz.progress import Stages, Steps, each
 
-FOLDS = 8
-LEVELS = 5
-# A small pilot is split more often, until about this many samples have been held out.
-HELD_OUT = 100
-MOST_REPEATS = 3
-_MOST_TESTED = 200
+FOLDS = 8  # so the last point trains on nearly all of the pilot
+LEVELS = 5  # below that point: each about doubles the one before, in a usual pilot
+# A small pilot is split more often, up to the most repeats, until so many samples were held out.
+HELD_OUT, MOST_REPEATS = 100, 3
+_MOST_TESTED = 200  # of those that a small training set leaves spare: more only cost time
+# At so many of the last sizes a stubborn sample is wrong. The last alone would not tell.
+STUBBORN_AT = 3
 
 
 def effective_size(counts: Integers | Floats) -> float:
@@ -35,6 +36,7 @@ class Observed:
     sizes: Floats  # subjects a class
     errors: Floats  # [size, class]
     counts: Integers  # the pilot's subjects in each class
+    stubborn: Floats  # each class's share of samples that were wrong whatever the training set
     by_batch: bool = False  # whether the errors are those in a batch that was not trained on
 
 
@@ -68,7 +70,7 @@ class Subsampler:
                 kept.append(subject)
         return rows[np.isin(subjects, kept)]
 
-    def _trials(self, most: float) -> Iterator[tuple[Integers, Integers]]:
+    def _thinned_splits(self, most: float) -> Iterator[tuple[Integers, Integers]]:
         rng, subjects = np.random.default_rng([self._seed, 2]), self._samples.subjects
         for pool, held_out in self._splits:
             train = self._thinned(pool, most, rng)
@@ -80,32 +82,37 @@ class Subsampler:
         """The most subjects a class for each point of the curve."""
         top = fmean(effective_size(self._counts(train)) for train, _ in self._splits)
         grid = np.unique(np.round(np.geomspace(2, max(top, 2), LEVELS + 1)))
-        return [*grid[grid <= 0.85 * top], np.inf]
+        return [*grid[grid <= 0.85 * top], np.inf]  # a nearer one would repeat the last
 
     def point_steps(self, most: float = np.inf) -> Steps[tuple[float, Floats]]:
-        """The mean training size and each class's error, with at most so many subjects a class."""
-        classes, share = self._samples.classes, 1 / len(self._splits)
-        wrong, tried, trained = np.zeros(len(classes)), np.zeros(len(classes)), list[float]()
-        for train, test in self._trials(most):
-            steps = held_out_steps(self._learner, [(train, test)])
-            answers = yield from part(steps, len(trained) * share, share)
-            wrong[test] += answers.predicted[test] != classes[test]
-            tried[test] += 1
-            trained.append(effective_size(self._counts(train)))
-        seen = tried > 0
-        errors = np.bincount(classes[seen], wrong[seen] / tried[seen]) / np.bincount(classes[seen])
-        return fmean(trained), errors
+        """With at most so many subjects a class: the mean training size, and each sample's error.
+
+        That is NaN for a sample that was never held out.
+        """
+        splits, classes = list(self._thinned_splits(most)), self._samples.classes
+        answers = yield from each(held_out_steps(self._learner, [split]) for split in splits)
+        predicted = np.ma.masked_equal([answer.predicted for answer in answers], -1)
+        size = fmean(effective_size(self._counts(train)) for train, _ in splits)
+        return size, (predicted != classes).mean(axis=0).filled(np.nan)
+
+    def by_class(self, values: Floats) -> Floats:
+        """The means over each class's samples, which run along the last axis."""
+        classes = self._samples.classes
+        return np.transpose([np.nanmean(values[..., classes == i], -1) for i in np.unique(classes)])
 
     def steps(self) -> Steps[Observed]:
         limits, points = self._limits(), []
-        for done, most in enumerate(limits):
-            share = 1 / len(limits)
+        stage = Stages(len(limits))
+        for most in limits:
             try:
-                points.append((yield from part(self.point_steps(most), done * share, share)))
+                points.append((yield from stage(self.point_steps(most))))
             except InputError:
                 # Some classifiers cannot be trained on very few samples. Their curve starts later.
                 if most == np.inf:
                     raise
                 points.clear()
         sizes, errors = map(np.array, zip(*points, strict=True))
-        return Observed(sizes, errors, self._table.sum(axis=0), self._by_batch)
+        least = np.fmin.reduce(errors[-STUBBORN_AT:])
+        stubborn = self.by_class(np.where(np.isnan(least), np.nan, least > 0.5))
+        counts = self._table.sum(axis=0)
+        return Observed(sizes, self.by_class(errors), counts, stubborn, self._by_batch)

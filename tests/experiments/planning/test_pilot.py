@@ -7,6 +7,7 @@ from scipy.stats import binomtest
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 
 import hdviz
+from benchmarks.classifying import read_study, study_index
 from hdviz.experiments.planning.extrapolation import LEARNING, LikelyCurves
 from hdviz.experiments.planning.subsampling import Observed
 from tests.twin import IDENTITY, ZERO, dense, scenario
@@ -48,7 +49,7 @@ def test_noise_promises_nothing():
 
 
 def test_nothing_is_predicted_past_what_was_tested():
-    curve = hdviz.learning_curve(PAPER, *pilot(10), [5, 60, 61])
+    curve = hdviz.learning_curve(PAPER, *pilot(10), [5, 40, 41])
     assert curve.error.notna().tolist() == [True, True, False]
     tiny = pilot(3, size=2)
     assert hdviz.learning_curve(PAPER, *tiny, [2, 6]).error.notna().tolist() == [True, False]
@@ -61,7 +62,7 @@ def test_nothing_is_predicted_past_what_was_tested():
     assert (strict.verdict, strict.plan.sizes, strict.curve["size"].max()) == (
         "uncertain",
         None,
-        120,
+        80,
     )
 
 
@@ -107,7 +108,7 @@ def test_subjects_and_copies_are_never_split():
     rows = np.arange(20).repeat(3)
     jitter = np.random.default_rng(0).normal(0, 0.7, (60, P))
     for values, groups in [(X[rows] + jitter, rows), (X[rows], None)]:
-        curve = hdviz.learning_curve(PAPER, values, y[rows], [8, 61], groups)
+        curve = hdviz.learning_curve(PAPER, values, y[rows], [8, 41], groups)
         assert curve.error[0] > 0.3 and np.isnan(curve.error[1])
 
 
@@ -143,7 +144,9 @@ def test_bad_sizes_are_named(sizes):
 
 
 def test_a_large_pilot_that_has_levelled_off_promises_little():
-    flat = Observed(np.geomspace(5, 875, 6), np.full((6, 2), 0.1), np.array([1000, 1000]))
+    flat = Observed(
+        np.geomspace(5, 875, 6), np.full((6, 2), 0.1), np.array([1000, 1000]), np.full(2, 0.05)
+    )
     assert np.median(LikelyCurves(flat, LEARNING).balanced([3000])) > 0.08
 
 
@@ -151,7 +154,8 @@ def test_a_large_pilot_that_has_levelled_off_promises_little():
 @given(st.integers(2, 6), st.integers(4, 3000), st.lists(st.floats(0, 1), min_size=1, max_size=6))
 def test_curves_are_errors_and_never_rise_beyond_the_pilot(k, n, errors):
     sizes = np.geomspace(0.85 * n, 2, len(errors))[::-1]
-    curves = LikelyCurves(Observed(sizes, np.outer(errors, np.ones(k)), np.full(k, n)), LEARNING)
+    observed = Observed(sizes, np.outer(errors, np.ones(k)), np.full(k, n), np.full(k, min(errors)))
+    curves = LikelyCurves(observed, LEARNING)
     each = curves.by_class([2, n, 2 * n, 6 * n])
     assert ((each >= 0) & (each <= 1)).all()
     assert (np.diff(curves.balanced([n, 2 * n, 6 * n])) <= 1e-12).all()
@@ -159,19 +163,18 @@ def test_curves_are_errors_and_never_rise_beyond_the_pilot(k, n, errors):
 
 def unequal_pilot(large_class_errors):
     errors = np.column_stack([[0.2, 0.1, 0.02, 0]] * 3 + [large_class_errors])
-    return LikelyCurves(
-        Observed(np.array([2, 4, 7, 10.5]), errors, np.array([10, 10, 10, 30])), LEARNING
-    )
+    sizes, counts = np.array([2, 4, 7, 10.5]), np.array([10, 10, 10, 30])
+    return LikelyCurves(Observed(sizes, errors, counts, errors[1:].min(axis=0)), LEARNING)
 
 
 def test_a_class_is_not_promised_an_error_that_its_own_mistakes_refute():
     curves = unequal_pilot([4 / 30] * 4)
-    each = curves.by_class([12, 25, 70])
-    least = binomtest(4, 30).proportion_ci(0.8).low
-    low = np.quantile(each[..., 3], 0.1, axis=0)
-    assert low[:2] == pytest.approx(least, rel=0.02) and low[2] < least
-    assert np.median(each[:, 1, :3]) < 0.02
-    assert (each.mean(axis=-1) >= curves.balanced([12, 25, 70]) - 1e-9).all()
+    each = curves.by_class([12, 25, 45])
+    assert (
+        np.quantile(each[..., 3], 0.1, axis=0) > 0.95 * binomtest(4, 30).proportion_ci(0.8).low
+    ).all()
+    assert np.median(each[:, 1, :3]) < np.median(each[:, 1, 3]) / 3
+    assert (each.mean(axis=-1) >= curves.balanced([12, 25, 45]) - 1e-9).all()
 
 
 def test_within_the_pilot_a_class_is_held_to_its_mistakes_at_that_size():
@@ -179,9 +182,33 @@ def test_within_the_pilot_a_class_is_held_to_its_mistakes_at_that_size():
     assert np.quantile(hard_at_first, 0.1) > 0.98 * binomtest(18, 30).proportion_ci(0.8).low
 
 
-def test_a_large_class_that_gained_from_larger_rivals_goes_on_gaining():
-    level, gaining = (
-        np.median(unequal_pilot([first, (first + 0.13) / 2, 0.15, 0.13]).by_class([25])[..., 3])
-        for first in (0.13, 0.5)
-    )
-    assert gaining < 0.7 * level
+def test_samples_that_are_always_wrong_set_a_floor():
+    X, y = pilot(30, size=0.5)
+    swapped = y.copy()
+    swapped[[0, 1, 2, -3, -2, -1]] = y[[-1, -1, -1, 0, 0, 0]]
+    rule = hdviz.DistanceClassifier(select=100)
+    clean, mislabelled = (hdviz.learning_curve(rule, X, each, [120]) for each in (y, swapped))
+    assert clean.error[0] < 0.01 and 0.08 < mislabelled.error[0] < 0.12
+    assert hdviz.plan_from_pilot(X, swapped, 0.08, classifier=rule).verdict == "uncertain"
+
+
+@pytest.mark.skipif("alon" not in study_index(), reason="the public studies are absent")
+def test_the_colon_study_is_not_forecast_far_below_its_seven_stubborn_samples():
+    assert hdviz.learning_curve("auto", *read_study("alon")).error.min() > 0.08
+
+
+def test_a_pilot_of_five_a_class_gives_no_plan_however_good_it_looks():
+    verdicts = [hdviz.plan_from_pilot(*pilot(n, size=2), 0.3, classifier=PAPER) for n in (5, 6)]
+    assert [each.verdict for each in verdicts] == ["too_small", "enough"]
+
+
+def test_plots_take_results_and_draw_what_they_would_have_computed():
+    X, y = pilot(10, size=0.5)
+    for plot, compute, arguments in [
+        (hdviz.plot_learning_curve, hdviz.learning_curve, (PAPER, X, y)),
+        (hdviz.plot_pilot_plan, hdviz.plan_from_pilot, (X, y, 0.2)),
+        (hdviz.plot_plan, hdviz.plan_samples, (model(2), P, 0.2)),
+    ]:
+        assert plot(compute(*arguments)).to_json() == plot(*arguments).to_json()
+    with pytest.raises(hdviz.InputError, match="plot_pilot_plan"):
+        hdviz.plot_plan(hdviz.plan_from_pilot(X, y, 0.2, classifier=PAPER).plan)
