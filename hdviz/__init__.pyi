@@ -29,6 +29,7 @@ from .experiments.assumption_ratios import assumption_ratios as assumption_ratio
 from .experiments.comparison import compare_rules as compare_rules
 from .experiments.curves import predict_errors as predict_errors
 from .experiments.curves import simulate_errors as simulate_errors
+from .experiments.error_limits import error_limits as error_limits
 from .experiments.fitting import scenario_fit as scenario_fit
 from .experiments.fitting import scenario_from_data as scenario_from_data
 from .experiments.phase import phase_diagram as phase_diagram

@@ -8,11 +8,15 @@ import numpy as np
 from hdviz.arrays import Floats
 from hdviz.model.parts import Choice
 from hdviz.model.setting import Setting
-from hdviz.rules.catalog import RULES, rule_at
-from hdviz.theory.exact import exact_errors, exact_seconds, why_no_exact
-from hdviz.theory.lines.methods import EXACT
+from hdviz.rules.catalog import RULES, Form, rule_at
+from hdviz.simulation.runner import single_threaded_blas
+from hdviz.theory.lines.dispatch import points, seconds
+from hdviz.theory.lines.points import Point
 
 PAPERS_RULE, BAYES = "corrected", "bayes"
+NO_FORMULA = "no formula is known for this rule"
+SCALED = "no formula is known for this rule on scaled features"
+SELECTED = "the features that are kept differ from one training set to the next"
 
 
 class Line(NamedTuple):
@@ -30,28 +34,43 @@ def read_rule(rule: object) -> str:
     return Choice("rule", dict.fromkeys([*RULES, BAYES, "auto"], "")).read(rule, "rule")
 
 
+def form_of(rule: str) -> Form | None:
+    return Form("bayes") if rule == BAYES else RULES[rule].form if rule in RULES else None
+
+
 def theory_line(
     settings: Sequence[Setting],
     rule: str = PAPERS_RULE,
     penalty: float | Sequence[float] | None = None,
     select: int | Sequence[int] | None = None,
     scale: bool = False,
+    exact: bool = True,
 ) -> Line:
-    """`penalty` and `select` are one for all the settings, or one for each."""
+    """`penalty` and `select` are one for all the settings, or one for each.
+
+    Without `exact`, a rule that has an exact error gets its approximation instead.
+    """
+    form, count = form_of(rule), len(settings)
+    penalties, kept = (np.broadcast_to(np.array(x, dtype=object), count) for x in (penalty, select))
     if rule in RULES:
-        for each in np.ravel(np.array(penalty, dtype=object)):
-            rule_at(rule, each)
-    errors = np.full((len(settings), len(settings[0].sizes)), np.nan)
-    if rule == PAPERS_RULE and select is None and not scale:
-        errors = exact_errors(settings)
-    known = ~np.isnan(errors[:, 0])
+        penalties = np.array([rule_at(rule, each).penalty for each in penalties], dtype=object)
+    found = [Point(None, reason=NO_FORMULA if not form else SCALED if scale else SELECTED)] * count
+    whole = [i for i, each in enumerate(settings) if not kept[i] or kept[i] >= each.p]
+    # The diagonal and the Bayes rule do not feel a feature's unit.
+    if form and whole and (not scale or form.family in ("diagonal", "bayes")):
+        with single_threaded_blas():
+            lined = points([settings[i] for i in whole], form, penalties[whole].tolist(), exact)
+        for index, point in zip(whole, lined, strict=True):
+            found[index] = point
+    unknown = np.full(len(settings[0].sizes), np.nan)
     return Line(
-        errors,
-        [EXACT.name if each else "" for each in known],
-        ["" if each else "No formula is known for this rule here." for each in known],
+        np.array([unknown if each.errors is None else each.errors for each in found]),
+        [each.method for each in found],
+        [f"There is no line: {each.reason}." if each.reason else "" for each in found],
     )
 
 
 def line_seconds(settings: Sequence[Setting], rule: str = PAPERS_RULE) -> float:
     """Roughly what `theory_line` costs."""
-    return sum(sum(exact_seconds(each)) for each in settings if not why_no_exact(each))
+    form = form_of(rule)
+    return sum(seconds(each, form) for each in settings) if form else 0.0

@@ -10,6 +10,7 @@ from scipy.special import ndtr, ndtri
 
 from hdviz.arrays import Floats
 from hdviz.model.scenario import Scenario
+from hdviz.rules.catalog import Form
 from hdviz.simulation.experiments import Statistic
 from hdviz.simulation.runner import gather, run_experiment
 from hdviz.theory.exact import exact_laws, why_no_exact
@@ -98,7 +99,7 @@ def theoretical_laws(
     curves: list[pd.DataFrame | None] = [None, None]
     errors, widths = np.full((2, 2), np.nan)
     if exact and why_no_exact(setting) is None:
-        law = exact_laws([setting], pair, corrected)
+        law = exact_laws([setting], pair, Form("distance", corrected))
         errors, widths = law.exceeds(), np.sqrt(law.variance) / spreads
         density, below = law.standard_curves(GRID)
         # The second law is that of −w, so it is read backwards.

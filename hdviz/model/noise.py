@@ -43,6 +43,10 @@ class Noise(Kind):
         """Cov(z₁², z₂²), which is zero under (A-ii)."""
         return 0.0
 
+    def cumulants(self) -> tuple[float, float]:
+        """The skewness and excess kurtosis of the independent coordinates; NaN if not declared."""
+        return (0.0, 0.0) if self.spherical else (math.nan, math.nan)
+
     def log_density(self, z: Floats) -> Floats:
         """Of vectors along the last axis. Populations may differ in noise, so constants count."""
         raise NotImplementedError
@@ -93,6 +97,9 @@ class StudentT(Noise):
     def coordinates(self, rng: Generator, shape: tuple[int, ...]) -> Floats:
         return super().coordinates(rng, shape) * _inverse_chi(rng, self.df, shape)
 
+    def cumulants(self) -> tuple[float, float]:
+        return 0.0, 6 / (self.df - 4)
+
     def log_density(self, z: Floats) -> Floats:
         return _log_t(z**2, self.df, 1).sum(axis=-1)
 
@@ -130,6 +137,9 @@ class ChiSquare(Noise):
         half = self.df / 2
         return (rng.standard_gamma(half, shape, dtype=np.float32) - half) / math.sqrt(half)
 
+    def cumulants(self) -> tuple[float, float]:
+        return math.sqrt(8 / self.df), 12 / self.df
+
     def log_density(self, z: Floats) -> Floats:
         half = self.df / 2
         gamma = half + math.sqrt(half) * z
@@ -158,6 +168,9 @@ class Uniform(Noise):
 
     def coordinates(self, rng: Generator, shape: tuple[int, ...]) -> Floats:
         return (rng.random(shape, dtype=np.float32) - 0.5) * math.sqrt(12)
+
+    def cumulants(self) -> tuple[float, float]:
+        return 0.0, -6 / 5
 
     def log_density(self, z: Floats) -> Floats:
         inside = np.abs(z).max(axis=-1) <= math.sqrt(3) + 1e-4

@@ -4,6 +4,7 @@ A vector that is constant on each run is stored by its coefficients on the runs'
 indicators. Inner products are then those of the short vectors, at any p.
 """
 
+import copy
 import itertools
 import math
 from bisect import bisect_left
@@ -104,6 +105,19 @@ class Runs:
             return self._vector([(start, middle, 1), (middle, stop, -1)])
         start, stop = (number, number + 1) if name == "axis" else (0, self.p)
         return self._vector([(start, stop, 1)])
+
+    def with_first_axes(self, count: int) -> tuple["Runs", Floats]:
+        """With each of the first axes a run of its own, and the matrix that moves vectors there."""
+        finer = copy.copy(self)
+        finer.edges = tuple(sorted({*self.edges, *range(min(count, self.p) + 1)}))
+        finer.lengths = np.diff(finer.edges).astype(float)
+        finer._roots = np.sqrt(finer.lengths)
+        parents = np.searchsorted(self.edges, finer.edges[:-1], "right") - 1
+        lift = (
+            (parents == np.arange(len(self.lengths))[:, None]) * finer._roots / self._roots[:, None]
+        )
+        finer.means = self.means @ lift
+        return finer, lift
 
     def expand(self, coefficients: Floats) -> Floats:
         """Short vectors, along the last axis, as vectors of length p."""

@@ -8,7 +8,7 @@ from hdviz.arrays import Floats
 from hdviz.model.setting import Setting
 from hdviz.theory.moments import Moments, signal_covariances
 
-POINTS = 256
+POINTS = 256  # for each integral, which makes it right to about 10⁻³
 
 
 def joint_confusion(setting: Setting, moments: Moments) -> Floats:
@@ -43,10 +43,11 @@ def normal_confusion(sizes: ArrayLike, moments: Moments, signals: Floats) -> Flo
     return confusion + np.eye(k) * np.maximum(1 - confusion.sum(axis=-1, keepdims=True), 0)
 
 
-def all_below(limits: Floats, covariances: Floats) -> Floats:
+def all_below(limits: Floats, covariances: Floats, points: Floats | None = None) -> Floats:
     """P(X < limits) for a batch of centred normal vectors, by Genz's separation of variables.
 
-    SciPy's version takes one vector a call, and its error is absolute, not relative.
+    SciPy's version takes one vector a call, and its error is absolute, not relative. `points` in the
+    unit cube, (size, batch, count), let a caller that averages over the batch use few for each.
     """
     size = limits.shape[1]
     spread = np.sqrt(np.diagonal(covariances, 0, 1, 2))
@@ -54,14 +55,29 @@ def all_below(limits: Floats, covariances: Floats) -> Floats:
     batch = np.arange(len(limits))[:, None]
     correlations = covariances / spread[:, :, None] / spread[:, None, :]
     correlations = correlations[batch[:, :, None], order[:, :, None], order[:, None, :]]
-    root = np.linalg.cholesky(correlations + 1e-9 * np.eye(size))
+    root = _root(correlations)
     limits = (limits / spread)[batch, order]
-    steps = np.array([1 / POINTS, *np.sqrt([2, 3, 5, 7, 11, 13])])
-    points = steps[:, None] * (np.arange(POINTS) + 0.5) % 1
-    draws, chance = np.zeros((len(limits), size, POINTS)), np.ones((len(limits), POINTS))
+    if points is None:
+        steps = np.array([1 / POINTS, *np.sqrt([2, 3, 5, 7, 11, 13])])
+        points = steps[:, None] * (np.arange(POINTS) + 0.5) % 1
+    count = points.shape[-1]
+    draws, chance = np.zeros((len(limits), size, count)), np.ones((len(limits), count))
     for d in range(size):
-        below = ndtr((limits[:, d, None] - (root[:, d, None] @ draws)[:, 0]) / root[:, d, d, None])
+        below = ndtr(
+            (limits[:, d, None] - np.einsum("bs,bsc->bc", root[:, d], draws)) / root[:, d, d, None]
+        )
         chance *= below
         if d < size - 1:
             draws[:, d] = ndtri(np.clip(below * points[d], 1e-300, 1 - 1e-16))
     return chance.mean(axis=1)
+
+
+def _root(correlations: Floats) -> Floats:
+    """Cholesky's factor, for matrices that rounding may have left singular or just beyond."""
+    root = np.zeros_like(correlations)
+    for d in range(root.shape[1]):
+        column = correlations[:, d:, d] - np.einsum("bes,bs->be", root[:, d:], root[:, d])
+        root[:, d, d] = pivot = np.sqrt(np.maximum(column[:, 0], 1e-9))
+        room = np.sqrt(np.maximum(1 - (root[:, d + 1 :] ** 2).sum(axis=2), 0))
+        root[:, d + 1 :, d] = np.clip(column[:, 1:] / pivot[:, None], -room, room)
+    return root

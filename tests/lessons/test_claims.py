@@ -17,6 +17,7 @@ from hdviz.experiments.teaching.clouds import (
 from hdviz.experiments.teaching.terms import bound_sum, kappa_sum
 from hdviz.lessons import bias, classes, geometry, normal, spike, textbook
 from hdviz.lessons.catalog import COURSE
+from hdviz.rules.catalog import Form
 from hdviz.theory.exact import exact_laws
 
 STEPS = {f"{lesson.key}-{step.key}": step for lesson, step in COURSE}
@@ -100,7 +101,7 @@ def means(frames):
 @claim("bias-drift", "Nearly all go wrong")
 def drift(frames):
     for frame in frames.values():
-        law = exact_laws([frame.scenario.at(frame.facts["p"])], corrected=False)
+        law = exact_laws([frame.scenario.at(frame.facts["p"])], form=Form("distance"))
         assert frame.facts["errors"] == pytest.approx(law.exceeds(), abs=0.08)
     assert frames["2"].facts["errors"][0] < 0.5 < 0.98 < frames["1,024"].facts["errors"][0]
 

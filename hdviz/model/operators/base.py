@@ -70,9 +70,12 @@ class Operator:
     def trace(self) -> float:
         return float(self.eigenvalues().sum())
 
+    def variances(self, positions: Floats) -> Floats:
+        """The diagonal at positions counted from 1. By default it is constant."""
+        return np.full(len(positions), self.trace() / self.p)
+
     def diagonal(self) -> Floats:
-        """By default it is constant."""
-        return np.full(self.p, self.trace() / self.p)
+        return self.variances(np.arange(1.0, self.p + 1))
 
     def form(self, runs: Runs) -> Floats:
         """Σ as a quadratic form on the runs."""
@@ -130,6 +133,10 @@ class Eigensystem(Operator):
         if self.vectors is None:
             return np.diag(self.values)
         return self.vectors * self.values @ self.vectors.T
+
+    def variances(self, positions: Floats) -> Floats:
+        diagonal = self.values if self.vectors is None else self.vectors**2 @ self.values
+        return diagonal[positions.astype(int) - 1]
 
     def form(self, runs: Runs) -> Floats:
         if self.vectors is not None:
@@ -211,6 +218,9 @@ class Matrix(Operator):
 
     def trace(self) -> float:
         return self.scale * float(self.entries.array.trace())
+
+    def variances(self, positions: Floats) -> Floats:
+        return self.scale * self.entries.array.diagonal()[positions.astype(int) - 1]
 
     def between(self, runs: Runs, vectors: Floats) -> Floats:
         whole = runs.expand(vectors)

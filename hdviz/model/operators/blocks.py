@@ -67,6 +67,21 @@ class Blocks(Operator):
         shared = shared / np.sqrt(np.outer(runs.lengths, runs.lengths))
         return self.scale * ((1 - self.rho) * np.eye(len(shared)) + self.rho * shared)
 
+    def groups(self, runs: Runs, vector: Floats) -> tuple[Floats, Floats, Floats]:
+        """The three eigenvalues' lengths L, their counts, and a short vector's squares on each.
+
+        The eigenvalue is 1 + ρ(L − 1): L is a block's length along its 𝟏, and 0 across it.
+        """
+        whole, rest = divmod(self.p, self.size)
+        in_last = np.diff(np.maximum(runs.edges, self.p - rest))
+        last = (vector / np.sqrt(runs.lengths) @ in_last) ** 2
+        along = (
+            vector @ Blocks(self.p, 1.0, 1.0, self.size).form(runs) @ vector - last
+        ) / self.size
+        squares = [along, last / max(rest, 1), vector @ vector - along - last / max(rest, 1)]
+        counts = [whole, rest > 0, self.p - whole - (rest > 0)]
+        return np.array([self.size, rest, 0.0]), np.array(counts, float), np.maximum(squares, 0)
+
     def inner(self, other: Operator) -> float:
         assert isinstance(other, Blocks)
 

@@ -22,10 +22,10 @@ class Diagonal(Operator):
         return AXES
 
     def eigenvalues(self) -> Floats:
-        return self.variance(np.arange(1.0, self.p + 1))
+        return self.diagonal()
 
-    def diagonal(self) -> Floats:
-        return self.eigenvalues()
+    def variances(self, positions: Floats) -> Floats:
+        return self.variance(positions)
 
     def rotate(self, z: Floats) -> Floats:
         return z

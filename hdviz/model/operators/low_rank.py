@@ -67,6 +67,11 @@ class LowRank(Operator):
     def trace(self) -> float:
         return float(self.core.values @ self.runs.lengths)
 
+    def variances(self, positions: Floats) -> Floats:
+        lengths = self.runs.lengths
+        on_runs = (self.core.diagonal() + self.floor * (lengths - 1)) / lengths
+        return on_runs[np.searchsorted(self.runs.edges, positions - 0.5) - 1]
+
     def form(self, runs: Runs) -> Floats:
         return self.core.dense()
 

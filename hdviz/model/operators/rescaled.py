@@ -54,8 +54,8 @@ class Rescaled(Operator):
     def dense_basis(self) -> bool:
         return True
 
-    def diagonal(self) -> Floats:
-        return Ramp(self.p, self.spread, self.scale)(np.arange(1.0, self.p + 1))
+    def variances(self, positions: Floats) -> Floats:
+        return Ramp(self.p, self.spread, self.scale)(positions)
 
     @cached_property
     def unit(self) -> "Rescaled":

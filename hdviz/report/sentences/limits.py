@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from hdviz.experiments.error_limits import ErrorLimit, error_limits, signal_outgrows_noise
+from hdviz.experiments.error_limits import ErrorLimit, limit_kinds, signal_outgrows_noise
 from hdviz.experiments.normality import Law
 from hdviz.model.scenario import Scenario
 from hdviz.phrases import listed, significant
@@ -88,7 +88,7 @@ def limit_sentence(scenario: Scenario, drawn: pd.DataFrame | None = None) -> str
                 f"Populations {i + 1} and {j + 1} have **equal means**, so the rule has no signal "
                 f"to tell them apart, at any p.{_last_errors(pair, 'their')}"
             )
-    ends = error_limits(limits)
+    ends = limit_kinds(limits)
     contrary = [each for each in courses if _belies(each, ends[each.population - 1])]
     plainest = max(contrary, key=lambda each: abs(each.end - each.start), default=None)
     remark = _so_far(plainest, ends[plainest.population - 1]) if plainest else ""

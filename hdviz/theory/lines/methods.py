@@ -29,6 +29,15 @@ NORMAL = Method(
     "than two populations all the scores are taken as jointly normal.",
     "formula (2.3) of Yata and Aoshima, carried over to each rule's own mean and variance",
 )
+DELTA_METHOD = Method(
+    "delta method",
+    "Delta method",
+    r"P\left( \frac{Y_j - (t_j - T_j) \log(T_i/T_j)}{T_j} + \log T_j < \frac{Y_i}{T_i} + \log T_i "
+    r"+ \dots \right)",
+    r"$Y$ is the paper's score. To first order in $t = \operatorname{tr} S$, about $T = "
+    r"\operatorname{tr} \Sigma$, the rule is a quadratic form in normal variables.",
+    "after Aoshima and Yata (2011)",
+)
 LIMIT_LAW = Method(
     "limit law",
     "Limit law",
@@ -66,4 +75,6 @@ MINIMA = Method(
     "and nearly normal.",
     "after Hall, Marron and Neeman (2005)",
 )
-METHODS = {m.name: m for m in (EXACT, NORMAL, LIMIT_LAW, RANDOM_MATRIX, FIXED_POINT, MINIMA)}
+METHODS = {
+    m.name: m for m in (EXACT, NORMAL, DELTA_METHOD, LIMIT_LAW, RANDOM_MATRIX, FIXED_POINT, MINIMA)
+}

@@ -1,0 +1,80 @@
+"""From what a rule declares to the mechanism that gives its line."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from hdviz.model.setting import Setting
+from hdviz.rules.catalog import Form
+from hdviz.theory.exact import exact_errors, exact_seconds, why_no_exact
+from hdviz.theory.lines.bayes import bayes_points
+from hdviz.theory.lines.diagonal import diagonal_point
+from hdviz.theory.lines.inverse import inverse_points
+from hdviz.theory.lines.limit_law import law_point
+from hdviz.theory.lines.margins import margin_points
+from hdviz.theory.lines.methods import DELTA_METHOD, EXACT
+from hdviz.theory.lines.neighbour import neighbour_point
+from hdviz.theory.lines.points import NoLineError, Point, points_of
+from hdviz.theory.moments import moments_of
+from hdviz.theory.scores import FAMILIES
+from hdviz.theory.spectrum import DENSE_REACH
+
+# The relative variance of tr S up to which the geometric rule is nearly linear in it.
+STEADY_TRACE = 0.08
+
+
+def points(
+    settings: Sequence[Setting], form: Form, penalties: Sequence[float | None], exact: bool = True
+) -> list[Point]:
+    """Without `exact`, a rule that has an exact error gets its approximation instead."""
+
+    def one_by_one(point: Callable[[Setting], Point]) -> list[Point]:
+        return points_of(settings, point, lambda _, found: found)
+
+    match form.family:
+        case "bayes":
+            return bayes_points(settings)
+        case "inverse":
+            return inverse_points(settings, penalties)
+        case "hinge" | "inverse margin":
+            return margin_points(settings, form)
+        case "diagonal":
+            return one_by_one(partial(diagonal_point, corrected=form.corrected))
+        case "neighbour":
+            return one_by_one(neighbour_point)
+    geometric = form.family == "geometric"
+
+    def solve(_: list[int], ready: list[Setting]) -> list[Point]:
+        errors = exact_errors(ready, form) if exact else np.full((len(ready), 1), np.nan)
+        rest = [each for each, found in zip(ready, errors, strict=True) if np.isnan(found[0])]
+        laws = iter(points_of(rest, partial(law_point, form=form), lambda _, found: found))
+        method = DELTA_METHOD if geometric else EXACT
+        return [next(laws) if np.isnan(each[0]) else Point(each, method.name) for each in errors]
+
+    return points_of(settings, with_steady_traces if geometric else lambda each: each, solve)
+
+
+def with_steady_traces(setting: Setting) -> Setting:
+    squares = moments_of(setting).cross_traces.diagonal()
+    for n, noise, operator, square in zip(
+        setting.sizes, setting.noises, setting.operators, squares, strict=True
+    ):
+        # Heavy tails count twice, as they also skew tr S.
+        wobble = (2 / (n - 1) + 2 * noise.cumulants()[1] / n) * square / operator.trace() ** 2
+        if noise.dependence() or wobble > STEADY_TRACE:
+            raise NoLineError("tr S varies too much from one training set to the next")
+    return setting
+
+
+def seconds(setting: Setting, form: Form) -> float:
+    """Roughly what a point costs, leaving aside what later ones with the same Σ can use again."""
+    k = len(setting.sizes)
+    exact = k == 2 and why_no_exact(setting) is None
+    if form.family in FAMILIES:
+        return exact_seconds(setting)[1] if exact else 1e-3 * k
+    if k > 2 or not setting.gaussian:
+        return 0
+    # One eigenproblem of size p, where the exact error needs one of size 2p.
+    listing = exact_seconds(setting)[1] / 8 if setting.p <= DENSE_REACH else 0
+    return 1e-3 + listing
