@@ -1,23 +1,24 @@
 """The error of the paper's rule along an axis, and who is mistaken for whom."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from hdviz.arrays import Floats
 from hdviz.charts import style
 from hdviz.charts.axes import design_axis
 from hdviz.charts.style import Figure, Trace
 from hdviz.experiments.design import Along, Design
+from hdviz.theory.lines.methods import EXACT, LIMIT_LAW
 
 LOWEST_SHOWN = 1e-12
 UPPER_LIMIT = "triangle-down-open"
 # At a single value there is no line to dash, so each theory has a mark of its own.
-_LONE_MARKS = {"solid": "line-ew-open", "dash": "x-thin-open"}
-_THEORIES = {
-    False: [("normal", "dash", "Normal approximation (2.3)"), ("exact", "solid", "Exact")],
-    True: [("normal", "dash", "Bound (3.2)"), ("joint", "solid", "Joint normal estimate")],
-}
+_LONE_MARKS = {"solid": "line-ew-open", "dash": "x-thin-open", "dashdot": "cross-thin-open"}
+_PAPERS = {False: "Normal approximation (2.3)", True: "Bound (3.2)"}
+_JOINT = "Joint normal estimate"
 
 
 class Curves(NamedTuple):
@@ -35,6 +36,20 @@ class Curves(NamedTuple):
         return self.theory.merge(self.simulated, how="left")
 
 
+def _theories(table: pd.DataFrame) -> list[tuple[str, str, Floats]]:
+    """Each line's name, dash and values, the truest first."""
+    several, exact = "joint" in table, table["exact"].to_numpy()
+    found = [] if several else [(EXACT.title, "solid", exact)]
+    # Where it keeps no spike, the limit law is the normal one, so its line goes on.
+    if "method" in table and (table["method"] == LIMIT_LAW.name).any():
+        unknown = np.isnan(exact)
+        law = np.where(unknown, table["theory"], np.nan)
+        found += [(LIMIT_LAW.title, "solid" if unknown.all() else "dashdot", law)]
+    elif several:
+        found += [(_JOINT, "solid", table["joint"].to_numpy())]
+    return [*found, (_PAPERS[several], "dash", table["normal"].to_numpy())]
+
+
 def error_curves(
     curves: Curves,
     log: bool = False,
@@ -42,11 +57,12 @@ def error_curves(
     exact: bool = True,
     design: Along | None = None,
     marked: int = 0,
+    limits: Sequence[float] = (),
 ) -> Figure:
     """`exact` says whether an exact line is expected, so that the legend does not change.
 
     `pinned` is a name and curves to draw faintly, and `marked` a p to point out. Without a
-    `design`, the axis is p.
+    `design`, the axis is p. `limits` are the populations' as p grows, to draw as asymptotes.
     """
     theory = curves.theory
     traces, keys = _traces(curves, design), _keys(curves, exact)
@@ -66,7 +82,12 @@ def error_curves(
         keys += [_mark(theory[theory["p"] == marked], marked)]
         ticks = [marked, *(p for p in x["tickvals"] if not 0.5 < p / marked < 2)]
         x |= {"tickvals": ticks, "ticktext": list(map(style.dimension_label, ticks))}
-    seen = curves.joined().reindex(columns=["exact", "high"]).fillna(0).to_numpy().max()
+    seen = curves.joined().reindex(columns=["exact", "theory", "high"]).fillna(0).to_numpy().max()
+    if levels := [(i, limit) for i, limit in enumerate(limits) if limit > 0]:
+        ends = theory["p"].min(), theory["p"].max()
+        traces = [_asymptote(ends, *level) for level in levels] + traces
+        keys += [style.key("Limit as p grows", dash="dot")]
+        seen = max(seen, *(limit for _, limit in levels))
     highest = max(min(max(0.36, normal.max()) + 0.04, 1), seen)
     lowest = np.clip(normal.min() / 2, LOWEST_SHOWN, 1e-3) if log else None
     populations, legend = style.population_legend(int(k))
@@ -86,9 +107,15 @@ def _keys(curves: Curves, exact: bool) -> list[Trace]:
         keys += [style.key("No error seen: upper limit", shape=UPPER_LIMIT)]
     return keys + [
         style.key(name, shape=_LONE_MARKS[dash]) if len(theory) == k else style.key(name, dash=dash)
-        for column, dash, name in reversed(_THEORIES[k > 2])
-        if exact or column != "exact"
+        for name, dash, _ in _theories(theory)
+        if exact or name != EXACT.title
     ]
+
+
+def _asymptote(ends: tuple[int, int], index: int, limit: float) -> Trace:
+    text = f"Population {index + 1}, as p grows: {_percent(limit)}"
+    line = style.line(ends, [limit] * 2, style.colour(index), "dot")
+    return line | _hovering(np.array([text] * 2)) | {"line": line["line"] | {"width": 1.5}}
 
 
 def _mark(rows: pd.DataFrame, p: int) -> Trace:
@@ -108,7 +135,7 @@ def _percent(share: float) -> str:
     return f"{share:.2%}" if share >= 1e-3 else f"{100 * share:.2g}%"
 
 
-def _hover(row: dict[str, float], heading: str) -> str:
+def _hover(row: dict[str, float], heading: str, theories: Sequence[str]) -> str:
     """Everything known at one point, whichever of its marks is under the pointer."""
     lines = [heading]
     if row.get("error") == 0:
@@ -116,15 +143,17 @@ def _hover(row: dict[str, float], heading: str) -> str:
     elif row.get("error", 0) > 0:
         error, low, high = (_percent(row[name]) for name in ("error", "low", "high"))
         lines += [f"Simulated: {error} ({low} to {high})"]
-    theories = reversed(_THEORIES["joint" in row])
-    lines += [f"{name}: {_percent(row[key])}" for key, _, name in theories if row[key] >= 0]
+    lines += [f"{name}: {_percent(row[name])}" for name in theories if row[name] >= 0]
     return "<br>".join(lines)
 
 
 def _traces(curves: Curves, design: Along | None, prefix: str = "") -> list[Trace]:
     table = curves.joined()
     along = table.columns[0]
+    theories = _theories(table)
     columns = {name: table[name].to_numpy() for name in table.columns}
+    columns |= {name: values for name, _, values in theories}
+    names = [name for name, _, _ in theories]
     order, lines, points = np.argsort(columns[along], kind="stable"), [], []
     places = {x: design.name(x) if design else f"p = {x:,}" for x in set(columns[along].tolist())}
     for index in range(columns["population"].max()):
@@ -133,11 +162,15 @@ def _traces(curves: Curves, design: Along | None, prefix: str = "") -> list[Trac
         x, whose = rows[along], f"{prefix}Population {index + 1}"
         texts = np.array(
             [
-                _hover({name: column[i] for name, column in rows.items()}, f"{whose}, {places[at]}")
+                _hover(
+                    {name: column[i] for name, column in rows.items()},
+                    f"{whose}, {places[at]}",
+                    names,
+                )
                 for i, at in enumerate(x)
             ]
         )
-        for column, dash, _ in _THEORIES["joint" in rows]:
+        for column, dash, _ in reversed(theories):
             lone = {"marker": {"symbol": _LONE_MARKS[dash], "color": shade, "size": 16}}
             line = style.line(x, np.maximum(rows[column], 1e-300), shade, dash)
             lines.append(line | lone | _hovering(texts))

@@ -8,13 +8,15 @@ import pandas as pd
 
 from hdviz.analysis.validation.intervals import wilson
 from hdviz.arrays import Floats
+from hdviz.experiments.contestants import Variant
 from hdviz.experiments.design import Design, by_value
-from hdviz.experiments.lines import PAPERS_RULE, read_rule, theory_line
+from hdviz.experiments.lines import PAPERS_RULE, Line, read_rule, theory_line
 from hdviz.model.scenario import Scenario
 from hdviz.simulation.experiments import Confusion
 from hdviz.simulation.runner import Outcome, simulate, single_threaded_blas
 from hdviz.theory.exact import exact_errors
 from hdviz.theory.joint import joint_confusion
+from hdviz.theory.lines.methods import EXACT
 from hdviz.theory.moments import moments_of
 
 
@@ -34,9 +36,9 @@ def predict_errors(
     dims : list of int
         The values of p.
     exact : bool
-        False skips the exact error, which can be slow.
+        False skips the exact error, which can be slow, and gives the next best line.
     rule : str
-        A key of `DistanceClassifier`'s rules, or "bayes".
+        A key, as for `compare_rules`.
     penalty : float, optional
         λ of the rule "regularised".
 
@@ -57,17 +59,26 @@ def predict_errors(
     (['p', 'population', 'normal', 'exact', 'theory', 'method', 'reason'], 4)
     """
     design = Design.over_p(scenario, dims)
-    line, k = theory_line(design.settings(), read_rule(rule), penalty), design.scenario.k
+    has_steps = isinstance(rule, str) and "." in rule
+    key, scale, select, own = Variant.read(rule) if has_steps else Variant(read_rule(rule))
+    line = theory_line(
+        design.settings(), key, own if penalty is None else penalty, select, scale, exact
+    )
     if rule == PAPERS_RULE:
-        table = theory_table(design, exact)
-    else:
-        unknown = np.full_like(line.errors, np.nan)
-        table = _table("p", design.values, {"normal": unknown, "exact": unknown})
-    methods, reasons = np.repeat(line.methods, k), np.repeat(line.reasons, k)
-    return table.assign(theory=line.errors.ravel(), method=methods, reason=reasons)
+        return with_line(theory_table(design, exact=False), line)
+    return with_line(_table("p", design.values, {"normal": line.errors * np.nan}), line)
+
+
+def with_line(table: pd.DataFrame, line: Line) -> pd.DataFrame:
+    """The table with the columns that come from a rule's line."""
+    methods, reasons = (np.repeat(each, line.errors.shape[1]) for each in line[1:])
+    errors = line.errors.ravel().copy()
+    exact = np.where(methods == EXACT.name, errors, np.nan)
+    return table.assign(exact=exact, theory=errors, method=methods, reason=reasons)
 
 
 def theory_table(design: Design, exact: bool = True) -> pd.DataFrame:
+    """The paper's own formulas, and the exact error."""
     settings, k = design.settings(), design.scenario.k
     moments = [moments_of(setting) for setting in settings]
     with single_threaded_blas():

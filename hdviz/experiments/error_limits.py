@@ -103,11 +103,12 @@ def _unknown(reason: str) -> tuple[float, str]:
 def _reason(limit: Asymptote, population: int) -> str:
     bias = "A bias of order p" if abs(limit.order - 1) < APART else "A bias"
     if limit.cause == "bias" and limit.error:
-        return f"{bias} outweighs the signal, so the rule ends up wrong on all of population {population}."
+        lost = f"the rule ends up wrong on all of population {population}"
+        return f"{bias} outweighs the signal, so {lost}."
     return {
         "signal": "The signal outgrows the noise, so the error falls to zero.",
         "bias": f"{bias} favours population {population}, so its error falls to zero.",
-        "balance": "The noise keeps pace with the signal, so the error levels off.",
+        "balance": "The noise keeps pace with the signal and any bias, so the error levels off.",
         "noise": "The noise outgrows the signal, so the rule ends up guessing.",
     }[limit.cause]
 

@@ -46,8 +46,8 @@ def normal_confusion(sizes: ArrayLike, moments: Moments, signals: Floats) -> Flo
 def all_below(limits: Floats, covariances: Floats, points: Floats | None = None) -> Floats:
     """P(X < limits) for a batch of centred normal vectors, by Genz's separation of variables.
 
-    SciPy's version takes one vector a call, and its error is absolute, not relative. `points` in the
-    unit cube, (size, batch, count), let a caller that averages over the batch use few for each.
+    SciPy's version takes one vector a call, and its error is absolute, not relative. A caller that
+    averages over the batch can give each a few `points` in the unit cube: (size, batch, count).
     """
     size = limits.shape[1]
     spread = np.sqrt(np.diagonal(covariances, 0, 1, 2))

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from hdviz.experiments.error_limits import ErrorLimit, limit_kinds, signal_outgrows_noise
+from hdviz.experiments.error_limits import ErrorLimit, limit_kinds, limits_of, signal_outgrows_noise
 from hdviz.experiments.normality import Law
 from hdviz.model.scenario import Scenario
-from hdviz.phrases import listed, significant
+from hdviz.phrases import listed, percent, significant
 from hdviz.theory.limits import Limits
 from hdviz.theory.orders import ZERO
 from hdviz.theory.theorems import CONSISTENCY, NORMALITY, Theorem, first_that_applies
@@ -23,7 +23,8 @@ CLAIMS = {
     ErrorLimit.HIGH: "stays high",
     ErrorLimit.HALF: "drifts towards guessing",
 }
-VISIBLE_CHANGE = 0.005
+VISIBLE_CHANGE = 0.005  # about two pixels of the chart
+SMALLEST_QUOTED = 0.001
 
 
 class _Course(NamedTuple):
@@ -62,7 +63,7 @@ def _courses(drawn: pd.DataFrame | None, exact: str, simulated: str) -> list[_Co
 
 
 def _percent(share: float) -> str:
-    return "under 0.1%" if share < 0.001 else f"{share:.1%}" if share < 0.0995 else f"{share:.0%}"
+    return "under 0.1%" if share < SMALLEST_QUOTED else percent(share, int(share < 0.0995))
 
 
 def obstacles(theorem: Theorem, limits: Limits) -> str:
@@ -133,19 +134,34 @@ def _so_far(course: _Course, limit: ErrorLimit) -> str:
     return f" Yet in the range drawn, population {course.population}'s {course.source}error {seen}."
 
 
+def _claim(end: ErrorLimit, limit: float) -> str:
+    """With the limit as a number, where that is known and can be seen."""
+    if end in (ErrorLimit.ZERO, ErrorLimit.HALF) or not limit >= SMALLEST_QUOTED:
+        return CLAIMS[end]
+    return (
+        f"{'stays high, ending' if end == ErrorLimit.HIGH else 'levels off'} at {percent(limit, 1)}"
+    )
+
+
 def _heading(limits: Limits, ends: list[ErrorLimit]) -> str:
     theorem = CONSISTENCY[limits.scenario.k > 2]
     if theorem.applies(limits):
         return f"the error **{CLAIMS[ErrorLimit.ZERO]}** ({theorem.name})"
-    groups: dict[ErrorLimit, list[int]] = {}
-    for population, end in enumerate(ends, start=1):
-        groups.setdefault(end, []).append(population)
-    heading = listed(
-        f"**{CLAIMS[end]}**"
-        + f" for population{'s' * (len(members) > 1)} {listed(members)}" * (len(groups) > 1)
-        for end, members in groups.items()
-    )
-    link = "although" if set(groups) == {ErrorLimit.ZERO} else "because"
+    groups: dict[str, list[int]] = {}
+    for population, (end, (limit, _)) in enumerate(
+        zip(ends, limits_of(limits.scenario), strict=True), start=1
+    ):
+        groups.setdefault(_claim(end, limit), []).append(population)
+    said, parts = "", []
+    for claim, members in groups.items():
+        verb, _, level = claim.rpartition(" at ")
+        who = f" for population{'s' if len(members) > 1 else ''} {listed(members)}"
+        parts.append(
+            f"**{level if verb and verb == said else claim}**{who if len(groups) > 1 else ''}"
+        )
+        said = verb
+    heading = listed(parts) + ("," if len(groups) > 1 else "")
+    link = "although" if set(ends) == {ErrorLimit.ZERO} else "because"
     return f"the error {heading} {link} {obstacles(theorem, limits)}"
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from hdviz.arrays import Floats
+from hdviz.arrays import Flags, Floats
 from hdviz.caching import cached_property
 from hdviz.model.scenario import Scenario
 from hdviz.rules.catalog import Form
@@ -20,7 +20,7 @@ from hdviz.theory.exact import exact_errors
 from hdviz.theory.lines.dispatch import points
 from hdviz.theory.lines.limit_law import DRAWS, Terms, error_of, terms_of
 from hdviz.theory.lines.points import NoLineError
-from hdviz.theory.lines.spikes import Spikes, spikes_of
+from hdviz.theory.lines.spikes import Spikes, same_spikes, spikes_of
 from hdviz.theory.moments import moments_of
 from hdviz.theory.scores import FAMILIES
 
@@ -47,7 +47,10 @@ class Horizon:
 
     @cached_property
     def _spikes(self) -> list[Spikes]:
-        return [spikes_of(each, least_share=UNSEEN / 10) for each in self.settings]
+        if len({len(each.runs.lengths) for each in self.settings}) > 1:
+            raise NoLineError(UNSETTLED)
+        furthest = spikes_of(self.settings[-1], least_share=UNSEEN / 10)
+        return [*(same_spikes(each, furthest) for each in self.settings[:-1]), furthest]
 
     def _outnumbers(self, power: int) -> bool:
         """Whether the noise's directions, (tr Σ)²/tr Σ², outgrow the samples to that power."""
@@ -77,8 +80,6 @@ class Horizon:
         )
 
     def _by_terms(self, form: Form, i: int) -> Asymptote:
-        if len({each.lengths.shape for each in self._spikes}) > 1:
-            raise NoLineError(UNSETTLED)
         far, k = self.settings[-1], len(self.settings[0].sizes)
         terms = [terms_of(*each, form, i) for each in zip(self.settings, self._spikes, strict=True)]
         sizes = np.array([np.hstack(_by_class(each)) for each in terms])  # (p, class, term)
@@ -92,7 +93,7 @@ class Horizon:
         deciding = min(leads.values())
         for c in rivals:  # in the limit its terms dwarf those that it shares with the others
             factors[c] /= ROUNDING if leads[c] > deciding + SAME else 1
-        means, random = (sizes[-1] * factors)[:, :2], (factors[:, 2:] > 0).any(axis=1)
+        means, random = (sizes[-1] * factors)[:, :2], factors[:, 2:].sum(axis=1)
         sure = [
             c for c in rivals if not random[c] and (not random[i] or leads[c] > deciding + SAME)
         ]
@@ -118,6 +119,10 @@ class Horizon:
         errors = np.array([each.errors[i] for each in line if each.errors is not None])
         margins = np.array([each.margins[:, i] for each in line if each.margins is not None])
         margins *= np.abs(margins[-1]) > UNSEEN
+        earlier, later = np.abs(_exponents(margins))
+        margins = np.where(
+            later < np.minimum(earlier / 2, APART / 4), margins[-1], margins
+        )  # settling
         kept, lead = _fastest(np.column_stack([margins, np.ones(len(FAR))]))
         margin = margins[-1] @ kept[:2]
         if not kept[2]:
@@ -144,7 +149,7 @@ def _exponents(sizes: Floats) -> Floats:
     return np.diff(np.log(np.maximum(np.abs(sizes), 1e-300)), axis=0) / np.log(STEP)
 
 
-def _fastest(sizes: Floats) -> tuple[np.ndarray, float]:
+def _fastest(sizes: Floats) -> tuple[Flags, float]:
     """Which terms grow fastest, and their exponent."""
     earlier, later = _exponents(sizes)
     later = np.where(np.abs(sizes[-1]) > ROUNDING * np.abs(sizes[-1]).max(), later, -np.inf)

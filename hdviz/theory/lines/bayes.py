@@ -12,9 +12,9 @@ from hdviz.model.setting import Setting, shared_basis
 from hdviz.model.spectrum import DIRECT_REACH, SharedCorrelation
 from hdviz.theory.lines.methods import EXACT
 from hdviz.theory.lines.points import (
-    is_mild,
     NoLineError,
     Point,
+    is_mild,
     points_of,
     require_gaussian_pair,
 )

@@ -1,7 +1,5 @@
 """The diagonal linear rules: the centroid rule with a random weight 1/sₗ on each feature."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.special import ndtr
 
@@ -12,7 +10,7 @@ from hdviz.model.setting import Setting
 from hdviz.model.spectrum import DIRECT_REACH
 from hdviz.theory.lines.methods import NORMAL
 from hdviz.theory.lines.points import NoLineError, Point, require_gaussian_pair
-from hdviz.theory.spectrum import Features, Spectrum
+from hdviz.theory.spectrum import Features
 
 # The trapezoid rule in log t, for ∫ f(t) dt over t > 0, to about one part in 10⁸.
 _STEP = 0.5

@@ -72,7 +72,7 @@ def seconds(setting: Setting, form: Form) -> float:
     k = len(setting.sizes)
     exact = k == 2 and why_no_exact(setting) is None
     if form.family in FAMILIES:
-        return exact_seconds(setting)[1] if exact else 1e-3 * k
+        return exact_seconds(setting)[1] if exact else 2e-3 * k
     if k > 2 or not setting.gaussian:
         return 0
     # One eigenproblem of size p, where the exact error needs one of size 2p.

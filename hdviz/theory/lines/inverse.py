@@ -12,7 +12,6 @@ from hdviz.arrays import Flags, Floats
 from hdviz.model.setting import Setting
 from hdviz.theory.lines.methods import RANDOM_MATRIX
 from hdviz.theory.lines.points import (
-    NoLineError,
     Point,
     linear_variance,
     points_of,
@@ -104,11 +103,8 @@ def _gains(spectrum: Spectrum, df: Floats, penalty: Floats, p: Floats) -> Floats
     values, counts, _ = spectrum
     total, penalty = df.sum(axis=1, keepdims=True), penalty[:, None]
     spare = total - p[:, None]
-    gains = np.where(
-        spare >= 0,
-        df * (spare + 1) / total / np.maximum(penalty, 1e-300),
-        df / (penalty - spare * spectrum.traces / p[:, None] + 1e-300),
-    )
+    unspanned = np.maximum(-spare, 0) * spectrum.traces / p[:, None]
+    gains = df * np.where(spare >= 0, (spare + 1) / total, 1) / (penalty + unspanned)
     for _ in range(200):
         shares = gains[..., None] * values
         shares /= 1 + shares.sum(axis=1, keepdims=True)

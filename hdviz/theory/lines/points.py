@@ -22,7 +22,7 @@ from hdviz.theory.spectrum import (
 
 Prepared = TypeVar("Prepared")
 
-FEWEST_SAMPLES = 2
+FEWEST_SAMPLES = 5
 # With this many directions of noise for each sample, a rule feels only sums of squares.
 DIRECTIONS_A_SAMPLE = 8
 MILD_CONDITION = 30  # up to this ratio of eigenvalues, Gauss's eight nodes also serve an inverse

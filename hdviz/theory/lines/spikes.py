@@ -40,6 +40,7 @@ class Spikes(NamedTuple):
 
     moments: Moments
     traces: Floats
+    kept: Sequence[Integers]  # which of each population's axes they are
     lengths: Floats  # (k, spikes)
     products: Floats  # (k, k, spikes, spikes): √(λλ)·h′h
     along: Floats  # (k, k, spikes): √λ·h′δ, for the first population's h
@@ -82,6 +83,13 @@ def spikes_of(setting: Setting, least_share: float | None = None) -> Spikes:
     return spikes
 
 
+def same_spikes(setting: Setting, like: Spikes) -> Spikes:
+    """The spikes of another p, for a p so large that both have the same axes."""
+    traces = np.array([operator.trace() for operator in setting.operators])
+    all_axes, _ = _axes(setting, np.full(len(traces), np.inf))
+    return _split(setting, moments_of(setting), traces, all_axes, like.kept)
+
+
 def _split(
     setting: Setting,
     moments: Moments,
@@ -105,6 +113,7 @@ def _split(
     return Spikes(
         moments,
         traces,
+        kept,
         lengths,
         products,
         along,

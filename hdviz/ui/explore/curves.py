@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from hdviz.charts.curves import confusion_slider, error_curves
 from hdviz.charts.style import Figure
+from hdviz.experiments.error_limits import limits_of
 from hdviz.model.scenario import Scenario
 from hdviz.model.setting import Setting
 from hdviz.report.downloads import study_latex
@@ -16,6 +17,7 @@ from hdviz.report.sentences.sweeps import sweep_sentence
 from hdviz.simulation.factors import EIGEN_REACH
 from hdviz.simulation.samplers import draws_another_population
 from hdviz.theory.exact import why_no_exact
+from hdviz.theory.lines.methods import LIMIT_LAW
 from hdviz.ui.chart import Chart
 from hdviz.ui.explore.axis import AxisChoice
 from hdviz.ui.explore.downloads import python_popover, table_downloads
@@ -75,7 +77,9 @@ class ErrorCurves:
             at = f" at p = {design.p:,}" if design.p else ""
             pinned = f"pinned “{design.scenario.name}”{at}", self.pinned.curves
         marked = 0 if self.design.p else MARKED_P.get()
-        return error_curves(own.curves, LOG_AXIS.get(), pinned, own.has_exact, self.design, marked)
+        limits = [] if self.design.p else [limit for limit, _ in limits_of(self.design.scenario)]
+        log = LOG_AXIS.get()
+        return error_curves(own.curves, log, pinned, own.has_exact, self.design, marked, limits)
 
     def _redraw(self) -> None:
         self.chart.redraw(self._figure())
@@ -122,6 +126,10 @@ class ErrorCurves:
         reasons = filter(None, map(why_no_exact, reversed(own.settings)))
         if self.design.scenario.k == 2 and (reason := next(reasons, None)):
             caption += f" The exact line {'ends' if own.has_exact else 'is missing'}: {reason}."
+        if LIMIT_LAW.name in own.line.methods:
+            caption += " The limit law keeps the largest directions of noise in their own law."
+        if reason := next(filter(None, own.line.reasons), None):
+            caption += f" {reason.replace('no line', 'no limit law at some values')}"
         if PINNED.get() and not self.pinned:
             caption += " The pinned curves have another axis, and come back with it."
         return caption + self.axis.note + sampler_note(own.settings)

@@ -6,22 +6,22 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from hdviz.arrays import Floats
+from hdviz.caching import cached_property
 from hdviz.charts.curves import Curves
-from hdviz.experiments.curves import tally_errors, theory_table
+from hdviz.experiments.curves import tally_errors, theory_table, with_line
 from hdviz.experiments.design import Design
+from hdviz.experiments.lines import Line, line_seconds, theory_line
 from hdviz.jobs import Job
 from hdviz.progress import Steps
 from hdviz.report.downloads import Provenance, what_is_missing
 from hdviz.report.snippets import python_for_errors
 from hdviz.simulation.experiments import Confusion
-from hdviz.simulation.runner import single_threaded_blas
-from hdviz.theory.exact import exact_errors, why_no_exact
+from hdviz.theory.exact import why_no_exact
 from hdviz.ui.explore.axis import Recipe, can_simulate
 from hdviz.ui.runtime.simulating import Simulation, exact_is_quick, is_quick
 from hdviz.ui.runtime.work import Offer, Progress, Work
 
-INSTANT_SECONDS = 0.03  # an exact line that costs less follows a drag
+INSTANT_SECONDS = 0.03  # a line that costs less follows a drag
 AT_ONCE_SECONDS = 0.15
 
 
@@ -33,37 +33,43 @@ class WorkedCurves:
         self._simulation = Simulation(f"curves{what}", Confusion(), *recipe)
         self.settings = self._simulation.settings
         self.has_exact = design.scenario.k == 2 and not all(map(why_no_exact, self.settings))
-        instant = not self.has_exact or exact_is_quick(self.settings, INSTANT_SECONDS)
-        table = partial(Job.of, "Theory.", partial(theory_table, design, exact=instant))
-        self._theory = Work(f"theory{what}", design.scenario, ("theory", design), table).now()
-        self._exact = None
-        if not instant:
-            exact = partial(_ExactErrors, design)
-            self._exact = Work(f"exact{what}", design.scenario, ("exact", design), exact)
+        table = partial(Job.of, "Theory.", partial(theory_table, design, exact=False))
+        self._formulas = Work(f"theory{what}", design.scenario, ("theory", design), table).now()
+        line = partial(_TruestLine, design, self._instant)
+        self._line = Work(f"line{what}", design.scenario, ("line", design), line)
+        if self._instant:
+            self._line.now()
         self._take()
 
+    @cached_property
+    def _instant(self) -> bool:
+        seconds = line_seconds(self.settings)
+        return seconds < INSTANT_SECONDS and exact_is_quick(self.settings, INSTANT_SECONDS)
+
     def _take(self) -> None:
-        theory, simulated, design = self._theory, None, self.recipe.design
-        if exact := self._exact:
-            found = exact.job.found if exact.value is None else exact.value
-            theory = theory.assign(exact=found.ravel().copy())
+        simulated, design = None, self.recipe.design
+        self.line: Line = self._line.value or self._line.job.found
         if outcomes := self._simulation.outcomes:
             simulated = tally_errors(outcomes, design.scenario.k, design)
-        self.curves = Curves(theory, simulated)
+        self.curves = Curves(with_line(self._formulas, self.line), simulated)
 
     @property
-    def _lacks_exact(self) -> bool:
-        return self._exact is not None and self._exact.value is None
+    def _lacks_line(self) -> bool:
+        return self._line.value is None
+
+    @property
+    def _truest(self) -> str:
+        return "exact error" if self.has_exact else "limit law"
 
     @property
     def is_whole(self) -> bool:
-        return self._simulation.whole and not self._lacks_exact
+        return self._simulation.whole and not self._lacks_line
 
     @property
     def is_quick(self) -> bool:
         """Whether all of it is done before the page's controls would be missed."""
         replicates = self.recipe.replicates
-        return is_quick(Confusion(), self.settings, replicates, self._lacks_exact, AT_ONCE_SECONDS)
+        return is_quick(Confusion(), self.settings, replicates, self._lacks_line, AT_ONCE_SECONDS)
 
     @property
     def python(self) -> str:
@@ -72,7 +78,7 @@ class WorkedCurves:
     def results(self) -> tuple[pd.DataFrame, Provenance]:
         design, replicates, seed = self.recipe
         missing = [what_is_missing(design, self._simulation.count)]
-        missing += ["the exact error is not worked out yet" if self._lacks_exact else ""]
+        missing += [f"the {self._truest} is not worked out yet" if self._lacks_line else ""]
         source = Provenance(
             design.scenario, replicates, seed, "; ".join(filter(None, missing)), design
         )
@@ -87,24 +93,28 @@ class WorkedCurves:
             return
         python = python_for_errors(*self.recipe, can_simulate(Confusion(), self.settings))
         self._simulation.run(progress, update, python, self._what and f" the{self._what} curves")
-        if self._exact:
-            action = f"Work out the{self._what} exact error"
-            self._exact.run(progress, Offer(action=action, refused="The exact line stops."), update)
+        refused = f"The {'exact line' if self.has_exact else 'limit law'} stops."
+        offer = Offer(action=f"Work out the{self._what} {self._truest}", refused=refused)
+        self._line.run(progress, offer, update)
         update()
 
 
-class _ExactErrors(Job[Floats]):
-    """One value at a time. `found` holds those that are known so far."""
+class _TruestLine(Job[Line]):
+    """One value at a time, unless `at_once`. `found` holds those that are known so far."""
 
-    def __init__(self, design: Design) -> None:
-        self.found = found = np.full((len(design.values), 2), np.nan)
+    def __init__(self, design: Design, at_once: bool) -> None:
+        count = len(design.values)
+        unknown = np.full((count, design.scenario.k), np.nan)
+        self.found = found = Line(unknown, [""] * count, [""] * count)
 
-        def steps() -> Steps[Floats]:
-            settings = design.settings()
-            for index in range(len(found)):
-                with single_threaded_blas():
-                    found[index] = exact_errors([settings.pop(0)])[0]
-                yield (index + 1) / len(found)
+        def steps() -> Steps[Line]:
+            settings, step = design.settings(), count if at_once else 1
+            for start in range(0, count, step):
+                part = slice(start, start + step)
+                found.errors[part], found.methods[part], found.reasons[part] = theory_line(
+                    [settings.pop(0) for _ in range(step)]
+                )
+                yield (start + step) / count
             return found
 
-        super().__init__("Working out the exact error.", steps)
+        super().__init__("Working out the theory.", steps)
