@@ -27,6 +27,15 @@ class ErrorLimit(IntEnum):
     HALF = 4
 
 
+_CAUSES = {
+    ErrorLimit.ZERO: ["signal"],
+    ErrorLimit.UNKNOWN: ["balance"],
+    ErrorLimit.POSITIVE: ["balance"],
+    ErrorLimit.HIGH: ["noise", "balance"],  # a further rival may keep pace
+    ErrorLimit.HALF: ["noise"],
+}
+
+
 def error_limits(
     scenario: Scenario, rule: str = PAPERS_RULE, *, penalty: float | None = None
 ) -> pd.DataFrame:
@@ -86,7 +95,7 @@ def _limits_of(
                 found = found or _horizon(scenario).asymptote(form, penalty, i)
         except NoLineError as reason:
             return _unknown(str(reason))
-        if kinds and kinds[i] != ErrorLimit.ZERO and found.cause == "signal":
+        if kinds and found.cause not in _CAUSES[kinds[i]]:
             return _unknown(UNSETTLED)  # the exact orders say otherwise
         return found.error, _reason(found, i + 1)
 

@@ -150,7 +150,7 @@ def test_the_reach_of_the_exact_error():
     assert reaches(spiked(0.7), equal_correlation(), 10**9)
     assert reaches(toeplitz(), toeplitz(scale=2), 10**12)
     assert reaches(twin.power_law(0.3), twin.power_law(1), 2**15)
-    assert not reaches(twin.block(), twin.block(), 2**15 + 1)
+    assert reaches(twin.block(), twin.block(), 10**9)
     assert reaches(toeplitz(), toeplitz(0.6), 1024)
     assert not reaches(toeplitz(), toeplitz(0.6), 1025)
     assert not reaches(IDENTITY, IDENTITY, 4, noise="uniform")

@@ -1,6 +1,6 @@
 """A rule's error as p → ∞.
 
-No p is large enough to show it: beside p, a spike of p^0.49 still has half of tr Σ² at 10¹². But
+No p is large enough to show it: beside p, a spike of p^0.49 still has a third of tr Σ² at 10¹⁵. But
 each term of the statistic is a power of p by itself. So the terms are worked out at three large p,
 those that grow fastest are kept, and the error is that of their sum. Where the fastest are not
 clearly so, there is no answer.
@@ -24,10 +24,10 @@ from hdviz.theory.lines.spikes import Spikes, same_spikes, spikes_of
 from hdviz.theory.moments import moments_of
 from hdviz.theory.scores import FAMILIES
 
-FAR, STEP = (10**8, 10**10, 10**12), 100
+FAR, STEP = (10**11, 10**13, 10**15), 100  # as far as whole numbers are exact in floating point
 # Exponents of p: closer than the first they are equal, and further than the second they differ.
 SAME, APART = 1e-3, 0.02
-ROUNDING = 1e-6  # of the largest term; a difference of two traces can leave this much
+ROUNDING = 1e-5  # of the largest term; a difference of two traces can leave this much
 UNSEEN = 1e-3  # of a standard deviation: it moves an error by less than 0.05 points
 UNSETTLED = "its terms grow at rates too close to tell which wins"
 
@@ -141,7 +141,7 @@ class Horizon:
             return Asymptote(float(errors[-1]), cause)
         if abs(errors[-1] - ndtr(-margins[-1].sum())) < UNSEEN:
             return Asymptote(float(ndtr(-margin)), cause)
-        raise NoLineError("its line has not settled by p = 10¹²")
+        raise NoLineError("its line has not settled by p = 10¹⁵")
 
 
 def _exponents(sizes: Floats) -> Floats:

@@ -45,9 +45,8 @@ def scenarios(k):
 def claims(model):
     """What the sentence itself says of each population."""
     sentence = limit_sentence(model)
-    found = re.findall(
-        rf"\*\*({'|'.join(CLAIMS.values())})\*\*( for pop\w+(?:\D{{1,5}}\d)+)?", sentence
-    )
+    claim = rf"{'|'.join(CLAIMS.values())}|[a-z ,]*[\d.]+%"
+    found = re.findall(rf"\*\*({claim})\*\*( for pop\w+(?:\D{{1,5}}\d)+)?", sentence)
     said = {
         int(number): claim
         for claim, who in found
@@ -58,6 +57,9 @@ def claims(model):
 
 
 def check(claim, far, further, slack=0.0):
+    if quoted := re.search(r"([\d.]+)%", claim):
+        assert float(quoted[1]) / 100 == pytest.approx(further, abs=0.01 + slack)
+        return
     assert {
         "falls to zero": further < 1e-3 + slack,
         "levels off above zero": abs(further - far) < 0.01 + 2 * slack and (further or slack),
@@ -108,7 +110,7 @@ def test_the_claims_about_w_hold_of_its_exact_law(model):
     ("name", "phrases"),
     [
         ("Figure 2.1", ["falls to zero", "Theorem 2.1", "Corollary 2.1"]),
-        ("Spike at one half", ["levels off", "(A-iv) fails", "(A-i) fails"]),
+        ("Spike at one half", ["levels off at 24.5%", "**25.4%**", "(A-iv) fails", "(A-i) fails"]),
         ("Strong spikes", ["stays high"]),
         ("Different eigenvectors", ["sample sizes are fixed", "(A-vii) fails"]),
         ("Three populations", ["Theorem 3.1", "(3.2)"]),
@@ -129,7 +131,10 @@ def test_equal_means_give_the_errors_that_are_drawn():
 
 def test_an_error_that_may_vanish_is_not_said_to_level_off():
     assert hdviz.predict_errors(LONE_SPIKE, [10**9]).exact[1] < 1e-9
-    assert claims(LONE_SPIKE) == {1: "stays high", 2: "may or may not fall to zero"}
+    assert claims(LONE_SPIKE) == {
+        1: "stays high, ending at 50.0%",
+        2: "may or may not fall to zero",
+    }
 
 
 @pytest.mark.parametrize(
