@@ -43,7 +43,7 @@ def control(
     change: Change,
     **options: Any,
 ) -> Any:
-    if key in st.session_state and st.session_state[key] != shown:
+    if key in st.session_state and st.session_state[key] != shown and not dragging.is_held(key):
         st.session_state[key] = shown
     # A widget that is new to the browser, as after a page switch, starts from its default.
     if widget.__name__ in ("selectbox", "radio"):

@@ -76,9 +76,25 @@ def test_the_slider_over_p_moves_the_picture_while_it_is_dragged(visit):
     assert download(page, page.get_by_role("button", name="SVG").first).count(b"at p = 2<") == 1
 
 
-def test_a_change_of_controls_abandons_long_work(visit):
-    page = visit("?" + urlencode(link(PRESETS["Skewed noise"].scenario) | {"p": "32768,65536"}))
+def test_a_zoom_goes_when_the_axis_changes(visit):
+    page = visit("?p=2,16")
+    page.evaluate(f"Plotly.relayout({PLOT}, {{'yaxis.range': [0.3, 0.31]}}) && 0")
+    expect(page.get_by_role("button", name="Reset zoom")).to_be_visible()
+    page.get_by_role("button", name="Against p").click()
+    page.get_by_role("combobox", name="Plot against").click()
+    page.get_by_role("option", name="p/n").click()
+    page.wait_for_function(f"{PLOT}.layout.xaxis.title.text.includes('p/n')")
+    assert page.evaluate(f"{PLOT}._fullLayout.yaxis.range[0]") < 0
+    expect(page.get_by_role("button", name="Reset zoom")).to_be_hidden()
+
+
+def test_long_work_stops_at_a_press_or_a_change_of_controls(visit):
+    page = visit("?" + urlencode(link(PRESETS["Skewed noise"].scenario) | {"p": "65536,131072"}))
     page.get_by_role("button", name="Simulate").click()
+    page.get_by_role("button", name="Stop").click()
+    settle(page)
+    expect(page.get_by_role("progressbar")).to_be_hidden()
+    page.get_by_role("button", name="Go on").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
     drag(page, slider(page, "Mean size"), 0.9)
     expect(page.get_by_role("button", name="Simulate")).to_be_visible(timeout=15_000)
@@ -150,3 +166,8 @@ def test_the_main_chart_fits_a_projector_with_ticks_that_do_not_collide(visit, n
     box = plot.bounding_box()
     assert box["y"] + box["height"] <= 720
     assert plot.evaluate(COLLIDING_TICKS) == []
+    if name == "curves":
+        assert page.evaluate(f"{PLOT}._fullLayout._size.h") > 720 / 2
+    if name == "classify":
+        table = page.locator("table").first.bounding_box()
+        assert table["y"] + table["height"] <= 720

@@ -10,7 +10,7 @@ from benchmarks.pages import drag
 from benchmarks.serving import settle
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.ui.links import encode_scenario
-from tests.browser.actions import PLOT, download, plotted, slider
+from tests.browser.actions import PLOT, download, plotted, scenario_in, slider
 
 HALF = PRESETS["Spike at one half"]
 
@@ -32,6 +32,19 @@ def test_a_slider_redraws_in_place_and_the_link_gives_the_same_numbers(visit):
     page.get_by_role("button", name="Reset zoom").click()
     page.wait_for_function(f"{PLOT}.layout?.xaxis.range[0] < 0.3")
     assert plotted(visit(page.url)) == plotted(page)
+
+
+def test_a_typed_value_survives_a_click_that_follows_at_once(visit):
+    page = visit("?p=2,16")
+    page.get_by_text("Type exact values").click()
+    page.get_by_role("spinbutton", name="Sample size n").fill("37")
+    page.get_by_role("button", name="Add", exact=True).click()
+    page.wait_for_url(lambda url: scenario_in(url).k == 3)
+    assert [each.n for each in scenario_in(page.url).populations] == [5, 37, 37]
+    settle(page)
+    page.get_by_role("spinbutton", name="Sample size n").fill("21")
+    page.get_by_role("link", name="Assumptions").click()
+    page.wait_for_url(lambda url: "assumptions" in url and scenario_in(url).populations[2].n == 21)
 
 
 def test_a_cold_link_to_a_sub_page_and_the_scenario_follows(visit):

@@ -64,19 +64,24 @@ def follow_drag() -> None:
         await_frame()
 
 
+def _name(key: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_]", "-", key)  # as Streamlit writes a key in a class
+
+
 def live(key: str, value: Value, follow: Follow) -> tuple[DeltaGenerator, Value]:
     """The place for a slider that is followed, and the value to draw it with.
 
-    While it is held, that is the value at which it was taken, or its thumb would jump.
+    While it is held, that is the value at which it was taken, so that its ends stay as they are.
     """
-    name = re.sub(r"[^A-Za-z0-9_]", "-", key)  # as Streamlit writes a key in a class
-    if name != _run().held or name not in _sliders():
+    name = _name(key)
+    if not is_held(key) or name not in _sliders():
         _sliders()[name] = value, follow
     return st.container(key=f"live-{name}"), _sliders()[name][0]
 
 
-def is_held() -> bool:
-    return bool(_run().held)
+def is_held(key: str = "") -> bool:
+    """Whether that slider, or else any, is under the pointer."""
+    return _run().held == _name(key) if key else bool(_run().held)
 
 
 def is_dragging() -> bool:
