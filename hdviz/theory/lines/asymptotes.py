@@ -136,6 +136,8 @@ class Horizon:
             return Asymptote(
                 float(margin < 0), "signal" if margin > 0 and kept[0] else "bias", order
             )
+        if form.family == "neighbour" and self.settings[0].sizes != self.settings[-1].sizes:
+            raise NoLineError("the nearest of ever more samples drifts too slowly to follow")
         cause = "balance" if margin else "noise"
         if abs(errors[-1] - errors[-2]) < UNSEEN and abs(margins[-1].sum() - margin) < 3 * UNSEEN:
             return Asymptote(float(errors[-1]), cause)

@@ -22,7 +22,7 @@ from hdviz.theory.spectrum import (
 
 Prepared = TypeVar("Prepared")
 
-FEWEST_SAMPLES = 5
+DECISIVE = 10  # standard deviations, past which the shape of a law hardly matters
 # With this many directions of noise for each sample, a rule feels only sums of squares.
 DIRECTIONS_A_SAMPLE = 8
 MILD_CONDITION = 30  # up to this ratio of eigenvalues, Gauss's eight nodes also serve an inverse
@@ -57,13 +57,13 @@ def points_of(
     return [points[index] for index in range(len(settings))]
 
 
-def require_gaussian_pair(setting: Setting, fewest: int = FEWEST_SAMPLES) -> None:
+def require_gaussian_pair(setting: Setting, fewest: int = 0) -> None:
     if len(setting.sizes) > 2:
         raise NoLineError("it is known only for two populations")
     if not setting.gaussian:
         raise NoLineError("it is known only for Gaussian noise")
-    if min(setting.sizes) < fewest:
-        raise NoLineError(f"it needs at least {fewest} samples in each class")
+    if sum(setting.sizes) < fewest:
+        raise NoLineError(f"it needs at least {fewest} samples in all")
 
 
 def is_mild(spectrum: Spectrum) -> bool:
@@ -84,7 +84,7 @@ def spectrum_of(setting: Setting) -> Spectrum:
     """The cheapest that serves a rule which inverts a matrix made of the training samples."""
     p, enough = setting.p, DIRECTIONS_A_SAMPLE * sum(setting.sizes)
     if setting.compressible or p <= DIRECT_REACH:
-        return listed_spectrum(setting).merged()
+        return _listed(setting)
     grouped = grouped_spectrum(setting)
     if grouped and (p >= enough or is_mild(grouped) or not SharedCorrelation.of(setting)):
         return grouped.merged()
