@@ -58,9 +58,9 @@ def accuracy(study: str, count: int) -> None:
 
 
 def _seconds(work: Callable[[], object]) -> float:
-    """Of the processor, with nothing remembered; the least of three."""
+    """Of the processor, with nothing remembered; the less of two."""
     times = []
-    for _ in range(3):
+    for _ in range(2):
         clear_caches()
         start = time.process_time()
         work()

@@ -47,7 +47,7 @@ def _solve(law: QuadraticLaw) -> list[Point]:
 
 
 def _laws(setting: Setting) -> QuadraticLaw:
-    require_gaussian_pair(setting, fewest=2)
+    require_gaussian_pair(setting)
     values, counts, signal = _spectrum(setting)
     if values.min() <= 0:
         raise NoLineError(NO_INVERSE)

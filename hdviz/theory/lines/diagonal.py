@@ -1,7 +1,10 @@
 """The diagonal linear rules: the centroid rule with a random weight 1/sₗ on each feature."""
 
+import itertools
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
-from scipy.special import ndtr
 
 from hdviz.arrays import Floats
 from hdviz.model.operators.base import AXES, trace_product
@@ -9,15 +12,35 @@ from hdviz.model.operators.low_rank import LowRank
 from hdviz.model.setting import Setting
 from hdviz.model.spectrum import DIRECT_REACH
 from hdviz.theory.lines.methods import NORMAL
-from hdviz.theory.lines.points import NoLineError, Point, require_gaussian_pair
-from hdviz.theory.spectrum import Features
+from hdviz.theory.lines.points import (
+    DECISIVE,
+    NoLineError,
+    Point,
+    points_of,
+    require_gaussian_pair,
+    shaped_errors,
+)
+from hdviz.theory.spectrum import Features, Spectrum
 
+# The relative variance of a weight with 13 samples in all. With fewer, a few huge weights decide.
+WILDEST_WEIGHT = 0.3
 # The trapezoid rule in log t, for ∫ f(t) dt over t > 0, to about one part in 10⁸.
 _STEP = 0.5
 _TIMES = np.exp(np.arange(-22, 14, _STEP))
 
 
-def diagonal_point(setting: Setting, corrected: bool) -> Point:
+def diagonal_points(settings: Sequence[Setting], corrected: bool) -> list[Point]:
+    def solve(indices: list[int], found: list[tuple[Floats, Floats, Spectrum]]) -> list[Point]:
+        z, margins, spectra = zip(*found, strict=True)
+        sizes = np.array([settings[index].sizes for index in indices], dtype=float)
+        errors = shaped_errors(np.array(z), Spectrum.stack(spectra), sizes)
+        return [Point(e, NORMAL.name, "", m) for e, m in zip(errors, margins, strict=True)]
+
+    return points_of(settings, partial(_margins, corrected=corrected), solve)
+
+
+def _margins(setting: Setting, corrected: bool) -> tuple[Floats, Floats, Spectrum]:
+    """In standard deviations: each population's z, and its parts; and a spectrum of like shape."""
     require_gaussian_pair(setting)
     n, features = np.array(setting.sizes, dtype=float)[:, None], Features.of(setting)
     variances, counts, signal = features.diagonals(setting)
@@ -28,7 +51,9 @@ def diagonal_point(setting: Setting, corrected: bool) -> Point:
     values, signal = variances / pooled, signal / pooled
     shares = (n - 1) * values / df
     weight, square, kept = _weights(shares[0], n - 1)
-    cross, on_signal = _correlated(setting, features, weight / pooled, variances)
+    if (square / weight**2).max() > 1 + WILDEST_WEIGHT:
+        raise NoLineError("with so few samples, the features' estimated variances vary too much")
+    cross, on_signal, largest = _correlated(setting, features, weight / pooled, variances)
     # Each feature's squared correlations with the others, summed; and a typical one of them.
     neighbours = float(((n - 1) * cross * (n - 1).T).sum() / df**2 / (weight**2 @ counts))
     together = 1 + neighbours / (1 + neighbours) / df
@@ -44,6 +69,11 @@ def diagonal_point(setting: Setting, corrected: bool) -> Point:
     means = np.array([[signal * weight] * 2, excess[::-1] - excess]) / 2
     margins = means.sum(axis=-1) / np.sqrt(total)
     z = margins.sum(axis=0)
+    # The share of tr Σ² that the largest direction has, on the standardised features.
+    squares = (values**2 @ (weight**2 * counts)) + cross.diagonal()
+    spiky = np.maximum(largest**2 / squares, squares / (values @ (weight * counts)) ** 2).max()
+    if neighbours * spiky > 1 and np.abs(z).min() < DECISIVE:
+        raise NoLineError("a strong spike runs through the features, so their weights err together")
 
     # A weight's error scales both its feature's mean and its spread, which partly cancel.
     wobble = (square / weight**2 - 1) * (1 + neighbours) / counts
@@ -53,7 +83,13 @@ def diagonal_point(setting: Setting, corrected: bool) -> Point:
     if corrected:
         added = (values**2 / (2 * n**2 * (n - 1))).sum(axis=0) * square @ counts
         scatter += added * (1 + neighbours) / total
-    return Point(ndtr(-(z + drift) / np.sqrt(1 + scatter)), NORMAL.name, "", margins)
+    # Correlated features act as fewer and larger ones.
+    length = (signal * weight).sum(keepdims=True)
+    carriers = (values @ (signal * weight**2) + on_signal).clip(0)[:, None] / length.clip(1e-300)
+    fewer = Spectrum.joined(
+        values * weight * (1 + neighbours), counts / (1 + neighbours), carriers, length
+    )
+    return (z + drift) / np.sqrt(1 + scatter), margins, fewer.merged()
 
 
 def _weights(share: Floats, df: Floats) -> tuple[Floats, Floats, Floats]:
@@ -72,35 +108,34 @@ def _weights(share: Floats, df: Floats) -> tuple[Floats, Floats, Floats]:
 
 def _correlated(
     setting: Setting, features: Features, weights: Floats, variances: Floats
-) -> tuple[Floats, Floats]:
-    """What the entries off the diagonal add to tr(WΣᵢWΣⱼ) and to δ′WΣᵢWδ."""
+) -> tuple[Floats, Floats, Floats]:
+    """What lies off the diagonal: its part of tr(WΣᵢWΣⱼ), of δ′WΣᵢWδ, and its top eigenvalue."""
     runs, operators = setting.runs, setting.operators
-    delta, cross, on_signal = runs.means[0] - runs.means[1], np.zeros((2, 2)), np.zeros(2)
+    delta, cross = runs.means[0] - runs.means[1], np.zeros((2, 2))
+    on_signal, largest = np.zeros((2, 2))
     correlated = [c for c in (0, 1) if operators[c].basis != AXES]
-    pairs = [(c, d) for c in correlated for d in correlated]
+    whole = setting.p <= DIRECT_REACH or any(operators[c].largest_p for c in correlated)
 
-    def on_runs(numbers: Floats) -> Floats:
-        return np.bincount(features.runs, numbers * features.counts) / runs.lengths
+    def mean(numbers: Floats) -> Floats:
+        """Over each run, unless every feature is kept."""
+        sums = np.bincount(features.runs, numbers * features.counts)
+        return numbers if whole else sums / runs.lengths
 
-    if setting.p <= DIRECT_REACH or any(operators[c].largest_p for c in correlated):
-        off = {c: operators[c].dense() - np.diag(variances[c]) for c in correlated}
-        whole = runs.expand(delta) * weights
-        for c, d in pairs:
-            cross[c, d], on_signal[c] = (
-                weights @ (off[c] * off[d]) @ weights,
-                whole @ off[c] @ whole,
-            )
-        return cross, on_signal
-    off = {c: operators[c].form(runs) - np.diag(on_runs(variances[c])) for c in correlated}
-    for c, d in pairs:
-        weighted = delta * np.sqrt(on_runs(variances[c] * weights**2) / on_runs(variances[c]))
+    off, typical = {}, mean(weights)
+    for c in correlated:
+        matrix = operators[c].dense() if whole else operators[c].form(runs)
+        off[c] = matrix - np.diag(mean(variances[c]))
+        felt = np.sqrt(mean(variances[c] * weights**2) / mean(variances[c]))
+        weighted = (runs.expand(delta) if whole else delta) * felt
         on_signal[c] = weighted @ off[c] @ weighted
-        if isinstance(spiked := operators[c], LowRank):
-            cross[c, d] = cross[d, c] = (
-                on_runs(weights) @ (spiked.excess * off[d]) @ on_runs(weights)
-            )
+        largest[c] = np.linalg.eigvalsh(off[c] * np.sqrt(np.outer(typical, typical)))[-1]
+    for c, d in itertools.product(correlated, repeat=2):
+        if whole:
+            cross[c, d] = typical @ (off[c] * off[d]) @ typical
+        elif isinstance(spiked := operators[c], LowRank):
+            cross[c, d] = cross[d, c] = typical @ (spiked.excess * off[d]) @ typical
         elif not isinstance(operators[d], LowRank):  # the same correlations all along the features
             products = variances[c] * variances[d] * features.counts
             beyond = trace_product(operators[c], operators[d]) / products.sum() - 1
             cross[c, d] = beyond * (products @ weights**2)
-    return cross, on_signal
+    return cross, on_signal, largest

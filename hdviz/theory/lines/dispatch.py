@@ -1,6 +1,6 @@
 """From what a rule declares to the mechanism that gives its line."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -9,7 +9,7 @@ from hdviz.model.setting import Setting
 from hdviz.rules.catalog import Form
 from hdviz.theory.exact import exact_errors, exact_seconds, why_no_exact
 from hdviz.theory.lines.bayes import bayes_points
-from hdviz.theory.lines.diagonal import diagonal_point
+from hdviz.theory.lines.diagonal import diagonal_points
 from hdviz.theory.lines.inverse import inverse_points
 from hdviz.theory.lines.limit_law import law_point
 from hdviz.theory.lines.margins import margin_points
@@ -28,10 +28,6 @@ def points(
     settings: Sequence[Setting], form: Form, penalties: Sequence[float | None], exact: bool = True
 ) -> list[Point]:
     """Without `exact`, a rule that has an exact error gets its approximation instead."""
-
-    def one_by_one(point: Callable[[Setting], Point]) -> list[Point]:
-        return points_of(settings, point, lambda _, found: found)
-
     match form.family:
         case "bayes":
             return bayes_points(settings)
@@ -40,9 +36,9 @@ def points(
         case "hinge" | "inverse margin":
             return margin_points(settings, form)
         case "diagonal":
-            return one_by_one(partial(diagonal_point, corrected=form.corrected))
+            return diagonal_points(settings, form.corrected)
         case "neighbour":
-            return one_by_one(neighbour_point)
+            return points_of(settings, neighbour_point, lambda _, found: found)
     geometric = form.family == "geometric"
 
     def solve(_: list[int], ready: list[Setting]) -> list[Point]:

@@ -23,6 +23,7 @@ from hdviz.theory.spectrum import Spectrum
 
 # A Wishart matrix behaves as if |p − ν| were this much larger (Reed, Mallett and Brennan).
 EXTRA_GAP = 1.5
+FEWEST_SAMPLES = 12  # with fewer, Fisher's line was seen to be over 2.5 points off
 VANISHING = 1e-9  # a penalty that is as good as none, beside the smallest eigenvalue
 
 
@@ -33,12 +34,11 @@ def inverse_points(settings: Sequence[Setting], penalties: Sequence[float | None
         given = np.array([penalties[i] or 0 for i in indices], dtype=float)
         return _solve(Spectrum.stack(spectra), n, p, given)
 
-    return points_of(settings, _prepare, solve)
+    def prepare(setting: Setting) -> Spectrum:
+        require_gaussian_pair(setting, 0 if any(penalties) else FEWEST_SAMPLES)
+        return spectrum_of(setting)
 
-
-def _prepare(setting: Setting) -> Spectrum:
-    require_gaussian_pair(setting)
-    return spectrum_of(setting)
+    return points_of(settings, prepare, solve)
 
 
 def _solve(spectrum: Spectrum, n: Floats, p: Floats, penalties: Floats) -> list[Point]:

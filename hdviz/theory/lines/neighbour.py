@@ -5,17 +5,22 @@ from scipy.special import log_ndtr, ndtri
 
 from hdviz.model.setting import Setting
 from hdviz.theory.lines.methods import MINIMA
-from hdviz.theory.lines.points import NoLineError, Point, require_gaussian_pair, spectrum_of
+from hdviz.theory.lines.points import (
+    DECISIVE,
+    NoLineError,
+    Point,
+    require_gaussian_pair,
+    spectrum_of,
+)
 
 # Beyond either, the law was seen to be over 2.5 points off.
 FEWEST_DIRECTIONS, MOST_SKEW = 64, 0.6
-DECISIVE = 10  # standard deviations, past which no shape of the law matters
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(32)
 _WEIGHTS = _WEIGHTS / _WEIGHTS.sum()
 
 
 def neighbour_point(setting: Setting) -> Point:
-    require_gaussian_pair(setting, fewest=2)
+    require_gaussian_pair(setting)
     spectrum, n = spectrum_of(setting), np.array(setting.sizes, dtype=float)
     values, counts, signal = spectrum
     # Indexed [the new point's population, the training sample's, eigenvalue].

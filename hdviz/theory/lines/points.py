@@ -25,6 +25,8 @@ Prepared = TypeVar("Prepared")
 DECISIVE = 10  # standard deviations, past which the shape of a law hardly matters
 # With this many directions of noise for each sample, a rule feels only sums of squares.
 DIRECTIONS_A_SAMPLE = 8
+# A strong spike makes tr Σ² this many times that of an even Σ, and has over one such part of it.
+STRONG = 4
 MILD_CONDITION = 30  # up to this ratio of eigenvalues, Gauss's eight nodes also serve an inverse
 
 
@@ -96,7 +98,18 @@ def spectrum_of(setting: Setting) -> Spectrum:
         raise NoLineError(
             f"here it needs all p eigenvalues, which takes too long past p = {reach:,}"
         )
-    return listed_spectrum(setting).merged()
+    return _listed(setting)
+
+
+def _listed(setting: Setting) -> Spectrum:
+    spectrum = listed_spectrum(setting)
+    if not shared_basis(setting.operators, spherical=True):
+        squares = spectrum.cross_traces.diagonal()
+        uneven = setting.p * squares > STRONG * spectrum.traces**2
+        largest = np.where(spectrum.counts > 1 / STRONG, spectrum.values, 0).max(axis=1)
+        if (uneven & (STRONG * largest**2 > squares)).any():
+            raise NoLineError("the populations have strong spikes in different directions")
+    return spectrum.merged()
 
 
 def linear_variance(on_signal: Floats, noise: Floats, n: Floats, shares: Floats) -> Floats:
