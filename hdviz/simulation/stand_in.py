@@ -140,7 +140,8 @@ def _diagonal_and_directions(
         if isinstance(level, Level):
             ramp = Ramp(operator.p, operator.spread, operator.scale)(positions)
             return (1 - level.rho) * ramp, np.sqrt(ramp)[None], np.array([level.rho])
-    return (operator.eigenvalues(), *none) if operator.basis == AXES else None
+    listed = operator.largest_p and operator.basis == AXES
+    return (operator.eigenvalues(), *none) if listed else None
 
 
 def _span(vectors: Floats) -> Floats:
@@ -162,7 +163,8 @@ def _along_waves(setting: Setting, samples: int) -> StandIn | None:
     An eigenvalue is then the variance at a position times the spectral density at a frequency.
     """
     runs, operators = setting.runs, setting.operators
-    if isinstance(runs, Coordinates) or any(each.largest_p for each in operators):
+    kinds = LowRank | Diagonal | Toeplitz | Blocks | Rescaled
+    if isinstance(runs, Coordinates) or not all(isinstance(each, kinds) for each in operators):
         return None
     # Spikes lie within the runs, and would swamp the sums over all that is outside them.
     smooth = [LowRank(runs, o.floor, (), ()) if isinstance(o, LowRank) else o for o in operators]

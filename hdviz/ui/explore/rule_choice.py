@@ -65,7 +65,7 @@ def rule_controls(scenario: Scenario) -> None:
         format_func=title_of,
         help="Differences are measured from the first.",
     )
-    with st.popover("Scale or select features", type="tertiary"):
+    with st.popover("Vary a rule", type="tertiary"):
         _variant_form()
 
 
