@@ -191,6 +191,8 @@ def test_every_way_to_name_a_rule_sees_the_same_draws():
         (["corected"], "unknown_choice"),
         (["bayes.scaled"], "unknown_choice"),
         (["ridge.best0"], "unknown_choice"),
+        (["ridge.penalty2"], "unknown_choice"),
+        (["regularised.penalty0"], "out_of_range"),
         ({"mine": 3}, "wrong_type"),
         ({"mine": NearestCentroid}, "wrong_type"),
         ({"mine": LinearRegression()}, "rule_failed"),

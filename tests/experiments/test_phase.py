@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 import hdviz
 from hdviz.experiments.boundaries import boundary_key, boundary_steps
-from hdviz.experiments.phase import phase_diagram
+from hdviz.experiments.phase import Map, phase_diagram
 from hdviz.experiments.plane import Axis, Plane, with_spikes
 from hdviz.model.parameters import parameters
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.plots.phase import plot_phase
 from hdviz.progress import finish
-from hdviz.report.sentences.phase import phase_sentence
+from hdviz.report.sentences.phase import phase_sentence, rule_sentence
 from tests import twin
 
 SPIKED = with_spikes(FIGURE_2_1)
@@ -106,6 +106,9 @@ def test_the_colour_bar_names_its_quantity_and_its_p(name, title):
         {"p": 0},
         {"cells": 10**6},
         {"show": "both"},
+        {"rule": "svm"},
+        {"versus": 3},
+        {"replicates": -5},
     ],
 )
 def test_a_wrong_argument_is_named(wrong):
@@ -121,3 +124,39 @@ def test_a_line_of_equal_means_is_not_said_to_fall_to_zero(y, whole):
     plane = Plane(FIGURE_2_1, *axes)
     sentence = phase_sentence(plane, finish(boundary_steps(plane)), gap=False)
     assert ("all over" in sentence, "equal means" in sentence) == (whole, not whole)
+
+
+@pytest.mark.parametrize("p", [50, 10**6])
+def test_any_two_rules_differ_by_their_own_lines_and_their_own_counts(p):
+    model, axes = PRESETS["Ten informative features"], ("1.n", "2.mean.size")
+    grid = {"p": p, "x_range": (8, 30), "cells": 2, "replicates": 200}
+    table = phase_diagram(model, *axes, rule="geometric", versus="centroid", **grid)
+    assert table.difference.notna().all() and table.normal.isna().all()
+    for cell in table.itertuples():
+        alone = Plane.named(model, *axes).at(cell.x, cell.y)
+        rows = hdviz.compare_rules(alone, [p], ["centroid", "geometric"], 200)
+        other, own = rows[rows.population == 0].itertuples()
+        expected = own.theory, own.theory - other.theory, own.error, own.difference
+        assert (cell.theory, cell.difference, cell.error, cell.error_difference) == pytest.approx(
+            expected
+        )
+
+
+def test_the_sentence_names_the_rule_whose_colour_is_drawn():
+    table = phase_diagram(SPIKED, p=10**6, cells=5, rule="centroid", versus="corrected")
+    assert table.difference.max() > 0.4
+    assert "**“Bias-corrected distance” wins**" in rule_sentence(table, Map(**table.attrs))
+    figure = plot_phase(table)
+    highest = figure.data[0].colorscale[-1][1]
+    assert [t.name for t in figure.data[1:] if t.marker.color == highest] == [
+        "Bias-corrected distance wins"
+    ]
+
+
+def test_a_cell_that_is_no_scenario_says_so():
+    model = PRESETS["Correlated blocks"]
+    table = phase_diagram(
+        model, "all.covariance.rho", None, 16, (-0.9, 0.9), None, 2, replicates=20
+    )
+    assert table.error.isna().tolist() == table.theory.isna().tolist() == [True, False] * 2
+    assert "valid scenario" in table.reason[0]

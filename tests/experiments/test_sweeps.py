@@ -81,3 +81,45 @@ def test_wrong_arguments_are_named(arguments, fault):
     with pytest.raises(hdviz.InputError) as refusal:
         hdviz.sweep_errors(*arguments)
     assert refusal.value.argument == fault
+
+
+@pytest.mark.parametrize(
+    ("over", "values", "key"),
+    [
+        ("rule.penalty", [0.05, 3], "regularised.penalty{}"),
+        ("rule.select", [2, 99], "ridge.best{}"),
+    ],
+)
+def test_a_rules_own_number_is_an_axis(over, values, key):
+    rule, columns = key.partition(".")[0], ["error", "low", "difference", "theory"]
+    table = hdviz.sweep_errors(FIGURE_2_1, over, values, 30, 200, rules=["bayes", rule])
+    for value in values:
+        alone = hdviz.compare_rules(FIGURE_2_1, [30], ["bayes", key.format(value)], 200)
+        np.testing.assert_allclose(table[table.value == value][columns], alone[columns], 1e-6)
+    assert table.query("rule == @rule and population == 0").error.nunique() == 2
+
+
+def test_a_penalty_reaches_a_rule_that_has_further_steps():
+    rules = {"mine": hdviz.DistanceClassifier("regularised", scale=True, penalty=7)}
+    table = hdviz.sweep_errors(FIGURE_2_1, "rule.penalty", [0.1], 9, 200, rules=rules)
+    alone = hdviz.compare_rules(FIGURE_2_1, [9], ["regularised.scaled.penalty0.1"], 200)
+    np.testing.assert_array_equal(table.error, alone.error)
+
+
+def test_an_axis_that_changes_no_rule_is_refused():
+    assert set(hdviz.sweep_errors(FIGURE_2_1, "rule.penalty", [1], 8, 20).rule) == {"regularised"}
+    with pytest.raises(hdviz.InputError, match="changes none"):
+        hdviz.sweep_errors(FIGURE_2_1, "rule.penalty", [1], rules=["ridge"])
+
+
+@pytest.mark.parametrize("simulate", [True, False])
+@pytest.mark.parametrize("rules", [None, ["centroid", "fisher", "ridge"]])
+def test_every_row_has_its_rules_own_line(rules, simulate):
+    model = PRESETS["Ten informative features"]
+    table = hdviz.sweep_errors(model, "all.n", [10], 90, 20, rules=rules, simulate=simulate)
+    assert set(table.rule) == set(rules or ["corrected"])
+    for rule, rows in table[table.population > 0].groupby("rule"):
+        expected = hdviz.predict_errors(model, [90], rule=rule)
+        np.testing.assert_allclose(rows.theory, expected.theory)
+        assert list(rows.method) == list(expected.method)
+        assert rows.theory.isna().all() == (rule == "ridge") == all(rows.reason)

@@ -16,7 +16,9 @@ from hdviz.theory.exact import why_no_exact
 from hdviz.theory.lines.methods import METHODS
 from hdviz.theory.theorems import CONSISTENCY
 
-SMALL, CLEAR = 0.05, 0.02  # an error, and a difference of errors, that a reader would call so
+SMALL = 0.05
+# A difference that is beyond a line's own error, and one that is beyond a simulated cell's.
+CLEAR_BY_THEORY, CLEAR_BY_SIMULATION = 0.02, 0.05
 
 
 def phase_sentence(plane: Plane, boundaries: Mapping[str, Boundary], gap: bool) -> str:
@@ -61,10 +63,10 @@ def rule_sentence(table: pd.DataFrame | None, about: Map) -> str:
     """For any rule but the paper's alone, from the cells that are drawn."""
     values = pd.Series() if table is None else quantity(table, about)[1].dropna()
     own, at = f"“{title_of(about.rule)}”", f"At p = {about.p:,}"
-    if values.empty:
+    if table is None or values.empty:
         against = f", less that of “{title_of(about.versus)}”" if about.versus else ""
         return f"Each cell is one scenario, coloured by the error of {own}{against}."
-    cells = "cells" if table is None or len(values) == len(table) else "coloured cells"
+    cells = "cells" if len(values) == len(table) else "coloured cells"
     if not about.versus:
         return (
             f"{at} the error of {own} runs from {values.min():.1%} to {values.max():.1%}, and is "
@@ -72,13 +74,14 @@ def rule_sentence(table: pd.DataFrame | None, about: Map) -> str:
             "Click a cell to compare rules there."
         )
     other = f"“{title_of(about.versus)}”"
+    clear = CLEAR_BY_SIMULATION if "error" in table else CLEAR_BY_THEORY
     sides = [(-values, own), (values, other)]
-    wins = sorted((((v > CLEAR).mean(), v.max(), name) for v, name in sides), reverse=True)
+    wins = sorted((((v > clear).mean(), v.max(), name) for v, name in sides), reverse=True)
     if not wins[0][0]:
-        return f"{at} {own} and {other} are **within {100 * CLEAR:g} points in all the {cells}**."
+        return f"{at} {own} and {other} are **within {100 * clear:g} points in all the {cells}**."
     (share, most, winner), (rest, _, loser) = wins
     return (
-        f"{at} **{winner} wins** by over {100 * CLEAR:g} points in {percent(share)} of the "
+        f"{at} **{winner} wins** by over {100 * clear:g} points in {percent(share)} of the "
         f"{cells}, and by {100 * most:.0f} at most. {loser} does so in "
         f"{percent(rest) if rest else 'none'}."
     )

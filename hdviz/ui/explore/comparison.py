@@ -118,6 +118,7 @@ class Comparison:
         parts = [
             f"Lines are theory. Markers are simulated: {self.work.sets:,} training sets, each "
             f"tried on {NEW_POINTS} new points from every population.",
+            "Faint dots only join markers." if any(map(all, reasons.values())) else "",
             gap_sentences(reasons, self.design, self.titles, "line"),
             gap_sentences(self.work.stops, self.design, self.titles, "markers"),
         ]
