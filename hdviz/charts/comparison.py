@@ -162,7 +162,7 @@ def difference_chart(
         markers = _markers(own, DIFFERENCES, look, joined=True)
         traces += [markers | {"customdata": ends, "hovertemplate": hover}]
         traces += [style.key(title, look[0], shape=look[1])]
-        reach = np.nanmax(abs(ends), initial=reach)
+        reach = np.nan_to_num(abs(ends)).max(initial=reach)
     reach = min(np.ceil(10 * reach + 0.1) / 10, 1.05)
     return style.figure(
         [*traces, _SIMULATED],

@@ -44,7 +44,7 @@ def _heatmap(table: pd.DataFrame, about: Map, gap: bool) -> Trace:
     title, values = quantity(table, about, gap)
     scale = {"colorscale": style.SEQUENTIAL, "zmin": 0, "zmax": 0.5 if about.k == 2 else 1}
     if signed := gap or "difference" in table:
-        largest = np.nanmax(values.abs(), initial=0)
+        largest = values.abs().fillna(0).max()
         reach = 0.12 if gap else next(step for step in (0.02, 0.1, 0.25, 0.5, 1) if largest <= step)
         scale = {"colorscale": style.DIVERGING, "zmin": -reach, "zmax": reach}
     at = f" at p = {style.dimension_label(about.p)}" if about.p else ""
