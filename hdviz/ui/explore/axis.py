@@ -76,8 +76,8 @@ class AxisChoice:
             # An axis of the rules' own waits for them in silence, as on a page with one rule.
             if OVER.get() not in RULE_AXES:
                 self.problem = (
-                    "This scenario has no number like the one chosen as the axis (“over” in the "
-                    "link), so the axis is p. Choose an axis under “Against p”."
+                    "This scenario has no number like the one chosen as the axis (“over”), so "
+                    "the axis is p. Choose an axis under “Against p”."
                 )
         elif OVER.get() != P:
             for ends in dict.fromkeys([OVER_RANGE.get(), ()]):
