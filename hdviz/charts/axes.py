@@ -24,7 +24,7 @@ def design_axis(design: Along) -> dict[str, Any]:
 def _ticks(low: float, high: float) -> dict[str, Any]:
     """Plain numbers at 1, 2 and 5 times each power of ten. Wider ranges keep Plotly's powers."""
     if high > 3000 * low:
-        return {}
+        return {"dtick": 1} if high < 1e10 * low else {}
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
     ticks = [step * 10.0**power for power in powers for step in (1, 2, 5)]
     return {"tickvals": ticks, "ticktext": [f"{tick:,.10g}" for tick in ticks]}

@@ -9,26 +9,29 @@ import pandas as pd
 
 from hdviz.charts import style
 from hdviz.charts.axes import design_axis
+from hdviz.charts.curves import LOWEST_SHOWN
 from hdviz.charts.style import Figure, Trace
 from hdviz.experiments.comparison import DIFFERENCES, ERRORS
 from hdviz.experiments.design import Along
 from hdviz.experiments.lines import BAYES
 from hdviz.phrases import percent
-from hdviz.theory.lines.methods import METHODS
+from hdviz.theory.lines.methods import EXACT, METHODS
 
 # After Paul Tol, and in an order of their own: rules must not look like populations.
 _SHADES = ("#7d63d1", "#e0566b", "#2fa89a", "#b39b1e", "#5fb5d6", "#b5569e", "#3f9b4f", "#a0705a")
-# The first method is the exact one.
-_PATTERNS = (
-    "solid",
+_BROKEN = (
     "6px,4px",
-    "10px,3px,2px,3px,2px,3px",
     "14px,4px",
     "9px,3px,2px,3px",
     "2px,3px",
+    "10px,2px,2px,2px,2px,2px",
+    "3px,7px",
 )
-_DASHES = dict(zip(METHODS, itertools.cycle(_PATTERNS)))
+_DASHES = {EXACT.name: "solid"}
+_DASHES |= dict(zip([name for name in METHODS if name != EXACT.name], itertools.cycle(_BROKEN)))
 _SIMULATED = style.key("Simulated, 95% interval", shape="line-ns-open")
+# Each key is a group of its own, or all would take the width of the longest.
+_LEGEND = style.FIXED_LEGEND | {"traceorder": "grouped", "tracegroupgap": 0}
 
 Columns = dict[str, np.ndarray]
 
@@ -86,6 +89,10 @@ def _markers(own: Columns, columns: tuple[str, ...], look: tuple[str, str], join
     return style.markers(own["x"], y, *look, (low, high)) | (join if joined else {})
 
 
+def _apart(keys: list[Trace]) -> list[Trace]:
+    return [key | {"legendgroup": str(index)} for index, key in enumerate(keys)]
+
+
 def error_name(population: int) -> str:
     return f"error of population {population}" if population else "balanced error"
 
@@ -101,28 +108,48 @@ def rules_chart(
 
     `limits` holds the level that some of the rules approach as p grows.
     """
+    rules = _by_rule(table, along, titles, population).items()
+    traces, highest = _traces([(titles[r], _look(r, titles), own) for r, own in rules], along)
+    levels = {rule: level for rule, level in (limits or {}).items() if level > 0}
+    return style.figure(
+        traces,
+        design_axis(along),
+        style.error_axis(error_name(population).capitalize(), max([highest, *levels.values()])),
+        legend=_LEGEND,
+        shapes=_asymptotes(levels, titles),
+    )
+
+
+def populations_chart(table: pd.DataFrame, along: Along, log: bool) -> Figure:
+    """One rule's errors in each population, from a table with its line, its markers or both."""
+    table, series = table.assign(rule=""), []
+    for index in range(table["population"].max()):
+        (own,) = _by_rule(table, along, {"": ""}, index + 1).values()
+        series.append((f"Population {index + 1}", (style.colour(index), style.symbol(index)), own))
+    traces, highest = _traces(series, along)
+    errors = table.reindex(columns=["error", "theory"]).to_numpy()
+    lowest = max(errors[errors > 0].min(initial=1e-3), LOWEST_SHOWN) if log else None
+    y = style.error_axis("Error", highest, lowest)
+    return style.figure(traces, design_axis(along), y, legend=_LEGEND)
+
+
+def _traces(
+    series: list[tuple[str, tuple[str, str], Columns]], along: Along
+) -> tuple[list[Trace], float]:
+    """From each one's title, look and rows: lines, markers and keys; and the height they need."""
     lines, points, keys, heights, methods = [], [], [], [0.55], set()
-    for rule, own in _by_rule(table, along, titles, population).items():
-        look, title = _look(rule, titles), style.plain(titles[rule])
-        texts, drawn = _hover(own, along, title), own["theory"] >= 0
+    for name, look, own in series:
+        title, drawn = style.plain(name), own["theory"] >= 0
+        texts = _hover(own, along, title)
         lines += _lines(own, look[0], texts)
-        markers = _markers(own, ERRORS, look, joined=not drawn.any())
+        markers = _markers(own, ERRORS, look, joined=drawn.sum() < 2)
         points.append(markers | {"hovertext": texts, "hoverinfo": "text"})
         keys.append(style.key(title, look[0], shape=look[1]))
         heights += [*own["high"], *own["theory"]]
         methods |= set(own["method"][drawn])
     keys.append(_SIMULATED)
     keys += [style.key(METHODS[m].title, dash=dash) for m, dash in _DASHES.items() if m in methods]
-    levels = {rule: level for rule, level in (limits or {}).items() if level > 0}
-    return style.figure(
-        lines + points + keys,
-        design_axis(along),
-        style.error_axis(
-            error_name(population).capitalize(), np.nanmax([*heights, *levels.values()])
-        ),
-        legend=style.FIXED_LEGEND,
-        shapes=_asymptotes(levels, titles),
-    )
+    return lines + points + _apart(keys), np.nanmax(heights)
 
 
 def _asymptotes(levels: Mapping[str, float], titles: Mapping[str, str]) -> list[dict[str, Any]]:
@@ -153,7 +180,7 @@ def difference_chart(
     rules = _by_rule(table, along, titles, population)
     first, *others = rules
     shade, reach = _look(first, titles)[0], 0.05
-    traces = [style.key(f"Zero: {style.plain(titles[first])}", shade, "solid")]
+    traces, keys = [], [style.key(f"Zero: {style.plain(titles[first])}", shade, "solid")]
     for rule in others:
         own, look, title = rules[rule], _look(rule, titles), style.plain(titles[rule])
         ends = np.column_stack([own[name] for name in DIFFERENCES[1:]])
@@ -161,11 +188,11 @@ def difference_chart(
         hover = f"{title}, {along.symbol} = %{{x:,}}<br>{found}<extra></extra>"
         markers = _markers(own, DIFFERENCES, look, joined=True)
         traces += [markers | {"customdata": ends, "hovertemplate": hover}]
-        traces += [style.key(title, look[0], shape=look[1])]
+        keys += [style.key(title, look[0], shape=look[1])]
         reach = np.nan_to_num(abs(ends)).max(initial=reach)
     reach = min(np.ceil(10 * reach + 0.1) / 10, 1.05)
     return style.figure(
-        [*traces, _SIMULATED],
+        traces + _apart([*keys, _SIMULATED]),
         design_axis(along),
         style.axis(
             f"Difference in {error_name(population)}",
@@ -174,5 +201,5 @@ def difference_chart(
             zeroline=True,
             zerolinecolor=shade,
         ),
-        legend=style.FIXED_LEGEND,
+        legend=_LEGEND,
     )

@@ -13,14 +13,16 @@ from hdviz.analysis.validation.intervals import wilson
 from hdviz.arrays import Floats
 from hdviz.caching import cached_property
 from hdviz.errors import Argument, InputError
-from hdviz.experiments.contestants import Entrant, Rules, read_entrants
+from hdviz.experiments.contestants import Entrant, Rules, Variant, read_entrants
 from hdviz.experiments.design import RULE_AXES, Design
-from hdviz.experiments.lines import Line, line_seconds, theory_line
+from hdviz.experiments.error_limits import limits_of
+from hdviz.experiments.lines import NO_FORMULA, Line, line_seconds, theory_line
 from hdviz.model.scenario import Scenario
 from hdviz.model.setting import Setting
 from hdviz.progress import Steps, each, finish
+from hdviz.rules.catalog import RULES
 from hdviz.simulation.cost import LONG_SECONDS
-from hdviz.simulation.runner import REPLICATES, Outcome, simulate, single_threaded_blas
+from hdviz.simulation.runner import REPLICATES, Outcome, simulate
 from hdviz.simulation.training_sets import NEW_POINTS
 from hdviz.simulation.trials import ENDLESS, UNDEFINED, Contestant, Patience, RuleTrials
 
@@ -86,15 +88,23 @@ def compare_rules(
 
 def line_of(entrant: Entrant, settings: list[Setting]) -> Line:
     if entrant.has_theory:
-        with single_threaded_blas():
-            return theory_line(settings, entrant.rule, **entrant.keywords)
+        return theory_line(settings, entrant.rule, **entrant.keywords)
     errors, count = np.full((len(settings), len(settings[0].sizes)), np.nan), len(settings)
-    return Line(errors, [""] * count, ["No formula is known for this classifier."] * count)
+    return Line(errors, [""] * count, [f"There is no line: {NO_FORMULA}."] * count)
 
 
-def limits_of(scenario: Scenario, keys: Iterable[str]) -> dict[str, pd.DataFrame]:
-    """The table of `error_limits` for each key that names a rule with no further steps."""
-    return {}
+# For each population, the limit of its error as p grows and the reason.
+Fate = tuple[tuple[float, str], ...]
+
+
+def fates_of(scenario: Scenario, keys: Iterable[str]) -> dict[str, Fate]:
+    """Of the rules that neither scale nor select."""
+    variants = {key: Variant.read(key) for key in keys}
+    return {
+        key: limits_of(scenario, rule, penalty or (RULES[rule].penalty if rule in RULES else None))
+        for key, (rule, scale, select, penalty) in variants.items()
+        if not (scale or select)
+    }
 
 
 class Contest:
@@ -157,6 +167,14 @@ class Contest:
             yield (first + size) / count
         errors, methods, reasons = zip(*parts, strict=True)
         return Line(np.vstack(errors), list(chain(*methods)), list(chain(*reasons)))
+
+    def rough_line(self, name: str) -> Line | None:
+        """The quick approximation of a rule whose exact line may be slow."""
+        entrant = self.entrants[name]
+        if self._keyword or entrant.keywords or entrant.rule not in RULES:
+            return None
+        from_means = RULES[entrant.rule].from_means
+        return theory_line(self.settings, entrant.rule, exact=False) if from_means else None
 
     def lines(self) -> dict[str, Line]:
         found = finish(each(map(self.line_steps, self.entrants)), "Working out the lines")

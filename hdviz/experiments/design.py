@@ -13,6 +13,7 @@ from hdviz.model.parts import Choice, Number
 from hdviz.model.scenario import DIMENSION, Scenario, read_dims, read_scenario
 from hdviz.model.setting import Setting
 from hdviz.model.sizes import FIXED_SIZE, round_half_up
+from hdviz.phrases import counted
 from hdviz.rules.catalog import PENALTY_RANGE
 from hdviz.simulation.runner import Outcome
 
@@ -66,6 +67,8 @@ class Along:
         return "p" if self.p is None else "value"
 
     def name(self, value: float) -> str:
+        if self.over == SELECT:
+            return counted(int(value), "feature")
         return f"{self.symbol} = {value:{',' if isinstance(value, int) else 'g'}}"
 
     def place(self, value: float) -> str:

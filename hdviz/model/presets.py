@@ -235,8 +235,8 @@ _add(
 )
 _add(
     "The best penalty",
-    "Too small a λ trusts a noisy S, and too large a λ ignores the correlation. After Friedman "
-    "(1989), and Dobriban and Wager (2018).",
+    "Too small a λ trusts a noisy S, and too large a λ ignores that some features are quiet. "
+    "After Friedman (1989), and Dobriban and Wager (2018).",
     Population(n=40, mean=Zero(), covariance=PowerLaw(decay=1.0)),
     Population(n=40, mean=Dense(size=0.45, exponent=-0.5), covariance=PowerLaw(decay=1.0)),
     rules=("regularised", "corrected"),

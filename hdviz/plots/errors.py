@@ -6,7 +6,7 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from hdviz.charts import style
-from hdviz.charts.comparison import difference_chart, rules_chart
+from hdviz.charts.comparison import difference_chart, populations_chart, rules_chart
 from hdviz.charts.curves import Curves, error_curves
 from hdviz.charts.standalone import as_plotly
 from hdviz.errors import Argument, InputError
@@ -149,6 +149,8 @@ def plot_sweep(
 
 
 def _curves(table: pd.DataFrame, axis: TableAxis, log: bool) -> style.Figure:
+    if "normal" not in table or table["normal"].isna().all():  # it has none of the paper's theory
+        return populations_chart(table, axis, log)
     keys, drawn = [axis.column, "population"], ["error", "low", "high"]
     lines = ["normal", "exact", *table.columns.intersection(["joint", "theory", "method"])]
     simulated = table[keys + drawn] if "error" in table and table["error"].notna().any() else None

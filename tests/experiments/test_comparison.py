@@ -222,3 +222,36 @@ def test_a_slow_rule_can_be_stopped_between_training_sets():
     cost = trials.cost(setting)
     assert cost.stretch < cost.chunk_size * cost.replicate / 10
     assert len(list(trials.steps(trials.prepare(setting), Chunk(0, 0, 4), 3))) == 3
+
+
+def case(name, values):
+    """The simulated balanced errors of a case along its own axis, by rule."""
+    preset = PRESETS[name]
+    table = hdviz.sweep_errors(preset, preset.over, values, preset.p, 600, rules=preset.rules)
+    return table[table.population == 0].pivot(index="value", columns="rule", values="error")
+
+
+def test_unequal_classes_ruin_the_margin_rules_until_they_are_corrected():
+    errors = case("Unequal classes and the margin", [64, 10**6])
+    assert errors.loc[64].max() < 0.42
+    assert errors.loc[10**6].to_dict() == {"dwd": 0.5, "linear_svm": 0.5, "linear_svm_corrected": 0}
+
+
+@pytest.mark.parametrize(
+    ("name", "rule", "values", "sign"),
+    [
+        ("Fisher's peak at p = n", "fisher", [0.5, 1, 2], 1),
+        ("The best penalty", "regularised", [0.01, 0.3, 1000], -1),
+        ("Noise accumulation", "diagonal_linear", [1, 32, 1024], -1),
+    ],
+)
+def test_each_case_turns_where_it_says(name, rule, values, sign):
+    first, middle, last = sign * case(name, values)[rule]
+    assert middle > max(first, last) + 0.04
+
+
+def test_the_bayes_error_does_not_move_with_n():
+    model = scenario((5, ZERO, IDENTITY), (5, dense(3, -0.5), IDENTITY))
+    table = hdviz.sweep_errors(model, "all.n", [3, 20, 50, 200], 256, rules=["bayes"])
+    np.testing.assert_allclose(table.theory, stats.norm.sf(1.5))
+    twin.assert_within_monte_carlo_error(table.error, table.theory, 2000)

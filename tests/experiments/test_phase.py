@@ -85,8 +85,8 @@ def test_a_narrow_axis_keeps_its_cells_apart():
     ("name", "title"),
     [
         ("Spike at one half", "Exact error at p = 100"),
-        ("Skewed noise", "Approximation (2.3) at p = 100"),
-        ("Three populations", "Bound (3.2) at p = 100"),
+        ("Skewed noise", "Limit law at p = 100"),
+        ("Three populations", "Limit law at p = 100"),
     ],
 )
 def test_the_colour_bar_names_its_quantity_and_its_p(name, title):

@@ -3,17 +3,24 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
+from statistics import fmean
 from typing import Any
 
 import pandas as pd
 from scipy.special import ndtri
 
 from hdviz.charts.comparison import error_name
+from hdviz.experiments.comparison import Fate
 from hdviz.experiments.contestants import title_of
 from hdviz.experiments.design import Along
 from hdviz.experiments.lines import BAYES
-from hdviz.phrases import named
+from hdviz.phrases import listed, named
 from hdviz.theory.lines.methods import EXACT
+
+_NO_LINE = "There is no line: "
+# Well-known rules that a bias can ruin. Where it ruins a chosen one, the others are named too.
+FAMILIAR = {"centroid": "the centroid", "linear_svm": "the SVM", "dwd": "DWD"}
+PEAK = 0.05  # how far an error must rise above both ends of the axis to be called one
 
 
 def _value(row: Any) -> float:
@@ -48,8 +55,8 @@ def comparison_sentence(
         at += ", of the rules that have a value there,"
     if not (trained and bayes):
         return _ranking(trained or bayes, titles, at, what)
-    floor = f"The Bayes rule, told the true model, has {_quoted(bayes[0])}"
-    floor += ": no floor for one population." if population else "."
+    floor = f"The Bayes rule has {_quoted(bayes[0])}"
+    floor += ", which is no floor for one population." if population else "."
     return f"{_ranking(trained, titles, at, what)} {floor}"
 
 
@@ -97,20 +104,42 @@ def lowest_sentence(
     )
 
 
-def fate_sentence(limits: Mapping[str, pd.DataFrame], shown: list[str], population: int) -> str:
+def peak_sentence(
+    table: pd.DataFrame, along: Along, titles: Mapping[str, str], population: int = 0
+) -> str:
+    """Of the rule that rises furthest above both its ends, if any does."""
+    curves = defaultdict(list)
+    for row in sorted(table.itertuples(), key=lambda row: getattr(row, along.column)):
+        if row.population == population and _value(row) >= 0:
+            curves[row.rule].append(row)
+    peaks = [
+        (max(rows, key=_value), max(_value(rows[0]), _value(rows[-1]))) for rows in curves.values()
+    ]
+    top, ends = max(peaks, key=lambda peak: _value(peak[0]) - peak[1], default=(None, 0))
+    if top is None or _value(top) < ends + PEAK:
+        return ""
+    place = along.name(getattr(top, along.column))
+    return f"“{titles[top.rule]}” **peaks at {place}**, with {_quoted(top)}."
+
+
+def fate_sentence(limits: Mapping[str, Fate], shown: list[str], population: int) -> str:
     """Which rules lose a whole population as p grows or, if none does, where the first levels off.
 
-    `limits` holds the table of `error_limits` for some rules, which need not all be `shown`.
+    `limits` may hold more rules than are `shown`.
     """
     lost = defaultdict(list)
-    for rule, table in limits.items():
-        for row in table.itertuples():
-            if row.limit == 1:
-                lost[row.population, "of order p" in row.reason].append(rule)
+    for rule, fate in limits.items():
+        for whom, (limit, reason) in enumerate(fate, 1):
+            if limit == 1:
+                lost[whom, "of order p" in reason].append(rule)
     for (whom, of_order_p), rules in lost.items():
-        if set(rules) & set(shown):
+        if chosen := [rule for rule in rules if rule in shown]:
+            names = [f"“{title_of(rule)}”" for rule in chosen]
+            if FAMILIAR.keys() & chosen:
+                names = [name for rule, name in FAMILIAR.items() if rule in rules]
+                names += ["others"] if set(chosen) - FAMILIAR.keys() else []
             return (
-                f"As p grows, {named(map(title_of, rules), 4)} end{'' if rules[1:] else 's'} up "
+                f"As p grows, {listed(names, 4)} end{'' if names[1:] else 's'} up "
                 f"**wrong on all of population {whom}**, because of a bias"
                 + (" of order p." if of_order_p else " that outgrows the signal.")
             )
@@ -120,10 +149,9 @@ def fate_sentence(limits: Mapping[str, pd.DataFrame], shown: list[str], populati
     return ""
 
 
-def limit_of(table: pd.DataFrame, population: int) -> float:
-    """From the table of `error_limits`. Population 0 is the mean of all."""
-    limits = table["limit"].to_numpy()
-    return float(limits[population - 1] if population else limits.mean())
+def limit_of(fate: Fate, population: int) -> float:
+    """Population 0 is the mean of all."""
+    return fate[population - 1][0] if population else fmean(limit for limit, _ in fate)
 
 
 def gap_sentences(
@@ -138,8 +166,7 @@ def gap_sentences(
             ]
             rules[_where(sorted(values), along), reason].append(titles[rule])
     return " ".join(
-        f"No {mark} for {named(names, 4)}{where}"
-        + (f". {reason}" if reason.endswith(".") else f": {reason}.")
+        f"No {mark} for {named(names, 4)}{where}: {reason.removeprefix(_NO_LINE).rstrip('.')}."
         for (where, reason), names in rules.items()
     )
 

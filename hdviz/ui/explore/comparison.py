@@ -2,22 +2,23 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from hdviz.charts.comparison import difference_chart, rules_chart
 from hdviz.charts.style import Figure
-from hdviz.experiments.comparison import limits_of
+from hdviz.experiments.comparison import Fate, fates_of
 from hdviz.experiments.design import RULE_AXES
 from hdviz.model.parts import Number
 from hdviz.model.scenario import MOST_POPULATIONS, Scenario
 from hdviz.report.downloads import study_latex
 from hdviz.report.sentences.comparison import (
+    FAMILIAR,
     comparison_sentence,
     fate_sentence,
     gap_sentences,
     limit_of,
     lowest_sentence,
+    peak_sentence,
 )
 from hdviz.simulation.training_sets import NEW_POINTS
 from hdviz.ui.chart import Chart
@@ -34,8 +35,6 @@ from hdviz.ui.widgets import choose
 WHOSE = linked_number(
     "population", 0, Number("Population", 0, MOST_POPULATIONS, (0, 2), whole=True)
 )
-# The usual rules that a bias can ruin. The headline names them too, where it ruins a chosen one.
-_USUAL = ("centroid", "linear_svm", "dwd")
 
 
 class Comparison:
@@ -45,9 +44,9 @@ class Comparison:
         self.design, self.work = self.axis.design, WorkedContest(self.axis.recipe, self.rules)
         self.titles, self.table = self.work.contest.titles, self.work.table()
         self.population = WHOSE.get() if WHOSE.get() <= scenario.k else 0
-        self.limits: dict[str, pd.DataFrame] = {}
+        self.limits: dict[str, Fate] = {}
         if not (self.design.p or scenario.fixed_p):
-            self.limits = limits_of(scenario, [*self.rules, *_USUAL])
+            self.limits = fates_of(scenario, [*self.rules, *FAMILIAR])
         self._sentence = heading("Which rule is best here?", self._describe())
         self.differences: Chart | None = None
 
@@ -55,16 +54,18 @@ class Comparison:
         table, design, titles, population = self._plotted
         if design.over in RULE_AXES:
             return lowest_sentence(table, design, titles, self.work.contest.varied[0], population)
-        fate = fate_sentence(self.limits, list(self.rules), population)
-        return f"{comparison_sentence(*self._plotted)} {fate}".strip()
+        more = fate_sentence(self.limits, list(self.rules), population)
+        return (
+            f"{comparison_sentence(*self._plotted)} {more or peak_sentence(*self._plotted)}".strip()
+        )
 
     @property
     def _plotted(self) -> tuple:
         return self.table, self.design, self.titles, self.population
 
     def _figure(self) -> Figure:
-        shown = {rule: table for rule, table in self.limits.items() if rule in self.rules}
-        levels = {rule: limit_of(table, self.population) for rule, table in shown.items()}
+        shown = [rule for rule in self.rules if rule in self.limits]
+        levels = {rule: limit_of(self.limits[rule], self.population) for rule in shown}
         table, design, titles, population = self._plotted
         return rules_chart(table, design, titles, population, levels)
 
@@ -77,7 +78,7 @@ class Comparison:
         scenario = self.design.scenario
         with st.container(horizontal=True):
             self.axis.controls()
-            self._formulas = st.popover("Lines", help="Their formulas, sources and limits").empty()
+            self._formulas = st.popover("Formulas").empty()
         rule_controls(scenario)
         whose = {i + 1: f"Population {i + 1}" for i in range(scenario.k)}
         whose = {0: "Balanced: mean of all"} | whose
@@ -107,9 +108,9 @@ class Comparison:
             self.differences.redraw(difference_chart(*self._plotted))
 
     def complete(self) -> None:
-        known = len(self.work.lines)
+        explained = self.work.has_lines
         self.work.work_out(self.progress, self._update)
-        if len(self.work.lines) > known:
+        if not explained:
             self._explain()
         self.progress.finish(self._caption())
 
@@ -118,7 +119,9 @@ class Comparison:
         parts = [
             f"Lines are theory. Markers are simulated: {self.work.sets:,} training sets, each "
             f"tried on {NEW_POINTS} new points from every population.",
-            "Faint dots only join markers." if any(map(all, reasons.values())) else "",
+            "Faint dots only join markers."
+            if any(own.count("") < 2 < len(own) for own in reasons.values())
+            else "",
             gap_sentences(reasons, self.design, self.titles, "line"),
             gap_sentences(self.work.stops, self.design, self.titles, "markers"),
         ]

@@ -40,6 +40,7 @@ class WorkedContest:
         for seconds, rule in sorted((self._line_seconds(rule), rule) for rule in rules):
             if (left := left - seconds) >= 0:
                 self._lines[rule].now()
+        self._rough = {r: self.contest.rough_line(r) for r in rules if not self._lines[r].value}
         self._quick = self._simulation("comparison", QUICK_SECONDS)
         self._slow: Simulation | None = None
 
@@ -72,7 +73,13 @@ class WorkedContest:
 
     @property
     def lines(self) -> dict[str, Line]:
-        return {rule: work.value for rule, work in self._lines.items() if work.value}
+        """One that is still being worked out is there as an approximation, or not at all."""
+        known = {rule: work.value or self._rough[rule] for rule, work in self._lines.items()}
+        return {rule: line for rule, line in known.items() if line}
+
+    @property
+    def has_lines(self) -> bool:
+        return all(work.value for work in self._lines.values())
 
     @property
     def stops(self) -> dict[str, list[str]]:
@@ -98,7 +105,7 @@ class WorkedContest:
         lacks = {
             "the simulation has not finished": not simulated,
             "some rules were too slow for the page": any(TOO_SLOW in r for r in self._stops[1]),
-            "some lines are not worked out yet": len(self.lines) < len(self.rules),
+            "some lines are not worked out yet": not self.has_lines,
         }
         missing = "; ".join(what for what, lacking in lacks.items() if lacking)
         return self.table(), Provenance(design.scenario, replicates, seed, missing, design)

@@ -17,7 +17,7 @@ from hdviz.errors import InputError
 from hdviz.experiments import plane as planes
 from hdviz.experiments.boundaries import Boundary, boundary_key, boundary_steps
 from hdviz.experiments.contestants import RULE_TITLES, Variant, title_of
-from hdviz.experiments.lines import BAYES, PAPERS_RULE
+from hdviz.experiments.lines import PAPERS_RULE, form_of
 from hdviz.experiments.phase import CELLS, Colouring, Map, cell_seconds, exact_dims, phase_steps
 from hdviz.experiments.plane import SPIKE, Axis, Plane
 from hdviz.jobs import Job
@@ -27,7 +27,6 @@ from hdviz.progress import Steps, finish
 from hdviz.report.downloads import Provenance
 from hdviz.report.sentences.phase import phase_caption, phase_sentence, rule_sentence, spike_note
 from hdviz.report.theory_tables import phase_latex, python_for_phase
-from hdviz.rules.catalog import RULES
 from hdviz.theory.exact import why_no_exact
 from hdviz.ui.chart import Chart
 from hdviz.ui.explore.downloads import python_popover, table_downloads
@@ -115,9 +114,7 @@ class _AxisChoice:
 def _colouring() -> tuple[Colouring, bool]:
     """The link's, and whether one of its rules has no theory, so that it must be simulated."""
     chosen = Colouring(RULE.get(), VERSUS.get() if VERSUS.get() not in ("", RULE.get()) else None)
-    needs = any(
-        e.rule != BAYES and not (e.rule in RULES and RULES[e.rule].form) for e in chosen.entrants
-    )
+    needs = not all(form_of(entrant.rule) for entrant in chosen.entrants)
     simulated = chosen._replace(replicates=REPLICATES, seed=SEED.get())
     return simulated if needs or SIMULATE.get() else chosen, needs
 

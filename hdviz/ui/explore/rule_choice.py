@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-import pandas as pd
 import streamlit as st
 
 from hdviz.analysis.learners.procedure import AUTO
+from hdviz.experiments.comparison import Fate
 from hdviz.experiments.contestants import RULE_TITLES, Variant, read_entrants, title_of
 from hdviz.experiments.lines import BAYES, Line
 from hdviz.model.parts import read_list
@@ -105,7 +105,7 @@ def explain_rules(keys: Sequence[str]) -> None:
 
 
 def explain_lines(
-    lines: Mapping[str, Line], limits: Mapping[str, pd.DataFrame], titles: Mapping[str, str]
+    lines: Mapping[str, Line], limits: Mapping[str, Fate], titles: Mapping[str, str]
 ) -> None:
     """Each kind of line that is drawn, and then each rule's limit as p grows."""
     parts = []
@@ -117,9 +117,8 @@ def explain_lines(
     if rules := [rule for rule in titles if rule in limits]:
         rows = ["| As p grows | Each population's error tends to | Why |", "|---|---|---|"]
         for rule in rules:
-            table = limits[rule]
-            levels = (f"{100 * limit:.3g}%" if limit >= 0 else "?" for limit in table["limit"])
-            why = " ".join(dict.fromkeys(table["reason"]))
+            levels = (f"{100 * limit:.3g}%" if limit >= 0 else "?" for limit, _ in limits[rule])
+            why = " ".join(dict.fromkeys(reason for _, reason in limits[rule]))
             rows.append(f"| {titles[rule]} | {', '.join(levels)} | {why} |")
         parts.append("\n".join(rows))
     st.markdown("\n\n".join(parts))

@@ -6,12 +6,14 @@ import numpy as np
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+import hdviz
 from hdviz.charts.comparison import rules_chart
-from hdviz.experiments.comparison import Contest
+from hdviz.experiments.comparison import Contest, fates_of
 from hdviz.experiments.design import Design
 from hdviz.model.presets import FIGURE_2_1
-from hdviz.report.sentences.comparison import comparison_sentence
+from hdviz.report.sentences.comparison import comparison_sentence, fate_sentence, gap_sentences
 from hdviz.simulation.runner import Outcome
+from tests.twin import IDENTITY, ZERO, scenario, sparse
 
 DESIGN = Design.over_p(FIGURE_2_1, [64])
 
@@ -45,7 +47,7 @@ def test_it_names_the_lowest_drawn_error_and_no_rule_twice(chances, population):
     points = [trace["y"][-1] for trace in rules_chart(*arguments)["data"] if "error_y" in trace]
     drawn = {titles[key]: y for key, y in zip(chances, points, strict=True)}
     if len(drawn) > 1 and "bayes" in chances:
-        assert f"true model, has {figure(drawn.pop(titles['bayes']))}" in sentence
+        assert f"Bayes rule has {figure(drawn.pop(titles['bayes']))}" in sentence
         assert ("no floor" in sentence) == (population > 0)
     lowest = figure(min(drawn.values()))
     winners = {title for title, y in drawn.items() if figure(y) == lowest}
@@ -77,3 +79,30 @@ def test_a_rule_that_is_undefined_is_not_named():
     sentence = comparison_sentence(*plotted(errors, ["quadratic", "ridge"]))
     assert re.findall("“(.*?)”", sentence) == ["Ridge metric"]
     assert "None of these" in comparison_sentence(*plotted(errors[:, :1], ["quadratic"]))
+
+
+def test_an_exact_value_is_quoted_in_place_of_the_simulated_one():
+    contest = Contest(DESIGN, ["corrected", "centroid", "dwd"])
+    lines, outcome = contest.lines(), Outcome(64, np.full((9, 3, 2), 0.45), 9, True, 1)
+    exact = f"**{lines['corrected'].errors.mean():.1%}**"
+    sentence = comparison_sentence(contest.table(lines, [outcome]), DESIGN, contest.titles)
+    assert exact in sentence and sentence.endswith("both are exact.")
+    alone = contest.table({"dwd": lines["dwd"]})
+    assert "**about " in comparison_sentence(alone, DESIGN, contest.titles)
+
+
+def test_a_gap_is_placed_on_the_axis_and_told_once_for_all_who_share_it():
+    design = Design.over_p(FIGURE_2_1, [2, 4, 8, 16])
+    reasons = {"a": ["", "", "x", "x"], "b": ["", "", "x", "x"], "c": ["y", "", "y", "z"]}
+    assert gap_sentences(reasons, design, {name: name for name in reasons}, "line") == (
+        "No line for “a” and “b” from p = 8 on: x. "
+        "No line for “c” in places from p = 2 to p = 8: y. "
+        "No line for “c” at p = 16: z."
+    )
+
+
+def test_a_rule_that_levels_off_is_given_its_limit():
+    model = scenario((5, ZERO, IDENTITY), (5, sparse(), IDENTITY))
+    level = hdviz.predict_errors(model, [10**12]).exact.mean()
+    sentence = fate_sentence(fates_of(model, ["corrected", "dwd"]), ["corrected"], 0)
+    assert sentence == f"As p grows, “Bias-corrected distance” tends to **{level:.1%}**."

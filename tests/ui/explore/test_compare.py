@@ -21,14 +21,17 @@ def lines(figure):
 def test_the_first_screen_says_which_rules_lose_a_population(open_page, figures):
     app = open_page("compare", **SMALL)
     text, figure = text_of(app), figures(app)["comparison"]
-    assert "“Nearest centroid”, “Linear SVM” and “Distance-weighted (DWD)” end up" in text
+    assert "the centroid, the SVM, DWD and others end up" in text
     assert "**wrong on all of population 1**, because of a bias of order p" in text
-    assert [(s["y0"], s["label"]["text"]) for s in figure["layout"]["shapes"]] == [(0.5, "Limit 50%")]
+    shapes = figure["layout"]["shapes"]
+    assert {shape["y0"] for shape in shapes} == {0.5} and shapes[-1]["label"]["text"] == "Limit 50%"
 
 
 def test_legend_hover_and_formulas_name_each_kind_of_line(open_page, figures):
     model = PRESETS["Ten informative features"]
-    app = open_page("compare", **link(model), p="64,128", replicates="20", rules="centroid,fisher,ridge")
+    app = open_page(
+        "compare", **link(model), p="64,128", replicates="20", rules="centroid,fisher,ridge"
+    )
     figure, text = figures(app)["comparison"], text_of(app)
     assert legend(figure)[-2:] == ["Exact", "Random-matrix theory"]
     exact, random = lines(figure)
@@ -44,7 +47,7 @@ def test_the_bayes_error_is_exact_and_does_not_move_with_n(open_page, figures, p
     model = scenario((5, ZERO, IDENTITY), (5, dense(3, -0.5), IDENTITY))
     settings = {"over": "all.n", "over-p": "16", "population": population, "replicates": "100"}
     app = open_page("compare", **link(model), rules="corrected,bayes", **settings)
-    assert "told the true model, has 6.7%" in text_of(app)
+    assert "Bayes rule has 6.7%" in text_of(app)
     assert ("no floor" in text_of(app)) == (population == "1")
     assert "best possible" not in text_of(app) + str(figures(app))
     np.testing.assert_allclose(lines(figures(app)["comparison"])[-1]["y"], 0.0668, atol=1e-4)
