@@ -14,6 +14,7 @@ import pandas as pd
 from sklearn.metrics import recall_score, roc_auc_score
 
 import hdviz
+from benchmarks.artefacts import ARTEFACTS
 
 RULES = {"The paper's rule": ("corrected", 4), "The automatic rule": ("auto", 1)}
 FEATURES, NEW_SAMPLES = 200, 1500
@@ -174,6 +175,43 @@ def summary(judged: dict[Case, list[dict[str, Any]]]) -> str:
     return table.astype(float).to_string(float_format="{:.1%}".format, na_rep="")
 
 
+# The artefact's strength, and the real shift in 20 of 500 features, in standard deviations.
+TRUTHS = {
+    "artefact alone": (1, 0),
+    "half of it and a signal": (0.5, 1.5),
+    "a signal alone": (0, 1.5),
+}
+
+
+def with_artefact(
+    rule: str,
+    make: Callable,
+    truth: str,
+    seed: int,
+    sizes: tuple[int, int] = (20, 20),
+    p: int = 500,
+) -> hdviz.Validation:
+    (strength, size), rng = TRUTHS[truth], np.random.default_rng([seed, *make.__name__.encode()])
+    y = np.repeat([0, 1], sizes)
+    shift = size * np.outer(y, np.where(np.arange(p) < 20, rng.choice([-1, 1], p), 0))
+    X, covariates = make(y, rng, strength, shift)
+    return hdviz.cross_validate(rule, X, y, covariates=covariates, seed=seed)
+
+
+def artefact_summary(rule: str, count: int, **shape: Any) -> str:
+    """The share of tables that are said to separate and, without an artefact, that name one."""
+    rows = {}
+    for title, make in ARTEFACTS.items():
+        found = {
+            t: [with_artefact(rule, make, t, seed, **shape) for seed in range(count)]
+            for t in TRUTHS
+        }
+        rows[title] = {truth: np.mean([r.separates for r in each]) for truth, each in found.items()}
+        clean = found["a signal alone"]
+        rows[title]["a rival named"] = np.mean([bool(r.explanation.rivals) for r in clean])
+    return pd.DataFrame(rows).T.to_string(float_format="{:.1%}".format)
+
+
 def main(tables: int = 3) -> None:
     for title, (rule, times) in RULES.items():
         count = tables * times
@@ -181,6 +219,7 @@ def main(tables: int = 3) -> None:
             case: [judge(case, *trial) for trial in trials(rule, case, count)] for case in CASES
         }
         print(f"{title}, {count:,} tables of each case", summary(judged), "", sep="\n", flush=True)
+        print(artefact_summary(rule, count), "", sep="\n", flush=True)
 
 
 if __name__ == "__main__":

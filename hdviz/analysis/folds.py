@@ -112,3 +112,18 @@ def deal_blocks(samples: Samples, count: int, rng: np.random.Generator) -> Integ
             blocks[members[labels[members] == label]] = start + np.arange(sizes[label]) % pieces
         start += pieces
     return (blocks % count)[subjects]
+
+
+def draw_rows(classes: Integers, counts: Integers, rng: np.random.Generator) -> Integers:
+    """`counts[i]` random rows of each class i, class by class."""
+    return np.concatenate(
+        [rng.permutation(np.flatnonzero(classes == i))[:count] for i, count in enumerate(counts)]
+    )
+
+
+def thinned(classes: Integers, most: int, rng: np.random.Generator) -> Integers:
+    """All rows if there are few enough; otherwise about `most`, cutting the largest classes."""
+    sizes = np.bincount(classes)
+    caps = np.arange(2, most + 1)
+    fitting = caps[np.minimum(sizes, caps[:, None]).sum(axis=1) <= most]
+    return np.sort(draw_rows(classes, np.minimum(sizes, fitting.max(initial=2)), rng))

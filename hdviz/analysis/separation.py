@@ -21,9 +21,9 @@ class Squares(NamedTuple):
         return np.divide(self.between, total, out=np.zeros_like(total), where=total > 0)
 
 
-def members_of(classes: Integers) -> Floats:
+def members_of(classes: Integers, k: int = 0) -> Floats:
     """(..., n) → (..., k, n), 1 where a sample is of a class."""
-    return (classes[..., None, :] == np.arange(classes.max() + 1)[:, None]).astype(float)
+    return (classes[..., None, :] == np.arange(k or classes.max() + 1)[:, None]).astype(float)
 
 
 def squares(rows: Floats, members: Floats, present: Flags | None = None) -> Squares:

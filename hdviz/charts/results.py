@@ -188,3 +188,29 @@ def roc_chart(result: Performance, threshold: float | None = None, positive: int
     share = {"range": [-0.02, 1.03], "tickformat": ".0%"}
     x, y = style.axis("1 − specificity", **share), style.axis("Sensitivity", **share)
     return style.figure(traces, x, y)
+
+
+def calibration_chart(result: Performance) -> Figure:
+    """Stated confidence against the share that was right. The diagonal is a perfect match."""
+    table, least = result.calibration, 1 - result.chance
+    hover = "%{customdata:,} samples: %{x:.0%} stated, %{y:.0%} right<extra></extra>"
+    interval = table["low"].to_numpy(), table["high"].to_numpy()
+    found = style.markers(
+        table["stated"].to_numpy(),
+        table["observed"].to_numpy(),
+        style.NEUTRAL,
+        "circle",
+        interval,
+        customdata=table["samples"].to_numpy(),
+        hovertemplate=hover,
+    )
+    ideal = style.line([0, 1], [0, 1], style.NEUTRAL, "dot", hoverinfo="skip")
+    x = style.axis("Stated confidence", range=[least - 0.02, 1.02], tickformat=".0%")
+    y = style.axis(
+        "Right, with 95% interval",
+        range=[min(table["low"].min(), least) - 0.02, 1.03],
+        tickformat=".0%",
+    )
+    text = f"Brier score {result.brier:.3f}, against {result.chance / 2:.3f} for guessing"
+    note = style.notice(text) | {"x": 0, "xanchor": "left", "y": 1, "yanchor": "bottom"}
+    return style.figure([ideal, found], x, y, annotations=[note])

@@ -1,5 +1,9 @@
-"""The examples in the manual of release 0.1, and scripts from its reports, run unchanged."""
+"""The manual of release 0.2, and a script from its report, still give that release's results.
 
+results.json is what `digest` made of each program's variables under that release.
+"""
+
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -8,40 +12,78 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import hdviz
+
 HERE = Path(__file__).parent
 PROGRAMS = [path for path in sorted(HERE.glob("*.txt")) if path.stem != "extending"]
+# Everything else may move by the luck of a simulation or of the folds.
+EXACT = {"rows", "exact", "normal", "ratio", "delta", "kappa", "trace", "effect", "predicted"}
+ATTRIBUTES = [
+    *("features", "classes", "pairs", "table", "plan"),
+    *("verdict", "balanced_error", "auc", "sizes", "threshold_", "n_features_in_"),
+]
 
 
-@pytest.fixture
-def files(tmp_path, monkeypatch):
-    """The files that the programs name."""
-    rng, ids = np.random.default_rng(0), pd.Index([f"s{i}" for i in range(24)], name="sample")
-    values = rng.normal(5, 1, (24, 60))  # noise, so that a permutation test stops early
-    table = pd.DataFrame(values, ids, [f"g{j}" for j in range(60)])
-    classes = pd.Series(np.repeat(["a", "b"], 12), ids)
-    monkeypatch.chdir(tmp_path)
-    table.to_csv("counts.csv")
-    classes.rename("Group").to_csv("design.txt", sep="\t")
-    for name in ("study.csv", "new.csv"):
-        pd.concat([classes.rename("class"), table], axis=1).to_csv(name)
+def write_files():
+    """The files that the report's script names."""
+    rng, y = np.random.default_rng(0), np.arange(48) % 2
+    table = pd.DataFrame(rng.normal(5, 1, (48, 60)), columns=[f"g{j}" for j in range(60)])
+    table.iloc[:, :8] += np.outer(y, [1.5, -1.5] * 4)
+    table.insert(0, "class", np.array(["a", "b"])[y])
+    table.index = pd.Index([f"s{i}" for i in range(48)], name="sample")
+    table[:32].to_csv("study.csv")
+    table[32:].to_csv("new.csv")
+
+
+def digest(name, value):
+    """Numbers and words by their paths: a table's columns, and a result's main attributes."""
+    if isinstance(value, pd.DataFrame):
+        yield f"{name}.rows", len(value)
+        for column in value.columns:
+            yield from digest(f"{name}.{column}", value[column])
+    elif isinstance(value, pd.Series | np.ndarray | tuple):
+        column = pd.Series(np.ravel(value))
+        if not pd.api.types.is_numeric_dtype(column):
+            yield name, " ".join(sorted(set(map(str, column))))[:60]
+        elif np.isfinite(column).any():
+            yield name, float(column[np.isfinite(column)].mean())
+    elif isinstance(value, str | int | float):
+        yield name, value
+    elif type(value).__module__.startswith("hdviz"):
+        for attribute in ATTRIBUTES:
+            yield from digest(f"{name}.{attribute}", getattr(value, attribute, None))
+
+
+def results_of(program):
+    write_files()
+    exec(program.read_text(encoding="utf-8"), names := {"hdviz": hdviz})
+    return {path: each for name, value in names.items() for path, each in digest(name, value)}
 
 
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.stem)
-def test_a_released_program_runs(files, program, capsys):
-    text, names = program.read_text(encoding="utf-8"), {"hdviz": __import__("hdviz")}
-    exec(text, names)
-    assert capsys.readouterr().out or names["data"].features.shape == (24, 60)
+def test_a_released_program_gives_its_results(program, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    expected = json.loads((HERE / "results.json").read_text(encoding="utf-8"))[program.stem]
+    found = results_of(program)
+    for path, value in expected.items():
+        tolerance = (1e-6, 1e-9) if path.rpartition(".")[2] in EXACT else (0.1, 0.03)
+        near = value if isinstance(value, str) else pytest.approx(value, *tolerance)
+        assert found[path] == near, path
 
 
-def test_the_released_recipe_for_a_covariance_works():
+def test_the_released_recipes_work():
     use = """
+from hdviz.rules.catalog import RULES
+RULES["city_block"] = CITY_BLOCK
 import hdviz
 from tests.twin import *
-model = scenario(*[(4, mean, {"kind": "neighbours", "rho": 0.4}) for mean in (ZERO, dense())])
-exact, found = hdviz.predict_errors(model, [50]).exact, hdviz.simulate_errors(model, [50]).error
-assert_within_monte_carlo_error(found, exact, 2000)
-assert (hdviz.check_assumptions(model).verdict == "holds").all()
+for kind in ("ring", "neighbours"):
+    model = scenario(*[(4, mean, {"kind": kind, "rho": 0.4}) for mean in (ZERO, dense())])
+    exact, found = hdviz.predict_errors(model, [50]).exact, hdviz.simulate_errors(model, [50]).error
+    assert_within_monte_carlo_error(found, exact, 2000)
+    assert (hdviz.check_assumptions(model).verdict == "holds").all()
+assert 0 < hdviz.compare_rules(model, [50], ["city_block"], 200).error[0] < 0.5
 """
-    # In a process of its own, because defining the class registers it.
+    # In a process of its own, because defining a class registers it.
     program = (HERE / "extending.txt").read_text(encoding="utf-8") + use
     subprocess.run([sys.executable, "-c", program], cwd=HERE.parents[1], check=True)

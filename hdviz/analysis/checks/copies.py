@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from hdviz.analysis.checks.cells import centred
 from hdviz.arrays import Floats, Integers
@@ -21,6 +22,8 @@ _CLOSENESS = 0.75  # a group's width, at most, as a share of its distance from a
 _GROUP_SURPRISE, _TABLE_SURPRISE = 4.0, 130.0
 _ALL_BUT_IDENTICAL, _ITS_SURPRISE = 0.08, 12.0
 _LARGEST_TIGHT_GROUP, _TIGHTNESS, _SHARE_IN_GROUPS = 100, 0.6, 0.25
+_CLOSE_IN_RANKS = 0.9  # unrelated neighbours are all about equally far, to within this
+_FEWEST_RANKS = 12  # fewer features have too few orders to tell rows apart by
 _ROWS_FOR_ALL_VIEWS = 4000
 _ROWS_AT_ONCE = 500
 
@@ -37,9 +40,23 @@ def find_copies(values: Floats, classes: Integers) -> tuple[Integers, Integers]:
     if len(rows) > _LARGEST_GROUP:
         for view in _views(part[rows]):
             codes = np.arange(n)
-            codes[rows] = rows[_close_rows(view, classes[rows])]
+            codes[rows] = rows[_confirmed(_close_rows(view, classes[rows]), part[rows])]
             groupings.append(codes)
     return exact, connected(*groupings)
+
+
+def _confirmed(groups: Integers, rows: Floats) -> Integers:
+    """Two samples that one feature dominates lie close together too, but only replicates are also
+    close in the ranks of their values, where every feature has the same say.
+    """
+    sizes = np.bincount(groups)[groups]
+    if sizes.max() == 1 or rows.shape[1] < _FEWEST_RANKS:
+        return groups
+    ranked = centred(pd.DataFrame(rows).rank(axis=1).to_numpy())
+    neighbours, distances = _nearest(ranked, sizes.max())
+    outside = np.where(groups[neighbours] == groups[:, None], np.inf, distances).min(axis=1)
+    agreed = np.bincount(groups, distances[:, 0] < _CLOSE_IN_RANKS * outside)[groups] == sizes
+    return np.where(agreed, groups, np.arange(len(groups)))
 
 
 def tight_groups(values: Floats, classes: Integers, subjects: Integers) -> list[Integers]:

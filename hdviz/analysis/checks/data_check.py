@@ -22,6 +22,7 @@ from hdviz.progress import Stages, Steps, finish
 from hdviz.rules.geometry import reciprocal
 
 _MOSTLY, _FEW_GAPS = 0.5, 5
+WELL_MEASURED = 0.7  # of one class's samples: the usual filter in proteomics
 # An outlying sample is this many times as far out as is usual in its class, and that is this many
 # robust standard deviations beyond the others, on a log scale.
 _TIMES, _DEVIATIONS = 2.5, 7.0
@@ -38,7 +39,8 @@ class DataCheck:
         `sample`, `class`, `missing` (a share), `distance` from the centre of the data (1 is usual
         for its class) and `outlying`.
     features : DataFrame
-        `feature`, `missing` (a share) and `mostly_missing`.
+        `feature`, `missing` (a share), and whether it is `mostly_missing` and well measured in
+        no class.
     cells : DataFrame
         The wild cells: `sample`, `feature`, `value`, and the range of that feature's other
         values, `usual_low` and `usual_high`.
@@ -118,7 +120,12 @@ def check_steps(samples: Samples) -> Steps[DataCheck]:
         }
     )
     by_feature = pd.DataFrame({"feature": names.to_flat_index(), "missing": absent.mean(axis=0)})
-    by_feature["mostly_missing"] = by_feature["missing"] > _MOSTLY
+    fewest = np.min(
+        [absent[samples.classes == i].mean(axis=0) for i in range(len(samples.labels))], axis=0
+    )
+    by_feature["mostly_missing"] = (by_feature["missing"] > _MOSTLY) & (
+        fewest > 1 - WELL_MEASURED + 1e-9
+    )
     affected, position = np.unique(columns, return_inverse=True)
     others = values[:, affected]
     others[rows, position] = np.nan
@@ -209,5 +216,8 @@ def _feature_notes(table: pd.DataFrame) -> list[Note]:
     count = int(table["mostly_missing"].sum())
     verb = "is" if count == 1 else "are"
     text = f"{count:,} of {len(table):,} features {verb} missing in over half of the samples."
-    fate = " hdviz's rules leave such features out; to keep them, raise ", Argument("max_missing")
+    fate = (
+        " No class has them in 70% of its own, so they are left out. To keep them, raise ",
+        Argument("max_missing"),
+    )
     return [Note(text, *fate, ".", code="mostly_missing_features")]

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.estimates.spectrum import spectrum_of
+from hdviz.analysis.folds import draw_rows, thinned
 from hdviz.analysis.preprocessing.pipeline import Preprocessing
 from hdviz.arrays import Floats, Integers
 from hdviz.caching import cached_property
@@ -76,21 +77,6 @@ class Estimates:
 def geometry_of(centred: Floats, classes: Integers) -> Geometry:
     gram = inner(centred, centred)
     return GramSplit(gram, classes, gram[:0], np.empty(0), centred.shape[1])
-
-
-def draw_rows(classes: Integers, counts: Integers, rng: np.random.Generator) -> Integers:
-    """`counts[i]` random rows of each class i, class by class."""
-    return np.concatenate(
-        [rng.permutation(np.flatnonzero(classes == i))[:count] for i, count in enumerate(counts)]
-    )
-
-
-def thinned(classes: Integers, most: int, rng: np.random.Generator) -> Integers:
-    """All rows if there are few enough; otherwise about `most`, cutting the largest classes."""
-    sizes = np.bincount(classes)
-    caps = np.arange(2, most + 1)
-    fitting = caps[np.minimum(sizes, caps[:, None]).sum(axis=1) <= most]
-    return np.sort(draw_rows(classes, np.minimum(sizes, fitting.max(initial=2)), rng))
 
 
 def _one_per_subject(samples: Samples, rng: np.random.Generator) -> Integers:

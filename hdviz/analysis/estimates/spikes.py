@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdviz.analysis.estimates.quantities import EstimationSet, thinned
+from hdviz.analysis.estimates.quantities import EstimationSet
+from hdviz.analysis.folds import thinned
 from hdviz.arrays import Floats, Integers
 from hdviz.model.variates import standard_normals
 from hdviz.rules.covariance import noise_reduced

@@ -11,12 +11,12 @@ import pandas as pd
 
 from hdviz.analysis.estimates.quantities import (
     EstimationSet,
-    draw_rows,
     estimated_moments,
     geometry_of,
     predicted_errors,
     unbiased_products,
 )
+from hdviz.analysis.folds import draw_rows
 from hdviz.analysis.validation.intervals import wilson
 from hdviz.analysis.validation.performance import class_errors
 from hdviz.arrays import Floats

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.covariates.screening import screening_steps
 from hdviz.analysis.folds import Folds, deal_folds
 from hdviz.analysis.inspection.differences import difference_steps
 from hdviz.analysis.inspection.influence import influence_steps
@@ -16,7 +17,7 @@ from hdviz.analysis.separation import best
 from hdviz.arrays import Floats, Integers
 from hdviz.model.parts import Number
 from hdviz.model.seeds import read_seed
-from hdviz.progress import Stages, Steps, finish
+from hdviz.progress import Stages, Steps, finish, unshared
 from hdviz.rules.catalog import RULES
 
 RESAMPLES = 20
@@ -30,7 +31,16 @@ def among_the_best(p: int) -> int:
 
 
 def rank_features(
-    classifier: Any, X: Any, y: Any, groups: Any = None, seed: int = 0, resamples: int = RESAMPLES
+    classifier: Any,
+    X: Any,
+    y: Any,
+    groups: Any = None,
+    seed: int = 0,
+    resamples: int = RESAMPLES,
+    *,
+    batches: Any = None,
+    covariates: Any = None,
+    consequences: Any = None,
 ) -> pd.DataFrame:
     """Every feature, with the most important to the fitted classifier first.
 
@@ -46,6 +56,9 @@ def rank_features(
         Of the resamples.
     resamples : int
         How many times to refit on two thirds of the subjects.
+    batches, covariates, consequences
+        As for `cross_validate`. The tests allow for the batches, and for whichever of the
+        covariates, the depth and the share of missing values clearly go with the class.
 
     Returns
     -------
@@ -65,19 +78,22 @@ def rank_features(
     >>> list(ranking.columns)
     ['weight', 'effect', 'highest', 'lowest', 'p_value', 'fdr', 'stability']
     """
-    return finish(
-        ranking_steps(Samples.of(X, y, groups), own_procedure(classifier), seed, resamples),
-        "Ranking",
-    )
+    samples, procedure = Samples.of(X, y, groups, batches, covariates), own_procedure(classifier)
+    return finish(ranking_steps(samples, procedure, seed, resamples, consequences), "Ranking")
 
 
 def ranking_steps(
-    samples: Samples, procedure: Procedure, seed: int = 0, resamples: int = RESAMPLES
+    samples: Samples,
+    procedure: Procedure,
+    seed: int = 0,
+    resamples: int = RESAMPLES,
+    consequences: Any = None,
 ) -> Steps[pd.DataFrame]:
     """`rank_features`, in steps. Without resamples, `stability` is missing."""
     seed, resamples = read_seed(seed), int(_RESAMPLES.read(resamples, "resamples"))
     learner, p = own_learner(procedure, samples), samples.values.shape[1]
     subsets = _resamples(samples, procedure, seed, resamples)
+    screening = yield from unshared(screening_steps(samples, consequences))
     stage = Stages(len(subsets) + 2)
     weights = yield from stage(_weights(learner, np.arange(len(samples.classes))))
     counts = np.zeros(p)
@@ -87,10 +103,11 @@ def ranking_steps(
         counts[leaders] += again[leaders] > 0
     values = yield from learner.table_steps()
     del learner  # its ranks are as large as what follows
-    table = yield from stage(difference_steps(values, samples, seed))
+    table = yield from stage(difference_steps(values, samples, screening, seed))
     table.insert(0, "weight", weights)
     table["stability"] = counts / len(subsets) if subsets else np.nan
     table.index = samples.feature_names.to_flat_index().rename("feature")
+    table.attrs["labels"] = tuple(samples.labels)
     # A feature in use comes before any that is not, and those are in order of their evidence.
     return table.iloc[np.lexsort([-table.effect, table.p_value, -weights, weights == 0])]
 

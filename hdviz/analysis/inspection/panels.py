@@ -80,7 +80,9 @@ def panel_steps(
     rows = [
         (n, r.balanced_error, *r.balanced_interval) for n, r in zip(possible, results, strict=True)
     ]
-    return pd.DataFrame(rows, columns=["features", "error", "low", "high"])
+    table = pd.DataFrame(rows, columns=["features", "error", "low", "high"])
+    table.attrs["labels"] = tuple(samples.labels)
+    return table
 
 
 def _counts(counts: Iterable[int] | None, p: int) -> list[int]:

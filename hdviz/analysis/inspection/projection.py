@@ -7,7 +7,8 @@ import pandas as pd
 
 from hdviz.analysis.blocks import blocks
 from hdviz.analysis.checks.samples import Samples
-from hdviz.analysis.estimates.quantities import MOST_ESTIMATED_SAMPLES, thinned
+from hdviz.analysis.estimates.quantities import MOST_ESTIMATED_SAMPLES
+from hdviz.analysis.folds import thinned
 from hdviz.analysis.models.prediction import matched_values
 from hdviz.analysis.preprocessing.pipeline import Preprocessing
 from hdviz.analysis.preprocessing.summary import summary_steps

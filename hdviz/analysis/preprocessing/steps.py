@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hdviz.analysis.checks.cells import medians
+from hdviz.analysis.checks.data_check import WELL_MEASURED
 from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.preprocessing.declaration import Option, step
 from hdviz.analysis.preprocessing.ranks import ranks
@@ -14,7 +15,6 @@ from hdviz.model.parts import Number
 from hdviz.phrases import percent
 from hdviz.rules.geometry import reciprocal
 
-WELL_MEASURED = 0.7  # of one class's samples: the usual filter in proteomics
 _MILLION, _MEDIAN = 1e6, 1e3  # far above the 1 that the log adds
 
 

@@ -29,6 +29,7 @@ from hdviz.jobs import Job
 from hdviz.progress import Steps
 
 Value = TypeVar("Value")
+Names = tuple[str, ...] | None
 PAPER = "corrected"
 # In values. Larger tables repeat their folds so seldom that a first draw saves little.
 _WORTH_A_GLANCE = 2_000_000
@@ -52,10 +53,12 @@ class Memory:
 
 
 def _verdict(
-    learner: Learner, figures: Job[Validation], check: Job[DataCheck]
+    learner: Learner, figures: Job[Validation], check: Job[DataCheck], consequences: Names
 ) -> Steps[Validation]:
     result = yield from figures.steps()
-    return (yield from verdict_steps(learner, result, (yield from check.steps())))
+    return (
+        yield from verdict_steps(learner, result, (yield from check.steps()), None, consequences)
+    )
 
 
 class Evaluation:
@@ -72,6 +75,7 @@ class Evaluation:
         seed: int,
         marks: tuple[str, ...],
         check: Job[DataCheck],
+        consequences: Names,
     ) -> None:
         self.samples, self.procedure = samples, procedure
         self.title = title = (
@@ -86,12 +90,13 @@ class Evaluation:
                 partial(figure_steps, own_learner(procedure, samples), seed, quick=True),
             )
         self.verdict = Job(
-            f"{title}: shuffling the labels.", partial(_verdict, learner, self.validation, check)
+            f"{title}: shuffling the labels.",
+            partial(_verdict, learner, self.validation, check, consequences),
         )
         self.model = Job(
             "Training on all samples.", partial(Fitted.steps, samples, procedure, marks)
         )
-        ranking = partial(ranking_steps, samples, procedure, seed=seed)
+        ranking = partial(ranking_steps, samples, procedure, seed=seed, consequences=consequences)
         self.weights = Job("Ranking the features.", partial(ranking, resamples=0))
         self.ranking = Job("Ranking the features in resamples.", ranking)
         self.panels = Job(
@@ -118,16 +123,15 @@ class Workbench:
         count = int(np.clip(fitting, _FEWEST_REMEMBERED, _MOST_REMEMBERED))
         self._evaluations, self.remembered = Memory(count), Memory(3 * count)
 
-    def evaluations(self, procedure: Procedure, seed: int = 0) -> list[Evaluation]:
-        """Of the procedure and then, unless that is the same, of the paper's rule."""
-        paper = procedure if procedure.rule == PAPER else Procedure(PAPER, procedure.preprocessing)
+    def evaluation(
+        self, procedure: Procedure, seed: int = 0, consequences: Names = None
+    ) -> Evaluation:
         marks = self.data.layout.missing_marks
-        return [
-            self._evaluations(
-                (each, seed), partial(Evaluation, self.samples, each, seed, marks, self.check)
-            )
-            for each in dict.fromkeys([procedure, paper])
-        ]
+        make = partial(Evaluation, self.samples, procedure, seed, marks, self.check, consequences)
+        return self._evaluations((procedure, seed, consequences), make)
+
+    def evaluations(self, procedure: Procedure, seed: int) -> list[Evaluation]:
+        return [self.evaluation(procedure, seed)]
 
     def projection(self, preprocessing: Preprocessing) -> Job[Projection]:
         preprocessing = replace(preprocessing, select=None)

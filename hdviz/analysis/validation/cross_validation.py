@@ -13,6 +13,8 @@ from hdviz.analysis.folds import Folds
 from hdviz.analysis.learners.classifiers import learner_of
 from hdviz.analysis.learners.learner import Learner
 from hdviz.analysis.validation.batches import batch_steps
+from hdviz.analysis.validation.explanation import explanation_steps
+from hdviz.analysis.validation.headline import remedy_for
 from hdviz.analysis.validation.held_out import held_out_steps
 from hdviz.analysis.validation.lone_feature import lone_feature_steps
 from hdviz.analysis.validation.performance import Outcomes
@@ -56,17 +58,27 @@ def figure_steps(
 
 
 def verdict_steps(
-    learner: Learner, result: Validation, check: DataCheck, test: Test | None = None
+    learner: Learner,
+    result: Validation,
+    check: DataCheck,
+    test: Test | None = None,
+    consequences: Any = None,
 ) -> Steps[Validation]:
     """`result` with its tests, and all that could weaken its claim."""
     seed, in_batches = result.seed, learner.samples.batches is not None
-    stage, folds = Stages(2 + in_batches), Folds(result.rows["fold"].to_numpy() - 1)
+    stage, folds = Stages(3 + in_batches), Folds(result.rows["fold"].to_numpy() - 1)
     tested = yield from stage(permutation_steps(learner, folds, seed, test))
     batches = (
         (yield from stage(batch_steps(learner, result.outcomes, seed))) if in_batches else None
     )
     notes = (*check.notes, *(batches.notes if batches else ()))
     result = replace(result, test=tested, batches=batches, check=check, notes=notes)
+    steps = explanation_steps(
+        learner.samples, result.outcomes, seed, consequences, result.separates
+    )
+    result = replace(result, explanation=(yield from stage(steps)))
+    if result.verdict == "explained":
+        return replace(result, notes=(remedy_for(result), *notes))
     if not result.separates:
         return result
     lone = yield from stage(lone_feature_steps(learner, result.outcomes, seed))
@@ -74,13 +86,18 @@ def verdict_steps(
 
 
 def validation_steps(
-    classifier: Any, samples: Samples, seed: int = 0, cv: Any = None, test: Test | None = None
+    classifier: Any,
+    samples: Samples,
+    seed: int = 0,
+    cv: Any = None,
+    test: Test | None = None,
+    consequences: Any = None,
 ) -> Steps[Validation]:
     """`cross_validate`, in steps."""
     learner, stage = learner_of(classifier, samples, seed), Stages(2)
     check = yield from unshared(check_steps(samples))
     result = yield from stage(figure_steps(learner, seed, cv))
-    return (yield from stage(verdict_steps(learner, result, check, test)))
+    return (yield from stage(verdict_steps(learner, result, check, test, consequences)))
 
 
 def cross_validate(
@@ -91,6 +108,8 @@ def cross_validate(
     batches: Any = None,
     seed: int = 0,
     *,
+    covariates: Any = None,
+    consequences: Any = None,
     cv: Any = None,
     test: Test | None = None,
 ) -> Validation:
@@ -115,6 +134,12 @@ def cross_validate(
         and whole batches are left out in a second validation.
     seed : int
         Fixes the folds, the shuffles, and any `random_state` that the classifier leaves unset.
+    covariates : DataFrame, optional
+        What describes the samples, such as age or run order. The classes are said to separate only
+        if the features tell more than these, each sample's depth and its share of missing values.
+    consequences : list of str, optional
+        The covariates that follow from the class, and so cannot explain it. By default, those
+        named like a grade or an outcome, and those that a whole class lacks.
     cv : int, splitter or list of (train, test), optional
         A number of folds, or a scikit-learn splitter that holds out each sample once a repeat.
         A subject's samples stay together whatever it does.
@@ -134,8 +159,9 @@ def cross_validate(
     """
     if test is not None:
         require(test, Test, "test", "Give hdviz.FullTest() or hdviz.ForwardTest().")  # type: ignore[arg-type]
-    samples = Samples.of(X, y, groups, batches)
-    return finish(validation_steps(classifier, samples, read_seed(seed), cv, test), "Validating")
+    samples = Samples.of(X, y, groups, batches, covariates)
+    steps = validation_steps(classifier, samples, read_seed(seed), cv, test, consequences)
+    return finish(steps, "Validating")
 
 
 def leave_one_out(classifier: Any, X: Any, y: Any, groups: Any = None, seed: int = 0) -> Any:

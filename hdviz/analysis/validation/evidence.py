@@ -8,6 +8,7 @@ from hdviz.analysis.checks.data_check import DataCheck
 from hdviz.analysis.learners.foreign import Foreign
 from hdviz.analysis.learners.procedure import Procedure
 from hdviz.analysis.validation.batches import BatchValidation
+from hdviz.analysis.validation.explanation import Explanation
 from hdviz.analysis.validation.lone_feature import LoneFeature
 from hdviz.analysis.validation.performance import Performance
 from hdviz.analysis.validation.permutation import PermutationTest
@@ -29,10 +30,16 @@ class Evidence(Performance):
     check: DataCheck | None = None
     batches: BatchValidation | None = None
     lone: LoneFeature | None = None
+    explanation: Explanation | None = None
 
     @property
     def p_value(self) -> float | None:
         return None if self.test is None else self.test.p_value
+
+    @property
+    def significance(self) -> float:
+        """The largest p-value at which the classes are said to separate."""
+        return SIGNIFICANCE_WITH_BATCHES if self.batches else SIGNIFICANCE
 
     @property
     def verdict(self) -> str:
@@ -40,8 +47,8 @@ class Evidence(Performance):
             return "pending"
         if self.balanced_interval[1] >= self.chance:
             return "no_sign"
-        if self.test.p_value <= (SIGNIFICANCE_WITH_BATCHES if self.batches else SIGNIFICANCE):
-            return "separates"
+        if self.test.p_value <= self.significance:
+            return "explained" if self.explanation and self.explanation.explains else "separates"
         return "confounded" if self.batches and self.batches.confounded else "no_sign"
 
     @property

@@ -3,7 +3,8 @@
 import numpy as np
 
 from hdviz.analysis.validation.evidence import Evidence
-from hdviz.phrases import percent, span
+from hdviz.errors import Argument, Note
+from hdviz.phrases import listed, percent, span
 
 # By the balanced error, and by the top of its interval, as shares of the error of guessing.
 _GRADES = ((0.1, 0.4, " very well"), (0.35, 0.7, " well"))
@@ -11,6 +12,7 @@ _SMALL_ERROR, _PARTLY = 0.35, 0.25  # the same share, for the error and for its 
 _MANY_FEATURES = 0.1
 _CAVEATS = {
     "copies": "Copied samples count as one.",
+    "mixtures": "Samples that were made by mixing others are left out.",
     "wild_cells": "A value far from all others may distort this.",
     "outlying_samples": "An outlying sample may distort this.",
     "mostly_missing_samples": "Some samples lack most of their values.",
@@ -18,7 +20,10 @@ _CAVEATS = {
 
 
 def p_text(p_value: float) -> str:
-    return f"p = {p_value:.2g}"
+    """With enough digits that a value just above a cut-off never reads as the cut-off."""
+    if p_value < 1e-4:
+        return "p < 0.0001"
+    return f"p = {p_value:.{3 if f'{p_value:.2g}' in ('0.05', '0.025') else 2}g}"
 
 
 def headline(result: Evidence) -> str:
@@ -29,7 +34,11 @@ def headline(result: Evidence) -> str:
     )
     if result.test is None:
         return f"In cross-validation {figures}. It has not been tested against chance yet."
-    sentences = [_finding(result, figures, p_text(result.test.p_value)), _batches(result)]
+    sentences = [
+        _finding(result, figures, p_text(result.test.p_value)),
+        _rivals(result),
+        _batches(result),
+    ]
     if result.lone is not None:
         sentences.append(result.lone.finding)
     sentences += [_CAVEATS.get(note.code, "") for note in result.notes]
@@ -47,6 +56,10 @@ def _finding(result: Evidence, figures: str, p_value: str) -> str:
         )
     if result.separates:
         return f"The classes separate{_grade(result)}: {figures}.{_missed_class(result)}"
+    if result.explanation and result.verdict == "explained":
+        return (
+            f"These data cannot tell class from {listed(result.explanation.names, 4)}: {figures}."
+        )
     if result.verdict == "confounded":
         return (
             f"These data cannot tell class from batch: {figures}, but the two are confounded, and "
@@ -57,7 +70,40 @@ def _finding(result: Evidence, figures: str, p_value: str) -> str:
         opening = f"These data are too few to tell whether the classes separate: {figures}"
     if result.balanced_interval[1] >= result.chance:
         return f"{opening}."
-    return f"{opening}, but a permutation test does not rule out chance ({p_value})."
+    needed = f"p ≤ {result.significance:g}{' where there are batches' if result.batches else ''}"
+    return (
+        f"{opening}, but a permutation test does not rule out chance: {p_value}, and a claim needs "
+        f"{needed}."
+    )
+
+
+def _rivals(result: Evidence) -> str:
+    """A rival that the features add to is worth naming only if it classifies by itself."""
+    found = result.explanation
+    if not (found and found.alone) or not (
+        found.explains or found.alone.balanced_interval[1] < result.chance
+    ):
+        return ""
+    names, one = listed(found.names, 4), len(found.rivals) == 1
+    more = "add nothing clear" if found.explains else "add"
+    gives, it = ("gives", "it") if one else ("give", "them")
+    error = percent(found.alone.balanced_error)
+    return (
+        f"{names[0].upper()}{names[1:]} alone {gives} {error} error; the features {more} to {it}."
+    )
+
+
+def remedy_for(result: Evidence) -> Note:
+    """For a result that covariates explain."""
+    assert result.explanation is not None
+    return Note(
+        f"The classes differ in {listed(result.explanation.names, 4)}, and that could give this "
+        "result by itself. Only samples that overlap in it can tell. If it is a result of the "
+        "class and no cause of it, name it under ",
+        Argument("consequences"),
+        ".",
+        code="explained",
+    )
 
 
 def _grade(result: Evidence) -> str:

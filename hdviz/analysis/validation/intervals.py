@@ -86,6 +86,20 @@ def auc_correlation(curves: list[tuple[Flags, Floats]], subjects: Integers) -> F
     return correlation
 
 
+def predictive_interval(odds: float, true: Floats, false: Floats) -> tuple[float, float, float]:
+    """The share of answers that are right, from the rates of `true` and `false` ones.
+
+    Each rate comes with the ends of its interval: the worse end first.
+    """
+    true, false = (np.log(np.maximum(rate, 1e-12)) for rate in (true, false))
+    middle, arms = (
+        np.log(odds) + true[0] - false[0],
+        np.hypot(true[1:] - true[0], false[1:] - false[0]),
+    )
+    value, low, high = 1 / (1 + np.exp(-np.array([middle, middle - arms[0], middle + arms[1]])))
+    return float(value), float(low), float(high)
+
+
 def clearly_larger(losses: Floats, others: Floats, classes: Integers, subjects: Integers) -> bool:
     """Whether a balanced error exceeds another on the same samples, by more than noise explains."""
     excess = _Spread.of(losses - others, classes, subjects)

@@ -2,20 +2,32 @@
 
 from dataclasses import dataclass, replace
 from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hdviz.analysis.learners.leads import leads
-from hdviz.analysis.validation.intervals import auc_correlation, auc_interval, error_interval
+from hdviz.analysis.separation import members_of
+from hdviz.analysis.validation.intervals import (
+    auc_correlation,
+    auc_interval,
+    error_interval,
+    predictive_interval,
+    wilson,
+)
+from hdviz.analysis.validation.positive import positive_class
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.caching import cached_property
 from hdviz.errors import InputError, quoted
+from hdviz.model.parts import Number
 from hdviz.phrases import percent, span
 
 # In cross-validation each sample trains the others' rule, so their errors go together. These are
 # the shares by which that raises the variance at chance level; see benchmarks/claims.py.
 BALANCED_DEPENDENCE, CLASS_DEPENDENCE, AUC_DEPENDENCE = 0.65, 0.4, 0.95
+_SAMPLES_A_BAND, _MOST_BANDS = 12, 5  # fewer in a band would show only noise
+PREVALENCE = Number("Prevalence", 1e-9, 1 - 1e-9, (0.01, 0.99))
 
 
 def class_errors(classes: Integers, predicted: Integers) -> Floats:
@@ -205,6 +217,73 @@ class Performance:
                 error, low, high = outcomes.error(losses, index)
                 rows.append((measure, outcomes.labels[index], 1 - error, 1 - high, 1 - low))
         return pd.DataFrame(rows, columns=["measure", "class", "value", "low", "high"])
+
+    def predictive_values(
+        self, prevalence: float, positive: Any = None, threshold: float | None = None
+    ) -> pd.DataFrame:
+        """How often each answer is right where the `positive` class has this `prevalence`.
+
+        The columns are measure, class, value, low and high. The 95% intervals join those of
+        sensitivity and specificity on the scale of log odds, after Zou and Donner (2008).
+        """
+        share = PREVALENCE.read(prevalence, "prevalence")
+        shares = self.at_threshold(
+            self.outcomes.threshold if threshold is None else threshold
+        ).set_index("class")
+        labels, rows = self.outcomes.labels, []
+        if len(shares) < 2:
+            text = "Predictive values need samples of both classes."
+            raise InputError(text, code="absent_classes", argument="y")
+        index = positive_class(labels, positive)
+        for measure, own, odds in (
+            ("positive predictive value", index, share / (1 - share)),
+            ("negative predictive value", 1 - index, (1 - share) / share),
+        ):
+            found, spared = (
+                shares.loc[labels[i], ["value", "low", "high"]].to_numpy(float)
+                for i in (own, 1 - own)
+            )
+            rows.append((measure, labels[own], *predictive_interval(odds, found, 1 - spared)))
+        return pd.DataFrame(rows, columns=["measure", "class", "value", "low", "high"])
+
+    @property
+    def brier(self) -> float:
+        """The mean squared error of the probabilities, with each class counting alike.
+
+        Equal probabilities give (k − 1)/2k, or 0.25 for two classes. It is NaN without any.
+        """
+        if (stated := self.outcomes.probabilities) is None:
+            return np.nan
+        truth = members_of(self.outcomes.classes, len(self.outcomes.labels)).T
+        return float((((stated - truth) ** 2).sum(axis=-1) / 2).mean(axis=0) @ self._weights)
+
+    @cached_property
+    def _weights(self) -> Floats:
+        """Each class counts alike, as the probabilities assume."""
+        classes = self.outcomes.classes
+        return 1 / (len(self._present) * np.bincount(classes)[classes])
+
+    @cached_property
+    def calibration(self) -> pd.DataFrame:
+        """Samples in up to five bands of confidence: samples, stated, observed, low and high.
+
+        `stated` is the mean probability of the predicted class, and `observed` how often that was
+        right, with its 95% interval.
+        """
+        outcomes, rows = self.outcomes, []
+        if outcomes.probabilities is not None:
+            stated, right = (
+                outcomes.probabilities.max(axis=-1).mean(axis=0),
+                1 - outcomes.losses.mean(axis=0),
+            )
+            count = int(np.clip(len(stated) // _SAMPLES_A_BAND, 1, _MOST_BANDS))
+            for band in np.array_split(np.argsort(stated, kind="stable"), count):
+                weights = self._weights[band] / self._weights[band].sum()
+                size = 1 / (np.bincount(outcomes.subjects[band], weights) ** 2).sum()
+                observed = min(float(right[band] @ weights), 1.0)
+                ends = map(float, wilson(observed * size, size))
+                rows.append((len(band), stated[band] @ weights, observed, *ends))
+        return pd.DataFrame(rows, columns=["samples", "stated", "observed", "low", "high"])
 
     def _figures(self) -> list[str]:
         """Lines for printing."""

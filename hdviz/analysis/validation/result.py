@@ -23,9 +23,11 @@ class Validation(Evidence):
         The result in plain words, as at the top of the Classify page.
     separates : bool
         Whether the headline says that the classes separate. That takes an interval wholly below
-        the error of guessing, and a permutation test with p ≤ 0.05 (0.025 with batches).
+        the error of guessing, and a permutation test with p ≤ 0.05 (0.025 with batches). If
+        covariates go with the class, the features must also add to them.
     verdict : str
-        "separates", "no_sign", "confounded" (with batch) or, without a test, "pending".
+        "separates", "no_sign", "confounded" (with batch), "explained" (by a covariate) or, without
+        a test, "pending".
     balanced_error, chance : float
         The mean of the classes' errors, and the same for guessing.
     balanced_interval : (float, float)
@@ -42,6 +44,12 @@ class Validation(Evidence):
     batches : BatchValidation or None
         Class against batch (`counts`, `confounded`), and the result of leaving out whole batches
         (`errors`, `balanced_error`, `balanced_interval`, `worse`).
+    explanation : Explanation
+        Each covariate against the class (`table`), the result of the covariates without the
+        features (`baseline`), and the `p_value` of the test that the features add to them.
+    brier, calibration : float, DataFrame
+        The Brier score of the held-out probabilities, and stated against observed shares.
+        `predictive_values` gives those of two classes at a prevalence.
     lone_feature : str or None
         The feature that gives the result by itself, if one does.
     notes : tuple of Note
@@ -68,7 +76,9 @@ class Validation(Evidence):
 
     @cached_property
     def samples(self) -> pd.DataFrame:
-        """sample, class, predicted (most often), correct, margin, missing, fold, wrong (share)."""
+        """sample, class, predicted (most often), correct, margin, missing, fold, wrong (a share),
+        and the held-out probability of each class if the classifier has one.
+        """
         outcomes = self.outcomes
         labels, classes = outcomes.labels, outcomes.classes
         lead = leads(outcomes.scores).mean(axis=0)
@@ -79,6 +89,10 @@ class Validation(Evidence):
         table.insert(1, "correct", predicted == classes)
         table.insert(1, "predicted", labels[predicted])
         table.insert(1, "class", labels[classes])
+        if outcomes.probabilities is not None:
+            table[[f"probability {label}" for label in labels]] = outcomes.probabilities.mean(
+                axis=0
+            )
         return table
 
     @property

@@ -17,8 +17,9 @@ from hdviz.jobs import Job
 from hdviz.report import tables
 from hdviz.report.document.script import python_script
 from hdviz.report.exhibits.checks import batch_exhibits, check_exhibits
+from hdviz.report.exhibits.covariates import covariate_exhibits
 from hdviz.report.exhibits.exhibit import Exhibit, is_empty
-from hdviz.report.exhibits.features import FDR_SOURCE, METHOD, feature_exhibits
+from hdviz.report.exhibits.features import METHOD, feature_exhibits
 from hdviz.report.exhibits.predictions import (
     external_exhibits,
     forecast_for,
@@ -28,14 +29,23 @@ from hdviz.report.exhibits.predictions import (
 )
 from hdviz.report.exhibits.results import result_exhibits
 from hdviz.report.exhibits.theory import theory_exhibits
+from hdviz.report.sentences.citations import references
 from hdviz.report.sentences.data import describe_data
-from hdviz.report.sentences.methods import methods_paragraph, references
+from hdviz.report.sentences.methods import methods_paragraph
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
 _DRAW = """for (const plot of document.querySelectorAll("[data-figure]")) {
   const { data, layout } = JSON.parse(plot.dataset.figure);
   Plotly.newPlot(plot, data, layout, { displayModeBar: false, responsive: true });
 }"""
+
+_THEORY = "Appendix C. The paper's theory, on these data"
+_PREFACE = (
+    "This is about Yata and Aoshima's formula for the error of their own rule on all features. "
+    "Where one of its assumptions fails, only that formula is in doubt: the cross-validated "
+    "results above do not rest on them."
+)
+Sections = dict[str, Mapping[str, Exhibit]]
 
 
 @dataclass
@@ -57,23 +67,31 @@ class Report:
                 | prediction_exhibits(job)
                 | new_map_exhibits(analysis, new)
             )
-        self.sections: dict[str, Mapping[str, Exhibit]] = {
-            "Result": result_exhibits(analysis),
+        result, labels = result_exhibits(analysis), analysis.samples.labels
+        self.appendix: Sections = {
+            "Appendix A. How the classifier was made": {"why": result.pop("why")},
+            "Appendix B. Single samples": {
+                name: result.pop(name) for name in ("margins", "misclassified")
+            },
+            _THEORY: theory_exhibits(analysis),
+        }
+        self.sections: Sections = {
+            "Result": result,
+            "Participants": covariate_exhibits(analysis),
             "Check of the data": check_exhibits(analysis),
             "Batches": batch_exhibits(analysis),
             "Features": feature_exhibits(analysis),
             "New samples": predicted,
-            "External validation": external_exhibits(
-                job, analysis.samples.labels, analysis.positive
-            )
-            if job
-            else {},
-            "The theory, on these data": theory_exhibits(analysis),
+            "External validation": external_exhibits(job, labels, analysis.positive) if job else {},
         }
 
     @property
     def jobs(self) -> list[Job[Any]]:
-        shown = (item for section in self.sections.values() for item in section.values())
+        shown = (
+            item
+            for section in (self.sections | self.appendix).values()
+            for item in section.values()
+        )
         return list(dict.fromkeys(job for item in shown for job in item.jobs))
 
     @property
@@ -85,10 +103,12 @@ class Report:
         chosen = self.analysis.evaluations[0]
         result = chosen.result or chosen.validation.result()
         forecast = self._forecast.value if self._forecast else None
-        text = methods_paragraph(chosen.samples, result, forecast.external if forecast else None)
+        text = methods_paragraph(
+            chosen.samples, result, forecast.external if forecast else None, self.analysis.data
+        )
         if threshold := self.analysis.threshold:
             text += f" For new samples the threshold was moved by hand, from 0 to {threshold:.4g}."
-        return "\n\n".join([text, METHOD, *sorted([*references(result), FDR_SOURCE.full])])
+        return "\n\n".join([text, METHOD, *references(f"{text} {METHOD}")])
 
     def html(self) -> str:
         """With whatever has been worked out."""
@@ -107,6 +127,7 @@ class Report:
             "<h3>About the file</h3>" if self.notes else "",
             *(f"<p>{escape(note)}</p>" for note in self.notes),
             f"<h3>Left out of the file</h3>{left_out}" if data.left_out else "",
+            *(_section(title, section) for title, section in self.appendix.items()),
             f"<h2>Python that reproduces this</h2><pre>{escape(self.python)}</pre>",
         ]
         return _document(self.analysis.title, "\n".join(parts))
@@ -114,7 +135,8 @@ class Report:
 
 def _section(title: str, shown: Mapping[str, Exhibit]) -> str:
     figures = "".join(map(_exhibit, shown.values()))
-    return f"<h2>{title}</h2><section>{figures}</section>" if figures else ""
+    preface = f"<p>{_PREFACE}</p>" if title == _THEORY else ""
+    return f"<h2>{title}</h2>{preface}<section>{figures}</section>" if figures else ""
 
 
 def _exhibit(exhibit: Exhibit) -> str:

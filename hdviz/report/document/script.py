@@ -21,8 +21,14 @@ def python_script(analysis: Analysis, new: NewSamples | None = None) -> str:
     return "\n\n".join([analysis.python, *map("\n".join, parts)])
 
 
+def _covariates(analysis: Analysis) -> str:
+    given = ", covariates=covariates" if analysis.data.covariates.shape[1] else ""
+    named = analysis.consequences
+    return given if named is None else f"{given}, consequences={list(named)!r}"
+
+
 def _validating(analysis: Analysis) -> list[str]:
-    given = f"X, y, groups, batches, seed={analysis.seed}"
+    given = f"X, y, groups, batches, seed={analysis.seed}{_covariates(analysis)}"
     lines = [
         "print(hdviz.check_data(X, y, groups))",
         f"result = hdviz.cross_validate(classifier, {given})",
@@ -30,6 +36,10 @@ def _validating(analysis: Analysis) -> list[str]:
     ]
     if len(analysis.samples.labels) == 2:
         lines.append(f"print(result.at_threshold({analysis.in_force!r}))")
+    if analysis.prevalence:
+        positive = str(analysis.samples.labels[analysis.positive])
+        arguments = f"{analysis.prevalence!r}, {positive!r}, {analysis.in_force!r}"
+        lines.append(f"print(result.predictive_values({arguments}))")
     for paper in analysis.evaluations[1:]:
         lines += [
             f"paper = hdviz.cross_validate({paper.procedure.source}, {given})",
@@ -41,7 +51,7 @@ def _validating(analysis: Analysis) -> list[str]:
 def _inspecting(analysis: Analysis) -> list[str]:
     given = f"classifier, X, y, groups=groups, seed={analysis.seed}"
     return [
-        f"features = hdviz.rank_features({given})",
+        f"features = hdviz.rank_features({given}, batches=batches{_covariates(analysis)})",
         f"panels = hdviz.panel_errors({given})",
         "estimates = hdviz.estimate_theory(X, y, groups, classifier)",
         'print(features.head(20), panels, estimates, sep="\\n")',
@@ -51,6 +61,9 @@ def _inspecting(analysis: Analysis) -> list[str]:
 def _predicting(analysis: Analysis, new: NewSamples | None) -> list[str]:
     moved = f".set_params(threshold={analysis.threshold!r})" if analysis.threshold else ""
     lines = [f"model = classifier{moved}.fit(X, y, groups)"]
+    if analysis.samples.mixtures:
+        measured = 'measured = result.samples["sample"]'
+        lines = [measured, lines[0].replace("(X, y,", "(X.loc[measured], y,")]
     marks = (
         f", missing={analysis.data.layout.missing_marks!r}"
         if analysis.data.layout.missing_marks

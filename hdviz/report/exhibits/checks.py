@@ -68,7 +68,8 @@ def check_exhibits(analysis: Analysis) -> dict[str, Exhibit]:
     return exhibits | {
         "missing-samples": Exhibit(
             "Missing values by sample",
-            "A gap is filled in with its feature's mean among the training samples.",
+            "A gap is filled in with its feature's training mean. The automatic rule also tries "
+            "taking it as a value too low to measure.",
             lambda found: charts.missing_by_sample_chart(found.samples, labels),
             check,
             rows_height(len(labels)),
@@ -76,8 +77,8 @@ def check_exhibits(analysis: Analysis) -> dict[str, Exhibit]:
         ),
         "missing-features": Exhibit(
             "Missing values by feature",
-            "Features past the limit are left out. That is decided afresh in each fold, so the "
-            "count there can differ a little.",
+            "Features past the limit are left out, unless one class has them in 70% of its "
+            "samples. That is decided afresh in each fold, so the count there can differ.",
             lambda found: charts.missing_by_feature_chart(found.features, most),
             check,
             rows_height(len(labels)),

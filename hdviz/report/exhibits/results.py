@@ -65,18 +65,25 @@ def auc_table(result: Performance, positive: int = 1) -> pd.DataFrame:
     return pd.DataFrame({"Class against the rest": names, "AUC (95% interval)": texts})
 
 
-def threshold_table(result: Performance, threshold: float, positive: int) -> pd.DataFrame:
-    shares, labels = result.at_threshold(threshold).set_index("class"), result.outcomes.labels
+def threshold_table(result: Performance, analysis: Analysis) -> pd.DataFrame:
+    threshold, labels, positive = analysis.in_force, result.outcomes.labels, analysis.positive
+    shares, figures = result.at_threshold(threshold).set_index("class"), ["value", "low", "high"]
     rows = [
-        [
-            f"{measure}: {label} recognised",
-            with_interval(*shares.loc[label, ["value", "low", "high"]]),
-        ]
+        [f"{measure}: {label} recognised", with_interval(*shares.loc[label, figures])]
         for measure, label in [
             ("Sensitivity", labels[positive]),
             ("Specificity", labels[1 - positive]),
         ]
     ]
+    if prevalence := analysis.prevalence:
+        values = result.predictive_values(prevalence, labels[positive], threshold)
+        rows += [
+            [
+                f"{row['measure'].capitalize()}, if {100 * prevalence:.3g}% are {labels[positive]}",
+                with_interval(*row[figures]),
+            ]
+            for _, row in values.iterrows()
+        ]
     return pd.DataFrame(
         rows, columns=[f"At a threshold of {threshold:.4g}", "Share (95% interval)"]
     )
@@ -176,11 +183,20 @@ def result_exhibits(analysis: Analysis) -> dict[str, Exhibit]:
             "The threshold governs the predictions and the saved model, but not the headline or "
             "the other errors here. One that is picked from this curve will do a little worse on "
             "new samples.",
-            partial(threshold_table, threshold=analysis.in_force, positive=analysis.positive),
+            partial(threshold_table, analysis=analysis),
             own,
         )
     unmoved = ", before the threshold was moved" if analysis.threshold else ""
     return exhibits | {
+        "calibration": Exhibit(
+            "Can the probabilities be trusted?",
+            "Held-out samples in bands of confidence, with each class counting alike. A point "
+            "above the line was right more often than stated. The Brier score is the mean squared "
+            "error of the probabilities.",
+            results.calibration_chart,
+            own,
+            340,
+        ),
         "confusion": Exhibit(
             f"Who is mistaken for whom{unmoved}",
             "Where the folds are repeated, a count is the mean over the repeats.",

@@ -8,23 +8,29 @@ from hdviz.analysis.learners.auto.choice import STANDARD_ERRORS
 from hdviz.analysis.learners.foreign import Foreign
 from hdviz.analysis.learners.procedure import AUTO, TITLES, Procedure
 from hdviz.analysis.learners.thresholds import describe_threshold
+from hdviz.analysis.validation.explanation import ADDS, in_prose
 from hdviz.analysis.validation.external import ExternalValidation
 from hdviz.analysis.validation.headline import p_text
 from hdviz.analysis.validation.performance import Performance
 from hdviz.analysis.validation.result import Validation
+from hdviz.data.dataset import Dataset
 from hdviz.phrases import counted, listed, named, percent, span
 from hdviz.report.sentences import citations
-from hdviz.report.sentences.citations import Citation
+from hdviz.report.tables import with_interval
 from hdviz.rules.catalog import RULES
 from hdviz.version import __version__
 
 
 def methods_paragraph(
-    samples: Samples, validation: Validation, external: ExternalValidation | None = None
+    samples: Samples,
+    validation: Validation,
+    external: ExternalValidation | None = None,
+    data: Dataset | None = None,
 ) -> str:
     """Works are cited by author and year; `references` gives them in full."""
     sentences = [
         *_data(samples),
+        *(_left_out(data) if data else ()),
         *_classifier(validation.procedure, samples),
         f"Errors were estimated by {validation.scheme} (seed {validation.seed}); every step that "
         "learns from data was repeated on the training part of each fold.",
@@ -35,6 +41,7 @@ def methods_paragraph(
         f"{', and allow for repeated measurements' if samples.repeated else ''}.",
         *_test(validation),
         *_batches(validation),
+        *_explanation(validation),
     ]
     if any(note.code == "tight_groups" for note in validation.notes):
         sentences.append("Samples that fell into tight groups were treated as independent.")
@@ -50,15 +57,6 @@ def methods_paragraph(
     return " ".join(filter(None, sentences))
 
 
-def references(validation: Validation) -> list[str]:
-    """Every work that the methods paragraph cites, in alphabetical order."""
-    works = [citations.WILSON, citations.AUC_SHAPE, citations.AUC_VARIANCE]
-    works += _sources(validation.procedure)
-    if validation.test is not None and validation.test.possible and not validation.test.forward:
-        works.append(citations.SEQUENTIAL_TEST)
-    return sorted(work.full for work in works)
-
-
 def _data(samples: Samples) -> list[str]:
     n, p = samples.values.shape
     subjects = f" from {samples.subjects.max() + 1:,} subjects" if samples.repeated else ""
@@ -72,7 +70,26 @@ def _data(samples: Samples) -> list[str]:
             f"Samples that were copies or near-copies of each other ({len(samples.copies):,}) "
             "were counted as repeated measurements of one subject."
         )
+    if samples.mixtures:
+        made = counted(len(samples.mixtures), "further sample was", "further samples were")
+        sentences.append(f"{made} left out as an exact mixture of others.")
     return sentences
+
+
+def _left_out(data: Dataset) -> list[str]:
+    """What the analyst chose to leave out. The report lists the rest with the file."""
+    layout = data.layout
+    chosen = {
+        "sample": layout.drop_samples,
+        "class": layout.drop_classes,
+        "field": layout.leave_out,
+    }
+    parts = [
+        f"{counted(len(names), what, 'classes' if what == 'class' else '')} ({named(names, 20)})"
+        for what, names in chosen.items()
+        if names
+    ]
+    return [f"We left out {listed(parts)} by hand."] if parts else []
 
 
 def _classifier(procedure: Procedure | Foreign, samples: Samples) -> list[str]:
@@ -80,33 +97,38 @@ def _classifier(procedure: Procedure | Foreign, samples: Samples) -> list[str]:
         return [f"Samples were classified by {procedure!r}."]
     sentences = [
         *procedure.preprocessing.sentences(samples),
-        _describe_auto(procedure.preprocessing.select)
+        _describe_auto(procedure.preprocessing.select, bool(samples.missing))
         if procedure.rule == AUTO
         else f"The classifier was the rule “{TITLES[procedure.rule]}”.",
         describe_threshold(procedure.threshold, procedure.targets),
     ]
     if procedure.rule in RULES and procedure.rule != "corrected":
         sentences.append(RULES[procedure.rule].summary)
-    if sources := _sources(procedure):
-        sentences.append(f"The method follows {listed(work.in_prose for work in sources)}.")
+    if procedure.penalty is not None:
+        sentences.append(f"Its penalty was {procedure.penalty:g}.")
+    sources = citations.RULE_SOURCES.get(procedure.rule, {})
+    if credits := listed(f"{part} is after {work.in_prose}" for part, work in sources.items()):
+        own = (
+            "; the other candidates and the averaging are hdviz's own"
+            if procedure.rule == AUTO
+            else ""
+        )
+        sentences.append(f"{credits[0].upper()}{credits[1:]}{own}.")
+    if procedure.targets:
+        sentences.append(f"The adjusted threshold is after {citations.DISTANCE_RULE.in_prose}.")
     return sentences
 
 
-def _sources(procedure: Procedure | Foreign) -> list[Citation]:
-    if isinstance(procedure, Foreign):
-        return []
-    adjusted = [citations.DISTANCE_RULE] if procedure.targets else []
-    return list(dict.fromkeys([*citations.RULE_SOURCES.get(procedure.rule, ()), *adjusted]))
-
-
-def _describe_auto(select: int | None) -> str:
+def _describe_auto(select: int | None, gaps: bool) -> str:
     """The method, for a paper."""
-    ranked = "" if select else ", and to ranks within each sample"
+    forms = ["the values as given", "scaled values compressed by an inverse hyperbolic sine"]
+    forms += [] if select else ["ranks within each sample"]
+    forms += ["scaled values in which a gap lay below the feature's least value"] if gaps else []
     return (
         "The classifier was a weighted average of candidate rules: the bias-corrected distance "
         "rule, the geometric rule, and the bias-corrected rule in two ridge-regularised "
-        "Mahalanobis metrics, applied to the values as given, to scaled values compressed by an "
-        f"inverse hyperbolic sine{ranked}, with the features weighted equally or chosen and "
+        f"Mahalanobis metrics, applied to {listed(forms)}, with the features weighted equally or "
+        "chosen and "
         "weighted by a moderated F statistic. Each candidate was judged by its balanced error in "
         f"an inner {INNER_FOLDS}-fold cross-validation that repeated the choice of features. One "
         "that was t paired standard errors behind the best had the weight exp(−t²), or none past "
@@ -163,3 +185,28 @@ def _batches(validation: Validation) -> list[str]:
         f"{came}{f', which were left out in {batches.folds} groups' if together else ''}.",
         batches.summary,
     ]
+
+
+def _explanation(validation: Validation) -> list[str]:
+    found = validation.explanation
+    if found is None or not (covariates := found.screening.covariates):
+        return []
+    tested = listed(in_prose(each) for each in covariates if not each.consequence)
+    sentences = [f"The class was tested for association with {tested}."] if tested else []
+    if excused := listed(in_prose(each) for each in covariates if each.consequence):
+        sentences.append(f"We took {excused} to follow from the class.")
+    if found.baseline is not None:
+        sentences.append(
+            "Without the features, the covariates gave a balanced error of "
+            f"{with_interval(found.baseline.balanced_error, *found.baseline.balanced_interval)}."
+        )
+    if found.p_value is not None:
+        allowed = listed(map(in_prose, found.screening.suspects))
+        outcome = "no longer clearly" if found.explains else "still"
+        sentences.append(
+            f"Allowing for {allowed}, held-out scores {outcome} went with the class (one-sided "
+            f"{p_text(found.p_value)}, against a cut-off of {ADDS:g})."
+        )
+    elif tested and not found.screening.suspects:
+        sentences.append("No association reached p < 0.05.")
+    return sentences

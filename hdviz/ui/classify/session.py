@@ -6,6 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.covariates.screening import covariate_names
 from hdviz.analysis.learners.procedure import TITLES, Procedure
 from hdviz.analysis.models.fitted import Fitted
 from hdviz.analysis.preprocessing.declaration import PreprocessingStep
@@ -15,7 +17,6 @@ from hdviz.analysis.upload.workbench import Workbench
 from hdviz.data.examples import EXAMPLES
 from hdviz.errors import InputError
 from hdviz.model.parts import Choice, Number
-from hdviz.ui.classify.positive import default_positive
 from hdviz.ui.classify.reading import Reading, SavedModel, example_new_samples, example_reading
 from hdviz.ui.classify.shelf import Shelf
 from hdviz.ui.explore.settings import SEED
@@ -70,7 +71,8 @@ class Visitor:
     new: dict[str, Shelf] = field(default_factory=dict)
     # In the units of the data, so no part of the link. It holds for one reading and procedure.
     threshold: tuple[Hashable, float] = (None, 0)
-    positive: tuple[str, int] = ("", 1)  # the class whose recognition is sensitivity, for an origin
+    # Fields of `Analysis` that name classes or covariates, so no part of the link, by `origin`.
+    choices: dict[str, dict[str, Any]] = field(default_factory=dict)
     uploads: int = 0  # each upload gets fresh, empty boxes
 
     @property
@@ -84,6 +86,7 @@ class Visitor:
     def forget(self) -> None:
         for shelf in (self.data, *self.new.values()):
             shelf.clear()
+        self.choices.clear()
         self.model, self.showing_model = None, False
         OWN_DATA.set(False)
         give_back_soon()
@@ -109,8 +112,19 @@ def set_threshold(value: float) -> None:
     visitor().threshold = _threshold_key(), value
 
 
-def set_positive(index: int) -> None:
-    visitor().positive = current_reading().origin, index
+def set_choice(name: str, value: object) -> None:
+    visitor().choices.setdefault(current_reading().origin, {})[name] = value
+
+
+def _choices(origin: str, samples: Samples) -> dict[str, Any]:
+    """Without the names that a correction of the reading has since taken away."""
+    chosen = dict(visitor().choices.get(origin, {}))
+    if len(samples.labels) != 2 or chosen.get("detected") not in samples.labels.tolist():
+        chosen.pop("detected", None)
+    if "consequences" in chosen:
+        known = covariate_names(samples)
+        chosen["consequences"] = tuple(name for name in chosen["consequences"] if name in known)
+    return chosen
 
 
 def current_analysis() -> Analysis:
@@ -126,7 +140,7 @@ def current_analysis() -> Analysis:
             f"{reading.title} cannot be used yet. The Classify page says what it needs.",
             code="not_ready",
         )
-    (key, threshold), (origin, positive) = visitor().threshold, visitor().positive
+    key, threshold = visitor().threshold
     return Analysis(
         reading.title,
         reading.workbench,
@@ -134,9 +148,7 @@ def current_analysis() -> Analysis:
         SEED.get(),
         reading.python,
         threshold if key == _threshold_key() else 0,
-        positive
-        if origin == reading.origin
-        else default_positive(reading.workbench.samples.labels),
+        **_choices(reading.origin, reading.workbench.samples),
     )
 
 

@@ -26,7 +26,7 @@ def test_threads_that_share_a_job_get_the_plain_result():
     workbench, procedure = new_workbench(), Procedure("ridge")
     with ThreadPoolExecutor(4) as pool:
         results = list(
-            pool.map(lambda _: workbench.evaluations(procedure)[0].validation.result(), range(4))
+            pool.map(lambda _: workbench.evaluation(procedure).validation.result(), range(4))
         )
     assert all(result is results[0] for result in results)
     pd.testing.assert_frame_equal(
@@ -47,14 +47,14 @@ def test_old_results_are_freed_without_the_garbage_collector():
     gc.disable()
     try:
         jobs = [
-            workbench.evaluations(Procedure("auto"))[0].verdict,
+            workbench.evaluation(Procedure("auto")).verdict,
             workbench.projection(Preprocessing()),
         ]
         list(map(Job.advance, jobs))
         held = [weakref.ref(job) for job in jobs]
         del jobs
         for count in range(1, 60):
-            workbench.evaluations(Procedure(preprocessing=Preprocessing(select=count)))
+            workbench.evaluation(Procedure(preprocessing=Preprocessing(select=count)))
         assert held[0]() is None
         del workbench
         assert held[1]() is None

@@ -84,7 +84,7 @@ def test_nothing_is_claimed_until_the_test_is_done(draw):
     assert "seed 3" in str(result) and "repeated 5 times" in str(result)
 
     doubtful = replace(result, test=replace(result.test, as_good=200))
-    assert not doubtful.separates and "does not rule out chance (p = 0.2)" in doubtful.headline
+    assert not doubtful.separates and "p = 0.2, and a claim needs p ≤ 0.05" in doubtful.headline
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from sklearn.naive_bayes import GaussianNB
 import hdviz
 from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.learners.procedure import TITLES
-from hdviz.report.sentences.citations import RULE_SOURCES
-from hdviz.report.sentences.methods import methods_paragraph, references
+from hdviz.report.sentences.citations import RULE_SOURCES, references
+from hdviz.report.sentences.methods import methods_paragraph
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_the_paragraph_says_what_was_run_and_every_citation_is_listed(classifier
     for fact in [*facts, *said, "copies", "20 new samples", f"p = {result.p_value:.2g}"]:
         assert fact in text
     assert unsaid not in text
-    years = [re.search(r"\((\d{4})\)", work)[1] for work in references(result)]
+    years = [re.search(r"\((\d{4})\)", work)[1] for work in references(text)]
     assert sorted(years) == sorted(re.findall(r"(\d{4})\)", text))
 
 
@@ -49,4 +49,4 @@ def test_no_test_is_claimed_where_class_and_batch_coincide():
     result = hdviz.cross_validate("corrected", X, y, batches=y)
     text = methods_paragraph(Samples.of(X, y), result)
     assert "No test against chance was possible" in text and "p =" not in text + repr(result)
-    assert not any("Besag" in work for work in references(result))
+    assert not any("Besag" in work for work in references(text))

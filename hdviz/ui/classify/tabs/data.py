@@ -5,18 +5,21 @@ from typing import Any
 
 import streamlit as st
 
+from hdviz.analysis.covariates.screening import covariate_names, likely_consequences
 from hdviz.analysis.upload.analysis import Analysis
 from hdviz.errors import Note
 from hdviz.jobs import Job
 from hdviz.phrases import listed
 from hdviz.report.exhibits.checks import batch_exhibits, check_exhibits
+from hdviz.report.exhibits.covariates import covariate_exhibits
 from hdviz.ui.classify import understood
 from hdviz.ui.classify.placeholders import Placeholders
 from hdviz.ui.classify.reading import Reading
-from hdviz.ui.classify.session import current_reading, visitor
+from hdviz.ui.classify.session import current_reading, set_choice, visitor
 from hdviz.ui.classify.sidebar import step_controls
 from hdviz.ui.classify.wording import worded
 from hdviz.ui.text import as_text
+from hdviz.ui.widgets import control
 
 _MOST_MARKS = 4
 
@@ -60,6 +63,25 @@ def _offer_marks(notes: Sequence[Note]) -> None:
         st.button(label, "count-missing", on_click=visitor().data.correct, args=change)
 
 
+def consequences_control(analysis: Analysis) -> None:
+    samples = analysis.samples
+    chosen = (
+        likely_consequences(samples) if analysis.consequences is None else analysis.consequences
+    )
+    control(
+        st.multiselect,
+        "Consequences of the class",
+        f"classify-consequences-{current_reading().serial}",
+        list(chosen),
+        lambda names: set_choice("consequences", tuple(names)),
+        options=covariate_names(samples),
+        placeholder="None",
+        width=420,
+        help="A grade or a second outcome follows from the class, so it cannot explain a result. "
+        "Anything else that differs between the classes could.",
+    )
+
+
 def data_tab(analysis: Analysis, places: Placeholders) -> None:
     reading = current_reading()
     show_needs(reading)
@@ -72,6 +94,10 @@ def data_tab(analysis: Analysis, places: Placeholders) -> None:
         with st.container(width=420):
             step_controls(for_gaps=True)
     places.grid(exhibits, ["outlying-cells"], ["outlying-samples"], ["copies"], ["clear"])
+    st.header("What else differs between the classes", anchor=False)
+    places.grid(covariate_exhibits(analysis), ["participants"])
+    consequences_control(analysis)
+    places.grid(covariate_exhibits(analysis), ["baseline"])
     if batches := batch_exhibits(analysis):
         st.header("Batches", anchor=False)
         places.grid(batches, ["batch-summary"], ["batches", "batch-map"], ["batch-errors"])

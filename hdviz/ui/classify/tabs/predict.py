@@ -10,6 +10,7 @@ from hdviz.analysis.models.fitted import Fitted
 from hdviz.analysis.models.storage import SUFFIX, save_model
 from hdviz.analysis.upload.analysis import Analysis
 from hdviz.analysis.upload.new_samples import Classified, at_threshold, unlabelled_rows
+from hdviz.analysis.validation.positive import positive_class
 from hdviz.jobs import Job
 from hdviz.phrases import counted
 from hdviz.report.exhibits.exhibit import Exhibit
@@ -23,7 +24,6 @@ from hdviz.report.exhibits.predictions import (
 from hdviz.ui.classify import understood
 from hdviz.ui.classify.downloads import download_button, offer_csv
 from hdviz.ui.classify.placeholders import Placeholders, halves
-from hdviz.ui.classify.positive import default_positive
 from hdviz.ui.classify.reading import Reading, SavedModel
 from hdviz.ui.classify.session import current_new_samples, new_shelf
 from hdviz.ui.classify.tabs.result import threshold_slider
@@ -146,5 +146,5 @@ def predict_with_model(model: SavedModel, places: Placeholders) -> None:
     if file and file.new:
         _outcome(places, job := file.new.forecast(model.job))
         _predictions(places, job, {})
-        _external(places, job, model.fitted.labels, default_positive(model.fitted.labels))
+        _external(places, job, model.fitted.labels, positive_class(model.fitted.labels))
     _file_controls()

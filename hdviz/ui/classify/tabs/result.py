@@ -5,30 +5,37 @@ import math
 import numpy as np
 import streamlit as st
 
+from hdviz.analysis.learners.procedure import AUTO, Procedure
 from hdviz.analysis.upload.analysis import Analysis
 from hdviz.analysis.validation.result import Validation
 from hdviz.model import seeds
 from hdviz.report.exhibits.results import result_exhibits
 from hdviz.ui.classify.downloads import offer_csv
 from hdviz.ui.classify.placeholders import Placeholders, halves
-from hdviz.ui.classify.session import current_reading, set_positive, set_threshold
+from hdviz.ui.classify.session import current_reading, set_choice, set_threshold
 from hdviz.ui.classify.tabs.data import show_warnings
 from hdviz.ui.explore.settings import SEED
 from hdviz.ui.text import as_text
 from hdviz.ui.widgets import choose, control, number_control
 
-_STOPS = 60
+_STOPS_A_SPREAD, _MOST_SPREADS = 10, 5
 
 
-def threshold_stops(result: Validation) -> list[float]:
-    """Round numbers, 0 among them, from below the lowest held-out w to above the highest."""
-    cuts = result.roc["threshold"].to_numpy()
-    low, high = (end(cuts[np.isfinite(cuts)], initial=0) for end in (np.min, np.max))
-    rough = (high - low) / _STOPS or 1
-    unit = 10.0 ** math.floor(math.log10(rough))
-    step = unit * max(size for size in (1, 2, 5) if size * unit <= rough * (1 + 1e-9))
-    multiples = range(math.floor(low / step) - 1, math.ceil(high / step) + 2)
-    return [float(f"{multiple * step:.6g}") for multiple in multiples]
+def threshold_stops(result: Validation, chosen: float = 0) -> dict[float, str]:
+    """Thresholds by their labels, which count spreads of w: on raw intensities w is near 1e16.
+
+    They run from below the lowest held-out w to above the highest, unless that is a wild one.
+    """
+    w = result.outcomes.leanings[..., 1]
+    own_unit = isinstance(result.procedure, Procedure) and result.procedure.rule == AUTO
+    spread = 1.0 if own_unit else float(f"{np.quantile(np.abs(w), 0.75):.1g}") or 1.0
+    ends = np.clip(
+        [w.min(initial=0), w.max(initial=0)], -_MOST_SPREADS * spread, _MOST_SPREADS * spread
+    )
+    low, high = ends * _STOPS_A_SPREAD / spread
+    steps = range(math.floor(low) - 1, math.ceil(high) + 2)
+    stops = sorted({chosen, *(float(f"{step * spread / _STOPS_A_SPREAD:.6g}") for step in steps)})
+    return {stop: f"{stop / spread:.4g}" for stop in stops}
 
 
 def threshold_slider(analysis: Analysis, places: Placeholders) -> None:
@@ -38,20 +45,31 @@ def threshold_slider(analysis: Analysis, places: Placeholders) -> None:
         if job.value is None:
             return
         first, last = analysis.samples.labels
-        stops = sorted({*threshold_stops(job.value), analysis.threshold})
+        stops = threshold_stops(job.value, analysis.threshold)
         control(
             st.select_slider,
             as_text(f"Threshold: lower to catch more of “{last}”, higher for more of “{first}”"),
             "classify-threshold",
             analysis.threshold,
             set_threshold,
-            options=stops,
-            format_func="{:.4g}".format,
+            options=list(stops),
+            format_func=stops.get,
             help="A sample gets the second class when half that class's lead in score reaches "
-            "the threshold. At 0 the two classes are treated alike.",
+            "the threshold, here in spreads of the held-out scores. At 0 the two classes "
+            "are treated alike.",
         )
 
     places.when_ready([job], draw)
+
+
+def _positive_class(analysis: Analysis) -> None:
+    labels, key = analysis.samples.labels.tolist(), f"classify-positive-{current_reading().serial}"
+    names = dict(enumerate(map(as_text, labels)))
+
+    def detect(index: int) -> None:
+        set_choice("detected", labels[index])
+
+    choose("Positive class", key, names, analysis.positive, detect, buttons=True)
 
 
 def result_tab(analysis: Analysis, places: Placeholders) -> None:
@@ -62,9 +80,7 @@ def result_tab(analysis: Analysis, places: Placeholders) -> None:
     with left:
         places.show("roc", exhibits["roc"])
         if "threshold" in exhibits:
-            names = dict(enumerate(map(as_text, analysis.samples.labels)))
-            key = f"classify-positive-{current_reading().serial}"
-            choose("Positive class", key, names, analysis.positive, set_positive, buttons=True)
+            _positive_class(analysis)
     with right:
         places.show("auc", exhibits["auc"])
         if "threshold" in exhibits:

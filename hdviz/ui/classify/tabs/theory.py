@@ -6,14 +6,12 @@ from hdviz.analysis.upload.analysis import Analysis
 from hdviz.report.exhibits.theory import MODEL_ROW, THEORY_ROWS, survey_of, theory_exhibits
 from hdviz.ui.classify.placeholders import Placeholders, halves
 from hdviz.ui.explore.axis import OVER_P
-from hdviz.ui.explore.settings import MARKED_P, P_RANGE, SHOWN_P
-from hdviz.ui.plan.parts import SOURCE
-from hdviz.ui.plan.scenario import FEATURES
+from hdviz.ui.explore.settings import MARKED_P, P_RANGE, PLANNED_P, SHOWN_P
 from hdviz.ui.shell import page_file
 from hdviz.ui.state import SCENARIO, link_with
 
 # Settings that belong to the scenario that is being replaced.
-_OF_ANOTHER = ["over", "over-range", "pin", "lesson"]
+_OF_ANOTHER = ["over", "over-range", "pin", "lesson", "source"]
 
 
 def theory_tab(analysis: Analysis, places: Placeholders) -> None:
@@ -39,8 +37,7 @@ def _explore_button(analysis: Analysis, places: Placeholders) -> None:
             link = link_with(
                 (SCENARIO, survey.scenario.result()),
                 (P_RANGE, (2 ** max(p.bit_length() - 7, 0), p)),
-                *((setting, p) for setting in (MARKED_P, SHOWN_P, OVER_P, FEATURES)),
-                (SOURCE, "scenario"),
+                *((setting, p) for setting in (MARKED_P, SHOWN_P, OVER_P, PLANNED_P)),
                 without=_OF_ANOTHER,
             )
             st.switch_page(page_file("curves"), query_params=link)

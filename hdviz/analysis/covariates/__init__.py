@@ -1,0 +1,1 @@
+"""What describes the samples, and so could explain a result in place of the classes."""
