@@ -21,21 +21,18 @@ from hdviz.ui.widgets import choose, control, number_control
 _STOPS_A_SPREAD, _MOST_SPREADS = 10, 5
 
 
-def threshold_stops(result: Validation, chosen: float = 0) -> dict[float, str]:
-    """Thresholds by their labels, which count spreads of w: on raw intensities w is near 1e16.
+def threshold_stops(result: Validation) -> tuple[list[float], float]:
+    """Stops in spreads of the held-out w, which on raw intensities is near 1e16; and that spread.
 
-    They run from below the lowest held-out w to above the highest, unless that is a wild one.
+    They run from below the lowest w to above the highest, unless that is a wild one.
     """
     w = result.outcomes.leanings[..., 1]
     own_unit = isinstance(result.procedure, Procedure) and result.procedure.rule == AUTO
     spread = 1.0 if own_unit else float(f"{np.quantile(np.abs(w), 0.75):.1g}") or 1.0
-    ends = np.clip(
-        [w.min(initial=0), w.max(initial=0)], -_MOST_SPREADS * spread, _MOST_SPREADS * spread
-    )
-    low, high = ends * _STOPS_A_SPREAD / spread
+    ends = np.array([w.min(initial=0), w.max(initial=0)]) / spread
+    low, high = _STOPS_A_SPREAD * ends.clip(-_MOST_SPREADS, _MOST_SPREADS)
     steps = range(math.floor(low) - 1, math.ceil(high) + 2)
-    stops = sorted({chosen, *(float(f"{step * spread / _STOPS_A_SPREAD:.6g}") for step in steps)})
-    return {stop: f"{stop / spread:.4g}" for stop in stops}
+    return [step / _STOPS_A_SPREAD for step in steps], spread
 
 
 def threshold_slider(analysis: Analysis, places: Placeholders) -> None:
@@ -45,15 +42,16 @@ def threshold_slider(analysis: Analysis, places: Placeholders) -> None:
         if job.value is None:
             return
         first, last = analysis.samples.labels
-        stops = threshold_stops(job.value, analysis.threshold)
+        stops, spread = threshold_stops(job.value)
+        shown = round(analysis.threshold / spread, 6)
         control(
             st.select_slider,
             as_text(f"Threshold: lower to catch more of “{last}”, higher for more of “{first}”"),
             "classify-threshold",
-            analysis.threshold,
-            set_threshold,
-            options=list(stops),
-            format_func=stops.get,
+            shown,
+            lambda stop: set_threshold(float(f"{stop * spread:.6g}")),
+            options=sorted({*stops, shown}),
+            format_func="{:.4g}".format,
             help="A sample gets the second class when half that class's lead in score reaches "
             "the threshold, here in spreads of the held-out scores. At 0 the two classes "
             "are treated alike.",
