@@ -1,7 +1,7 @@
 """Rules against one another."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -93,6 +93,10 @@ def _apart(keys: list[Trace]) -> list[Trace]:
     return [key | {"legendgroup": str(index)} for index, key in enumerate(keys)]
 
 
+def level_of(errors: Sequence[float], population: int) -> float:
+    return errors[population - 1] if population else sum(errors) / len(errors)
+
+
 def error_name(population: int) -> str:
     return f"error of population {population}" if population else "balanced error"
 
@@ -102,15 +106,16 @@ def rules_chart(
     along: Along,
     titles: Mapping[str, str],
     population: int = 0,
-    limits: Mapping[str, float] | None = None,
+    limits: Mapping[str, Sequence[float]] | None = None,
 ) -> Figure:
     """`titles` names each rule of the table. Population 0 is the mean over the populations.
 
-    `limits` holds the level that some of the rules approach as p grows.
+    `limits` holds, for some of the rules, what each population's error tends to as p grows.
     """
     rules = _by_rule(table, along, titles, population).items()
     traces, highest = _traces([(titles[r], _look(r, titles), own) for r, own in rules], along)
-    levels = {rule: level for rule, level in (limits or {}).items() if level > 0}
+    levels = {rule: level_of(own, population) for rule, own in (limits or {}).items()}
+    levels = {rule: level for rule, level in levels.items() if level > 0 and rule in titles}
     return style.figure(
         traces,
         design_axis(along),

@@ -13,10 +13,11 @@ from hdviz.analysis.validation.intervals import wilson
 from hdviz.arrays import Floats
 from hdviz.caching import cached_property
 from hdviz.errors import Argument, InputError
-from hdviz.experiments.contestants import Entrant, Rules, Variant, read_entrants
+from hdviz.experiments.contestants import Entrant, Rules, read_entrants
 from hdviz.experiments.design import RULE_AXES, Design
 from hdviz.experiments.error_limits import limits_of
 from hdviz.experiments.lines import NO_FORMULA, Line, line_seconds, theory_line
+from hdviz.model.parts import LARGEST, Number
 from hdviz.model.scenario import Scenario
 from hdviz.model.setting import Setting
 from hdviz.progress import Steps, each, finish
@@ -29,6 +30,7 @@ from hdviz.simulation.trials import ENDLESS, UNDEFINED, Contestant, Patience, Ru
 ERRORS = ("error", "low", "high")
 DIFFERENCES = ("difference", "difference_low", "difference_high")
 IMAGINED_CLUMP = 3
+_WITHIN = Number("Seconds", 0, LARGEST, (1, 60), above_low=True)
 
 
 def training_sets(replicates: int) -> int:
@@ -42,6 +44,8 @@ def compare_rules(
     replicates: int = 2000,
     seed: int = 0,
     executor: Executor | None = None,
+    *,
+    within: float = math.inf,
 ) -> pd.DataFrame:
     """Several rules' errors at each p, from theory and on the same simulated samples.
 
@@ -64,6 +68,8 @@ def compare_rules(
     seed : int
     executor : concurrent.futures.Executor, optional
         Where the work runs. Any executor gives the same table.
+    within : float, optional
+        A rule is left out at a p where it would take more than about so many seconds.
 
     Returns
     -------
@@ -83,7 +89,7 @@ def compare_rules(
     >>> bool(balanced.difference_low["3-NN"] > 0)
     True
     """
-    return Contest(Design.over_p(scenario, dims), rules).run(replicates, seed, executor)
+    return Contest(Design.over_p(scenario, dims), rules).run(replicates, seed, executor, within)
 
 
 def line_of(entrant: Entrant, settings: list[Setting]) -> Line:
@@ -97,14 +103,14 @@ def line_of(entrant: Entrant, settings: list[Setting]) -> Line:
 Fate = tuple[tuple[float, str], ...]
 
 
-def fates_of(scenario: Scenario, keys: Iterable[str]) -> dict[str, Fate]:
-    """Of the rules that neither scale nor select."""
-    variants = {key: Variant.read(key) for key in keys}
-    return {
-        key: limits_of(scenario, rule, penalty or (RULES[rule].penalty if rule in RULES else None))
-        for key, (rule, scale, select, penalty) in variants.items()
-        if not (scale or select)
-    }
+def fates_of(scenario: Scenario, entrants: Mapping[str, Entrant]) -> dict[str, Fate]:
+    """Of those of hdviz's rules that take no further steps."""
+
+    def fate(entrant: Entrant) -> Fate:
+        usual = RULES[entrant.rule].penalty if entrant.rule in RULES else None
+        return limits_of(scenario, entrant.rule, entrant.keywords.get("penalty", usual))
+
+    return {name: fate(each) for name, each in entrants.items() if each.is_plain}
 
 
 class Contest:
@@ -186,9 +192,13 @@ class Contest:
         pairs = zip(self.settings, self._places[1], strict=True)
         return [[reasons[setting][place] for place in places] for setting, places in pairs]
 
-    def run(self, replicates: int, seed: int, executor: Executor | None = None) -> pd.DataFrame:
+    def run(
+        self, replicates: int, seed: int, executor: Executor | None, within: float
+    ) -> pd.DataFrame:
         """For a call from Python. It is refused only if it has nothing at all to give."""
-        trials, sets = self.trials(), training_sets(replicates)
+        sets = training_sets(replicates)
+        limit = within if within == math.inf else _WITHIN.read(within, "within")
+        trials = self.trials(Patience(limit, sets))
         settings = self.settings[: len(self.simulated.values)]
         outcomes = simulate(trials, settings, sets, seed, executor)
         table = self.table(self.lines(), outcomes, self.why_not(trials))
@@ -198,6 +208,16 @@ class Contest:
                 code="too_large",
                 argument="p",
             )
+        return self.labelled(table)
+
+    def labelled(self, table: pd.DataFrame) -> pd.DataFrame:
+        """With what a plot needs besides the rows."""
+        design = self.design
+        fates = (
+            {} if design.p or len(design.values) < 2 else fates_of(design.scenario, self.entrants)
+        )
+        limits = {name: [limit for limit, _ in fate] for name, fate in fates.items()}
+        table.attrs = {"axis": design.title, "titles": self.titles, "limits": limits}
         return table
 
     def table(
@@ -230,9 +250,7 @@ class Contest:
         columns |= dict(zip([*ERRORS, *DIFFERENCES, "theory"], numbers.reshape(7, -1), strict=True))
         columns |= dict(zip(["method", "reason", "stopped"], words.reshape(3, -1), strict=True))
         defined = words[2].ravel() != UNDEFINED
-        table = pd.DataFrame({name: column[defined] for name, column in columns.items()})
-        table.attrs = {"axis": design.title, "titles": self.titles}
-        return table
+        return pd.DataFrame({name: column[defined] for name, column in columns.items()})
 
 
 def _with_mean(errors: Floats) -> Floats:

@@ -87,6 +87,11 @@ class Entrant(NamedTuple):
         """Whether theory can be asked about it."""
         return bool(self.rule) and set(self.keywords) <= _KNOWN_TO_THEORY
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is one of hdviz's rules, on the features as they are."""
+        return bool(self.rule) and set(self.keywords) <= {"penalty"}
+
     def takes(self, keyword: str) -> bool:
         if keyword == "penalty":
             return self.rule in RULES and RULES[self.rule].penalty is not None
@@ -103,7 +108,7 @@ class Entrant(NamedTuple):
             return Learned(self.title, self.classifier)
         if self.rule == BAYES:
             return BayesRule()
-        if self.rule in RULES and set(self.keywords) <= {"penalty"}:
+        if self.rule in RULES and self.is_plain:
             return CatalogRule(self.rule, **self.keywords)
         return Learned(self.title, Procedure.of(self.rule, **self.keywords))
 

@@ -1,5 +1,6 @@
 """Errors against any number of the scenario, at a fixed p."""
 
+import math
 from collections.abc import Iterable
 from concurrent.futures import Executor
 
@@ -26,6 +27,7 @@ def sweep_errors(
     rules: Rules | None = None,
     simulate: bool = True,
     executor: Executor | None = None,
+    within: float = math.inf,
 ) -> pd.DataFrame:
     """The error as one number of the scenario or the rule varies, by simulation and from theory.
 
@@ -45,6 +47,8 @@ def sweep_errors(
         As for `simulate_errors` or, with `rules`, as for `compare_rules`.
     rules : list of str, or dict, optional
         Rules to compare, as for `compare_rules`. By default the paper's rule alone.
+    within : float, optional
+        With `rules`, as for `compare_rules`.
     simulate : bool
         False gives the theory alone.
 
@@ -67,7 +71,7 @@ def sweep_errors(
         rules = [USUAL_RULES[over]]
     contest = Contest(design, [PAPERS_RULE] if rules is None else rules)
     if rules is not None and simulate:
-        table = contest.run(replicates, seed, executor)
+        table = contest.run(replicates, seed, executor, within)
     else:
         table = contest.table(contest.lines())
         table = table.drop(columns=[*ERRORS, *DIFFERENCES, "stopped"])
@@ -80,8 +84,7 @@ def sweep_errors(
     table = table.assign(value=table[design.column], p=design.p or table["p"], over=over)
     first = ["value", "rule", "population", *ERRORS, "normal", "exact", "over", "p"]
     table = table.reindex(columns=[*first, *table.columns.drop(first, errors="ignore")])
-    table.attrs = {"axis": design.title, "titles": contest.titles}
-    return table
+    return contest.labelled(table)
 
 
 def _papers_theory(contest: Contest) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from hdviz.errors import Argument, InputError
 from hdviz.experiments.comparison import compare_rules
 from hdviz.experiments.contestants import Rules
 from hdviz.experiments.design import Design, P, TableAxis
+from hdviz.experiments.lines import PAPERS_RULE
 from hdviz.experiments.sweeps import sweep_errors
 from hdviz.model.parts import Number
 from hdviz.model.scenario import Scenario
@@ -143,9 +144,9 @@ def plot_sweep(
     titles = {name: known.get(name, name) for name in [*known, *table["rule"].unique()]}
     first, present = next(iter(titles)), set(table["rule"])
     kept = {n: title for n, title in titles.items() if n in present or (differences and n == first)}
-    return as_plotly(
-        (difference_chart if differences else rules_chart)(table, axis, kept, population)
-    )
+    if differences:
+        return as_plotly(difference_chart(table, axis, kept, population))
+    return as_plotly(rules_chart(table, axis, kept, population, table.attrs.get("limits")))
 
 
 def _curves(table: pd.DataFrame, axis: TableAxis, log: bool) -> style.Figure:
@@ -156,4 +157,5 @@ def _curves(table: pd.DataFrame, axis: TableAxis, log: bool) -> style.Figure:
     simulated = table[keys + drawn] if "error" in table and table["error"].notna().any() else None
     theory = table.reindex(columns=keys + lines)
     exact = theory["exact"].notna().any()
-    return error_curves(Curves(theory, simulated), log, exact=exact, design=axis)
+    limits = table.attrs.get("limits", {}).get(PAPERS_RULE, ())
+    return error_curves(Curves(theory, simulated), log, exact=exact, design=axis, limits=limits)

@@ -1,5 +1,6 @@
 """The Python that reproduces what a page shows."""
 
+import math
 import pprint
 import textwrap
 from collections.abc import Sequence
@@ -68,9 +69,8 @@ def python_for_errors(design: Design, replicates: int, seed: int, simulated: int
 
 
 def python_for_comparison(
-    design: Design, replicates: int, seed: int, rules: Sequence[str], slow: bool = False
+    design: Design, replicates: int, seed: int, rules: Sequence[str], within: float = math.inf
 ) -> str:
-    """`slow` says that the page left some rules out."""
     name, fixed = _names(design)
     call = (
         "compare_rules(scenario, dims"
@@ -83,7 +83,11 @@ def python_for_comparison(
         _list(name, design.values),
         _list("rules", rules),
         f"draws = dict(replicates={replicates}, seed={seed})",
-        *(["# This also simulates what was too slow for the page."] if slow else []),
+        *(
+            [f"draws |= dict(within={within})  # drop this to wait for the slow rules"]
+            if within < math.inf
+            else []
+        ),
         f"table = hdviz.{call}, rules=rules, **draws)",
         *printing("table", design.column, "rule", "population", notes=["reason", "stopped"]),
         f"figure = hdviz.{'plot_sweep' if design.p else 'plot_comparison'}(table)",

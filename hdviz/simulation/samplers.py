@@ -179,10 +179,6 @@ def eigen_reach(setting: Setting) -> int:
     return ROTATION_REACH if all(setting.spherical) and not shared else EIGEN_REACH
 
 
-def is_compressed(setting: Setting) -> bool:
-    return setting.compressible and setting.gaussian
-
-
 def draws_another_population(setting: Setting) -> bool:
     """Whether the sampler keeps Σ but departs from x = μ + HΛ^½z."""
     populations = zip(setting.operators, setting.spherical, strict=True)

@@ -25,7 +25,7 @@ MOST_SETS_AT_ONCE = 100
 
 # Why a rule has no marker, as the end of a sentence.
 UNDEFINED = "it needs more samples in every class than features"
-TOO_SLOW = "it would take too long here"
+TOO_SLOW = "it would take longer than was allowed"
 TOO_MANY_SAMPLES = f"there are more than {math.isqrt(LARGEST_TRAINING_SET):,} training samples"
 _WHOLE = f"so whole training sets are drawn, of at most {LARGEST_TRAINING_SET:,} values"
 

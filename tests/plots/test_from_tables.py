@@ -71,3 +71,10 @@ def test_another_table_is_refused(plot, table):
     with pytest.raises(hdviz.InputError) as refusal:
         plot(table)
     assert refusal.value.argument == "scenario"
+
+
+def test_a_figure_has_the_asymptotes_of_its_page():
+    table = hdviz.compare_rules(FIGURE_2_1, [4, 16], ["corrected", "dwd"], 20)
+    assert [shape.y0 for shape in hdviz.plot_comparison(table, population=1).layout.shapes] == [1]
+    figure = hdviz.plot_errors(PRESETS["Ten informative features"], [4, 16], 20)
+    assert [0.5, 0.5] in [each.tolist() for each in drawn(figure)]

@@ -3,13 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from statistics import fmean
 from typing import Any
 
 import pandas as pd
 from scipy.special import ndtri
 
-from hdviz.charts.comparison import error_name
+from hdviz.charts.comparison import error_name, level_of
 from hdviz.experiments.comparison import Fate
 from hdviz.experiments.contestants import title_of
 from hdviz.experiments.design import Along
@@ -17,7 +16,6 @@ from hdviz.experiments.lines import BAYES
 from hdviz.phrases import listed, named
 from hdviz.theory.lines.methods import EXACT
 
-_NO_LINE = "There is no line: "
 # Well-known rules that a bias can ruin. Where it ruins a chosen one, the others are named too.
 FAMILIAR = {"centroid": "the centroid", "linear_svm": "the SVM", "dwd": "DWD"}
 PEAK = 0.05  # how far an error must rise above both ends of the axis to be called one
@@ -143,15 +141,10 @@ def fate_sentence(limits: Mapping[str, Fate], shown: list[str], population: int)
                 f"**wrong on all of population {whom}**, because of a bias"
                 + (" of order p." if of_order_p else " that outgrows the signal.")
             )
-    level = limit_of(limits[shown[0]], population) if shown[0] in limits else math.nan
-    if level > 0:
+    own = [limit for limit, _ in limits.get(shown[0], ())]
+    if own and (level := level_of(own, population)) > 0:
         return f"As p grows, “{title_of(shown[0])}” tends to **{100 * level:.3g}%**."
     return ""
-
-
-def limit_of(fate: Fate, population: int) -> float:
-    """Population 0 is the mean of all."""
-    return fate[population - 1][0] if population else fmean(limit for limit, _ in fate)
 
 
 def gap_sentences(
@@ -166,9 +159,14 @@ def gap_sentences(
             ]
             rules[_where(sorted(values), along), reason].append(titles[rule])
     return " ".join(
-        f"No {mark} for {named(names, 4)}{where}: {reason.removeprefix(_NO_LINE).rstrip('.')}."
+        f"No {mark} for {named(names, 4)}{where}: {clause(reason)}."
         for (where, reason), names in rules.items()
     )
+
+
+def clause(reason: str) -> str:
+    """A table's `reason`, as the end of a sentence."""
+    return reason.removeprefix("There is no line: ").rstrip(".")
 
 
 def _where(values: list[float], along: Along) -> str:

@@ -11,6 +11,7 @@ from hdviz.experiments.phase import NO_SCENARIO, Map
 from hdviz.experiments.plane import Plane, without_spikes
 from hdviz.model.scenario import Scenario
 from hdviz.phrases import listed, percent
+from hdviz.report.sentences.comparison import clause
 from hdviz.report.sentences.limits import one_p_only
 from hdviz.theory.exact import why_no_exact
 from hdviz.theory.lines.methods import METHODS
@@ -105,8 +106,12 @@ def phase_caption(plane: Plane, table: pd.DataFrame, about: Map, replicates: int
         reason = why_no_exact(plane.at(valid["x"].iloc[0], valid["y"].iloc[0]).at(about.p))
         parts.append(f"Grey cells have no exact error: {reason}.")
     elif len(grey):
-        parts += ["Grey cells have no value.", *grey["reason"].value_counts().index[:2]]
-        parts += ["“Simulate” fills them."] if set(grey["reason"]) != {NO_SCENARIO} else []
+        reasons = [each for each in grey["reason"].value_counts().index if each != NO_SCENARIO]
+        if reasons:
+            parts.append(f"Grey cells have no theory: {'; or '.join(map(clause, reasons[:2]))}.")
+            parts.append("*Simulate*, under *Colour*, fills them.")
+    if not replicates and (grey["reason"] == NO_SCENARIO).any():
+        parts.append("A cell is grey where its two values do not make a valid scenario.")
     if title == "Error by theory" and len(grey) < len(table):
         methods = (METHODS[name].title.lower() for name in table["method"].unique() if name)
         parts.append(f"The best line differs between cells: {listed(methods)}.")

@@ -7,6 +7,7 @@ import streamlit as st
 from hdviz.charts.comparison import difference_chart, rules_chart
 from hdviz.charts.style import Figure
 from hdviz.experiments.comparison import Fate, fates_of
+from hdviz.experiments.contestants import read_entrants
 from hdviz.experiments.design import RULE_AXES
 from hdviz.model.parts import Number
 from hdviz.model.scenario import MOST_POPULATIONS, Scenario
@@ -16,7 +17,6 @@ from hdviz.report.sentences.comparison import (
     comparison_sentence,
     fate_sentence,
     gap_sentences,
-    limit_of,
     lowest_sentence,
     peak_sentence,
 )
@@ -46,7 +46,7 @@ class Comparison:
         self.population = WHOSE.get() if WHOSE.get() <= scenario.k else 0
         self.limits: dict[str, Fate] = {}
         if not (self.design.p or scenario.fixed_p):
-            self.limits = fates_of(scenario, [*self.rules, *FAMILIAR])
+            self.limits = fates_of(scenario, read_entrants([*self.rules, *FAMILIAR]))
         self._sentence = heading("Which rule is best here?", self._describe())
         self.differences: Chart | None = None
 
@@ -65,7 +65,7 @@ class Comparison:
 
     def _figure(self) -> Figure:
         shown = [rule for rule in self.rules if rule in self.limits]
-        levels = {rule: limit_of(self.limits[rule], self.population) for rule in shown}
+        levels = {rule: [limit for limit, _ in self.limits[rule]] for rule in shown}
         table, design, titles, population = self._plotted
         return rules_chart(table, design, titles, population, levels)
 
@@ -94,7 +94,7 @@ class Comparison:
         latex = partial(study_latex, self.design, titles=self.titles, population=self.population)
         with st.container(horizontal=True):
             table_downloads("comparison", self.work.results, latex)
-            python_popover(self.work.python)
+            self._code = python_popover(self.work.python)
 
     def _explain(self) -> None:
         with self._formulas.container(width=720):
@@ -112,6 +112,7 @@ class Comparison:
         self.work.work_out(self.progress, self._update)
         if not explained:
             self._explain()
+        self._code.code(self.work.python)
         self.progress.finish(self._caption())
 
     def _caption(self) -> str:

@@ -1,8 +1,10 @@
 """The lines and markers of one comparison, as far as they have been worked out."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import pandas as pd
 
@@ -12,7 +14,7 @@ from hdviz.experiments.lines import Line
 from hdviz.jobs import Job
 from hdviz.report.downloads import Provenance
 from hdviz.report.snippets import python_for_comparison
-from hdviz.simulation.trials import TOO_SLOW, Patience
+from hdviz.simulation.trials import Patience
 from hdviz.ui.explore.axis import Recipe
 from hdviz.ui.runtime.dragging import is_dragging
 from hdviz.ui.runtime.simulating import Simulation
@@ -20,8 +22,7 @@ from hdviz.ui.runtime.work import Offer, Progress, Work
 
 # Seconds for all the lines that are drawn with the first chart: while dragging, and otherwise.
 AT_ONCE_SECONDS = {True: 0.1, False: 0.2}
-# Seconds for one rule at one value: before the other rules go on, and on this page at all.
-QUICK_SECONDS, SLOW_SECONDS = 1.5, 120
+QUICK_SECONDS = 1.5  # for one rule at one value; a slower one waits for the others
 
 
 class WorkedContest:
@@ -62,7 +63,7 @@ class WorkedContest:
     @cached_property
     def _stops(self) -> list[list[list[str]]]:
         """Why rules are left out of the quick simulation, and of the slow one."""
-        patiences = (Patience(seconds, self.sets) for seconds in (QUICK_SECONDS, SLOW_SECONDS))
+        patiences = (Patience(seconds, self.sets) for seconds in (QUICK_SECONDS, math.inf))
         return [self.contest.why_not(self.contest.trials(each)) for each in patiences]
 
     @cached_property
@@ -83,28 +84,41 @@ class WorkedContest:
 
     @property
     def stops(self) -> dict[str, list[str]]:
+        """For each rule and value, why it cannot be simulated however long one waits."""
         return dict(zip(self.rules, map(list, zip(*self._stops[1], strict=True)), strict=True))
+
+    @property
+    def _caught_up(self) -> dict[int, int]:
+        """The postponed settings that are done, with their places in the slow simulation."""
+        slow = self._slow
+        return {i: at for at, i in enumerate(self._postponed) if slow.has(at)} if slow else {}
 
     def table(self) -> pd.DataFrame:
         """Finding what stops takes time, so that waits until there is a marker."""
-        arrived = dict(self._quick.arrived)
-        for place, index in enumerate(self._postponed if self._slow else ()):
-            if self._slow and self._slow.has(place):
+        arrived, done = dict(self._quick.arrived), self._caught_up
+        if self._slow:
+            for index, place in done.items():
                 arrived[index] = [each._replace(index=index) for each in self._slow.arrived[place]]
-        outcomes = [each for own in arrived.values() for each in own]
-        return self.contest.table(self.lines, outcomes, self._stops[1] if outcomes else None)
+        if not arrived:
+            return self.contest.table(self.lines)
+        settings = (0 if self.contest.varied else i for i in range(len(self.contest.settings)))
+        stops = [self._stops[setting in done][index] for index, setting in enumerate(settings)]
+        return self.contest.table(self.lines, chain(*arrived.values()), stops)
 
     @property
     def python(self) -> str:
-        more = any(TOO_SLOW in reasons for reasons in self._stops[1])
-        return python_for_comparison(*self.recipe, self.rules, more)
+        """It goes as far as the page has gone."""
+        within, done = math.inf, self._caught_up
+        if len(done) < len(self._postponed):
+            costs = (self.contest.trials().cost(self.contest.settings[index]) for index in done)
+            within = max([QUICK_SECONDS, *(math.ceil(cost.seconds(self.sets)) for cost in costs)])
+        return python_for_comparison(*self.recipe, self.rules, within)
 
     def results(self) -> tuple[pd.DataFrame, Provenance]:
         design, replicates, seed = self.recipe
-        simulated = self._quick.whole and (self._slow.whole if self._slow else not self._postponed)
         lacks = {
-            "the simulation has not finished": not simulated,
-            "some rules were too slow for the page": any(TOO_SLOW in r for r in self._stops[1]),
+            "the simulation has not finished": not self._quick.whole,
+            "slow rules are not simulated everywhere": len(self._caught_up) < len(self._postponed),
             "some lines are not worked out yet": not self.has_lines,
         }
         missing = "; ".join(what for what, lacking in lacks.items() if lacking)
@@ -113,9 +127,9 @@ class WorkedContest:
     def work_out(self, progress: Progress, redraw: Callable[[], None]) -> None:
         self._add_lines(progress, redraw, QUICK_SECONDS)
         self._simulate(self._quick, progress, redraw)
-        self._add_lines(progress, redraw, float("inf"))
+        self._add_lines(progress, redraw, math.inf)
         if self._postponed and self._quick.whole:
-            self._slow = self._simulation("slow comparison", SLOW_SECONDS, self._postponed)
+            self._slow = self._simulation("slow comparison", math.inf, self._postponed)
             self._simulate(self._slow, progress, redraw, " the slow rules")
             redraw()  # it may have been known already
 
@@ -123,7 +137,7 @@ class WorkedContest:
         self, simulation: Simulation, progress: Progress, redraw: Callable[[], None], what: str = ""
     ) -> None:
         if not simulation.whole:
-            simulation.run(progress, redraw, self.python, what)
+            simulation.run(progress, redraw, python_for_comparison(*self.recipe, self.rules), what)
             redraw()
 
     def _add_lines(self, progress: Progress, redraw: Callable[[], None], within: float) -> None:

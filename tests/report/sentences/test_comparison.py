@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import hdviz
 from hdviz.charts.comparison import rules_chart
 from hdviz.experiments.comparison import Contest, fates_of
+from hdviz.experiments.contestants import read_entrants
 from hdviz.experiments.design import Design
 from hdviz.model.presets import FIGURE_2_1
 from hdviz.report.sentences.comparison import comparison_sentence, fate_sentence, gap_sentences
@@ -104,5 +105,5 @@ def test_a_gap_is_placed_on_the_axis_and_told_once_for_all_who_share_it():
 def test_a_rule_that_levels_off_is_given_its_limit():
     model = scenario((5, ZERO, IDENTITY), (5, sparse(), IDENTITY))
     level = hdviz.predict_errors(model, [10**12]).exact.mean()
-    sentence = fate_sentence(fates_of(model, ["corrected", "dwd"]), ["corrected"], 0)
+    sentence = fate_sentence(fates_of(model, read_entrants(["corrected", "dwd"])), ["corrected"], 0)
     assert sentence == f"As p grows, “Bias-corrected distance” tends to **{level:.1%}**."

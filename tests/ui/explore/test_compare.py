@@ -6,6 +6,7 @@ import pytest
 import hdviz
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.ui.explore import contest
+from hdviz.ui.runtime import work
 from tests.twin import IDENTITY, ZERO, dense, scenario
 from tests.ui.pages import SMALL, link, simulated_errors, text_of
 
@@ -55,11 +56,17 @@ def test_the_bayes_error_is_exact_and_does_not_move_with_n(open_page, figures, p
 
 def test_a_slow_rule_holds_up_no_other(open_page, figures, monkeypatch):
     monkeypatch.setattr(contest, "QUICK_SECONDS", 0.02)
-    monkeypatch.setattr(contest, "SLOW_SECONDS", 0.1)
+    monkeypatch.setattr(work, "ASK_PAST_SECONDS", 0.1)
     app = open_page("compare", p=f"2,{2**30}", replicates="20", rules="diagonal_linear,geometric")
     slow, quick = simulated_errors(figures(app)["comparison"])
     assert None not in quick and slow[0] is not None and slow[-1] is None
-    assert "would take too long" in text_of(app) and "it reads every feature" in text_of(app)
+    assert "Simulating the slow rules" in text_of(app)
+    assert "it reads every feature" in text_of(app)
+    exec(app.code[-1].value, names := {})
+    table = names["table"].query("population == 0 and rule == 'diagonal_linear'")
+    shown = [error for error in slow if error is not None]
+    np.testing.assert_allclose(table.error[: len(shown)], shown)
+    assert table.stopped.str.contains("longer than was allowed").any()
 
 
 def test_slow_rules_follow_with_the_numbers_of_python(open_page, figures, monkeypatch):

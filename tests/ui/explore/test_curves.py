@@ -7,6 +7,7 @@ import pytest
 
 import hdviz
 from hdviz.model.presets import FIGURE_2_1, PRESETS
+from hdviz.ui.explore import contest
 from hdviz.ui.runtime import work
 from tests.twin import IDENTITY, ZERO, dense, scenario
 from tests.ui.pages import SMALL, link, simulated_errors, text_of
@@ -101,10 +102,11 @@ def test_the_p_of_a_phase_cell_is_drawn_and_marked(open_page, figures):
 
 @pytest.mark.parametrize("page", ["curves", "compare"])
 def test_the_python_runs_where_the_simulation_stops_short(open_page, page, capsys, monkeypatch):
-    monkeypatch.setattr(work, "QUICK_SECONDS", 0.02)
+    monkeypatch.setattr(work, "ASK_PAST_SECONDS", 0.02)
+    monkeypatch.setattr(contest, "QUICK_SECONDS", 0.02)
     heavy = PRESETS["Skewed noise"].scenario
     app = open_page(page, **link(heavy), p=f"{2**9},{2**30}", replicates="2")
-    assert "Not simulated past" in text_of(app)
+    assert {"curves": "Not simulated past", "compare": "No markers"}[page] in text_of(app)
     exec(app.code[-1].value, {})
     assert "512" in capsys.readouterr().out
 
@@ -114,7 +116,8 @@ def test_compare_follows_the_error_shown_and_takes_a_scaled_rule(open_page, figu
     errors = hdviz.compare_rules(
         FIGURE_2_1, [32], ["centroid", "corrected.scaled.best5"], 200
     ).error
-    assert f"error of population 2 is **{errors[2]:.1%}**" in text_of(app)
+    exact = hdviz.predict_errors(FIGURE_2_1, [32], rule="centroid").theory[1]
+    assert f"error of population 2 is **{exact:.1%}**" in text_of(app)
     app.number_input(key="variant-select").set_value(5)
     next(button for button in app.button if button.label == "Add this rule").click().run()
     assert simulated_errors(figures(app)["comparison"])[1][-1] == errors[5]
