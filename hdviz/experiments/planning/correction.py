@@ -15,7 +15,7 @@ from hdviz.theory.exact import exact_laws
 
 # Gives the errors at some sizes, and the threshold that they are for.
 Truth = Callable[[Integers], tuple[Floats, float]]
-_ROUNDS = 3  # of matching the formula to the truth: a fourth moves nothing
+_ROUNDS = 2  # of matching the formula to the truth: one costs up to 9% more, a third saves nothing
 
 
 class Search:

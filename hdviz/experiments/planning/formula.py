@@ -86,9 +86,9 @@ class FormulaPilot:
         # Each half of the pilot is a truth that it leaves open, and needs a size of its own.
         halves = Forecast(self.halves, goal, forecast.offsets)
 
-        def threshold(sizes: Integers) -> Floats:
+        def threshold(sizes: Integers) -> Floats | float:
             # Hopeless targets would push it to where one class is always wrong.
-            return forecast.threshold(sizes) * (hopeful is not None)
+            return 0.0 if hopeful is None else forecast.threshold(sizes)
 
         def spread(size: Integers) -> Floats:
             """The errors if each half were the truth. `size` broadcasts against the halves."""

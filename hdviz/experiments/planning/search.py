@@ -14,6 +14,7 @@ MOST_PLANNED_SAMPLES = 10**6
 def cheapest(meets: Callable[[Integers], Flags], costs: Floats) -> Integers:
     """Search ever finer grids over all sizes but one, and bisect for that one."""
     k = len(costs)
+    # Steps to each side. They keep a grid within a few thousand cells, for any number of classes.
     reach = {2: 64, 3: 10, 4: 3, 5: 2}.get(k, 1)
     steps = np.array(list(itertools.product(range(-reach, reach + 1), repeat=k - 1)))
     best = least(lambda n: meets(np.repeat(n[:, None], k, axis=1)), 1, MOST_PLANNED_SAMPLES).repeat(

@@ -120,6 +120,3 @@ class PlanDisplay:
     def show_table(self, titles: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         lines = (f"| {' | '.join(cells)} |" for cells in (titles, ["---"] * len(titles), *rows))
         self._table.markdown("\n".join(lines) if rows and self._tabled else "")
-
-    def finish(self, caption: str) -> None:
-        self.progress.finish("" if PRESENTING.get() else caption)

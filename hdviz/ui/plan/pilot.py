@@ -159,7 +159,7 @@ class PilotPlanner:
             frame.chart.redraw(self._figure)
             frame.python.code(self._python)
             self._show_table()
-        frame.finish(self._caption(self._plan))
+        frame.progress.finish(self._caption(self._plan))
 
     def _caption(self, pilot: PilotPlan) -> str:
         samples, said = self._analysis.samples, []

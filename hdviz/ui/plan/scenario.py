@@ -112,7 +112,7 @@ class ScenarioPlanner:
             caption += self._confirm(sentence)
         if plan.sizes and plan.threshold:
             caption += " " + parts.threshold_note(plan.threshold, plan.names[0])
-        frame.finish(caption)
+        frame.progress.finish(caption)
 
     def _confirm(self, sentence: str) -> str:
         """Try the plan out afresh, and say so."""
