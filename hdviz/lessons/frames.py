@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+import pandas as pd
+
 from hdviz.charts.curves import Curves
 from hdviz.charts.normality import law_chart
-from hdviz.experiments.curves import predict_errors, simulate_errors
+from hdviz.experiments.curves import simulate_errors, theory_table
+from hdviz.experiments.design import Design
 from hdviz.experiments.normality import distances_from_normal, simulated_laws
 from hdviz.experiments.teaching.decisions import Decisions
 from hdviz.lessons.charts.decisions import statistic_chart
@@ -43,8 +46,13 @@ def law_frame(name: str, scenario: Scenario, p: int, **more: Any) -> Frame:
     return Frame(name, law_chart(laws, ceiling=SHARPEST_PEAK), facts | more, scenario)
 
 
+def formula_of(scenario: Scenario, dims: Sequence[int]) -> pd.DataFrame:
+    """The paper's own line alone, since the lessons are about where it holds."""
+    return theory_table(Design.over_p(scenario, dims), exact=False)
+
+
 def curves_of(scenario: Scenario, dims: Sequence[int]) -> Curves:
-    return Curves(predict_errors(scenario, dims, exact=False), simulate_errors(scenario, dims))
+    return Curves(formula_of(scenario, dims), simulate_errors(scenario, dims))
 
 
 def errors_at(curves: Curves, p: int) -> dict[str, Any]:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from hdviz.charts.style import dimension_label
-from hdviz.experiments.curves import predict_errors
 from hdviz.experiments.teaching.terms import spike_shares
 from hdviz.lessons.charts.unfolding import curves_until
-from hdviz.lessons.frames import curves_of, errors_at, law_frame
+from hdviz.lessons.frames import curves_of, errors_at, formula_of, law_frame
 from hdviz.lessons.lesson import Frame, Lesson, Step
 from hdviz.model.covariances import Spike, Spiked
 from hdviz.model.means import Sparse, Zero
@@ -35,7 +34,7 @@ def _shape() -> Iterator[Frame]:
 def _error() -> Iterator[Frame]:
     scenario = spiked(0.8, 2 / 3)
     curves = curves_of(scenario, DIMS)
-    unspiked = {"Without the spike": predict_errors(spiked(0, 2 / 3), DIMS, exact=False)}
+    unspiked = {"Without the spike": formula_of(spiked(0, 2 / 3), DIMS)}
     for p in DIMS:
         figure = curves_until(p, curves, unspiked)
         yield Frame(dimension_label(p), figure, errors_at(curves, p), scenario)
