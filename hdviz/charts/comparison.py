@@ -32,6 +32,7 @@ _DASHES |= dict(zip([name for name in METHODS if name != EXACT.name], itertools.
 _SIMULATED = style.key("Simulated, 95% interval", shape="line-ns-open")
 # Each key is a group of its own, or all would take the width of the longest.
 _LEGEND = style.FIXED_LEGEND | {"traceorder": "grouped", "tracegroupgap": 0}
+LABEL_HEIGHT = 0.04  # on the axis of the error
 
 Columns = dict[str, np.ndarray]
 
@@ -158,11 +159,14 @@ def _traces(
 
 
 def _asymptotes(levels: Mapping[str, float], titles: Mapping[str, str]) -> list[dict[str, Any]]:
-    """At the right-hand end. Rules with one limit share its line, in stretches of their colours."""
+    """At the right-hand end. Limits too close to label apart share the room and a label."""
+    groups: list[list[str]] = []
+    for rule in sorted(levels, key=levels.__getitem__):
+        if not groups or levels[rule] > levels[groups[-1][-1]] + LABEL_HEIGHT:
+            groups.append([])
+        groups[-1].append(rule)
     shapes = []
-    ranked = sorted(levels, key=levels.__getitem__)
-    for text, group in itertools.groupby(ranked, lambda rule: f"{100 * levels[rule]:.3g}%"):
-        rules = list(group)
+    for rules in groups:
         edges = np.linspace(1, 0.7, len(rules) + 1)
         for rule, right, left in zip(rules, edges, edges[1:], strict=False):
             place = {
@@ -172,10 +176,12 @@ def _asymptotes(levels: Mapping[str, float], titles: Mapping[str, str]) -> list[
                 "y0": levels[rule],
                 "y1": levels[rule],
             }
-            paint = {"line": {"color": _look(rule, titles)[0], "width": 1}, "layer": "below"}
+            paint = {"line": {"color": _look(rule, titles)[0], "width": 1.5}, "layer": "below"}
             shapes.append({"type": "line"} | place | paint)
-        side = "top" if levels[rules[0]] > 0.95 else "bottom"
-        shapes[-1]["label"] = {"text": f"Limit {text}", "textposition": "start", "yanchor": side}
+        ends = dict.fromkeys(f"{100 * levels[rule]:.3g}%" for rule in (rules[0], rules[-1]))
+        text = ("Limits " if len(ends) > 1 else "Limit ") + " to ".join(ends)
+        side = "top" if levels[rules[-1]] > 1 - LABEL_HEIGHT else "bottom"
+        shapes[-1]["label"] = {"text": text, "textposition": "start", "yanchor": side}
     return shapes
 
 
