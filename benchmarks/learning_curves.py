@@ -33,7 +33,6 @@ PILOTS, SIMULATIONS, SIMULATED_P = 6, 70, 300
 SWITCHED_OFF: dict[str, dict[str, float]] = {
     "nothing": {},
     "NO_SIGNAL": {"NO_SIGNAL": 0},
-    "EASE": {"EASE": 1},
     "WORTH": {"WORTH": 1},
     "LEARNING": {"power": extrapolation.LEVELLING},
     "LEVELLING": {"power": extrapolation.LEARNING},

@@ -20,7 +20,6 @@ COVERAGE = 0.8
 # The back-test's smallest pilots, and how many times their size it supports a forecast for.
 FEWEST_A_CLASS, REACH = 4, 4
 NO_SIGNAL = 0.15  # its chance before the pilot: without it, noise is forecast to learn
-EASE = 0.7  # errors below e have the prior chance e ** EASE: many studies have almost none
 WORTH = 0.5  # of a sample in a count of mistakes: held-out ones share their training sets
 # The mean power of n in z. A rule that learns only the class means soon has no more to learn.
 LEVELLING, LEARNING = 0.25, 0.6
@@ -71,7 +70,7 @@ class LikelyCurves:
         """Evenly spaced quantiles of the true error at each observed size: [curve, size]."""
         counts = self.observed.counts
         errors = np.linspace(0, self.chance, CURVES + 1)[1:]
-        prior = (1 - NO_SIGNAL) * np.diff(np.linspace(0, 1, CURVES + 1) ** EASE)
+        prior = np.full(CURVES, (1 - NO_SIGNAL) / CURVES)
         prior[-1] += NO_SIGNAL
         fit = np.outer(self._seen, np.log(errors)) + np.outer(1 - self._seen, np.log1p(-errors))
         samples = WORTH * len(counts) * effective_size(counts)

@@ -34,14 +34,17 @@ def plan_from_pilot(
     *,
     classifier: Any = AUTO,
     batches: Any = None,
+    covariates: Any = None,
+    consequences: Any = None,
     method: str = "curve",
     balanced: bool = False,
     seed: int = 0,
 ) -> PilotPlan:
     """Find sample sizes that are likely to meet the target errors, from a pilot study.
 
-    The sizes have an 80% chance of being enough. There are none if the pilot shows no signal, is
-    too small, or leaves the targets in doubt even at four times its size.
+    The sizes have an 80% chance of being enough. There are none if the pilot shows no signal or
+    one that something else explains, is too small, or leaves the targets in doubt even at four
+    times its size.
 
     Parameters
     ----------
@@ -55,6 +58,8 @@ def plan_from_pilot(
         at the classifier's own threshold.
     groups, batches, seed
         As for `learning_curve`.
+    covariates, consequences
+        As for `cross_validate`.
     classifier : estimator or str
         The classifier that the study will use. By default, the automatic one.
     method : {"curve", "formula"}
@@ -74,13 +79,14 @@ def plan_from_pilot(
     >>> hdviz.plan_from_pilot(noise, [0, 1] * 10, targets=0.2, classifier=rule).verdict
     'no_signal'
     """
-    samples = Samples.of(X, y, groups, batches)
+    samples = Samples.of(X, y, groups, batches, covariates)
     by_formula = METHOD.read(method, "method") == "formula"
     goal = Goal.read(len(samples.labels), targets, costs, move_threshold and by_formula)
+    classifier = papers_rule(own_procedure(classifier)) if by_formula else classifier
+    validating = validation_steps(classifier, samples, seed, consequences=consequences)
     if by_formula:
-        procedure = papers_rule(own_procedure(classifier))
-        pilot = FormulaPilot.of(EstimationSet.of(samples, procedure.preprocessing))
-        return pilot.plan(finish(validation_steps(procedure, samples, seed)), goal)
+        pilot = FormulaPilot.of(EstimationSet.of(samples, classifier.preprocessing))
+        return pilot.plan(finish(validating, "Validating"), goal)
     curves = finish(curve_steps(samples, classifier, seed), "Training")
-    validation = finish(validation_steps(classifier, samples, seed), "Validating")
-    return plan_from_curves(curves, validation, replace(goal, balanced=bool(balanced)))
+    goal = replace(goal, balanced=bool(balanced))
+    return plan_from_curves(curves, finish(validating, "Validating"), goal)

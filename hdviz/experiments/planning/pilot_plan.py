@@ -24,7 +24,7 @@ from hdviz.experiments.planning.subsampling import effective_size
 LIKELY = 0.8
 SMALLEST_PILOT = 6  # a class. Smaller ones that look good were lucky: 4 in 10 of their plans fail
 ENOUGH, UNCERTAIN = "enough", "uncertain"
-NO_SIGNAL, CONFOUNDED, TOO_SMALL = "no_signal", "confounded", "too_small"
+NO_SIGNAL, CONFOUNDED, EXPLAINED, TOO_SMALL = "no_signal", "confounded", "explained", "too_small"
 _REFUSALS = {
     TOO_SMALL: (
         "The pilot is too small to tell",
@@ -39,6 +39,11 @@ _REFUSALS = {
     CONFOUNDED: (
         "The pilot cannot tell class from batch",
         "The batches alone could explain its result. Put every class in every batch.",
+    ),
+    EXPLAINED: (
+        "Something else explains the pilot's result",
+        "The features tell no more than a covariate, or than the samples' depth or missing values; "
+        "Classify says which. Match the classes on it, since more such samples would not help.",
     ),
 }
 Wording = Callable[[Emphasis], str]
@@ -61,7 +66,7 @@ class PilotPlan:
         An 80% range for the sizes that are needed. None stands for more than the pilot can tell.
     verdict : str
         "enough"; "uncertain" if no size within reach is likely to be; or "no_signal",
-        "confounded" or "too_small".
+        "confounded" (with batch), "explained" (by a covariate) or "too_small".
     errors : DataFrame
         `class`, `samples`, `target`, and the predicted `error` with its 80% range from `low` to
         `high`: at the planned sizes, or else at the largest within reach.
@@ -115,7 +120,7 @@ def refusal(counts: Integers, validation: Validation, goal: Goal, method: str) -
     elif validation.separates:
         return None
     else:
-        verdict = CONFOUNDED if validation.verdict == CONFOUNDED else NO_SIGNAL
+        verdict = validation.verdict if validation.verdict in _REFUSALS else NO_SIGNAL
     classes, (claim, reason) = tuple(validation.classes["class"]), _REFUSALS[verdict]
     unknown = np.full((3, len(classes)), np.nan)
     plan = Plan(goal, None, 0.0, tuple(unknown[0].tolist()), None, method)

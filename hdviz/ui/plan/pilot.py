@@ -45,7 +45,7 @@ class PilotPlanner:
         self._procedure = (
             papers_rule(analysis.procedure) if self._by_formula else analysis.procedure
         )
-        self._verdict = analysis.workbench.evaluations(self._procedure, analysis.seed)[0].verdict
+        self._verdict = analysis.evaluation_of(self._procedure).verdict
         job: Job[Any]
         if self._by_formula:
             job = Job.of("Resampling the pilot.", FormulaPilot.of, survey_of(analysis).study)
@@ -80,6 +80,10 @@ class PilotPlanner:
         arguments = [*arguments, 'method="formula"'] if self._by_formula else arguments[:1]
         arguments += ["balanced=True"] if self._balanced else []
         arguments += ["classifier=classifier", "groups=groups", "batches=batches"]
+        if self._analysis.data.covariates.shape[1]:
+            arguments.append("covariates=covariates")
+        if self._analysis.consequences is not None:
+            arguments.append(f"consequences={list(self._analysis.consequences)!r}")
         listed = "".join(
             f"    {each},\n" for each in ["X, y", *arguments, f"seed={self._analysis.seed}"]
         )

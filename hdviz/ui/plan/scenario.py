@@ -14,16 +14,14 @@ from hdviz.jobs import Job
 from hdviz.model.scenario import Scenario
 from hdviz.report.snippets import python_for
 from hdviz.simulation.runner import CORES
-from hdviz.ui.explore.settings import PAGE_DIMENSION, POWERS, REPLICATES, SEED
+from hdviz.ui.explore.settings import PLANNED_P, POWERS, REPLICATES, SEED
 from hdviz.ui.plan import parts
 from hdviz.ui.runtime.dragging import is_dragging
 from hdviz.ui.runtime.results import kept
 from hdviz.ui.runtime.simulating import Simulation
 from hdviz.ui.runtime.work import Offer, Work
-from hdviz.ui.state import linked_number
 from hdviz.ui.widgets import control
 
-FEATURES = linked_number("features", 1024, PAGE_DIMENSION)
 _TITLES = ["", "Samples", "Target", "Predicted", "Simulated (95% interval)", "Floor"]
 _AT_ONCE_SECONDS = 0.02  # not worth drawing a rough plan first
 _CORRECTED = ("exact", "simulated")
@@ -35,7 +33,7 @@ def _job(planning: Callable[[], Planning]) -> Job[Plan]:
 
 class ScenarioPlanner:
     def __init__(self, scenario: Scenario) -> None:
-        self._scenario, self._p = scenario, scenario.reachable([FEATURES.get()])[0]
+        self._scenario, self._p = scenario, scenario.reachable([PLANNED_P.get()])[0]
         self._goal = parts.current_goal(scenario.k)
         key = ("plan", scenario, self._p, self._goal)
         planning = partial(kept, "planning", key, partial(Planning, scenario, self._p, self._goal))
@@ -71,7 +69,7 @@ class ScenarioPlanner:
     def _features_control(self) -> None:
         options = sorted({*self._scenario.reachable(POWERS), self._p})
         label, shown = "Number of features p", {"options": options, "format_func": dimension_label}
-        control(st.select_slider, label, "features", self._p, FEATURES.set, **shown)
+        control(st.select_slider, label, "features", self._p, PLANNED_P.set, **shown)
 
     def _show_table(self, simulated: pd.DataFrame | None = None, absent: str = "…") -> None:
         plan, rows = self._plan, []

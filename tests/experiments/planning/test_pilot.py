@@ -128,6 +128,20 @@ def test_with_batches_the_error_is_that_in_a_new_batch():
     )
 
 
+@pytest.mark.parametrize("method", ["curve", "formula"])
+def test_an_artefact_gets_no_plan_but_a_real_difference_beside_it_does(method):
+    rng, y = np.random.default_rng(0), np.arange(60) % 2
+    about = pd.DataFrame({"age": 50 + 16 * y + rng.normal(0, 6, 60)})
+    X = rng.normal(size=(60, 100)) + 0.1 * about.to_numpy() * rng.normal(size=100)
+
+    def verdict(X, **more):
+        return hdviz.plan_from_pilot(X, y, 0.3, classifier=PAPER, method=method, **more).verdict
+
+    assert verdict(X) == verdict(X, covariates=about, consequences=["age"]) == "enough"
+    assert verdict(X, covariates=about) == "explained"
+    assert verdict(X + np.outer(y, rng.normal(size=100)), covariates=about) == "enough"
+
+
 def test_any_scikit_learn_classifier_will_do():
     X, y = pilot(8, size=0.4)
     theirs, ours = (hdviz.learning_curve(c, X, y, [4, 6]) for c in (NearestCentroid(), PAPER))

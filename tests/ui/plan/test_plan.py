@@ -1,5 +1,8 @@
 """The Plan page, and the way to it from a data set."""
 
+import numpy as np
+import pandas as pd
+
 import hdviz
 from hdviz.experiments.planning import rehearsal
 from hdviz.model.presets import FIGURE_2_1
@@ -50,6 +53,21 @@ def test_a_pilots_python_reproduces_its_page(open_page, tmp_path, monkeypatch):
         pilot = ran(app)["pilot"]
         assert pilot.plan.sizes and pilot.sentence(lambda words: f"**{words}**") in text(app)
     assert "scale=True" in app.code[-1].value
+
+
+def test_the_page_plans_nothing_on_what_a_covariate_explains(open_page, tmp_path, monkeypatch):
+    rng, cases = np.random.default_rng(0), np.arange(60) % 2
+    age = np.round(50 + 16 * cases + rng.normal(0, 6, 60))
+    values = rng.normal(size=(60, 100)) + 0.1 * np.outer(age, rng.normal(size=100))
+    table = pd.DataFrame(values).add_prefix("gene").rename(index="s{}".format)
+    table = table.assign(diagnosis=np.where(cases, "case", "control"), age=age)
+    monkeypatch.chdir(tmp_path)
+    table.to_csv("study.csv")
+    app = open_page("classify", rule="corrected")
+    upload(app, table)
+    app.query_params.update(source="pilot", targets="0.3")
+    app.switch_page("pages/plan.py").run()
+    assert "Something else explains" in text(app) and ran(app)["pilot"].verdict == "explained"
 
 
 def test_one_click_opens_a_model_like_the_data(open_page):
