@@ -33,6 +33,12 @@ def csv_text(samples: int, features: int, form: str, rng: np.random.Generator) -
     values = values if form == "transposed, all digits" else values.round(4)
     if form == "10% missing":
         values[rng.random(values.shape) < 0.1] = np.nan
+    if form == "long":
+        ids = pd.Index([f"s{number}" for number in range(samples)], name="sample")
+        frame = pd.DataFrame(values, ids).add_prefix("g").rename_axis(columns="gene")
+        long = frame.stack().rename("value").reset_index()
+        long.insert(1, "class", np.resize(["A", "B"], samples).repeat(features))
+        return long.to_csv(index=False)
     rows = [["sample", "class", *(f"g{number}" for number in range(features))]]
     for number, row in enumerate(values):
         cells = pa.array(row, from_pandas=True).cast(pa.string()).fill_null("NA").to_pylist()
@@ -51,12 +57,21 @@ def compare(samples: int, features: int, form: str) -> Comparison:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "data.csv")
         path.write_text(csv_text(samples, features, form, np.random.default_rng()))
+
+        def with_pandas() -> pd.DataFrame:
+            frame = pd.read_csv(path, **options)
+            return (
+                frame.pivot(index="sample", columns="gene", values="value")
+                if form == "long"
+                else frame
+            )
+
         assert read_dataset(path).features.shape == (samples, features)
         return Comparison(
             job=f"Read {samples:,} × {features:,} CSV, {form}",
-            baseline="pandas.read_csv",
+            baseline="pandas.read_csv, then pivot" if form == "long" else "pandas.read_csv",
             seconds=median_seconds(lambda: read_dataset(path)),
-            baseline_seconds=median_seconds(lambda: pd.read_csv(path, **options)),
+            baseline_seconds=median_seconds(with_pandas),
         )
 
 
@@ -66,6 +81,8 @@ def comparisons() -> Iterator[Comparison]:
         yield compare(200, 20_000, form)
     yield compare(200, 20_000, "transposed, all digits")
     yield compare(24, 60_000, "transposed")
+    yield compare(12, 20_000, "transposed")
+    yield compare(100, 10_000, "long")
 
 
 def peak_memory(samples: int, features: int, form: str) -> str:
@@ -83,8 +100,9 @@ def peak_memory(samples: int, features: int, form: str) -> str:
 def main() -> None:
     for comparison in comparisons():
         print(comparison, flush=True)
-    for form in ("plain", "transposed") if sys.platform == "linux" else ():
-        print(peak_memory(200, 50_000, form), flush=True)
+    tables = [(200, 50_000, "plain"), (200, 50_000, "transposed"), (200, 10_000, "long")]
+    for table in tables if sys.platform == "linux" else ():
+        print(peak_memory(*table), flush=True)
 
 
 if __name__ == "__main__":

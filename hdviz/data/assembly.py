@@ -10,11 +10,11 @@ from hdviz.arrays import Flags, Floats
 from hdviz.data import headings
 from hdviz.data.copies import connected, exact_copies
 from hdviz.data.dataset import Dataset, small_classes
-from hdviz.data.formats.grid import select
+from hdviz.data.formats.grid import TEXT, select
 from hdviz.data.inference.proposal import Proposal
 from hdviz.data.layout import Layout, require_choice
-from hdviz.data.matching import numeric_marks
-from hdviz.data.reasons import CONTROL_RUN, DROPPED, LeftOut
+from hdviz.data.matching import numeric_marks, remember_reading
+from hdviz.data.reasons import CONTROL_RUN, DROPPED, ON_REQUEST, LeftOut
 from hdviz.errors import Argument, InputError, Note
 from hdviz.phrases import counted, named
 
@@ -60,8 +60,16 @@ def apply(proposal: Proposal) -> Dataset:
     joined, copy_notes = _with_copies(subjects, values)
     batches, about = batches[kept], about[kept]
     features = pd.DataFrame(values, index=ids[kept], columns=names, copy=False)
-    if layout.missing_marks:
-        features.attrs["missing"] = layout.missing_marks
+    numbered = _numbered(proposal)
+    remember_reading(features, layout, [table.names[at] for at in numbered])
+    spare = [
+        at
+        for at in np.flatnonzero(~roles.is_feature & (table.seen & TEXT == 0))[:200]
+        if roles.reasons.get(at) != ON_REQUEST
+    ]
+    numbers = pd.DataFrame(
+        table.values(np.array(spare, int)), ids, [table.names[at] for at in spare]
+    )
     return Dataset(
         features=features,
         labels=labels[kept],
@@ -75,13 +83,14 @@ def apply(proposal: Proposal) -> Dataset:
         notes=(
             *proposal.notes,
             *notes,
-            *_name_notes(proposal, names),
+            *_name_notes(proposal, names, numbered),
             *_sample_notes(ids[controls], subjects, layout),
             *copy_notes,
             *_class_notes(labels[kept], joined),
             *value_notes,
         ),
         layout=layout,
+        other_numbers=numbers[kept],
     )
 
 
@@ -159,7 +168,14 @@ def _cleaned(values: Floats, layout: Layout, shared: bool) -> tuple[Floats, list
     return values, notes
 
 
-def _name_notes(proposal: Proposal, names: pd.Index) -> list[Note]:
+def _numbered(proposal: Proposal) -> list[int]:
+    """The features whose names were made unique."""
+    table = proposal.table
+    features = np.flatnonzero(proposal.roles.is_feature) if table.names is not table.titles else ()
+    return [int(at) for at in features if table.titles[at] not in ("", table.names[at])]
+
+
+def _name_notes(proposal: Proposal, names: pd.Index, numbered: list[int]) -> list[Note]:
     table = proposal.table
     if table.header is None:
         text = f"No {table.samples_in[:-1]} was read as feature names. If one holds them, set "
@@ -168,11 +184,9 @@ def _name_notes(proposal: Proposal, names: pd.Index) -> list[Note]:
     if len(dates := names[headings.matches(pa.array(names), headings.DATE)]):
         text = "Some feature names are dates, as Excel makes of genes such as MARCH1 and SEPT2"
         notes.append(Note(f"{text}: {named(dates)}.", code="date_names"))
-    if table.names is not table.titles:
-        titles = Counter(table.titles[at] for at in np.flatnonzero(proposal.roles.is_feature))
-        if repeated := [title for title, count in titles.items() if title and count > 1]:
-            text = f"Repeated feature names are numbered (2), (3) and so on: {named(repeated)}."
-            notes.append(Note(text, code="repeated_names"))
+    if repeated := dict.fromkeys(table.titles[at] for at in numbered):
+        text = f"Repeated feature names are numbered (2), (3) and so on: {named(repeated)}."
+        notes.append(Note(text, code="repeated_names"))
     return notes
 
 

@@ -58,11 +58,14 @@ class Dataset:
     layout: Layout = field(default_factory=Layout)
     batches: pd.Series | None = None
     covariates: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # Fields of numbers that were taken for ids, classes or codes. A model may know better.
+    other_numbers: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __post_init__(self) -> None:
         # So they follow the features through any choice of samples.
-        if not self.covariates.index.equals(self.features.index):
-            object.__setattr__(self, "covariates", self.covariates.reindex(self.features.index))
+        for name in ("covariates", "other_numbers"):
+            if not (table := getattr(self, name)).index.equals(self.features.index):
+                object.__setattr__(self, name, table.reindex(self.features.index))
 
     @property
     def class_counts(self) -> dict[str, int]:
@@ -107,6 +110,32 @@ def small_classes(labels: ArrayLike, subjects: ArrayLike | None = None) -> list[
     return counts.index[counts < 2].tolist()
 
 
+def with_features(data: Dataset, names: pd.Index) -> Dataset:
+    """Fields with these names are features, whatever part the reader gave them."""
+    back = data.other_numbers.loc[:, data.other_numbers.columns.isin(names.astype(str))]
+    if back.columns.empty:
+        return data
+    features, layout = pd.concat([data.features, back], axis=1), data.layout
+    features.attrs = data.features.attrs
+    ids = features.index
+    if layout.sample_id in back:
+        ids = pd.Index([f"sample {n + 1}" for n in range(len(ids))], dtype="str", name=ids.name)
+
+    def unless(name: str | None, column: pd.Series | None) -> pd.Series | None:
+        return None if column is None or name in back else column.set_axis(ids)
+
+    return replace(
+        data,
+        features=features.set_axis(ids),
+        labels=data.labels.mask(np.full(len(ids), layout.label in back)).set_axis(ids),
+        subjects=unless(layout.subject or layout.sample_id, data.subjects),
+        batches=unless(layout.batch, data.batches),
+        covariates=data.covariates.drop(columns=back.columns, errors="ignore").set_axis(ids),
+        other_numbers=pd.DataFrame(),
+        left_out=tuple(item for item in data.left_out if item.name not in back),
+    )
+
+
 def match_features(
     new: Dataset, training: Dataset | Iterable[object], *, allow_absent: bool = False
 ) -> Dataset:
@@ -114,6 +143,8 @@ def match_features(
 
     Features are matched by name, and by position only if neither file names them. What marks a
     missing value in the training file, such as -999, does so in the new samples too.
+    They are refused if they were read as another measure, or if features that share a name
+    cannot be paired because the order differs.
 
     Parameters
     ----------
@@ -144,6 +175,7 @@ def match_features(
     else:
         text = f"training is {quoted(training)}. Give a Dataset or a list of feature names."
         raise InputError(text, code="wrong_type", argument="training")
+    new = with_features(new, wanted) if layout.header != 0 else new
     features, notes = new.features, []
     if new.layout.header == layout.header == 0:
         if features.shape[1] != len(wanted):
@@ -155,8 +187,8 @@ def match_features(
         features = features.set_axis(wanted, axis=1)
         text = "Neither file names its features, so they are matched by position."
         notes.append(Note(text, code="matched_by_position"))
-    marks = layout.missing_marks
-    matched = match_columns(features, wanted, allow_absent=allow_absent, missing=marks)
+    reading = layout.for_new_samples()
+    matched = match_columns(features, wanted, allow_absent=allow_absent, training=reading)
     extra = (LeftOut(str(name), NOT_TRAINED) for name in matched.ignored)
     return replace(
         new,

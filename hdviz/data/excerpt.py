@@ -14,7 +14,7 @@ from hdviz.data.inference.proposal import Proposal
 from hdviz.data.reasons import CONTROL_RUN, DROPPED, UNUSED
 
 # The other roles are parts of the layout: "header", "sample_id", "label" and so on.
-VALUES, LEFT_OUT = "values", "left_out"
+VALUES, COVARIATE, LEFT_OUT = "values", "covariate", "left_out"
 _NAMING = ("batch", "subject", "label", "sample_id")
 # How many lines of values to show, and how many that are left out for one reason.
 _ROWS, _COLUMNS = (4, 3), (5, 1)
@@ -124,7 +124,7 @@ def _fields(proposal: Proposal) -> Parts:
     table, roles = proposal.table, proposal.roles
     features = np.flatnonzero(roles.is_feature).tolist() or range(len(table.fields))
     parts = {at: LineRole(VALUES, table.names[at]) for at in _ends(features)}
-    parts |= {at: LineRole(LEFT_OUT, table.names[at], why) for at, why in roles.reasons.items()}
+    parts |= {at: _aside(proposal, table.names[at], why) for at, why in roles.reasons.items()}
     for role in _NAMING:
         name = getattr(proposal.layout, role)
         if name in table.names and table.names.index(name) not in roles.reasons:
@@ -136,6 +136,11 @@ def _fields(proposal: Proposal) -> Parts:
     return placed
 
 
+def _aside(proposal: Proposal, name: str, why: str) -> LineRole:
+    covariate = name in proposal.roles.covariates
+    return LineRole(COVARIATE, name) if covariate else LineRole(LEFT_OUT, name, why)
+
+
 def _long_parts(proposal: Proposal, long: Pivot) -> tuple[Parts, Parts]:
     rows = [*proposal.rows[: _ROWS[0] + 1], proposal.rows[-1]]
     roles = {getattr(proposal.layout, role): role for role in _NAMING}
@@ -144,7 +149,7 @@ def _long_parts(proposal: Proposal, long: Pivot) -> tuple[Parts, Parts]:
     fields = {
         at: LineRole(roles[title], title)
         if title in roles
-        else LineRole(LEFT_OUT, title, why.get(title, UNUSED))
+        else _aside(proposal, title, why.get(title, UNUSED))
         for at, title in enumerate(long.titles)
     }
     return dict.fromkeys(rows, LineRole(VALUES)), fields

@@ -78,6 +78,15 @@ ABOUT_FEATURES = (
     r"|p~val(ue)?|q~value|adj~p~val|padj|fdr|log2?~fc|log2~fold~change|basemean|combined"
     r"|(ncbi~)?tax~id"
 )
+QUANTITY = (
+    r"((pg|lfq|max~lfq|razor|unique|total|sequence|ms~ms|ms[12]|spectral|reporter|peak|feature|raw"
+    r"|normali[sz]ed|norm|avg|mean|detection|read|expected|log2?|group|precursor)[ _.+-]{0,3}){0,4}"
+    r"(intensity|(max~)?lfq|ibaq|peptides|coverage|counts?|reads|area|height|abundances?|ratios?"
+    r"|quantity|signal|p~val(ue)?|[fr]pkm|tpm|cpm|beta|npx|retention~time|m~z|status|nbeads|stderr)"
+    r"([ _.(\[]{1,3}(corrected|normali[sz]ed|scaled|grouped|count|variability|[hm]/[lm]|%)"
+    r"[)\]]?){0,3}"
+)
+MEASURE = rf"{QUANTITY}|detection"
 SUMMARY = (
     r"(grand )?totals?|sum|mean|average|median|sd|std|stdev|min|max"
     r"|(plate|max)?~lod|[lu]loq|lowest quantifiable level|missing~(data~)?freq"
@@ -86,7 +95,7 @@ LIKE_SAMPLE = (
     rf"(s|sample|gsm|srr|tcga|ctr?l|control|case|wt|ko|qc|{_SUBJECTS})~\d.*|tcga-.*"
     r"|.*\.(cel|bam|raw|mzx?ml|rcc)|.*rep~\d+"
 )
-LIKE_FEATURE = r"(g|v|f|x|gene|feature|feat|var|probe|ens[a-z]*g|cg|ilmn)~[\d.]+|.*_at"
+LIKE_FEATURE = r"(g|v|f|x|gene|feature|feat|var|probe|ens[a-z]*g|cg|ilmn|otu|asv)~[\d.]+|.*_at"
 # Such as IL10 or CRP.
 SYMBOL = (
     r"(?-i:[A-Z][A-Za-z]{1,7}[-_]?\d{1,3}[A-Za-z]?\d?"
@@ -116,6 +125,12 @@ def is_a(name: str, *patterns: str) -> bool:
 def _compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
     either = "|".join(patterns).replace("~", "[ _./-]{0,3}")
     return re.compile(rf"^(?:# ?)?(?:{either})[:.]?$", re.IGNORECASE)
+
+
+def kind_of_measure(title: str) -> tuple[str, ...]:
+    """Its words for what was measured, such as ("lfq", "intensity"); none if they are unknown."""
+    found = re.search(QUANTITY.replace("~", "[ _./-]?"), title[:200], re.IGNORECASE)
+    return tuple(re.findall(r"[a-z0-9]+", found[0].lower())) if found else ()
 
 
 def made_unique(names: list[str]) -> list[str]:

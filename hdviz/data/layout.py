@@ -91,7 +91,9 @@ class Layout:
 
     def for_new_samples(self) -> "Layout":
         """The parts of a training file's layout that hold for files of new samples too."""
-        return Layout(missing=self.missing, zeros=self.zeros, measure=self.measure)
+        layer = self.sheet if (self.sheet or "").startswith(("layers/", "raw/")) else None
+        same = {part: getattr(self, part) for part in ("missing", "zeros", "gaps", "measure")}
+        return Layout(sheet=layer, **same)
 
     def arguments(self) -> dict[str, Any]:
         """The keyword arguments with which `read_dataset` repeats this reading."""
@@ -110,6 +112,9 @@ def _checked(part: str, value: Any, is_list: bool) -> Any:
         wanted = "a whole number from 0" if part in _COUNTS else "a name"
         raise InputError(Argument(part), f" is {quoted(value)}. Give {wanted}.", code="wrong_type")
     return value
+
+
+PLAIN = Layout()
 
 
 @dataclass(frozen=True)

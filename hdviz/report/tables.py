@@ -35,12 +35,13 @@ def with_interval(share: float, low: float, high: float) -> str:
 
 
 def left_out_table(data: Dataset) -> pd.DataFrame:
-    """One row for each reason."""
+    """One row for each reason. Covariates are in use, so they are not here."""
     names: dict[str, list[str]] = {}
     for item in data.left_out:
-        names.setdefault(item.reason, []).append(item.name)
+        if item.name not in data.covariates:
+            names.setdefault(item.reason, []).append(item.name)
     rows = [
-        [reason, len(found), ", ".join(found[:12]) + " …" * (len(found) > 12)]
+        [reason, len(found), ", ".join(found[:12]) + (" …" if found[12:] else "")]
         for reason, found in names.items()
     ]
     return pd.DataFrame(rows, columns=["Why", "Count", "Names"])

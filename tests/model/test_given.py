@@ -189,9 +189,10 @@ def test_a_damaged_file_gives_a_scenario_or_a_message(name):
         ("a.npz", npz(**FIELDS | {"sizes": np.array([5, None])}), "numpy.savez"),
         ("a.csv", CSV.encode(), "Population 2 is incomplete"),
         ("a.csv", b"gene,a,b\n", "Row 1 is 'gene,a,b'"),
+        ("a.csv", CSV.replace(",", ";").encode(), "Row 1 has semicolons"),
         ("a.json", b'{"means": [[0], [1]]}', "lacks the field 'covariances'"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_file_without_the_moments_says_what_it_needs(name, content, message):
     with pytest.raises(hdviz.InputError, match=message):

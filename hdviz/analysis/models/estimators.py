@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -22,7 +22,7 @@ from hdviz.analysis.models.prediction import new_values, unlike_notes
 from hdviz.analysis.models.storage import read_model
 from hdviz.analysis.preprocessing.steps import Keywords
 from hdviz.arrays import Flags, Floats
-from hdviz.data.matching import numeric_marks
+from hdviz.data.matching import numeric_marks, reading_of
 from hdviz.errors import InputError
 from hdviz.rules.distance import decide
 
@@ -78,9 +78,11 @@ class _Classifier(Keywords, ClassifierMixin, BaseEstimator):
             values = values.copy()
         table = pd.DataFrame(values, *X.axes, copy=False) if framed else values
         # A mark that occurs in X has been put back on purpose, as by fillna(0).
-        marks = X.attrs.get("missing", ()) if framed else ()
-        marks = [mark for mark in marks if not np.isin(values, numeric_marks([mark])).any()]
-        self._adopt(Fitted(Samples.as_given(table, y, groups), procedure, marks), y.dtype)
+        reading = reading_of(X)
+        marks = [m for m in reading.missing_marks if not np.isin(values, numeric_marks([m])).any()]
+        zeros = "values" if reading.zeros == "values" else None
+        reading = replace(reading, missing=marks, zeros=zeros)
+        self._adopt(Fitted(Samples.as_given(table, y, groups), procedure, reading), y.dtype)
         return self
 
     def _adopt(self, fitted: Fitted, label_type: Any = None) -> None:
@@ -98,6 +100,11 @@ class _Classifier(Keywords, ClassifierMixin, BaseEstimator):
     def features_(self) -> pd.Index:
         """The features that new samples must have."""
         return self.fitted_.needed
+
+    @property
+    def reading_(self) -> dict[str, Any]:
+        """The arguments with which `read_dataset` reads new samples as the training file."""
+        return self.fitted_.reading.arguments()
 
     @property
     def frequencies_(self) -> pd.Series:

@@ -1,7 +1,7 @@
 """A procedure trained on a whole study."""
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -20,6 +20,7 @@ from hdviz.analysis.learners.thresholds import needs_two, shifted
 from hdviz.analysis.models.digests import row_digests, telling_digests
 from hdviz.analysis.models.likeness import Likeness
 from hdviz.arrays import Flags, Floats, Integers
+from hdviz.data.layout import PLAIN, Layout
 from hdviz.errors import InputError
 from hdviz.progress import Steps, finish
 
@@ -32,7 +33,7 @@ def _inner_scores(samples: Samples, procedure: Procedure) -> tuple[Floats, Integ
 
 
 class Fitted:
-    """A procedure trained on a whole study. `missing` holds the marks of a missing value.
+    """A procedure trained on a whole study. New samples are to be read as `reading` says.
 
     Its methods take rows with all the training features, or only those `needed`, in that order.
     """
@@ -40,7 +41,7 @@ class Fitted:
     procedure: Procedure
     labels: pd.Index
     feature_names: pd.Index
-    missing: tuple[str, ...]
+    reading: Layout
     threshold: float
     model: Model
     likeness: Likeness
@@ -48,15 +49,13 @@ class Fitted:
     _calibration: Calibration | InnerScores
     _digests: Integers | Callable[[], Integers]
 
-    def __init__(self, samples: Samples, procedure: Procedure, missing: Iterable[str] = ()) -> None:
-        finish(self._fit(samples, procedure, missing), "Training")
+    def __init__(self, samples: Samples, procedure: Procedure, reading: Layout = PLAIN) -> None:
+        finish(self._fit(samples, procedure, reading), "Training")
 
     @classmethod
-    def steps(
-        cls, samples: Samples, procedure: Procedure, missing: Iterable[str] = ()
-    ) -> Steps[Self]:
+    def steps(cls, samples: Samples, procedure: Procedure, reading: Layout = PLAIN) -> Steps[Self]:
         fitted = cls.__new__(cls)
-        yield from fitted._fit(samples, procedure, missing)
+        yield from fitted._fit(samples, procedure, reading)
         return fitted
 
     @classmethod
@@ -66,8 +65,8 @@ class Fitted:
         vars(fitted).update(parts, _calibration=calibration, _digests=digests)
         return fitted
 
-    def _fit(self, samples: Samples, procedure: Procedure, missing: Iterable[str]) -> Steps[None]:
-        self.procedure, self.missing = procedure, tuple(map(str, missing))
+    def _fit(self, samples: Samples, procedure: Procedure, reading: Layout) -> Steps[None]:
+        self.procedure, self.reading = procedure, reading
         self.labels, self.feature_names = samples.labels, samples.feature_names
         chooses = procedure.rule == AUTO
         # A copy of a held-out row would flatter the inner folds, which the simplest rules lack.

@@ -10,8 +10,9 @@ from hdviz.analysis.checks.samples import numeric_table
 from hdviz.analysis.learners.leads import leads
 from hdviz.analysis.models.fitted import Fitted
 from hdviz.arrays import Flags, Floats
-from hdviz.data.dataset import Dataset
-from hdviz.data.matching import match_columns, numeric_marks
+from hdviz.data.dataset import Dataset, with_features
+from hdviz.data.layout import PLAIN, Layout
+from hdviz.data.matching import match_columns, numeric_marks, others, require_same_order
 from hdviz.errors import InputError, Note, require
 from hdviz.phrases import counted, listed, named
 from hdviz.rules.distance import decide
@@ -83,7 +84,8 @@ def predict(model: Any, features: Any) -> Predictions:
     (['sample', 'predicted', 'confidence'], ['frequencies'])
     """
     fitted = fitted_of(model)
-    features = features.features if isinstance(features, Dataset) else features
+    if isinstance(features, Dataset):
+        features = with_features(features, fitted.needed).features
     values = new_values(fitted, features)
     framed = isinstance(features, pd.DataFrame)
     ids = features.index.to_flat_index() if framed else pd.RangeIndex(len(values))
@@ -109,8 +111,7 @@ def predict(model: Any, features: Any) -> Predictions:
     for name, numbers in [("probability", probabilities), ("score", scores)]:
         columns |= {f"{name} {label}": x for label, x in zip(labels, numbers.T, strict=True)}
     by_name = framed and _by_name(fitted, features)
-    known = fitted.feature_names
-    ignored = match_columns(features.iloc[:0], known, allow_absent=True).ignored if by_name else ()
+    ignored = others(features.columns, fitted.feature_names) if by_name else ()
     notes = (
         *unlike_notes(unlike, ids),
         *_training_notes(ids[trained_on]),
@@ -128,7 +129,8 @@ def fitted_of(model: Any) -> Fitted:
 def new_values(fitted: Fitted, features: Any) -> Floats:
     """The numbers that `fitted` needs, in its order, with its marks of a missing value applied."""
     if isinstance(features, pd.DataFrame) and _by_name(fitted, features):
-        return matched_values(features, fitted.needed, fitted.missing)
+        require_same_order(features, fitted.feature_names, fitted.needed)
+        return matched_values(features, fitted.needed, fitted.reading)
     values, p = numeric_table(features), len(fitted.feature_names)
     if values.shape[1] == p:
         values = values[:, fitted.needed_positions]
@@ -138,7 +140,8 @@ def new_values(fitted: Fitted, features: Any) -> Floats:
             "Give those that the model was trained on.",
             code="feature_count",
         )
-    marked = np.isin(values, numeric_marks(fitted.missing)) if fitted.missing else None
+    marks = numeric_marks(fitted.reading.missing_marks)
+    marked = np.isin(values, marks) if marks else None
     return values if marked is None else np.where(marked, np.nan, values)
 
 
@@ -148,12 +151,10 @@ def _by_name(fitted: Fitted, features: pd.DataFrame) -> bool:
     return not numbered or features.columns.inferred_type == "integer"
 
 
-def matched_values(
-    features: pd.DataFrame, names: pd.Index, missing: tuple[str, ...] = ()
-) -> Floats:
+def matched_values(features: pd.DataFrame, names: pd.Index, training: Layout = PLAIN) -> Floats:
     """The columns called `names`, in that order."""
     return numeric_table(
-        match_columns(features, names, allow_absent=None, missing=missing).features
+        match_columns(features, names, allow_absent=None, training=training).features
     )
 
 

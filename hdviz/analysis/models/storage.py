@@ -1,7 +1,7 @@
 """Saving a fitted model as numbers and names, and checking such a file before it is trusted."""
 
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from hdviz.analysis.models.fitted import Fitted
 from hdviz.analysis.models.likeness import Likeness
 from hdviz.analysis.models.prediction import fitted_of
 from hdviz.analysis.preprocessing.pipeline import Transform
+from hdviz.data.layout import Layout
 from hdviz.errors import InputError, quoted
 from hdviz.version import __version__
 
@@ -39,7 +40,7 @@ def save_model(model: Any, target: File, missing: Iterable[str] = ()) -> None:
         By custom its name ends in ".hdviz".
     missing : list of str
         Marks of a missing value, such as "-999", to apply to new samples. A model that was
-        fitted to the features of `read_dataset` has that file's marks already.
+        fitted to the features of `read_dataset` has that file's marks and measure already.
 
     Returns
     -------
@@ -59,7 +60,8 @@ def save_model(model: Any, target: File, missing: Iterable[str] = ()) -> None:
         "arguments": fitted.procedure.arguments,
         "labels": _plain(fitted.labels),
         "features": _plain(fitted.feature_names),
-        "missing": list(dict.fromkeys([*fitted.missing, *map(str, marks)])),
+        "missing": list(dict.fromkeys([*fitted.reading.missing_marks, *map(str, marks)])),
+        "reading": replace(fitted.reading, missing=()).arguments(),
     }
     arrays = {"threshold": fitted.threshold, "digests": fitted.digests}
     arrays |= _arrays("calibration", fitted.calibration) | _arrays("likeness", fitted.likeness)
@@ -105,7 +107,7 @@ def read_model(source: File) -> Fitted:
         procedure=procedure,
         labels=pd.Index(labels),
         feature_names=pd.Index(features),
-        missing=tuple(map(str, _names(archive, "missing", 0))),
+        reading=_reading(archive),
         threshold=threshold,
         model=_average(archive, p, k)
         if procedure.rule == AUTO
@@ -131,6 +133,14 @@ def _names(archive: Archive, key: str, least: int) -> list[Any]:
     if not plain or len(names) < least:
         raise damaged(f"“{key}” is not a list of names")
     return names
+
+
+def _reading(archive: Archive) -> Layout:
+    marks = _names(archive, "missing", 0)
+    try:
+        return Layout(**archive.header.get("reading", {}), missing=marks).for_new_samples()
+    except (InputError, TypeError) as error:
+        raise damaged("how its training file was read is not readable") from error
 
 
 def _procedure(archive: Archive) -> Procedure:

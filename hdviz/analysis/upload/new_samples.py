@@ -13,7 +13,7 @@ from hdviz.analysis.preprocessing.pipeline import Preprocessing
 from hdviz.analysis.upload.workbench import Memory, Workbench
 from hdviz.analysis.validation.external import ExternalValidation, external_validation
 from hdviz.data.dataset import Dataset, match_features
-from hdviz.data.matching import match_columns
+from hdviz.data.matching import match_columns, require_same_order
 from hdviz.errors import InputError, Note
 from hdviz.jobs import Job
 
@@ -78,9 +78,12 @@ class NewSamples:
     """
 
     def __init__(
-        self, given: Dataset, training: Dataset | pd.Index, python: str, allow_absent: bool = False
+        self, given: Dataset, training: Dataset | Fitted, python: str, allow_absent: bool = False
     ) -> None:
-        matched = match_features(given, training, allow_absent=True)
+        if isinstance(training, Fitted):
+            require_same_order(given.features, training.feature_names, training.needed)
+        wanted = training.needed if isinstance(training, Fitted) else training
+        matched = match_features(given, wanted, allow_absent=True)
         codes = {note.code for note in matched.notes}
         self.absent = pd.Index([])
         if "absent_features" in codes:
@@ -116,8 +119,6 @@ def unlabelled_rows(workbench: Workbench) -> NewSamples | None:
         return None
 
     def make() -> NewSamples:
-        return NewSamples(
-            Dataset(data.features[rows], data.labels[rows]), data.features.columns, ""
-        )
+        return NewSamples(Dataset(data.features[rows], data.labels[rows]), data, "")
 
     return workbench.remembered(unlabelled_rows, make)

@@ -25,6 +25,7 @@ from hdviz.analysis.preprocessing.pipeline import Preprocessing
 from hdviz.analysis.validation.cross_validation import figure_steps, verdict_steps
 from hdviz.analysis.validation.result import Validation
 from hdviz.data.dataset import Dataset
+from hdviz.data.layout import Layout
 from hdviz.jobs import Job
 from hdviz.progress import Steps
 
@@ -73,7 +74,7 @@ class Evaluation:
         samples: Samples,
         procedure: Procedure,
         seed: int,
-        marks: tuple[str, ...],
+        reading: Layout,
         check: Job[DataCheck],
         consequences: Names,
     ) -> None:
@@ -94,7 +95,7 @@ class Evaluation:
             partial(_verdict, learner, self.validation, check, consequences),
         )
         self.model = Job(
-            "Training on all samples.", partial(Fitted.steps, samples, procedure, marks)
+            "Training on all samples.", partial(Fitted.steps, samples, procedure, reading)
         )
         ranking = partial(ranking_steps, samples, procedure, seed=seed, consequences=consequences)
         self.weights = Job("Ranking the features.", partial(ranking, resamples=0))
@@ -126,8 +127,8 @@ class Workbench:
     def evaluation(
         self, procedure: Procedure, seed: int = 0, consequences: Names = None
     ) -> Evaluation:
-        marks = self.data.layout.missing_marks
-        make = partial(Evaluation, self.samples, procedure, seed, marks, self.check, consequences)
+        reading = self.data.layout.for_new_samples()
+        make = partial(Evaluation, self.samples, procedure, seed, reading, self.check, consequences)
         return self._evaluations((procedure, seed, consequences), make)
 
     def evaluations(self, procedure: Procedure, seed: int) -> list[Evaluation]:

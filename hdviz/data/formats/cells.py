@@ -97,7 +97,9 @@ def _grid(parts: Iterable[_Parsed], rows: int) -> Grid:
     if not stop:
         raise InputError("The file is empty. Choose a file that holds a table.", code="empty")
     places = np.concatenate(downs) * kinds.shape[1] + np.concatenate(acrosses)
-    return Grid(numbers[:stop], kinds[:stop], places, pa.concat_arrays(words))
+    # NumPy is slow to go through short lines, and the kinds are gone through often.
+    kinds = np.asarray(kinds[:stop], order="F" if stop > kinds.shape[1] else "C")
+    return Grid(numbers[:stop], kinds, places, pa.concat_arrays(words))
 
 
 def _enlarged(numbers: Floats, kinds: Kinds, rows: int, width: int) -> tuple[Floats, Kinds]:

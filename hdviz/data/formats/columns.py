@@ -5,13 +5,13 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.data.formats.grid import EMPTY, FRACTION, TEXT, WHOLE, Grid, kinds_in, spell
 from hdviz.data.headings import made_unique
 
 _AT_ONCE = 1 << 16  # rows, so that NumPy's own copies of the codes stay small
-_Codes = dict[str | float, tuple[int, str]]
 
 
 class Columns:
@@ -25,7 +25,7 @@ class Columns:
     def __init__(self, head: Grid, rows: range) -> None:
         names = [title or f"column {at + 1}" for at, title in enumerate(head.row(rows.start))]
         self.titles, self._rows = made_unique(names), rows
-        some = head.kinds[rows.start + 1 : rows.stop : len(rows) // 2000 + 1]
+        some = head.kinds[rows.start + 1 : rows.stop : len(head.kinds) // 2000 + 1]
         self.worded = (some == TEXT).sum(axis=0) > (some >= WHOLE).sum(axis=0)
         self.numeric = ~self.worded & (some >= WHOLE).any(axis=0)
         self.fractional = (some == FRACTION).any(axis=0)
@@ -36,46 +36,45 @@ class Columns:
 
     def fill(self, pieces: Iterable[Grid], naming: Flags) -> None:
         """From the head and any further pieces of the file."""
-        parts: list[list[np.ndarray]] = [[] for _ in self.titles]
-        codes: dict[int, _Codes] = {at: {} for at in np.flatnonzero(naming).tolist()}
-        start, widths = 0, [0]
+        self._cells = [np.empty(len(self._rows), np.uint8 if named else float) for named in naming]
+        words = {at: pa.array([], pa.large_string()) for at in np.flatnonzero(naming).tolist()}
+        start, size, widths = 0, 0, [0]
         for grid in pieces:
-            rows = np.arange(len(grid.kinds)) if start else np.array(self._rows[1:])
+            rows = np.arange(len(grid.kinds))
+            rows = rows if start else rows[self._rows.start + 1 : self._rows.stop]
             filled = kinds_in(grid.kinds[rows], 1) > EMPTY
             self._blank += (rows[~filled] + start).tolist()
             rows = rows[filled]
-            for at, column in enumerate(parts):
-                column.append(self._part(grid, rows, at, codes.get(at), start))
+            for at in range(len(self.titles)):
+                part: np.ndarray
+                if at in words:
+                    words[at], part = _coded(words[at], grid, rows, at)
+                else:
+                    part = self._numbers_of(grid, rows, at, start)
+                self._cells[at] = self._cells[at].astype(part.dtype, copy=False)
+                self._cells[at][size : size + len(rows)] = part
+            size += len(rows)
             widths += np.count_nonzero(grid.kinds[rows[-3:]], axis=1).tolist()
             self.last_row = int(rows.max(initial=self.last_row - start)) + start
             start += len(grid.kinds)
-        self.ends_early = 1 < widths[-1] < min(*widths[-3:-1], len(parts))
-        self._cells = [np.concatenate(parts.pop(0)) for _ in self.titles]
-        self._labels = {at: [label for _, label in found.values()] for at, found in codes.items()}
+        pa.default_memory_pool().release_unused()
+        self._cells = [cells[:size] for cells in self._cells]
+        self.ends_early = 1 < widths[-1] < min(*widths[-3:-1], len(self.titles))
+        self._labels = {at: found.to_pylist() for at, found in words.items()}
+        for at in (at for at in words if not self.worded[at]):
+            # Among numbers, 7, 07 and 7.0 are one.
+            codes = pd.factorize(np.array(list(map(_number, self._labels[at])), object))[0]
+            self._labels[at] = [self._labels[at][i] for i in np.unique(codes, return_index=True)[1]]
+            self._cells[at] = codes.astype(self._cells[at].dtype)[self._cells[at]]
 
-    def _part(
-        self, grid: Grid, rows: Integers, at: int, codes: _Codes | None, start: int
-    ) -> np.ndarray:
+    def _numbers_of(self, grid: Grid, rows: Integers, at: int, start: int) -> Floats:
         if at >= grid.shape[1]:
-            absent = np.array([np.nan]) if codes is None else self._coded(codes, at, [""])
-            return absent.repeat(len(rows))
-        if codes is not None:
-            cells = grid.strings(rows, at).dictionary_encode()
-            return self._coded(codes, at, cells.dictionary.to_pylist())[cells.indices.to_numpy()]
+            return np.full(len(rows), np.nan)
         worded = rows[grid.kinds[rows, at] == TEXT]
         if len(worded) and len(self.strays[at]) < 100:
             for row, word in zip(worded.tolist(), grid.texts(worded, at), strict=True):
                 self.strays[at].setdefault(word, row + start)
         return grid.numbers[rows, at]
-
-    def _coded(self, codes: _Codes, at: int, words: list[str]) -> Integers:
-        """From 0, in order of appearance. Among numbers, 7, 07 and 7.0 are one."""
-        keys = words if self.worded[at] else map(_number, words)
-        found = [
-            codes.setdefault(key, (len(codes), word))[0]
-            for key, word in zip(keys, words, strict=True)
-        ]
-        return np.array(found, np.min_scalar_type(len(codes)))
 
     @property
     def size(self) -> int:
@@ -181,6 +180,15 @@ class Columns:
             values[rows[part], columns[part]] = numbers[part]
         self._cells = []
         return values
+
+
+def _coded(known: pa.Array, grid: Grid, rows: Integers, at: int) -> tuple[pa.Array, Integers]:
+    """The words so far, in order of appearance, and each cell's place among them."""
+    absent = pa.repeat(pa.scalar("", known.type), len(rows))
+    cells = grid.strings(rows, at) if at < grid.shape[1] else absent
+    coded = pa.concat_arrays([known, cells]).dictionary_encode()
+    kind = np.min_scalar_type(len(coded.dictionary))
+    return coded.dictionary, coded.indices.to_numpy()[len(known) :].astype(kind)
 
 
 def _number(word: str) -> str | float:

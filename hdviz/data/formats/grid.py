@@ -119,7 +119,7 @@ class Grid:
             return self
         found = pc.is_in(self.words, pa.array(marks, self.words.type))
         at = np.divmod(self.places[found.to_numpy(zero_copy_only=False)], self.shape[1])
-        kinds = self.kinds.copy()
+        kinds = self.kinds.copy("K")
         kinds[at] = np.where(kinds[at] == TEXT, MARK, kinds[at])
         return replace(self, kinds=kinds)
 

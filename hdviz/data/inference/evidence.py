@@ -7,6 +7,8 @@ Weaker evidence then orders the choices that are offered.
 
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import reduce
+from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +49,8 @@ def resolve(evidence: Sequence[Evidence], otherwise: Any = "") -> Verdict:
     held = [each._replace(holds=True) for each in evidence if each.holds]
     if not held:
         return Verdict(otherwise)
-    choices, tallies = _tallied(held, 1)
+    choices = list(dict.fromkeys(each.choice for each in held))
+    tallies = _tallied(held, choices, 1)
     strength, doubtful = _weighed(tallies)
     ranked = tuple(choices[at] for at in np.argsort(-tallies[: len(choices), 0], kind="stable"))
     reason = next(each.reason for each in held if each.choice == ranked[0])
@@ -56,25 +59,26 @@ def resolve(evidence: Sequence[Evidence], otherwise: Any = "") -> Verdict:
 
 def excluded(evidence: Sequence[Evidence], count: int) -> tuple[dict[int, Note], Flags]:
     """Of `count` fields or lines, those for which False wins, and which of these are doubtful."""
-    _, tallies = _tallied(
-        [Evidence(c, "", HINT, False) for c in (False, True)] + [*evidence], count
-    )
-    out = (tallies[0] > 0) & (tallies[0] >= tallies[1])
+    held = [each._replace(holds=np.broadcast_to(each.holds, count)) for each in evidence]
+    some = np.flatnonzero(reduce(or_, (each.holds for each in held if not each.choice), False))
+    held = [each._replace(holds=each.holds[some]) for each in held]
+    tallies = _tallied(held, [False, True], len(some))
+    out, doubtful = tallies[0] >= tallies[1], np.zeros(count, bool)
+    doubtful[some] = out & _weighed(tallies)[1]
     reasons = {
         at: each.reason
-        for each in reversed(evidence)
+        for each in reversed(held)
         if not each.choice
-        for at in np.flatnonzero(out & each.holds).tolist()
+        for at in some[out & each.holds].tolist()
     }
-    return dict(sorted(reasons.items())), out & _weighed(tallies)[1]
+    return dict(sorted(reasons.items())), doubtful
 
 
-def _tallied(evidence: Sequence[Evidence], count: int) -> tuple[list[Any], Integers]:
-    choices = list(dict.fromkeys(each.choice for each in evidence))
+def _tallied(evidence: Sequence[Evidence], choices: list[Any], count: int) -> Integers:
     tallies = np.zeros((max(len(choices), 2), count), np.int64)
     for each in evidence:
         tallies[choices.index(each.choice)] += each.holds * np.int64(1 << _BITS * each.strength)
-    return choices, tallies
+    return tallies
 
 
 def _weighed(tallies: Integers) -> tuple[Integers, Flags]:

@@ -1,7 +1,7 @@
 """The evidence on whether each field is a feature, and what follows from it."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
 
@@ -72,11 +72,12 @@ def _evidence(fields: Fields, layout: Layout, classes: Classes, own_label: bool)
     # A hint is asked about, and the answer for that end of the table stands.
     unasked = np.where(order < fields.count / 2, not first, not layout.last_feature)
     in_head = fields.cut_off & (order < fields.count / 2) & table.grid.flipped
-    marked = np.zeros(fields.count, object)
-    marked[list(fields.conventional)] = list(fields.conventional.values())
+    marked: dict[Note, Flags] = defaultdict(lambda: np.zeros(fields.count, bool))
+    for at, reason in fields.conventional.items():
+        marked[reason][at] = True
     codes, plain = edges & fields.codes & fields.in_decimals, ~in_head & ~fields.family
     sure = [
-        *((reason, TOOL, marked == reason) for reason in set(fields.conventional.values())),
+        *((reason, TOOL, flags) for reason, flags in marked.items()),
         (why.DESCRIBES, FORMAT, fields.annotations),
         (why.DESCRIBES, NAME, fields.apart | fields.beside_header),
         (why.TEXT, VALUES, table.worded),

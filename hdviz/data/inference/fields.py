@@ -134,6 +134,7 @@ class Fields:
             return few
         most = min(MOST_CODES, samples / 2)
         few[numeric[[0, -1]]] = len(numeric) < 4 or 10 * (inner <= most).sum() <= len(inner)
+        few &= ~(self.family & self.table.grid.flipped)
         # Where some features are whole too, mostly zeros are a rare feature and no code.
         rare = ((self.values(varying) == 0).mean(axis=0) > 0.5) & np.isfinite(inner).any()
         beside = self.where(varying, ~rare) & self.in_decimals
@@ -214,7 +215,7 @@ class Fields:
         """Outer fields such as "moisture", where the features are all named in a few ways."""
         inner = [stem for at, stem in self._stems.items() if not self.near[at]]
         words = self.table.called(self.near & ~self.named_as_features, r"\D+")
-        odd = words & (self.in_decimals | ~self.table.whole)
+        odd = words & (self.distinct != 1) & (self.in_decimals | ~self.table.whole)
         uniform = not self.table.grid.flipped and 0 < 10 * len(set(inner)) <= len(inner)
         return (
             odd

@@ -172,7 +172,9 @@ class _Named:
                 free, [at for block in self.outside.values() for at in block]
             ).tolist()
             rows = self.keys.match([self.names[at] for at in inside])
-            self.matched[inside] = [row is not None for row in rows]
+            # Both files may have the same heading above their ids.
+            heading = 0 if headings.is_a(self.keys.cells[0], headings.IDENTIFIER) else None
+            self.matched[inside] = [row not in (None, heading) for row in rows]
             if self.matched.sum() < 2:
                 self.keys, self.matched[:] = None, False
 
@@ -219,7 +221,7 @@ class _Named:
             before &= named[left & ~before].all() and not before.all()
             against.append((why.ABOUT_FEATURES, VALUES, before & (~described | bool(self.keys))))
         annotation = (
-            headings.matches(self.names, headings.ABOUT_FEATURES, measures.MEASURE)
+            headings.matches(self.names, headings.ABOUT_FEATURES, headings.MEASURE)
             if grid.flipped
             else False
         )

@@ -25,7 +25,7 @@ _FEATURE = (
 )
 _PART_OF_FEATURE = rf"{_FEATURE}|.*(charge|panel|fragment|adduct|mode|polarity).*"
 _VALUE = (
-    rf"{measures.MEASURE}|values?|expr(ession)?|conc(entration)?|level|result|measurement|c[tq]"
+    rf"{headings.MEASURE}|values?|expr(ession)?|conc(entration)?|level|result|measurement|c[tq]"
 )
 _COUNT = r".*(counts?|reads|umis?)|n|freq(uency)?|abundance"
 
@@ -46,7 +46,7 @@ class Pivot:
 def pivot(
     head: Grid, rows: range, rest: Iterator[Grid], layout: Layout, known: Set[str]
 ) -> Pivot | None:
-    """None unless the table is long. It occupies some `rows` of `head`, and all of the `rest`."""
+    """None unless the table is long. Its `rows` begin in `head`, and go on through the `rest`."""
     wanted = layout.shape == "long" or layout.feature_id is not None
     if layout.shape == "wide" or (not wanted and (layout.samples_in or head.declared.samples_in)):
         return None

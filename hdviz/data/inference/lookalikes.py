@@ -6,10 +6,9 @@ import pandas as pd
 from hdviz.arrays import Flags, Integers
 from hdviz.data import headings
 from hdviz.data.formats.grid import FRACTION, Grid
-from hdviz.data.inference import measures
 
 _SOME_LINES, _SOME_FIELDS = 60, 400
-_ANNOTATION = rf".*({measures.MEASURE}|score|prob|length|mass|psm).*"
+_ANNOTATION = rf".*({headings.MEASURE}|score|prob|length|mass|psm).*"
 
 
 def unlike_samples(

@@ -8,6 +8,7 @@ import numpy as np
 
 from hdviz.arrays import Flags
 from hdviz.data import headings
+from hdviz.data.headings import MEASURE, QUANTITY, kind_of_measure
 from hdviz.data.ids import Keys, Words
 from hdviz.data.layout import Question, require_choice
 from hdviz.phrases import named
@@ -27,19 +28,10 @@ _SECONDARY = (
     r"(\b|_)([pq]~val|rt\b|m~z\b|cv\b)|peptides|coverage|identif|status|stde|beads|score|variab"
     r"|(spectral|ms|ratio|intensity|abundances?)\W*count|retention|charge|range|fwhm"
 )
-_MEASURE = (
-    r"((pg|lfq|max~lfq|razor|unique|total|sequence|ms~ms|ms[12]|spectral|reporter|peak|feature|raw"
-    r"|normali[sz]ed|norm|avg|mean|detection|read|expected|log2?|group|precursor)[ _.+-]{0,3}){0,4}"
-    r"(intensity|(max~)?lfq|ibaq|peptides|coverage|counts?|reads|area|height|abundances?|ratios?"
-    r"|quantity|signal|p~val(ue)?|[fr]pkm|tpm|cpm|beta|npx|retention~time|m~z|status|nbeads|stderr)"
-    r"([ _.(\[]{1,3}(corrected|normali[sz]ed|scaled|grouped|count|variability|[hm]/[lm]|%)"
-    r"[)\]]?){0,3}"
-)
-MEASURE = rf"{_MEASURE}|detection"
 ALL = "all"
-_ANYWHERE, _LEADING, _TRAILING = (
+_LEADING, _TRAILING = (
     re.compile(pattern.replace("~", "[ _./-]?"), re.IGNORECASE)
-    for pattern in (_MEASURE, rf"({_MEASURE})[ _.:-]+(.+)", rf"(.+?)[ _.:-]+({_MEASURE})")
+    for pattern in (rf"({QUANTITY})[ _.:-]+(.+)", rf"(.+?)[ _.:-]+({QUANTITY})")
 )
 
 # A block gives the sample's name for each of its columns. The block "" has the plain names.
@@ -89,7 +81,8 @@ def find_blocks(
     choices = (*dict.fromkeys([*titles, *filter(None, blocks)]), ALL)
     if wanted is not None:
         # A training file's measure may be spelled otherwise in the file of new samples.
-        alike = (name for name in choices if _words_of_measure(name) == _words_of_measure(wanted))
+        kinds = {name: kind_of_measure(name) or Words(name).forms for name in (*choices, wanted)}
+        alike = (name for name in choices if kinds[name] == kinds[wanted])
         title = wanted if wanted in choices else next(alike, wanted)
         require_choice("measure", title, choices)
     if title == ALL and not keys:
@@ -105,11 +98,6 @@ def find_blocks(
     return Measures(chosen, title, blocks, choices, questions)
 
 
-def _words_of_measure(title: str) -> tuple[str, ...]:
-    found = _ANYWHERE.search(title)
-    return Words(found[0] if found else title).forms
-
-
 def order(title: str) -> float:
     """Plain names come first, and unknown words before those that only accompany a measure."""
     place = rank(title) if title else -1
@@ -118,7 +106,7 @@ def order(title: str) -> float:
 
 def _by_words(names: list[str]) -> dict[str, Block]:
     blocks: dict[str, Block] = defaultdict(dict)
-    for at in np.flatnonzero(headings.matches(names, rf".*({_MEASURE}).*")).tolist():
+    for at in np.flatnonzero(headings.matches(names, rf".*({QUANTITY}).*")).tolist():
         name = names[at][:200]
         if headings.is_a(name, MEASURE):
             continue

@@ -103,9 +103,11 @@ def _evidence(whole: Fields, layout: Layout, clues: Clues) -> list[Evidence]:
     ids = table.ids or table.grid.texts(table.samples, table.fields[0])
     beside = [name for name, _ in list(table.other_lines.values())[:20]]
     ends = [*table.titles[:5], *table.titles[-5:]]
-    # "ID" or "name" may head the features as well, and they are the more if the table is tall.
+    # "ID" may head the features as well. In a tall table it settles nothing, but can raise a doubt.
     id_corner = not flipped and headings.is_a(corner, headings.IDENTIFIER)
-    id_corner &= n <= 2 * p or headings.is_a(corner, headings.SAMPLE, headings.SUBJECT)
+    most = 5 if headings.is_a(corner, headings.SAMPLE, headings.SUBJECT) else 2
+    id_corner &= most == 5 or not all(title.isdigit() for title in table.titles[1:_GLANCE])
+    id_corner &= n <= most * p or n >= max(_GLANCE, 5 * p)
     signs = [
         ("has_given_fields", USER, wanted and wanted <= set(table.names)),
         ("has_training_features", FORMAT, known and 2 * len(known & set(table.names)) > len(known)),
@@ -134,6 +136,7 @@ def _evidence(whole: Fields, layout: Layout, clues: Clues) -> list[Evidence]:
         ),
         ("classes", VALUES, named or repeating),
         ("more_features", VALUES, table.header is not None and p >= max(_GLANCE, 5 * n)),
+        ("far_more_features", VALUES, table.header is not None and p >= max(2000, 20 * n)),
         ("id_corner", VALUES, id_corner),
         (
             "codes",

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from hdviz.data import headings, reasons
+from hdviz.data.formats.cells import count_lines
 from hdviz.data.formats.grid import EMPTY, Grid
 from hdviz.data.formats.source import Source
 from hdviz.data.headings import looks_like_classes
@@ -17,12 +18,11 @@ from hdviz.data.inference.long import Pivot, pivot
 from hdviz.data.inference.orientation import orient
 from hdviz.data.inference.roles import Roles, assign_roles
 from hdviz.data.inference.table import Table, table_rows
-from hdviz.data.layout import FIXED_CHOICES, Layout, Question
+from hdviz.data.layout import FIXED_CHOICES, PLAIN, Layout, Question
 from hdviz.data.reasons import LeftOut
 from hdviz.errors import Argument, InputError, Note
 from hdviz.phrases import named
 
-_NO_CORRECTIONS = Layout()
 _MOST_COMPANIONS, _MOST_COVARIATES = 6, 20
 
 
@@ -76,7 +76,7 @@ class Proposal:
 def propose(
     source: Source,
     labels: Source | None = None,
-    corrections: Layout = _NO_CORRECTIONS,
+    corrections: Layout = PLAIN,
     feature_names: Collection[str] = (),
 ) -> Proposal:
     """Fill in the parts of the layout that `corrections` leaves open.
@@ -171,7 +171,8 @@ def _propose(source: Source, labels: Source | None, given: Layout, known: Set[st
     if grid := next(marked, None):
         tool, usual = tools.Tool(), None
         rows = range(table_rows(grid, given.skip_rows).start, grid.shape[0])
-        long = pivot(grid, rows, marked, given, known)
+        whole = range(rows.start, count_lines(source.sheet(given.sheet).text))
+        long = pivot(grid, whole, marked, given, known)
     if not (grid and long):
         streamed, grid = grid is not None, source.grid(given.sheet, given.separator, given.decimal)
         tool, usual = tools.recognise(grid)

@@ -31,6 +31,7 @@ class Roles:
         label: What speaks for the label.
         controls: For each sample, whether it only checks the instrument.
         wholes: For each line, the first of those that together hold one sample's values.
+        matched: How many samples the label file names.
         reasons: Why each field that is left out is so.
         unused: The fields of the label file that play no part.
     """
@@ -45,6 +46,7 @@ class Roles:
     covariates: Mapping[str, pd.Series] = field(default_factory=dict)
     controls: list[bool] = field(default_factory=list)
     wholes: Integers | None = None
+    matched: int = 0
     reasons: Mapping[int, Note] = field(default_factory=dict)
     unused: tuple[LeftOut, ...] = ()
     questions: tuple[Question, ...] = ()
@@ -116,6 +118,7 @@ def assign_roles(
         covariates=found,
         controls=runs,
         wholes=wholes,
+        matched=joined.matched,
         reasons=reasons,
         unused=tuple(LeftOut(n, UNUSED_LABELS) for n in joined.fields if n in spare - found.keys()),
         questions=(

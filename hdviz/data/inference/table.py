@@ -118,11 +118,11 @@ class Table:
 
     def positions(self, names: Set[str]) -> list[int]:
         """The fields that have some names."""
-        return sorted(self._by_name[name] for name in names if name in self._by_name)
-
-    @cached_property
-    def _by_name(self) -> dict[str, int]:
-        return dict(zip(self.names, range(len(self.names)), strict=True))
+        ends = [*range(min(len(self.names), 100)), *range(len(self.names))[100:][-100:]]
+        found = [at for at in ends if self.names[at] in names]
+        if len(found) < len(names):
+            found = [at for at, name in enumerate(self.names) if name in names]
+        return found
 
     def called(self, among: Flags, *patterns: str) -> Flags:
         """Which of some fields have such a name."""

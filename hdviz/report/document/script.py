@@ -64,12 +64,7 @@ def _predicting(analysis: Analysis, new: NewSamples | None) -> list[str]:
     if analysis.samples.mixtures:
         measured = 'measured = result.samples["sample"]'
         lines = [measured, lines[0].replace("(X, y,", "(X.loc[measured], y,")]
-    marks = (
-        f", missing={analysis.data.layout.missing_marks!r}"
-        if analysis.data.layout.missing_marks
-        else ""
-    )
-    lines.append(f'# To keep it: hdviz.save_model(model, "model.hdviz"{marks})')
+    lines.append('# To keep it: hdviz.save_model(model, "model.hdviz")')
     if new is None:
         return lines
     absent = ", allow_absent=True" if len(new.absent) else ""

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from hdviz.charts.style import COLOURS
-from hdviz.data.excerpt import LEFT_OUT, VALUES, LineRole, excerpt
+from hdviz.data.excerpt import COVARIATE, LEFT_OUT, VALUES, LineRole, excerpt
 from hdviz.data.layout import Layout
 from hdviz.data.reading import Proposal
 from hdviz.data.reasons import DROPPED, NO_VALUES, TEXT_LINE
@@ -16,7 +16,7 @@ from hdviz.ui.text import as_text
 
 _NAMING = ("sample_id", "label", "subject", "batch")
 _TITLES = {role: CONTROLS[role] for role in (*_NAMING, "header")}
-_TITLES |= {VALUES: "Values", LEFT_OUT: "Left out"}
+_TITLES |= {VALUES: "Values", COVARIATE: "Covariate", LEFT_OUT: "Left out"}
 # Translucent, so that they suit both themes.
 _FILLS = {
     "sample_id": f"{COLOURS[0]}55",
@@ -24,6 +24,7 @@ _FILLS = {
     "subject": f"{COLOURS[3]}66",
     "batch": f"{COLOURS[5]}66",
     "header": f"{COLOURS[6]}55",
+    COVARIATE: f"{COLOURS[4]}44",
     VALUES: f"{COLOURS[2]}2e",
 }
 _STYLES = {role: f"background-color: {fill}" for role, fill in _FILLS.items()}
@@ -98,6 +99,8 @@ def _field_offers(part: LineRole, given: Layout, own_label: bool, long: bool) ->
     if part.role in _NAMING:
         yield f"Not the {CONTROLS[part.role].lower()}", part.role, ""
     else:
+        if part.role == COVARIATE:
+            yield "Use as a feature", "keep", (*given.keep, part.name)
         yield _toggle(part, given, "leave_out")
 
 

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -21,6 +20,7 @@ from hdviz.report.document.script import read_call
 from hdviz.report.sentences.data import describe_data
 
 MOST_CLASSES = 50
+_LABEL_SHARE = 0.6  # A file with more features than this share of a table's is another table.
 _serials = itertools.count()
 
 
@@ -68,14 +68,14 @@ class Reading:
         self.size = describe_data(self.data) if self.data else ""
 
     def _read(self) -> None:
-        training: Dataset | pd.Index | None = None
+        training = self.training.data if isinstance(self.training, Workbench) else self.training
         inherited, known = Layout(), pd.Index([])
-        if isinstance(self.training, Workbench):
-            training = data = self.training.data
-            inherited, known = data.layout.for_new_samples(), data.features.columns
-        elif self.training:
-            training = known = self.training.needed
-            inherited = Layout(missing=self.training.missing)
+        if isinstance(training, Dataset):
+            inherited, known = training.layout.for_new_samples(), training.features.columns
+        elif training:
+            inherited, known = training.reading, training.needed
+        if self.source.format != "AnnData":
+            inherited = replace(inherited, sheet=None)
         layout = _over(inherited, self.corrections)
         self.proposal = propose(self.source, self.labels, layout, known.tolist())
         if self.proposal.questions:
@@ -102,17 +102,47 @@ class Reading:
         return bool(self.usable and self.data and self.data.labels.notna().any())
 
     @property
-    def cells(self) -> int:
-        """How large the file's table is, whatever its label file; 0 if there is none."""
-        given = self.corrections
-        try:
-            return math.prod(self.source.grid(given.sheet, given.separator, given.decimal).shape)
-        except InputError:
-            return 0
+    def features(self) -> set[str]:
+        """As far as the file has been understood."""
+        if self.proposal is None:
+            return set()
+        return set(itertools.compress(self.proposal.table.names, self.proposal.roles.is_feature))
+
+    @property
+    def values(self) -> int:
+        return self.proposal.table.grid.kinds.size if self.proposal else 0
+
+    def continues(self, other: "Reading") -> bool:
+        """Whether it holds all the files that the other does."""
+        return all(
+            file in (None, self.source, self.labels) for file in (other.source, other.labels)
+        )
+
+    def dwarfs(self, other: "Reading") -> bool:
+        """Whether the other has few fields of numbers, and not this table's features."""
+        ours = (self.with_labels(None) if self.labels and not self.proposal else self).features
+        theirs = other.features
+        return len(theirs) <= _LABEL_SHARE * len(ours) and 2 * len(theirs & ours) <= len(theirs)
+
+    def labelled_by(self, other: "Reading") -> "Reading | None":
+        """With the other as its label file, if that names its samples or gives its only classes."""
+        if not self.dwarfs(other):
+            return None
+        joined = self.with_labels(other.source)
+        if not (proposal := joined.proposal):
+            return None
+        by_id = bool(proposal.layout.label_id) and 2 * proposal.roles.matched > len(
+            proposal.roles.ids
+        )
+        return joined if by_id or (joined.labelled and not self.labelled) else None
 
     @property
     def title(self) -> str:
         return EXAMPLES[self.example].title if self.example else self.source.name
+
+    @property
+    def files(self) -> str:
+        return f"{self.title} with {self.labels.name}" if self.labels else self.title
 
     def corrected(self, part: str, value: Any) -> "Reading":
         """Going back to a part's earlier value brings back the corrections that went with it."""

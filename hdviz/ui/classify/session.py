@@ -58,14 +58,15 @@ EXAMPLE = linked_choice("example", EXAMPLES)
 TAB = linked_choice("tab", TABS)
 RULE = linked_choice("rule", TITLES)
 PREPROCESSING = {name: _linked_step(name, step) for name, step in STEPS.items()}
-# Says only that the example was not what the page showed, so that a reload can say so too.
+# Whether the page shows the visitor's files. Without it, a link is to an example.
 OWN_DATA = linked_flag("own")
+_MOST_MODELS = 5
 
 
 @dataclass
 class Visitor:
     data: Shelf = field(default_factory=lambda: Shelf("data"))
-    model: SavedModel | None = None
+    models: list[SavedModel] = field(default_factory=list)  # the one last shown first
     showing_model: bool = False
     # New samples belong to the training file or model that they were given for, by its `origin`.
     new: dict[str, Shelf] = field(default_factory=dict)
@@ -77,17 +78,30 @@ class Visitor:
 
     @property
     def shown_model(self) -> SavedModel | None:
-        return self.model if self.showing_model else None
+        wanted = OWN_DATA.get() and (self.showing_model or not self.data.shown)
+        return self.models[0] if wanted and self.models else None
 
     @property
     def has_files(self) -> bool:
-        return bool(self.model) or any(shelf.held for shelf in (self.data, *self.new.values()))
+        return bool(self.models) or any(shelf.held for shelf in (self.data, *self.new.values()))
+
+    def show_model(self, model: SavedModel) -> None:
+        self.models = list(dict.fromkeys([model, *self.models]))[:_MOST_MODELS]
+        self.showing_model = True
+        OWN_DATA.set(True)
+
+    def show_data(self, slot: str | None = None) -> None:
+        """What the shelf shows, or else another of the readings that it holds."""
+        if slot:
+            self.data.show(slot)
+        self.showing_model = False
+        OWN_DATA.set(True)
 
     def forget(self) -> None:
         for shelf in (self.data, *self.new.values()):
             shelf.clear()
         self.choices.clear()
-        self.model, self.showing_model = None, False
+        self.models, self.showing_model = [], False
         OWN_DATA.set(False)
         give_back_soon()
 
@@ -101,7 +115,8 @@ def current_procedure() -> Procedure:
 
 
 def current_reading() -> Reading:
-    return visitor().data.shown or example_reading(EXAMPLE.get())
+    own = visitor().data.shown if OWN_DATA.get() else None
+    return own or example_reading(EXAMPLE.get())
 
 
 def _threshold_key() -> Hashable:
@@ -166,14 +181,11 @@ def new_shelf() -> Shelf:
 def follow_training_data() -> None:
     """New samples are read again when their training file is corrected, and go when it goes."""
     mine, training = visitor(), current_training()
-    held = {each.origin for each in (*mine.data.held.values(), mine.model) if each}
+    held = {each.origin for each in mine.data.held.values()} | {m.origin for m in mine.models}
     for gone in mine.new.keys() - EXAMPLES.keys() - held:
         mine.new.pop(gone).clear()
-    shelf = new_shelf()
-    if training and (new := shelf.shown) and new.training is not training:
-        again = replace(new, training=training)
-        shelf.clear()
-        shelf.put(again)
+    if training:
+        new_shelf().follow(training)
 
 
 def current_new_samples() -> Reading | None:

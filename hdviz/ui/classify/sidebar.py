@@ -28,21 +28,27 @@ def classify_sidebar() -> None:
 
 
 def _pick_data(key: str) -> None:
-    session.visitor().showing_model = key == "model"
-    session.visitor().data.show(key)
-    session.OWN_DATA.set(key not in EXAMPLES)
+    visitor = session.visitor()
+    models = {model.origin: model for model in visitor.models}
     if key in EXAMPLES:
+        session.OWN_DATA.set(False)
         session.EXAMPLE.set(key)
+    elif key in models:
+        visitor.show_model(models[key])
+    else:
+        visitor.show_data(key)
 
 
 def _data_choice(reading: Reading) -> None:
     visitor = session.visitor()
     own = visitor.data.held
-    titles = {key: held.title + " (not ready)" * (key == "draft") for key, held in own.items()}
-    titles |= {"model": visitor.model.name} if visitor.model else {}
+    titles = {key: f"{held.files} (replaced)" for key, held in own.items()}
+    endings = {"ready": "", "draft": " (not ready)"}
+    titles |= {key: own[key].title + end for key, end in endings.items() if key in own}
+    titles |= {model.origin: model.name for model in visitor.models}
     titles |= {key: f"Example: {example.title}" for key, example in EXAMPLES.items()}
     shown = reading.example or ("ready" if reading is visitor.data.ready else "draft")
-    shown = "model" if visitor.shown_model else shown
+    shown = visitor.shown_model.origin if visitor.shown_model else shown
     key = "-".join(["classify-data", str(visitor.uploads), *(str(r.serial) for r in own.values())])
     choose("Data", key, titles, shown, _pick_data)
     if shown in EXAMPLES:

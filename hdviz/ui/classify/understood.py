@@ -73,6 +73,8 @@ def show_understood(shelf: Shelf, reading: Reading) -> None:
         table.subheader("As it was read", anchor=False)
         table.html(html_table(corner))
         table.caption(f"The top left of {reading.size}")
+    if data and len(data.covariates.columns) and not reading.training:
+        table.caption(as_text(f"Covariates: {named(data.covariates.columns, 12)}."))
     if data and 0 < len(counts := data.class_counts) <= MOST_CLASSES and not reading.training:
         with aside:
             st.subheader("Classes", anchor=False)
@@ -84,9 +86,9 @@ def show_understood(shelf: Shelf, reading: Reading) -> None:
             st.caption("The colours are a guess until the question above is answered.")
         key, own_label = f"{shelf.name}-grid-{reading.serial}", not reading.labels
         show_grid(shelf, reading.proposal, reading.corrections, key, own_label)
-    if data and data.left_out:
+    if data and len(left_out := left_out_table(data)):
         st.subheader("Left out", anchor=False)
-        st.html(f'{_WRAPPED}<div class="left-out">{html_table(left_out_table(data))}</div>')
+        st.html(f'{_WRAPPED}<div class="left-out">{html_table(left_out)}</div>')
     if reading.example:
         st.caption("With a file of your own, every part of the reading can be corrected here.")
         return

@@ -1,6 +1,7 @@
 """Taking files from the visitor. They are held in memory, and a bad one displaces nothing."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -26,9 +27,6 @@ from hdviz.ui.classify.shelf import Shelf
 from hdviz.ui.classify.wording import worded
 from hdviz.ui.runtime.patches import release_uploads
 from hdviz.ui.text import as_text
-
-# A label file has fewer cells than this share of its table's.
-_LABEL_SHARE = 0.6
 
 
 def _key(box: str) -> str:
@@ -57,34 +55,43 @@ def _take(shelf: Shelf, box: str, use: Callable[..., None]) -> None:
         return
     files = sorted(given if isinstance(given, list) else [given], key=lambda file: -file.size)
     if files[0].size > 10**7:
-        st.toast(f"Reading {as_text(files[0].name)} …", duration="short")
+        st.toast(f"Reading {as_text(_name(files[0]))} …", duration="short")
     try:
         models = [file for file in files if file.name.lower().endswith(SUFFIX)]
         if len(files) - len(models) > 2 or len(models) > 1:
             raise InputError("Give one file, or one with its label file.", code="too_many_files")
-        sources = [load(file.getvalue(), file.name) for file in files if file not in models]
+        sources = [load(file.getvalue(), _name(file)) for file in files if file not in models]
         if models:
             _take_model(models[0])
         if sources:
             (_take_new if models else use)(*sources)
     except InputError as error:
-        names = listed(file.name for file in files)
+        names = listed(map(_name, files))
         shelf.refuse(Note(f"{names} could not be read. ", error.note, code=error.code))
     visitor().uploads += 1
     release_uploads(files)
     st.rerun()  # which brings the link up to date
 
 
+def _name(file: UploadedFile) -> str:
+    """Browsers send a quotation mark as %22."""
+    return file.name.replace("%22", '"')
+
+
 def _take_model(file: UploadedFile) -> None:
-    visitor().model, visitor().showing_model = SavedModel(file.name, read_model(file)), True
+    """The new samples on view stay, if the new model can take them."""
+    model = SavedModel(_name(file), read_model(file))
+    new = new_shelf().shown if visitor().shown_model else None
+    visitor().show_model(model)
     visitor().data.dismiss()
-    OWN_DATA.set(True)
+    if new and (again := replace(new, training=model.fitted)).usable:
+        new_shelf().put(again)
 
 
 def _take_data(*files: Source) -> None:
     if _offer(visitor().data, _read(visitor().data, files)):
         TAB.set("data")
-        OWN_DATA.set(True)
+        visitor().show_data()
 
 
 def _take_new(*files: Source) -> None:
@@ -96,22 +103,20 @@ def _read(
     shelf: Shelf, files: Sequence[Source], training: Workbench | Fitted | None = None
 ) -> Reading:
     """A table and its label file may come together or one after the other, in either order."""
-    reading = Reading(files[0], files[1] if files[1:] else None, training=training)
-    if files[1:]:
-        if reading.usable:
-            return reading
-        swapped = Reading(files[1], files[0], training=training)
-        return swapped if swapped.usable else reading
+    first, *others = (Reading(file, training=training) for file in files)
+    if others:
+        ways = [(first, others[0]), (others[0], first)]
+        joined = next(filter(None, (table.labelled_by(labels) for table, labels in ways)), None)
+        if joined or (joined := first.with_labels(files[1])).usable:
+            return joined
+        return swapped if (swapped := others[0].with_labels(files[0])).usable else joined
+    for held in filter(None, dict.fromkeys([shelf.shown, shelf.draft])):
+        if joined := held.labelled_by(first) or (None if held.labels else first.labelled_by(held)):
+            return joined
+    # What is of no use alone was meant for the table that waits, which can say why it does not fit.
     waiting = shelf.shown
-    if waiting is None or waiting.labelled:
-        return reading
-    if reading.cells < _LABEL_SHARE * waiting.cells:
-        joined = waiting.with_labels(reading.source)
-        return joined if joined.labelled or not reading.usable else reading
-    if waiting.cells < _LABEL_SHARE * reading.cells and not (waiting.usable or reading.labelled):
-        joined = reading.with_labels(waiting.source)
-        return joined if joined.labelled else reading
-    return reading
+    meant = waiting and not (waiting.labelled or first.usable) and waiting.dwarfs(first)
+    return waiting.with_labels(first.source) if waiting and meant else first
 
 
 def _take_labels(shelf: Shelf, labels: Source) -> None:
@@ -136,14 +141,30 @@ def show_refusal(shelf: Shelf) -> None:
             row = st.container(horizontal=True)
             if shelf.correctable:
                 label, key = "Correct how it is read", f"correct-{shelf.name}"
-                row.button(label, key, on_click=shelf.show, args=["draft"])
+                row.button(label, key, on_click=_show, args=(shelf, "draft"))
             row.button("Dismiss", f"dismiss-{shelf.name}", on_click=shelf.dismiss)
+        elif shelf.earlier and (shelf.replaced or shelf.name == "new"):
+            _offer_earlier(shelf)
+
+
+def _offer_earlier(shelf: Shelf) -> None:
+    """Earlier data stay in the sidebar's menu too, which new samples do not have."""
+    row = st.container(horizontal=True, vertical_alignment="center")
+    for slot, reading in shelf.held.items():
+        if reading in shelf.earlier[: 1 if shelf.name == "data" else None]:
+            label, icon = as_text(f"Bring back {reading.files}"), ":material/undo:"
+            key = f"{shelf.name}-{slot}"
+            row.button(label, key, on_click=_show, args=(shelf, slot), type="tertiary", icon=icon)
+
+
+def _show(shelf: Shelf, slot: str) -> None:
+    (visitor().show_data if shelf.name == "data" else shelf.show)(slot)
 
 
 def show_lost_upload() -> None:
     """After a reload, or in a link that was sent to someone else."""
     with st.container(key="refusal-lost"):
-        if OWN_DATA.get() and not (visitor().data.held or visitor().model):
+        if OWN_DATA.get() and not (visitor().data.held or visitor().models):
             row = st.container(horizontal=True, vertical_alignment="center")
             row.warning(
                 "**This is an example, not your data.** The page was showing an uploaded file, and "

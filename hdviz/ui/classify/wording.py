@@ -37,6 +37,7 @@ CONTROLS = {
 _NAMES = CONTROLS | {
     "groups": CONTROLS["subject"],
     "batches": CONTROLS["batch"],
+    "consequences": "Consequences of the class",
     "max_missing": "the limit on missing values",
 }
 

@@ -150,7 +150,9 @@ def test_data_frames_are_matched_by_name_even_with_repeats(draw):
     frame = pd.DataFrame(X, columns=["a", "b", "a"])
     classifier = DistanceClassifier().fit(frame, y)
     assert list(classifier.feature_names_in_) == ["a", "b", "a"]
-    assert_allclose(classifier.class_scores(frame.iloc[:, [1, 0, 2]]), classifier.class_scores(X))
+    assert_allclose(classifier.class_scores(frame.assign(z=1)), classifier.class_scores(X))
+    with pytest.raises(InputError, match="share a name"):
+        classifier.predict(frame.iloc[:, [1, 0, 2]])
     with pytest.raises(InputError, match="“b”"):
         classifier.predict(frame.rename(columns={"b": "c"}))
 

@@ -275,3 +275,21 @@ def test_every_field_is_used_or_listed(read):
     accounted = {*data.features, *data.covariates, *roles, *(item.name for item in data.left_out)}
     assert accounted == {"sample", *more, *DECIMALS, *design}
     assert "codes" in codes(data)
+
+
+def test_a_header_of_numbers_is_no_sample_though_the_label_file_has_its_corner(read):
+    spectra = saved({"sample": IDS}, values=COUNTS.set_axis(range(400, 480, 2), axis=1))
+    assert read(spectra, pd.DataFrame(ABOUT).to_csv(index=False)).features.shape == (24, 40)
+
+
+def test_a_rare_last_gene_is_no_label(read):
+    data = read(COUNTS.assign(w39=[0, 1, 2] * 8).set_axis(IDS).T.rename_axis("gene").to_csv())
+    assert (data.features.shape, data.class_counts) == ((24, 40), {})
+
+
+def test_a_label_file_of_plain_names_does_not_displace_the_class_unasked(read):
+    about = pd.DataFrame({"sample": IDS, "age": AMOUNTS, "smoker": [*"ny"] * 12})
+    with pytest.raises(InputError, match="Set label to 'smoker', 'class'"):
+        read(saved(ABOUT), about.to_csv(index=False))
+    data = read(saved(ABOUT), about.to_csv(index=False), label="class")
+    assert (list(data.labels), list(data.covariates)) == (CLASSES, ["age", "smoker"])

@@ -1,10 +1,13 @@
 """Nothing is lost or kept by surprise."""
 
+import ast
 import gc
+import io
 import weakref
 
 import pytest
 
+import hdviz
 from tests.ui.classify.visiting import menu, open_tab, press, study, text, upload
 
 
@@ -60,6 +63,65 @@ def test_a_table_and_its_labels_can_come_in_turn_to_the_main_box(app, labels_fir
     assert "16 samples × 30 features · 2 classes" in upload(app, *second)
 
 
+@pytest.mark.parametrize("box", ["data", "new"])
+@pytest.mark.parametrize("labels_first", [False, True])
+@pytest.mark.parametrize("columns", [["age"], ["age", "group"]])
+def test_a_file_that_names_the_samples_is_a_label_file(app, box, labels_first, columns):
+    table = study().assign(age=range(80, 32, -3), group=[*"BBAA"] * 4)
+    if box == "new":
+        upload(app, study().add_prefix("t", axis=0), "training.csv")
+        open_tab(app, "predict")
+    files = [(study(), "table.csv"), (table[columns], "labels.csv")]
+    for file in files[::-1] if labels_first else files:
+        upload(app, *file, box)
+    visitor = app.session_state["classify"]
+    shelf = visitor.data if box == "data" else visitor.new[visitor.data.shown.origin]
+    data = shelf.shown.data
+    assert (data.features.shape, "age" in data.covariates, shelf.earlier) == ((16, 30), True, [])
+    assert list(data.labels) == list(table["group" if "group" in columns else "class"])
+
+
+def test_what_is_replaced_comes_back_with_its_corrections(app):
+    upload(app, study())
+    menu(app, "Samples to leave out").select("s0").run()
+    upload(app, study(p=5), "second.csv")
+    assert "16 samples × 20" in upload(app, study(p=20), "third.csv")
+    earlier = app.session_state["classify"].data.earlier[1]
+    assert "15 samples × 30" in text(menu(app, "Data").select(f"earlier {earlier.serial}").run())
+    assert len(app.session_state["classify"].data.earlier) == 2
+
+
+def test_a_second_model_keeps_the_new_samples_and_the_first_model(app):
+    def model(p):
+        table = study(p=p)
+        fitted = hdviz.DistanceClassifier().fit(table.drop(columns="class"), table["class"])
+        hdviz.save_model(fitted, file := io.BytesIO())
+        return file.getvalue()
+
+    upload(app, model(30), "first.hdviz")
+    upload(app, study("ABAB"), "new.csv", "new")
+    assert "new.csv" in upload(app, model(20), "second.hdviz", "new")
+    first = app.session_state["classify"].models[1]
+    assert "new.csv" in text(menu(app, "Data").select(first.origin).run())
+
+
+def test_a_link_to_an_example_shows_it_and_back_shows_the_upload(app):
+    upload(app, study())
+    own = dict(app.query_params)
+    app.query_params.clear()
+    app.query_params["example"] = "coffee"
+    assert "56 samples" in text(app.run())
+    app.query_params.clear()
+    app.query_params.update(own)
+    assert "16 samples" in text(app.run())
+
+
+def test_a_quotation_mark_in_a_name_reaches_the_script(app):
+    upload(app, study(), "the %22best%22 'run'.csv")
+    script = app.session_state["classify"].data.shown.python
+    assert ast.parse(script).body[0].value.args[0].value == "the \"best\" 'run'.csv"
+
+
 def test_another_study_is_not_taken_for_labels(app):
     upload(app, study().drop(columns="class"))
     assert "16 samples × 25 features · 2 classes" in upload(app, study(p=25), "other.csv")
@@ -79,9 +141,10 @@ def test_new_samples_stay_with_their_training_file(app):
     assert "new.csv" in upload(app, study("ABAB"), "new.csv", "new")
     assert "new.csv" not in text(menu(app, "Data").select("coffee").run())
     assert "new.csv" in text(menu(app, "Data").select("ready").run())
-    held = held_by(app)
     upload(app, study(), "other.csv")
-    assert "new.csv" not in open_tab(app, "predict") and not alive(held)
+    assert "new.csv" not in open_tab(app, "predict")
+    press(app, "Bring back study.csv")
+    assert "new.csv" in open_tab(app, "predict")
 
 
 def test_a_reload_says_that_the_upload_has_gone(app, open_page):

@@ -63,10 +63,15 @@ def own_label(fields: Fields, own: Described, layout: Layout) -> Verdict:
 
 
 def joined_label(fields: Described, own: Verdict, sample_id: str) -> Verdict:
-    """The label file's, unless it has no classes and the table has its `own`."""
+    """The label file's, unless it has no classes and the table has its `own`.
+
+    Among several fields with plain names, it may as well hold only covariates.
+    """
     found = resolve(_evidence(fields))
     if found.strength <= HINT < own.strength and own.choice != sample_id:
         return own
+    if found.strength == VALUES and own.strength == NAME and len(fields) > 1:
+        return found._replace(doubtful=True, choices=(*found.choices, own.choice))
     if len(fields) == 1:
         return Verdict(next(iter(fields)), "only_field", max(found.strength, VALUES))
     return found if found.choice else resolve([Evidence(name, "a_field", HINT) for name in fields])

@@ -30,6 +30,7 @@ class Joined:
     label_id: str | None = None
     id_choices: tuple[str, ...] = ()
     notes: list[Note] = field(default_factory=list)
+    matched: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +130,7 @@ class LabelFile:
             ]
             if items
         ]
-        return Joined(fields, _names(view)[at], tuple(_names(view)), notes)
+        return Joined(fields, _names(view)[at], tuple(_names(view)), notes, len(pairs))
 
     def _join_by_order(self, count: int) -> Joined:
         for view in self.views:

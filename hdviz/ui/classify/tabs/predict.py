@@ -21,6 +21,7 @@ from hdviz.report.exhibits.predictions import (
     new_map_exhibits,
     prediction_exhibits,
 )
+from hdviz.report.exhibits.results import result_exhibits
 from hdviz.ui.classify import understood
 from hdviz.ui.classify.downloads import download_button, offer_csv
 from hdviz.ui.classify.placeholders import Placeholders, halves
@@ -108,9 +109,10 @@ def _keep_the_model(analysis: Analysis, places: Placeholders) -> None:
     left, right = halves("model")
     with left:
         places.when_ready([job], draw)
-    if len(analysis.samples.labels) == 2:
-        with right:
+        if len(analysis.samples.labels) == 2:
             threshold_slider(analysis, places)
+    with right:
+        places.grid(result_exhibits(analysis), ["calibration"])
 
 
 def predict_tab(analysis: Analysis, places: Placeholders) -> None:
