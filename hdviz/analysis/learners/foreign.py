@@ -27,7 +27,8 @@ class Foreign:
         from sklearn.base import BaseEstimator, is_regressor
 
         given = self.estimator
-        fits = hasattr(given, "fit") and hasattr(given, "predict") and not isinstance(given, type)
+        # By its class, since some have `predict` only once they are fitted.
+        fits = {"fit", "predict"} <= set(dir(type(given)))
         if not fits or (isinstance(given, BaseEstimator) and is_regressor(given)):
             raise InputError(
                 f"classifier is {quoted(given)}. Give a classifier, such as "

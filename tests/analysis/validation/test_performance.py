@@ -5,8 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.stats import binomtest, norm
-from sklearn.metrics import confusion_matrix, recall_score, roc_auc_score, roc_curve
-from sklearn.model_selection import RepeatedStratifiedKFold
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import (
+    brier_score_loss,
+    confusion_matrix,
+    recall_score,
+    roc_auc_score,
+    roc_curve,
+)
+from sklearn.model_selection import KFold, RepeatedStratifiedKFold
 from sklearn.naive_bayes import GaussianNB
 
 import hdviz
@@ -15,6 +22,7 @@ from hdviz.analysis.learners.procedure import Procedure
 from hdviz.analysis.validation.external import external_validation
 from hdviz.analysis.validation.intervals import error_interval
 from tests.analysis.validating import validate
+from tests.strength import effort
 
 TWO = pd.Index([0, 1])
 
@@ -127,3 +135,41 @@ def test_samples_unlike_the_training_data_reach_the_sentence(draw):
     X, y = draw((10, 10), 50, shift=1)
     result = hdviz.validate_external(hdviz.DistanceClassifier().fit(X, y), 100 * X + 500, y)
     assert "unlike the training data" in result.headline
+
+
+@pytest.mark.parametrize("rule", ["corrected", "ridge", "auto", LogisticRegression()])
+def test_held_out_probabilities_give_the_brier_score(rule, draw):
+    X, y = draw((14, 22), 40, shift=0.8)
+    result = validate(Samples.of(X, y), rule, cv=KFold(4), quick=False)
+    stated = result.samples[["probability 0", "probability 1"]].to_numpy()
+    assert_allclose(stated.sum(axis=1), 1)
+    assert (stated.argmax(axis=1) == result.samples.predicted).all()
+    weights = 1 / np.bincount(y)[y]
+    assert result.brier == pytest.approx(brier_score_loss(y, stated[:, 1], sample_weight=weights))
+    assert result.calibration.samples.sum() == 36
+
+
+@pytest.mark.parametrize("rule", ["corrected", "diagonal_linear"])
+@pytest.mark.parametrize("shift", [0, 0.5])
+def test_held_out_probabilities_are_right_as_often_as_they_say(rule, shift, draw):
+    tables = (Samples.of(*draw((20, 20), 60, shift, seed=seed)) for seed in range(effort(20, 300)))
+    bands = pd.concat(validate(samples, rule, quick=False).calibration for samples in tables)
+    assert bands.stated.mean() == pytest.approx(bands.observed.mean(), abs=effort(0.07, 0.04))
+
+
+def test_predictive_values_follow_bayes_rule_and_their_intervals_hold():
+    model = hdviz.DistanceClassifier().fit([[-1.1], [-0.9], [0.9], [1.1]], list("aabb"))
+    y, right, covered = np.repeat(["a", "b"], [60, 30]), norm.cdf(1), []
+    truth = np.array([0.1 * right, 0.9 * right]) / [
+        0.1 * right + 0.9 * (1 - right),
+        0.9 * right + 0.1 * (1 - right),
+    ]
+    for seed in range(effort(60, 1000)):
+        X = np.random.default_rng(seed).normal(np.where(y == "a", -1, 1))[:, None]
+        result = hdviz.validate_external(model, X, y)
+        values = result.predictive_values(0.1)
+        covered.append((values.low <= truth) & (truth <= values.high))
+    assert np.mean(covered) >= effort(0.9, 0.935)
+    found, spared = result.at_threshold().value
+    assert values.value[0] == pytest.approx(0.1 * found / (0.1 * found + 0.9 * (1 - spared)))
+    assert_allclose(result.predictive_values(0.9, "a").value[::-1], values.value)
