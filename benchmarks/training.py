@@ -28,11 +28,16 @@ NOISES = ("plain", "spiked", "skewed")
 
 
 def study(
-    rng: np.random.Generator, sizes: Sequence[int], carriers: int, distance: float, noise: str
+    rng: np.random.Generator,
+    sizes: Sequence[int],
+    carriers: int,
+    distance: float,
+    noise: str,
+    new: int = 200,
 ) -> tuple[Any, Any, Any, Any]:
     """Training and test samples of 600 features, of which `carriers` hold the whole signal."""
     k, n, p = len(sizes), sum(sizes), 600
-    y = np.concatenate([np.repeat(range(k), sizes), np.repeat(range(k), 200 // k)])
+    y = np.concatenate([np.repeat(range(k), sizes), np.repeat(range(k), new // k)])
     X, means = rng.normal(size=(len(y), p)), rng.normal(size=(k, carriers))
     X[:, :carriers] += (means * np.sqrt(distance / 2 / (means**2).sum(axis=1))[:, None])[y]
     if noise != "plain":

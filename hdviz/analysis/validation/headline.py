@@ -9,6 +9,7 @@ from hdviz.phrases import listed, percent, span
 # By the balanced error, and by the top of its interval, as shares of the error of guessing.
 _GRADES = ((0.1, 0.4, " very well"), (0.35, 0.7, " well"))
 _SMALL_ERROR, _PARTLY = 0.35, 0.25  # the same share, for the error and for its interval's bottom
+_STRONG_LEVEL = 0.6  # the same share, below which depth or gaps alone are worth a sentence
 _MANY_FEATURES = 0.1
 _CAVEATS = {
     "copies": "Copied samples count as one.",
@@ -80,8 +81,13 @@ def _finding(result: Evidence, figures: str, p_value: str) -> str:
 def _rivals(result: Evidence) -> str:
     """A rival that the features add to is worth naming only if it classifies by itself."""
     found = result.explanation
-    if not (found and found.alone) or not (
-        found.explains or found.alone.balanced_interval[1] < result.chance
+    if not (found and found.alone):
+        return ""
+    # Depth differs a little in many clean studies.
+    most = _STRONG_LEVEL if all(rival.level for rival in found.rivals) else 1
+    classifies = found.alone.balanced_interval[1] < result.chance
+    if not found.explains and not (
+        classifies and found.alone.balanced_error < most * result.chance
     ):
         return ""
     names, one = listed(found.names, 4), len(found.rivals) == 1
