@@ -1,6 +1,6 @@
 """What the classifier's statements are worth where the truth is known, and what size it takes.
 
-Run as a module for every table, or name some: accuracy, probabilities, discoveries, unlike, size.
+Run it for every table, or name some: accuracy, probabilities, discoveries, unlike, size, growth.
 """
 
 import sys
@@ -150,8 +150,20 @@ def size(rng: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame(rows).T
 
 
+def growth(rng: np.random.Generator) -> pd.DataFrame:
+    """Seconds for the whole validation of the automatic rule, on 20,000 features."""
+    seconds = {}
+    for n in (100, 1000):
+        X, y = rng.standard_normal((n, 20_000)), np.arange(n) % 2
+        X[:, :50] += 0.5 * y[:, None]
+        began = time.process_time()
+        hdviz.cross_validate("auto", X, y)
+        seconds[f"{n:,} samples"] = time.process_time() - began
+    return pd.DataFrame([seconds]).assign(ratio=lambda t: t.iloc[:, 1] / t.iloc[:, 0])
+
+
 def main() -> None:
-    for table in (accuracy, probabilities, discoveries, unlike, size):
+    for table in (accuracy, probabilities, discoveries, unlike, size, growth):
         if table.__name__ in sys.argv[1:] or not sys.argv[1:]:
             result = table(np.random.default_rng(2027)).round(1)
             print(table.__doc__, result.to_string(), "", sep="\n", flush=True)

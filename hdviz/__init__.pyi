@@ -84,6 +84,7 @@ from .plots.planning import plot_plan as plot_plan
 from .plots.samples import plot_batches as plot_batches
 from .plots.samples import plot_map as plot_map
 from .plots.samples import plot_missing as plot_missing
+from .plots.validation import plot_calibration as plot_calibration
 from .plots.validation import plot_class_errors as plot_class_errors
 from .plots.validation import plot_confusion as plot_confusion
 from .plots.validation import plot_margins as plot_margins

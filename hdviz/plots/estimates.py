@@ -5,25 +5,26 @@ from typing import Any
 from plotly import graph_objects
 
 from hdviz.analysis.estimates.spectrum import spectrum_of
-from hdviz.analysis.estimates.summary import error_growth, estimation_set
+from hdviz.analysis.estimates.summary import TheoryEstimates, error_growth, estimation_set
 from hdviz.charts import estimates
 from hdviz.charts.standalone import as_plotly
 from hdviz.errors import Argument, InputError
 from hdviz.experiments.fitting import scenario_fit
 from hdviz.model.parts import Choice
+from hdviz.plots.results import is_table
 
 _SHOW = Choice("show", dict.fromkeys(["error", "a_i", "a_v"], ""))
 
 
 def plot_spectrum(
-    X: Any, y: Any, groups: Any = None, classifier: Any = None
+    X: Any, y: Any = None, groups: Any = None, classifier: Any = None
 ) -> graph_objects.Figure:
     """Plot the eigenvalues within the classes: as measured, noise-reduced and cross-data-matrix.
 
     Parameters
     ----------
     X, y, groups, classifier
-        As for `estimate_theory`.
+        As for `estimate_theory`. Or give only its result.
 
     Returns
     -------
@@ -35,13 +36,15 @@ def plot_spectrum(
     >>> [trace.name for trace in hdviz.plot_spectrum(data.features, data.labels).data]
     ['Noise-reduced', 'As measured', 'Cross-data-matrix']
     """
+    if isinstance(X, TheoryEstimates):
+        return as_plotly(estimates.spectrum_chart(X.spectrum))
     study = estimation_set(X, y, groups, classifier)
     return as_plotly(estimates.spectrum_chart(spectrum_of(study.geometry, study.unit**2)))
 
 
 def plot_growth(
     X: Any,
-    y: Any,
+    y: Any = None,
     over: str = "features",
     groups: Any = None,
     classifier: Any = None,
@@ -52,7 +55,7 @@ def plot_growth(
     Parameters
     ----------
     X, y, over, groups, classifier
-        As for `error_growth`.
+        As for `error_growth`. Or give only its result.
     show : {"error", "a_i", "a_v"}
         The errors or, over features, the ratio in assumption (A-i) or (A-v).
 
@@ -66,28 +69,30 @@ def plot_growth(
     >>> hdviz.plot_growth(data.features, data.labels, "samples").layout.xaxis.title.text
     'Training samples in each class'
     """
-    if _SHOW.read(show, "show") == "error":
-        return as_plotly(estimates.growth_chart(error_growth(X, y, over, groups, classifier), over))
-    if over != "features":
+    if done := y is None and is_table(X, "error_growth", ["observed", "predicted"]):
+        over = "features" if "features" in X else "samples"
+    if _SHOW.read(show, "show") != "error" and over != "features":
         raise InputError(
             "The ratios grow only with the features. Set ",
             Argument("over"),
             ' to "features".',
             code="unknown_choice",
         )
-    table = error_growth(X, y, over, groups, classifier)
+    table = X if done else error_growth(X, y, over, groups, classifier)
+    if show == "error":
+        return as_plotly(estimates.growth_chart(table, over))
     return as_plotly(estimates.subset_ratio_chart(table, show))
 
 
 def plot_scenario_fit(
-    X: Any, y: Any, groups: Any = None, classifier: Any = None
+    X: Any, y: Any = None, groups: Any = None, classifier: Any = None
 ) -> graph_objects.Figure:
     """Plot the paper's rule's errors on the data beside those on the scenario fitted to them.
 
     Parameters
     ----------
     X, y, groups, classifier
-        As for `scenario_from_data`.
+        As for `scenario_from_data`. Or give only the result of `scenario_fit`.
 
     Returns
     -------
@@ -99,4 +104,5 @@ def plot_scenario_fit(
     >>> hdviz.plot_scenario_fit(data.features, data.labels).layout.yaxis.title.text
     'Error'
     """
-    return as_plotly(estimates.fit_chart(scenario_fit(X, y, groups, classifier)))
+    done = y is None and is_table(X, "scenario_fit", ["observed", "predicted"])
+    return as_plotly(estimates.fit_chart(X if done else scenario_fit(X, y, groups, classifier)))

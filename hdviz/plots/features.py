@@ -13,24 +13,32 @@ from hdviz.charts import features as charts
 from hdviz.charts.standalone import as_plotly
 from hdviz.errors import InputError, quoted
 from hdviz.model.parts import Number
+from hdviz.plots.results import is_table
 
 _COUNT = Number("count", 1, 1000, (1, 50), 1, whole=True)
 
 
-def _best(classifier: Any, X: Any, y: Any, groups: Any, seed: int, count: int) -> pd.DataFrame:
+def _best(given: Any, X: Any, y: Any, groups: Any, seed: int, count: int) -> pd.DataFrame:
     count = int(_COUNT.read(count, "count"))
-    return rank_features(classifier, X, y, groups=groups, seed=seed).head(count)
+    if not is_table(given, "rank_features", ["weight", "highest", "labels"]):
+        given = rank_features(given, X, y, groups, seed, resamples=0)
+    return given.head(count)
 
 
 def plot_features(
-    classifier: Any, X: Any, y: Any, groups: Any = None, seed: int = 0, count: int = charts.BEST
+    classifier: Any,
+    X: Any = None,
+    y: Any = None,
+    groups: Any = None,
+    seed: int = 0,
+    count: int = charts.BEST,
 ) -> Figure:
     """Show the features with the most weight in a classifier.
 
     Parameters
     ----------
     classifier, X, y, groups, seed
-        As for `rank_features`.
+        As for `rank_features`. Or give only its result.
     count : int, default 20
         How many features to show.
 
@@ -47,7 +55,7 @@ def plot_features(
     20
     """
     best = _best(classifier, X, y, groups, seed, count)
-    return as_plotly(charts.weight_chart(best, Samples.of(X, y).labels, count))
+    return as_plotly(charts.weight_chart(best, pd.Index(best.attrs["labels"]), count))
 
 
 def plot_heat_map(
@@ -60,7 +68,7 @@ def plot_heat_map(
     Parameters
     ----------
     classifier, X, y, groups, seed
-        As for `rank_features`.
+        As for `rank_features`, whose result may take the place of `classifier`.
     count : int, default 20
         How many features to show.
 
@@ -77,7 +85,7 @@ def plot_heat_map(
     (20, 56)
     """
     best = _best(classifier, X, y, groups, seed, count)
-    return as_plotly(charts.heat_map(Samples.of(X, y), best, count))
+    return as_plotly(charts.heat_map(Samples.as_given(X, y), best, count))
 
 
 def plot_feature(X: Any, y: Any, feature: object) -> Figure:
@@ -104,7 +112,7 @@ def plot_feature(X: Any, y: Any, feature: object) -> Figure:
     >>> len(figure.data[0].x)
     29
     """
-    samples = Samples.of(X, y)
+    samples = Samples.as_given(X, y)
     if feature not in samples.feature_names.tolist():
         text = f"There is no feature {quoted(feature)}. Give a column of X."
         raise InputError(text, code="unknown_name", argument="feature")
@@ -113,8 +121,8 @@ def plot_feature(X: Any, y: Any, feature: object) -> Figure:
 
 def plot_panel_errors(
     classifier: Any,
-    X: Any,
-    y: Any,
+    X: Any = None,
+    y: Any = None,
     counts: Sequence[int] | None = None,
     groups: Any = None,
     seed: int = 0,
@@ -126,7 +134,7 @@ def plot_panel_errors(
     Parameters
     ----------
     classifier, X, y, counts, groups, seed
-        As for `panel_errors`.
+        As for `panel_errors`. Or give only its result.
 
     Returns
     -------
@@ -141,5 +149,6 @@ def plot_panel_errors(
     >>> figure.data[0].x[:2]
     (5, 20)
     """
-    errors = panel_errors(classifier, X, y, counts, groups, seed)
-    return as_plotly(charts.panel_chart(errors, len(Samples.of(X, y).labels)))
+    done = is_table(classifier, "panel_errors", ["features", "error", "labels"])
+    errors = classifier if done else panel_errors(classifier, X, y, counts, groups, seed)
+    return as_plotly(charts.panel_chart(errors, len(errors.attrs["labels"])))

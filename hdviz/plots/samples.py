@@ -2,9 +2,10 @@
 
 from typing import Any
 
+import pandas as pd
 from plotly.graph_objects import Figure
 
-from hdviz.analysis.checks.data_check import check_data
+from hdviz.analysis.checks.data_check import DataCheck, check_data
 from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.inspection.projection import for_batches, projection_steps
 from hdviz.analysis.learners.procedure import procedure_of
@@ -43,7 +44,7 @@ def plot_map(X: Any, y: Any, batches: Any = None, classifier: Any = None) -> Fig
     >>> figure.layout.xaxis.title.text[:11]
     'Component 1'
     """
-    samples, procedure = Samples.of(X, y, batches=batches), procedure_of(classifier)
+    samples, procedure = Samples.as_given(X, y, batches=batches), procedure_of(classifier)
     preprocessing = procedure.preprocessing if procedure else Preprocessing()
     batched = samples.batches is not None
     plane = finish(
@@ -77,21 +78,21 @@ def plot_batches(X: Any, y: Any, batches: Any) -> Figure:
     >>> figure.layout.yaxis.ticktext
     ('Mon', 'Tue')
     """
-    samples = Samples.of(X, y, batches=batches)
+    samples = Samples.as_given(X, y, batches=batches)
     if samples.batches is None:
         text = "There are fewer than two batches. Give each sample's batch."
         raise InputError(text, code="one_batch", argument="batches")
     return as_plotly(charts.batch_chart(samples))
 
 
-def plot_missing(X: Any, y: Any, by: str = "sample") -> Figure:
+def plot_missing(X: Any, y: Any = None, by: str = "sample") -> Figure:
     """Show how much is missing, in each sample or over the features.
 
     Parameters
     ----------
-    X : DataFrame or array
-        The samples, one in each row.
-    y : array-like
+    X : DataFrame, array or DataCheck
+        The samples, one in each row, or the result of `check_data`.
+    y : array-like, optional
         Each sample's class.
     by : {"sample", "feature"}
         For "feature", the chart shows how many features each limit on the missing share keeps.
@@ -109,7 +110,8 @@ def plot_missing(X: Any, y: Any, by: str = "sample") -> Figure:
     'Features kept'
     """
     require_choice("by", by, ["sample", "feature"])
-    check = check_data(X, y)
+    check = X if isinstance(X, DataCheck) else check_data(X, y)
     if by == "sample":
-        return as_plotly(charts.missing_by_sample_chart(check.samples, Samples.of(X, y).labels))
+        labels = pd.Index(check.samples["class"].unique()).sort_values()
+        return as_plotly(charts.missing_by_sample_chart(check.samples, labels))
     return as_plotly(charts.missing_by_feature_chart(check.features, Preprocessing().max_missing))

@@ -7,6 +7,7 @@ from plotly.graph_objects import Figure
 from hdviz.analysis.validation.cross_validation import cross_validate
 from hdviz.analysis.validation.external import ExternalValidation
 from hdviz.analysis.validation.performance import Performance
+from hdviz.analysis.validation.positive import positive_class
 from hdviz.analysis.validation.result import Validation
 from hdviz.charts import results
 from hdviz.charts.standalone import as_plotly
@@ -129,6 +130,7 @@ def plot_roc(
     groups: Any = None,
     batches: Any = None,
     seed: int = 0,
+    positive: Any = None,
 ) -> Figure:
     """Show sensitivity against specificity over every threshold.
 
@@ -138,6 +140,8 @@ def plot_roc(
         What to cross-validate, or what `cross_validate` or `validate_external` returned.
     X, y, groups, batches, seed
         As for `cross_validate`. Not needed with a result.
+    positive : str, optional
+        As for `write_report`.
 
     Returns
     -------
@@ -151,4 +155,42 @@ def plot_roc(
     >>> figure.layout.yaxis.title.text
     'Sensitivity'
     """
-    return as_plotly(results.roc_chart(_outcome(classifier, X, y, groups, batches, seed)))
+    result = _outcome(classifier, X, y, groups, batches, seed)
+    return as_plotly(
+        results.roc_chart(result, None, positive_class(result.outcomes.labels, positive))
+    )
+
+
+def plot_calibration(
+    classifier: Any,
+    X: Any = None,
+    y: Any = None,
+    groups: Any = None,
+    batches: Any = None,
+    seed: int = 0,
+) -> Figure:
+    """Show how often held-out samples were right, against the confidence that was stated.
+
+    Parameters
+    ----------
+    classifier : classifier or result
+        What to cross-validate, or what `cross_validate` returned.
+    X, y, groups, batches, seed
+        As for `cross_validate`. Not needed with a result.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A marker for each band of confidence, with the Brier score.
+
+    Examples
+    --------
+    >>> data = hdviz.load_example("coffee")
+    >>> figure = hdviz.plot_calibration(hdviz.DistanceClassifier(), data.features, data.labels)
+    >>> figure.layout.yaxis.title.text
+    'Right, with 95% interval'
+    """
+    if (result := _outcome(classifier, X, y, groups, batches, seed)).calibration.empty:
+        text = "This result has no probabilities. Cross-validate a classifier with predict_proba."
+        raise InputError(text, code="no_probabilities", argument="classifier")
+    return as_plotly(results.calibration_chart(result))

@@ -99,7 +99,8 @@ def check_data(X: Any, y: Any = None, groups: Any = None) -> DataCheck:
     >>> check.notes[0].values
     (-999.0,)
     """
-    return finish(check_steps(Samples.of(X, y, groups)), "Checking the data")
+    samples = Samples.as_given(X, y, groups).settled() if y is None else Samples.of(X, y, groups)
+    return finish(check_steps(samples), "Checking the data")
 
 
 def check_steps(samples: Samples) -> Steps[DataCheck]:

@@ -46,17 +46,20 @@ class Samples:
     def of(
         cls, X: Any, y: Any, groups: Any = None, batches: Any = None, covariates: Any = None
     ) -> "Samples":
-        """Ready to be validated. Without `y` they are one class, which is enough to check them."""
+        """Ready to be validated."""
+        if y is None:
+            raise InputError(
+                "y is missing. Give each sample's class.", code="no_labels", argument="y"
+            )
         samples = cls.as_given(X, y, groups, batches, covariates).settled()
-        if y is not None:
-            samples._require_two_of_each(" once copied rows count as one")
+        samples._require_two_of_each(" once copied rows count as one")
         return samples
 
     @classmethod
     def as_given(
         cls, X: Any, y: Any, groups: Any = None, batches: Any = None, covariates: Any = None
     ) -> "Samples":
-        """Not yet `settled`, which costs more than a simple rule's fit."""
+        """Not yet `settled`, which costs more than a simple rule's fit. Without `y`, one class."""
         values, ids, columns, extent = _read_table(X)
         if 0 < extent < _SMALLEST_RANGE:
             raise InputError(

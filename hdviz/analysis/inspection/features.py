@@ -107,7 +107,7 @@ def ranking_steps(
     table.insert(0, "weight", weights)
     table["stability"] = counts / len(subsets) if subsets else np.nan
     table.index = samples.feature_names.to_flat_index().rename("feature")
-    table.attrs["labels"] = tuple(samples.labels)
+    table.attrs["labels"] = samples.labels.tolist()
     # A feature in use comes before any that is not, and those are in order of their evidence.
     return table.iloc[np.lexsort([-table.effect, table.p_value, -weights, weights == 0])]
 

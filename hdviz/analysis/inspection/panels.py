@@ -81,7 +81,7 @@ def panel_steps(
         (n, r.balanced_error, *r.balanced_interval) for n, r in zip(possible, results, strict=True)
     ]
     table = pd.DataFrame(rows, columns=["features", "error", "low", "high"])
-    table.attrs["labels"] = tuple(samples.labels)
+    table.attrs["labels"] = samples.labels.tolist()
     return table
 
 

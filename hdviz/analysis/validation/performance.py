@@ -191,11 +191,12 @@ class Performance:
         columns = ["class", "threshold", "sensitivity", "specificity"]
         return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame(columns=columns)
 
-    def at_threshold(self, threshold: float = 0.0) -> pd.DataFrame:
+    def at_threshold(self, threshold: float = 0.0, positive: Any = None) -> pd.DataFrame:
         """Sensitivity and specificity when the last of two classes is chosen from `threshold` up.
 
         The scale is that of the classifier's `threshold`, and of `decision_function` without one.
-        The columns are measure, class, value, low and high.
+        Sensitivity is about that class, unless the other is `positive`. The columns are measure,
+        class, value, low and high.
         """
         outcomes = self.outcomes
         if len(outcomes.labels) != 2:
@@ -211,8 +212,8 @@ class Performance:
                 argument="threshold",
             )
         losses = ((outcomes.leanings[..., 1] >= threshold) != outcomes.classes).astype(float)
-        rows = []
-        for index, measure in ((1, "sensitivity"), (0, "specificity")):
+        rows, first = [], 1 if positive is None else positive_class(outcomes.labels, positive)
+        for index, measure in ((first, "sensitivity"), (1 - first, "specificity")):
             if index in self._present:
                 error, low, high = outcomes.error(losses, index)
                 rows.append((measure, outcomes.labels[index], 1 - error, 1 - high, 1 - low))

@@ -67,13 +67,10 @@ def auc_table(result: Performance, positive: int = 1) -> pd.DataFrame:
 
 def threshold_table(result: Performance, analysis: Analysis) -> pd.DataFrame:
     threshold, labels, positive = analysis.in_force, result.outcomes.labels, analysis.positive
-    shares, figures = result.at_threshold(threshold).set_index("class"), ["value", "low", "high"]
+    figures = ["value", "low", "high"]
     rows = [
-        [f"{measure}: {label} recognised", with_interval(*shares.loc[label, figures])]
-        for measure, label in [
-            ("Sensitivity", labels[positive]),
-            ("Specificity", labels[1 - positive]),
-        ]
+        [f"{row['measure'].capitalize()}: {row['class']} recognised", with_interval(*row[figures])]
+        for _, row in result.at_threshold(threshold, labels[positive]).iterrows()
     ]
     if prevalence := analysis.prevalence:
         values = result.predictive_values(prevalence, labels[positive], threshold)
