@@ -1,13 +1,16 @@
-"""The server's memory over rounds of uploading, correcting and forgetting a file. Linux only."""
+"""The server's memory over rounds of forgetting a file, and leaving a simulation. Linux only."""
 
 import re
+import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from playwright.sync_api import Page, expect
 
+import hdviz
 from benchmarks.serving import Server, chromium, serve, settle
+from hdviz.ui.links import encode_scenario
 
 ROUNDS, SHAPE = 5, (100, 32_000)
 _PATIENCE = 180_000
@@ -45,7 +48,24 @@ def work_with(page: Page, content: bytes) -> None:
         )
 
 
-def main() -> None:
+def abandoning() -> None:
+    shapes = [hdviz.PowerLaw(decay=0.1 * (index + 1)) for index in range(8)]
+    populations = [hdviz.Population(n=2, mean=hdviz.Dense(), covariance=each) for each in shapes]
+    link = f"?scenario={encode_scenario(hdviz.Scenario(populations=populations))}&replicates=20"
+    with serve() as server, chromium() as browser:
+        print("| Visit | Simulating, MB | 10 s after leaving, MB |\n|--:|--:|--:|")
+        for number in range(1, 4):
+            page = browser.new_page()
+            page.goto(f"{server.url}/{link}&p={2**22},{2**22}&seed={number}")
+            page.get_by_role("button", name="Simulate").click(timeout=_PATIENCE)
+            page.wait_for_timeout(8000)
+            used = megabytes(server)
+            page.close()
+            time.sleep(10)
+            print(f"| {number} | {used:.0f} | {megabytes(server):.0f} |", flush=True)
+
+
+def forgetting() -> None:
     content = study(0)
     with serve() as server, chromium() as browser:
         page = browser.new_page(viewport={"width": 1366, "height": 900})
@@ -63,4 +83,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    forgetting()
+    print()
+    abandoning()

@@ -6,11 +6,11 @@ from hdviz.model.parts import LARGEST, Number
 from hdviz.model.seeds import SEED
 from hdviz.simulation.runner import REPLICATES
 from hdviz.ui.explore.axis import Recipe
-from hdviz.ui.explore.settings import PAGE_DIMENSION
+from hdviz.ui.explore.settings import PAGE_DIMENSION, POWERS
 from hdviz.ui.links import decode_scenario, encode_scenario
 from hdviz.ui.state import Linked, read_number
 
-MOST_VALUES = 32
+MOST_VALUES = len(POWERS) + 1  # with a marked p
 _VALUE = Number("A pinned value", -LARGEST, LARGEST, (0, 1))
 
 

@@ -15,7 +15,6 @@ from hdviz.ui.state import SCENARIO, in_link, linked_number, linked_numbers
 from hdviz.ui.widgets import control, number_control
 
 LARGEST_P = 2**30
-MOST_POINTS = 16
 POWERS = [2**power for power in range(31)]
 PAGE_DIMENSION = Number("p", 1, LARGEST_P, (2, 1024), 1, whole=True)
 
@@ -37,12 +36,9 @@ class Sweep:
 
 
 def current_sweep() -> Sweep:
-    """The ends of the range of p, powers of two between them, and the marked p."""
+    """The ends of the range of p, every power of two between them, and the marked p."""
     low, high = sorted(P_RANGE.get())
-    between = [p for p in POWERS if low < p < high]
-    step = math.ceil((len(between) + 1) / (MOST_POINTS - 1))
-    marked = [p for p in [MARKED_P.get()] if low < p < high]
-    dims = sorted({low, *between[step - 1 :: step], *marked, high})
+    dims = sorted({low, high, *(p for p in (*POWERS, MARKED_P.get()) if low < p < high)})
     return Sweep(tuple(SCENARIO.get().reachable(dims)), REPLICATES.get(), SEED.get())
 
 

@@ -74,15 +74,16 @@ class Progress:
 
     def __init__(self) -> None:
         area = st.container(key="progress")
-        self._notices, line = area.container(key="notices"), _row(area)
-        self._line, self._button = line.empty(), line.empty()
+        self._running, self._notices, self._caption = area.empty(), area.container(), area.empty()
+        self._row: DeltaGenerator | None = None  # the bar and Stop, while work is under way
         self._began = self._shown = time.monotonic()
         self._stopping = bool(st.session_state.get("stop"))  # pressed just before this run
         self._can_stop = self._can_go_on = False
 
     def finish(self, caption: str = "") -> None:
-        self._line.caption(caption)
-        self._button.empty()
+        self._running.empty()
+        self._row = None
+        self._caption.caption(caption)
 
     def run(
         self, job: Job[Any], offer: Offer | None = None, redraw: Callable[[], object] = lambda: None
@@ -115,10 +116,14 @@ class Progress:
     def _show(self, job: Job[Any], offer: Offer) -> None:
         self._shown, long = time.monotonic(), job.seconds_left > QUICK_SECONDS
         left = f" About {duration(job.seconds_left / offer.cores)} to go." if long else ""
-        self._line.progress(min(1.0, job.progress), job.label + left)
+        if self._row is None:
+            self._caption.empty()
+            self._row = _row(self._running)
+            self._bar = self._row.empty()
+        self._bar.progress(min(1.0, job.progress), job.label + left)
         if not self._can_stop and (long or self._shown > self._began + QUICK_SECONDS):
             self._can_stop = True
-            self._button.button("Stop", key="stop", icon=":material/stop:")
+            self._row.button("Stop", key="stop", icon=":material/stop:")
 
     def _is_stopped(self, job: Job[Any]) -> bool:
         stopped = _stopped()

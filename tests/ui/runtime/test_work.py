@@ -61,7 +61,7 @@ def test_a_wider_range_of_p_reaches_as_far_as_a_narrower_one(open_page, figures)
         return len(markers[0])
 
     assert reached("8,64", "51") == 4
-    assert 4 <= reached("8,1024", "52") == reached("8,65536", "53") < 14
+    assert 4 <= reached("8,1024", "52") == reached("8,1073741824", "53") < 8
 
 
 def test_markers_that_were_waited_for_stay_when_the_range_widens(open_page, figures, monkeypatch):
