@@ -13,7 +13,7 @@ from hdviz.charts.style import Figure, Trace
 from hdviz.experiments.design import Along, Design
 from hdviz.theory.lines.methods import EXACT, LIMIT_LAW
 
-LOWEST_SHOWN = 1e-12
+LOWEST_SHOWN = 1e-12  # twelve decades are as many as the log axis can label
 UPPER_LIMIT = "triangle-down-open"
 # At a single value there is no line to dash, so each theory has a mark of its own.
 _LONE_MARKS = {"solid": "line-ew-open", "dash": "x-thin-open", "dashdot": "cross-thin-open"}

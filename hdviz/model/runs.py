@@ -17,7 +17,7 @@ from hdviz.arrays import Floats
 from hdviz.caching import cached_property
 from hdviz.model.means import Mean
 
-PATTERN_BLOCKS = 32
+PATTERN_BLOCKS = 32  # part of format 1: stored scenarios' patterns are cosines over so many
 
 
 class Heading(NamedTuple):

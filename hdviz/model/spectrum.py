@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.caching import cache_arrays, cache_results
 from hdviz.model.operators import szego
+from hdviz.model.operators.base import solved_once
 from hdviz.model.operators.quadrature import Measure
 from hdviz.model.operators.rescaled import Rescaled
 from hdviz.model.operators.toeplitz import Toeplitz
@@ -19,7 +19,7 @@ from hdviz.model.setting import Setting, shared_basis
 DIRECT_REACH = 128  # up to here the whole eigenproblem is quicker
 # A simulation's cost depends on these eigenvalues, so they must be quick to find.
 RESCALED_REACH = 1024
-MOST_COORDINATES = 4 * szego.LONGEST_STRETCH
+MOST_COORDINATES = 4 * szego.LONGEST_STRETCH  # about a second's work
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +53,12 @@ class SharedCorrelation:
     @property
     def eigenvalues(self) -> Measure:
         """R's, or values and signed counts whose powers have the same sums."""
-        return _eigenvalues(self.operator)
+        return solved_once(_eigenvalues, self.operator)
 
     @property
     def few_eigenvalues(self) -> Measure:
         """The same with at most NODES values, and positive counts."""
-        return _few_eigenvalues(self.operator)
+        return solved_once(_few_eigenvalues, self.operator)
 
     def variances(self, values: Floats) -> Floats:
         """Each population's eigenvalues where R has these: (populations, values)."""
@@ -105,14 +105,12 @@ class SharedFading(SharedCorrelation):
         return szego.along_vectors(self.operator, lengths, levels, depth)
 
 
-@cache_arrays(megabytes=8)
 def _eigenvalues(operator: Toeplitz | Rescaled) -> Measure:
     if isinstance(operator, Toeplitz):
         return szego.eigenvalue_measure(operator)
     return Measure(np.linalg.eigvalsh(operator.dense()), np.ones(operator.p))
 
 
-@cache_results(4096)
 def _few_eigenvalues(operator: Toeplitz | Rescaled) -> Measure:
-    values, counts = _eigenvalues(operator).condensed(szego.NODES)
+    values, counts = solved_once(_eigenvalues, operator).condensed(szego.NODES)
     return Measure(np.maximum(values, 0), counts)

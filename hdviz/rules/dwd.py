@@ -9,8 +9,8 @@ from hdviz.rules.geometry import NEGLIGIBLE, Geometry, inner, reciprocal, square
 from hdviz.rules.split import Split
 
 PENALTY = 100.0  # C, where the median distance between the two classes is 1
-TOLERANCE = 1e-8
-MOST_STEPS = 80
+TOLERANCE = 1e-8  # on the optimality conditions, in units of the median distance
+MOST_STEPS = 80  # a guard against data that never settle
 
 
 def dwd(split: Geometry) -> Floats:

@@ -9,8 +9,8 @@ from hdviz.rules.distance import decide
 from hdviz.rules.geometry import inner, reciprocal, squared_norms
 from hdviz.rules.split import Split
 
-THRESHOLDS = 20
-INNER_FOLDS = 5
+THRESHOLDS = 20  # part of the rule's definition, so saved models rely on it
+INNER_FOLDS = 5  # likewise
 
 
 class Centroids:

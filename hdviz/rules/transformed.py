@@ -9,7 +9,7 @@ from hdviz.rules.distance import corrected_scores
 from hdviz.rules.geometry import NEGLIGIBLE, Geometry, reciprocal, weighted_distances
 from hdviz.rules.spherical import corrected
 
-MOST_SPIKES = 20
+MOST_SPIKES = 20  # bounds the work; part of the rule's definition, so saved models rely on it
 PROMINENCE = 4  # a spike is at least this many times a typical eigenvalue of the rest
 
 

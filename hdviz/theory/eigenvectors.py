@@ -15,7 +15,7 @@ from hdviz.theory.orders import UNKNOWN, ZERO, Order, power_of
 
 # A prime past two of the largest blocks, and a p at which the slowest supports have grown.
 SMALL_P, LARGE_P = 211, 10**12
-ROUNDING = 1e-11
+ROUNDING = 1e-11  # above what a product of two matrices leaves of an exact zero
 
 
 def share_eigenvectors(scenario: Scenario) -> bool:

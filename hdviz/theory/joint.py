@@ -50,7 +50,7 @@ def all_below(limits: Floats, covariances: Floats, points: Floats | None = None)
     averages over the batch can give each a few `points` in the unit cube: (size, batch, count).
     """
     size = limits.shape[1]
-    spread = np.sqrt(np.diagonal(covariances, 0, 1, 2))
+    spread = np.sqrt(np.maximum(np.diagonal(covariances, 0, 1, 2), 1e-200))
     order = np.argsort(limits / spread, axis=1)  # the tightest limit first
     batch = np.arange(len(limits))[:, None]
     correlations = covariances / spread[:, :, None] / spread[:, None, :]

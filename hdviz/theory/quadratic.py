@@ -12,8 +12,9 @@ from hdviz.model.operators.quadrature import Measure
 # Between two step sizes; the finer result is then better still.
 RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 3e-5, 1e-7
 LOG_NEGLIGIBLE = -60  # below about 1e-27, the saddlepoint approximation stands in for the integral
+# Past the first, condensing a law is quicker than inverting it; the others keep it to 1e-10.
 MOST_TERMS, KEPT_TERMS, STAND_INS = 600, 48, 8
-MOST_NODES = 2**15
+MOST_NODES = 2**15  # only a law with one or two terms decays slowly enough to need them
 CELLS_AT_ONCE = 2**15  # keeps the work arrays in the processor's cache
 
 

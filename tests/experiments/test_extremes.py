@@ -17,8 +17,10 @@ from hdviz.model.parts import Choice, Number
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.model.sizes import GrowingSize
 from hdviz.report.sentences.limits import limit_sentence
+from hdviz.rules.catalog import PENALTY_RANGE, RULES
 from hdviz.ui.links import decode_scenario, encode_scenario
 from tests import twin
+from tests.strength import effort
 
 
 def values(declared):
@@ -54,7 +56,36 @@ ANY_SIZE = st.one_of(st.sampled_from([2, 2, 5, 10**9]), specs(GrowingSize))
 GAUSSIAN = st.just({"kind": "gaussian"})
 
 
-@given(extreme(ANY_SIZE, GAUSSIAN), st.sampled_from([1, 2, 7, 40, 10**9]))
+LINED = [key for key, rule in RULES.items() if rule.form] + ["bayes"]
+ANY_P = st.sampled_from([1, 2, 7, 40, 200, 10**9, 10**12])
+
+
+def assert_is_a_line(table):
+    known = table.theory.notna()
+    assert table.theory[known].between(0, 1).all()
+    assert ((table.method != "") == known).all() and ((table.reason == "") == known).all()
+
+
+@settings(max_examples=effort(20, 600))
+@given(extreme(ANY_SIZE, GAUSSIAN, most=2) | extreme(ANY_SIZE, any_kind(Noise)), ANY_P)
+def test_every_rule_has_a_line_and_a_limit_or_says_why_not(model, p):
+    for rule in LINED:
+        assert_is_a_line(hdviz.predict_errors(model, [p], rule=rule))
+        limits = hdviz.error_limits(model, rule)
+        assert (limits.limit.between(0, 1) | limits.reason.str.contains("not known")).all()
+    for penalty in PENALTY_RANGE:
+        assert_is_a_line(hdviz.predict_errors(model, [p], rule="regularised", penalty=penalty))
+
+
+@settings(max_examples=effort(25, 300))
+@given(extreme(ANY_SIZE, GAUSSIAN, most=4), st.sampled_from([1, 2, 7, 40]))
+def test_the_line_of_any_number_of_populations_meets_the_simulation(model, p):
+    theory = hdviz.predict_errors(model, [p]).theory
+    found = hdviz.simulate_errors(model, [p], 2000).error[theory.notna()]
+    twin.assert_within_monte_carlo_error(found, theory.dropna(), 2000, 4000, sigmas=5)
+
+
+@given(extreme(ANY_SIZE, GAUSSIAN, most=4), ANY_P)
 def test_theory_is_finite(model, p):
     table = hdviz.predict_errors(model, [p])
     assert table.normal.between(0, model.k / 2).all()

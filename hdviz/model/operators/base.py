@@ -1,19 +1,19 @@
 """What every covariance operator offers, and those that store all their numbers."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.caching import cache_arrays, cached_property
-from hdviz.model.operators.entries import Entries
+from hdviz.caching import cache_arrays, cache_results, cached_property
+from hdviz.model.operators.entries import Entries, eigensystem
 from hdviz.model.runs import Runs
 
 AXES = "axes"
-LARGEST_MATRIX = 2048
-LONGEST_VECTOR = 2**18
+LARGEST_MATRIX = 2048  # its eigenproblem takes about two seconds
+LONGEST_VECTOR = 2**18  # about a scenario file of ten megabytes
 
 
 class Operator:
@@ -87,6 +87,38 @@ class Operator:
 
     def inner(self, other: "Operator") -> float:
         return float(np.vdot(self.dense(), other.dense()))
+
+
+class Scaled(Operator):
+    """A frozen dataclass with a `scale`. What is worked out at scale 1 serves every scale."""
+
+    scale: float
+
+    @cached_property
+    def unit(self) -> Self:
+        return replace(self, scale=1.0)  # type: ignore[type-var]
+
+    def trace(self) -> float:
+        return self.scale * self.p
+
+    def inner(self, other: Operator) -> float:
+        assert isinstance(other, Scaled)
+        return self.scale * other.scale * _unit_inner(self.unit, other.unit)
+
+    def unit_inner(self, other: "Scaled") -> float:
+        """tr(Σ₁Σ₂), where both have scale 1."""
+        raise NotImplementedError
+
+
+@cache_results(4096)
+def _unit_inner(own: Scaled, other: Scaled) -> float:
+    return own.unit_inner(other)
+
+
+@cache_arrays(megabytes=256)
+def solved_once(solve: Callable[..., tuple[Floats, ...]], *problem: Hashable) -> Any:
+    """The one store of eigenproblems, so that they share one bound on memory."""
+    return solve(*problem)
 
 
 def trace_product(first: Operator, second: Operator) -> float:
@@ -167,9 +199,34 @@ def _times(vectors: Floats, matrix: Floats) -> Floats:
     return (flat @ matrix.astype(flat.dtype, copy=False)).reshape(vectors.shape)
 
 
+class Decomposed(Scaled):
+    """One whose eigenvectors come from its whole matrix, when they are first needed."""
+
+    def _unit_system(self) -> tuple[Floats, Floats | None]:
+        return solved_once(_whole_eigensystem, self.unit)
+
+    @cached_property
+    def _system(self) -> Eigensystem:
+        values, vectors = self._unit_system()
+        return Eigensystem(self.scale * values, vectors)
+
+    def eigenvalues(self) -> Floats:
+        return self._system.values
+
+    def rotate(self, z: Floats) -> Floats:
+        return self._system.rotate(z)
+
+    def project(self, x: Floats) -> Floats:
+        return self._system.project(x)
+
+
+def _whole_eigensystem(operator: Operator) -> tuple[Floats, Floats]:
+    return eigensystem(operator.dense())
+
+
 @dataclass(frozen=True)
-class Matrix(Operator):
-    """Any covariance, given by its entries. Its eigenvectors are found only if they are needed."""
+class Matrix(Decomposed):
+    """Any covariance, given by its entries."""
 
     precedence = 1
     entries: Entries
@@ -197,21 +254,10 @@ class Matrix(Operator):
     def largest_p(self) -> int:
         return LARGEST_MATRIX
 
-    @cached_property
-    def _system(self) -> Eigensystem:
+    def _unit_system(self) -> tuple[Floats, Floats | None]:
         if not self.dense_basis:
-            return Eigensystem(self.scale * self.entries.array.diagonal())
-        values, vectors = self.entries.eigensystem if self.private else _decomposed(self.entries)
-        return Eigensystem(self.scale * values, vectors)
-
-    def eigenvalues(self) -> Floats:
-        return self._system.values
-
-    def rotate(self, z: Floats) -> Floats:
-        return self._system.rotate(z)
-
-    def project(self, x: Floats) -> Floats:
-        return self._system.project(x)
+            return self.entries.array.diagonal(), None
+        return self.entries.eigensystem if self.private else super()._unit_system()
 
     def dense(self) -> Floats:
         return self.scale * self.entries.array
@@ -226,7 +272,4 @@ class Matrix(Operator):
         whole = runs.expand(vectors)
         return self.scale * whole @ self.entries.array @ whole.T
 
-
-@cache_arrays(megabytes=96)
-def _decomposed(entries: Entries) -> tuple[Floats, Floats]:
-    return entries.eigensystem
+    inner = Operator.inner  # its entries may be private, so nothing about it is remembered

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.model.operators.base import Operator
+from hdviz.model.operators.base import Scaled
 from hdviz.model.runs import Runs
 
 
 @dataclass(frozen=True)
-class Blocks(Operator):
+class Blocks(Scaled):
     """The last block is cut short where p ends. H reflects each block's first axis onto 𝟏."""
 
     precedence = 5
@@ -20,10 +20,6 @@ class Blocks(Operator):
     scale: float
     rho: float
     size: int
-
-    @property
-    def unit(self) -> "Blocks":
-        return Blocks(self.p, 1.0, self.rho, self.size)
 
     @property
     def basis(self) -> Hashable:
@@ -45,9 +41,6 @@ class Blocks(Operator):
     def dense(self) -> Floats:
         block = np.arange(self.p) // self.size
         return self.scale * (self.rho * (block[:, None] == block) + (1 - self.rho) * np.eye(self.p))
-
-    def trace(self) -> float:
-        return self.scale * self.p
 
     def lag_sums(self, lags: Floats) -> Floats:
         """The sum of each diagonal above the main one."""
@@ -82,7 +75,7 @@ class Blocks(Operator):
         counts = [whole, rest > 0, self.p - whole - (rest > 0)]
         return np.array([self.size, rest, 0.0]), np.array(counts, float), np.maximum(squares, 0)
 
-    def inner(self, other: Operator) -> float:
+    def unit_inner(self, other: Scaled) -> float:
         assert isinstance(other, Blocks)
 
         def shared_pairs(length: int) -> int:
@@ -91,7 +84,7 @@ class Blocks(Operator):
 
         period = math.lcm(self.size, other.size)
         pairs = self.p // period * shared_pairs(period) + shared_pairs(self.p % period)
-        return self.scale * other.scale * (self.p + self.rho * other.rho * pairs)
+        return self.p + self.rho * other.rho * pairs
 
 
 def _reflect(z: Floats) -> Floats:

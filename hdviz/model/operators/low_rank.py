@@ -75,6 +75,11 @@ class LowRank(Operator):
     def form(self, runs: Runs) -> Floats:
         return self.core.dense()
 
+    def between(self, runs: Runs, vectors: Floats) -> Floats:
+        """By eigenvectors, so that a huge spike's rounding leaves no variance negative."""
+        projections = self.core.project(vectors)
+        return projections * self.core.values @ projections.T
+
     def inner(self, other: Operator) -> float:
         form = other.form(self.runs)
         if isinstance(other, LowRank):

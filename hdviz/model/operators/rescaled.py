@@ -4,16 +4,15 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.caching import cache_arrays, cache_results, cached_property
-from hdviz.model.operators.base import Eigensystem, Operator
+from hdviz.caching import cache_results
+from hdviz.model.operators.base import Decomposed, Operator, Scaled
 from hdviz.model.operators.blocks import Blocks
 from hdviz.model.operators.diagonal import Diagonal
-from hdviz.model.operators.entries import eigensystem
 from hdviz.model.operators.summation import slow_summation_rule, summation_rule
 from hdviz.model.operators.toeplitz import Toeplitz, lag_rules
 from hdviz.model.runs import Runs
@@ -39,7 +38,7 @@ class Ramp:
 
 
 @dataclass(frozen=True)
-class Rescaled(Operator):
+class Rescaled(Decomposed):
     precedence = 2
     p: int
     scale: float
@@ -57,25 +56,6 @@ class Rescaled(Operator):
     def variances(self, positions: Floats) -> Floats:
         return Ramp(self.p, self.spread, self.scale)(positions)
 
-    @cached_property
-    def unit(self) -> "Rescaled":
-        """At scale 1, so that populations can share what is worked out."""
-        return replace(self, scale=1.0)
-
-    @cached_property
-    def _system(self) -> Eigensystem:
-        values, vectors = _decomposed(self.unit)
-        return Eigensystem(self.scale * values, vectors)
-
-    def eigenvalues(self) -> Floats:
-        return self._system.values
-
-    def rotate(self, z: Floats) -> Floats:
-        return self._system.rotate(z)
-
-    def project(self, x: Floats) -> Floats:
-        return self._system.project(x)
-
     def multiplier(self) -> Callable[[Floats], Floats]:
         deviations, correlate = np.sqrt(self.diagonal()), self.correlations.multiplier()
         return lambda x: deviations * correlate(deviations * x)
@@ -83,9 +63,6 @@ class Rescaled(Operator):
     def dense(self) -> Floats:
         deviations = np.sqrt(self.diagonal())
         return self.correlations.dense() * deviations * deviations[:, None]
-
-    def trace(self) -> float:
-        return self.scale * self.p
 
     def form(self, runs: Runs) -> Floats:
         if self.p <= SUMMED_DIRECTLY:
@@ -95,29 +72,16 @@ class Rescaled(Operator):
         return self.scale * np.array(sums) / np.sqrt(np.outer(runs.lengths, runs.lengths))
 
     def inner(self, other: Operator) -> float:
-        if self.p <= SUMMED_DIRECTLY:
-            if isinstance(other, Rescaled):
-                return self.scale * other.scale * _unit_inner(self.unit, other.unit)
-            return super().inner(other)
         if isinstance(other, Diagonal):
             return other.inner(Diagonal(self.p, Ramp(self.p, self.spread, self.scale)))
-        if isinstance(other, Rescaled):
-            second = other.correlations, other.spread
-        else:
-            assert isinstance(other, Toeplitz | Blocks)
-            second = other.unit, 0.0
-        factors, whole = ((self.correlations, self.spread), second), (0, self.p)
-        return self.scale * other.scale * _entry_sum(factors, whole, whole)
+        return super().inner(other)
 
-
-@cache_arrays(megabytes=96)
-def _decomposed(operator: Rescaled) -> tuple[Floats, Floats]:
-    return eigensystem(operator.dense())
-
-
-@cache_results(4096)
-def _unit_inner(own: Rescaled, other: Rescaled) -> float:
-    return Operator.inner(own, other)
+    def unit_inner(self, other: Scaled) -> float:
+        if self.p <= SUMMED_DIRECTLY:
+            return Operator.inner(self, other)
+        assert isinstance(other, Rescaled | Toeplitz | Blocks)
+        second = (other.correlations, other.spread) if isinstance(other, Rescaled) else (other, 0.0)
+        return _entry_sum(((self.correlations, self.spread), second), (0, self.p), (0, self.p))
 
 
 class _Product:

@@ -6,7 +6,7 @@ import numpy as np
 
 from hdviz.arrays import Floats
 
-HEAD = 1024
+HEAD = 1024  # from here on, a midpoint integral of a power law is right to about 1e-8
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(96)
 _FEW_NODES, _FEW_WEIGHTS = np.polynomial.legendre.leggauss(24)
 _TAPER = np.cumsum([math.comb(8, m) for m in range(8)]) / 2**8

@@ -16,10 +16,10 @@ from hdviz.model.operators.summation import summation_rule
 from hdviz.model.operators.toeplitz import Correlation, Toeplitz
 
 NODES = 8  # enough for an error to be right to about 1e-8
-LONGEST_STRETCH = 2**17
+LONGEST_STRETCH = 2**17  # Lanczos's method then takes about a fifth of a second
 LENGTHS = LONGEST_STRETCH >> np.arange(11)[::-1]
-FADED = 1e-6
-FURTHEST_LAG = 10**13
+FADED = 1e-6  # the share of a sum that may be lost, which is below the exact error's tolerance
+FURTHEST_LAG = 10**13  # past the largest p
 
 
 @cache_results(1024)

@@ -8,8 +8,8 @@ from typing import Protocol
 import numpy as np
 
 from hdviz.arrays import Floats
-from hdviz.caching import cache_arrays, cache_results, cached_property
-from hdviz.model.operators.base import Operator
+from hdviz.caching import cache_results, cached_property
+from hdviz.model.operators.base import Scaled, solved_once
 from hdviz.model.operators.blocks import Blocks
 from hdviz.model.operators.mirror import fold, fold_matrix, unfold
 from hdviz.model.operators.summation import summation_rule
@@ -21,7 +21,7 @@ class Correlation(Hashable, Protocol):
 
 
 @dataclass(frozen=True)
-class Toeplitz(Operator):
+class Toeplitz(Scaled):
     """H holds the even eigenvectors, then the odd ones, each with a positive first entry."""
 
     precedence = 4
@@ -29,11 +29,6 @@ class Toeplitz(Operator):
     scale: float
     correlation: Correlation
     alternating: bool = False  # whether odd lags take a minus sign
-
-    @cached_property
-    def unit(self) -> "Toeplitz":
-        """At scale 1, so that populations can share what is worked out."""
-        return Toeplitz(self.p, 1.0, self.correlation, self.alternating)
 
     def row(self, length: int) -> Floats:
         """The correlations at lags 0 to length − 1."""
@@ -51,7 +46,7 @@ class Toeplitz(Operator):
 
     @cached_property
     def _halves(self) -> list[tuple[Floats, Floats]]:
-        return [_eigensystem(self.unit, odd) for odd in (False, True)]
+        return [solved_once(_eigensystem, self.unit, odd) for odd in (False, True)]
 
     def eigenvalues(self) -> Floats:
         return self.scale * np.concatenate([values for values, _ in self._halves])
@@ -71,10 +66,10 @@ class Toeplitz(Operator):
         for odd in (False, True):
             folded = fold(x, odd)
             if folded.any():
-                half, vectors = _eigensystem(self.unit, odd)
+                half, vectors = solved_once(_eigensystem, self.unit, odd)
                 folded = folded @ vectors
             else:
-                (half,) = _eigenvalues(self.unit, odd)
+                (half,) = solved_once(_eigenvalues, self.unit, odd)
             values.append(half)
             projections.append(folded)
         return self.scale * np.concatenate(values), np.concatenate(projections, axis=-1)
@@ -89,9 +84,6 @@ class Toeplitz(Operator):
     def dense(self) -> Floats:
         return self.scale * _correlation_matrix(self)
 
-    def trace(self) -> float:
-        return self.scale * self.p
-
     def lag_sums(self, lags: Floats) -> Floats:
         """The sum of each diagonal above the main one, without any alternating sign."""
         return self.scale * (self.p - lags) * self.correlation(lags)
@@ -101,16 +93,11 @@ class Toeplitz(Operator):
         sums = [[_block_sum(self.unit, *sorted((a, b))) for a in spans] for b in spans]
         return self.scale * np.array(sums) / np.sqrt(np.outer(runs.lengths, runs.lengths))
 
-    def inner(self, other: Operator) -> float:
+    def unit_inner(self, other: Scaled) -> float:
         assert isinstance(other, Toeplitz | Blocks)
-        return self.scale * other.scale * _unit_inner(self.unit, other.unit)
-
-
-@cache_results(4096)
-def _unit_inner(own: Toeplitz, other: Toeplitz | Blocks) -> float:
-    alternating = own.alternating != (isinstance(other, Toeplitz) and other.alternating)
-    lags, weights = summation_rule(1, own.p, alternating)
-    return own.p + 2 * float(weights @ (own.correlation(lags) * other.lag_sums(lags)))
+        alternating = self.alternating != (isinstance(other, Toeplitz) and other.alternating)
+        lags, weights = summation_rule(1, self.p, alternating)
+        return self.p + 2 * float(weights @ (self.correlation(lags) * other.lag_sums(lags)))
 
 
 def _correlation_matrix(operator: Toeplitz) -> Floats:
@@ -119,7 +106,6 @@ def _correlation_matrix(operator: Toeplitz) -> Floats:
     return np.lib.stride_tricks.sliding_window_view(both_ways, operator.p)[::-1]
 
 
-@cache_arrays(megabytes=160)
 def _eigensystem(operator: Toeplitz, odd: bool) -> tuple[Floats, Floats]:
     values, vectors = np.linalg.eigh(fold_matrix(_correlation_matrix(operator), odd))
     vectors = vectors[:, ::-1]
@@ -127,7 +113,6 @@ def _eigensystem(operator: Toeplitz, odd: bool) -> tuple[Floats, Floats]:
     return np.maximum(values[::-1], 0), vectors * np.where(vectors[:1] < 0, -1.0, 1.0)
 
 
-@cache_arrays(megabytes=8)
 def _eigenvalues(operator: Toeplitz, odd: bool) -> tuple[Floats]:
     values = np.linalg.eigvalsh(fold_matrix(_correlation_matrix(operator), odd))
     return (np.maximum(values[::-1], 0),)

@@ -12,6 +12,8 @@ from hdviz.model.setting import Setting, shared_basis
 from hdviz.model.spectrum import DIRECT_REACH, SharedCorrelation
 from hdviz.theory.lines.methods import EXACT
 from hdviz.theory.lines.points import (
+    NEARLY_SINGULAR,
+    SINGULAR,
     NoLineError,
     Point,
     is_mild,
@@ -27,9 +29,7 @@ from hdviz.theory.spectrum import (
     with_bulk,
 )
 
-SINGULAR = 1e-11  # of the largest eigenvalue; below it, a computed one is mostly rounding
 SETTLED = 1e-5  # the relative change in δ′Σ⁻¹δ at which Lanczos's method stops
-NO_INVERSE = "a covariance is too close to singular to be inverted"
 
 
 def bayes_points(settings: Sequence[Setting]) -> list[Point]:
@@ -50,7 +50,7 @@ def _laws(setting: Setting) -> QuadraticLaw:
     require_gaussian_pair(setting)
     values, counts, signal = _spectrum(setting)
     if values.min() <= 0:
-        raise NoLineError(NO_INVERSE)
+        raise NoLineError(NEARLY_SINGULAR)
     other = values[::-1]
     ratio = values / other
     excess, shifts = np.where(np.abs(ratio - 1) > SINGULAR, ratio - 1, 0), signal / other
@@ -81,7 +81,7 @@ def _spectrum(setting: Setting) -> Spectrum:
 
 def _require_inverse(values: Floats) -> None:
     if (values.min(axis=-1) <= SINGULAR * values.max(axis=-1)).any():
-        raise NoLineError(NO_INVERSE)
+        raise NoLineError(NEARLY_SINGULAR)
 
 
 def _by_lanczos(setting: Setting) -> Spectrum | None:

@@ -14,6 +14,11 @@ from hdviz.model.spectrum import DIRECT_REACH
 from hdviz.theory.lines.methods import NORMAL
 from hdviz.theory.lines.points import (
     DECISIVE,
+    FEWEST_TERMS,
+    LOST_TO_ROUNDING,
+    NEARLY_SINGULAR,
+    SINGULAR,
+    TOO_FEW,
     NoLineError,
     Point,
     points_of,
@@ -22,8 +27,7 @@ from hdviz.theory.lines.points import (
 )
 from hdviz.theory.spectrum import Features, Spectrum
 
-# The relative variance of a weight with 13 samples in all. With fewer, a few huge weights decide.
-WILDEST_WEIGHT = 0.3
+FEWEST_DF = 10.5  # with fewer, a few huge weights decide, and the line is over 2.5 points off
 # The trapezoid rule in log t, for ∫ f(t) dt over t > 0, to about one part in 10⁸.
 _STEP = 0.5
 _TIMES = np.exp(np.arange(-22, 14, _STEP))
@@ -46,16 +50,19 @@ def _margins(setting: Setting, corrected: bool) -> tuple[Floats, Floats, Spectru
     variances, counts, signal = features.diagonals(setting)
     df = (n - 1).sum()
     pooled = ((n - 1) * variances).sum(axis=0) / df
-    if variances.min() <= 0:
-        raise NoLineError("a feature has no variance")
+    if variances.min() <= 0 or (SINGULAR * signal.sum() > pooled @ counts):
+        raise NoLineError(LOST_TO_ROUNDING)
     values, signal = variances / pooled, signal / pooled
     shares = (n - 1) * values / df
-    weight, square, kept = _weights(shares[0], n - 1)
-    if (square / weight**2).max() > 1 + WILDEST_WEIGHT:
+    steadiness = 1 / (shares**2 / (n - 1)).sum(axis=0)  # Satterthwaite's degrees of freedom
+    if steadiness.min() < FEWEST_DF:
         raise NoLineError("with so few samples, the features' estimated variances vary too much")
+    weight, square, kept = _weights(shares[0], n - 1)
     cross, on_signal, largest = _correlated(setting, features, weight / pooled, variances)
     # Each feature's squared correlations with the others, summed; and a typical one of them.
     neighbours = float(((n - 1) * cross * (n - 1).T).sum() / df**2 / (weight**2 @ counts))
+    if corrected and n.min() * setting.p < FEWEST_TERMS * (1 + neighbours):
+        raise NoLineError(TOO_FEW)
     together = 1 + neighbours / (1 + neighbours) / df
 
     def variance(on_signal: Floats, cross: Floats) -> Floats:
@@ -65,6 +72,8 @@ def _margins(setting: Setting, corrected: bool) -> tuple[Floats, Floats, Spectru
 
     alone = variance(values * signal * square, values[:, None] * values * counts * square)
     total = alone.sum(axis=1) + together * variance(on_signal[:, None], cross[..., None])[:, 0]
+    if (total <= SINGULAR * alone.sum(axis=1)).any():
+        raise NoLineError(NEARLY_SINGULAR)
     excess = (kept if corrected else weight) * values / n * counts
     means = np.array([[signal * weight] * 2, excess[::-1] - excess]) / 2
     margins = means.sum(axis=-1) / np.sqrt(total)
@@ -76,7 +85,7 @@ def _margins(setting: Setting, corrected: bool) -> tuple[Floats, Floats, Spectru
         raise NoLineError("a strong spike runs through the features, so their weights err together")
 
     # A weight's error scales both its feature's mean and its spread, which partly cancel.
-    wobble = (square / weight**2 - 1) * (1 + neighbours) / counts
+    wobble = 2 / (steadiness - 4) * (1 + neighbours) / counts
     mean, part = means.sum(axis=0) / np.sqrt(total)[:, None], alone / alone.sum(axis=1)[:, None]
     drift = (wobble * part * (1.5 * z[:, None] * part - mean)).sum(axis=1)
     scatter = (wobble * (mean - z[:, None] * part) ** 2).sum(axis=1)
@@ -138,4 +147,8 @@ def _correlated(
             products = variances[c] * variances[d] * features.counts
             beyond = trace_product(operators[c], operators[d]) / products.sum() - 1
             cross[c, d] = beyond * (products @ weights**2)
-    return cross, on_signal, largest
+    return (
+        np.maximum(cross, -np.sqrt(np.outer(*[cross.diagonal().clip(0)] * 2))),
+        on_signal,
+        largest,
+    )

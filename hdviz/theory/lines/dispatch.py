@@ -15,7 +15,7 @@ from hdviz.theory.lines.limit_law import law_point
 from hdviz.theory.lines.margins import margin_points
 from hdviz.theory.lines.methods import DELTA_METHOD, EXACT
 from hdviz.theory.lines.neighbour import neighbour_point
-from hdviz.theory.lines.points import NoLineError, Point, points_of
+from hdviz.theory.lines.points import LOST_TO_ROUNDING, SINGULAR, NoLineError, Point, points_of
 from hdviz.theory.moments import moments_of
 from hdviz.theory.scores import FAMILIES
 from hdviz.theory.spectrum import DENSE_REACH
@@ -52,12 +52,13 @@ def points(
 
 
 def with_steady_traces(setting: Setting) -> Setting:
-    squares = moments_of(setting).cross_traces.diagonal()
-    for n, noise, operator, square in zip(
-        setting.sizes, setting.noises, setting.operators, squares, strict=True
-    ):
+    moments, traces = moments_of(setting), [operator.trace() for operator in setting.operators]
+    if min(traces) < SINGULAR * max(traces):
+        raise NoLineError(LOST_TO_ROUNDING)
+    squares = moments.cross_traces.diagonal()
+    for n, noise, trace, square in zip(setting.sizes, setting.noises, traces, squares, strict=True):
         # Heavy tails count twice, as they also skew tr S.
-        wobble = (2 / (n - 1) + 2 * noise.cumulants()[1] / n) * square / operator.trace() ** 2
+        wobble = (2 / (n - 1) + 2 * noise.cumulants()[1] / n) * square / trace**2
         if noise.dependence() or wobble > STEADY_TRACE:
             raise NoLineError("tr S varies too much from one training set to the next")
     return setting

@@ -5,6 +5,7 @@ have the eigenvalues σ_c. It is random, so it adds noise: AΣᵢA acts as r²·
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -12,12 +13,15 @@ from hdviz.arrays import Flags, Floats
 from hdviz.model.setting import Setting
 from hdviz.theory.lines.methods import RANDOM_MATRIX
 from hdviz.theory.lines.points import (
+    LOST_TO_ROUNDING,
+    SINGULAR,
+    NoLineError,
     Point,
+    averaging_spectrum,
     linear_variance,
     points_of,
     require_gaussian_pair,
     shaped_errors,
-    spectrum_of,
 )
 from hdviz.theory.spectrum import Spectrum
 
@@ -34,11 +38,21 @@ def inverse_points(settings: Sequence[Setting], penalties: Sequence[float | None
         given = np.array([penalties[i] or 0 for i in indices], dtype=float)
         return _solve(Spectrum.stack(spectra), n, p, given)
 
-    def prepare(setting: Setting) -> Spectrum:
-        require_gaussian_pair(setting, 0 if any(penalties) else FEWEST_SAMPLES)
-        return spectrum_of(setting)
+    return points_of(settings, partial(_prepare, penalised=any(penalties)), solve)
 
-    return points_of(settings, prepare, solve)
+
+def _prepare(setting: Setting, penalised: bool) -> Spectrum:
+    require_gaussian_pair(setting, 0 if penalised else FEWEST_SAMPLES)
+    spectrum, df = averaging_spectrum(setting), np.array(setting.sizes, dtype=float) - 1
+    pooled, counts = df @ spectrum.values, spectrum.counts
+    # Fisher's rule would drop such directions of S as rounding. Together they may be large enough.
+    floor = SINGULAR * (pooled @ counts)
+    flat = counts * (pooled < floor)
+    few = setting.p - flat.sum() < min(setting.p, df.sum())
+    dwarfed = SINGULAR * spectrum.signal.sum() > spectrum.traces.max()
+    if not penalised and (dwarfed or (few and pooled @ flat < floor * df.sum())):
+        raise NoLineError(LOST_TO_ROUNDING)
+    return spectrum
 
 
 def _solve(spectrum: Spectrum, n: Floats, p: Floats, penalties: Floats) -> list[Point]:

@@ -17,11 +17,11 @@ from hdviz.rules.catalog import Form
 from hdviz.theory.lines.methods import FIXED_POINT
 from hdviz.theory.lines.points import (
     Point,
+    averaging_spectrum,
     linear_variance,
     points_of,
     require_gaussian_pair,
     shaped_errors,
-    spectrum_of,
 )
 from hdviz.theory.spectrum import Spectrum
 
@@ -31,6 +31,7 @@ REACH = 6.5  # standard deviations, past which a normal margin has no mass that 
 # A loss with this slight curvature does the same.
 CURVATURE = 1e-3
 SLACK = 0.1  # λ(1 − ‖w‖²), which lets ‖w‖ fall below 1; λ is otherwise in the hundreds
+STRAY = 0.1  # the share of the variance up to which the correction's own can be taken as normal
 TOLERANCE, NUDGE, MOST_STEPS = 1e-10, 1e-7, 60
 
 
@@ -82,7 +83,7 @@ def margin_points(settings: Sequence[Setting], form: Form) -> list[Point]:
 
 def _prepare(setting: Setting) -> Spectrum:
     require_gaussian_pair(setting)
-    return spectrum_of(setting)
+    return averaging_spectrum(setting)
 
 
 def _solve(spectrum: Spectrum, n: Floats, p: Floats, form: Form) -> list[Point]:
@@ -101,12 +102,11 @@ def _solve(spectrum: Spectrum, n: Floats, p: Floats, form: Form) -> list[Point]:
     variance = length**2 * linear_variance(
         weighted.signal_variances, weighted.cross_traces, n, shares
     )
+    unsteady = np.zeros(len(n), dtype=bool)
     if form.corrected:
-        excess = spectrum.traces / n
-        gap = (spectrum.signal.sum(axis=1) + excess.sum(axis=1))[:, None]
-        means = means + (excess - excess[:, ::-1]) / gap
-        wobble = 2 * np.diagonal(spectrum.cross_traces, 0, 1, 2) / (n**2 * (n - 1))
-        variance += wobble.sum(axis=1, keepdims=True) / gap**2
+        shift, wobble, stray = _correction(spectrum, weighted, n, length)
+        unsteady = (stray > STRAY * variance).any(axis=1)
+        means, variance = means + shift, variance + wobble + stray
     signal = length * weighted.signal.sum(axis=1, keepdims=True) / 2 + 0 * means
     margins = np.stack([signal, means - signal], axis=1) / np.sqrt(variance)[:, None]
     points = [
@@ -115,12 +115,34 @@ def _solve(spectrum: Spectrum, n: Floats, p: Floats, form: Form) -> list[Point]:
             reason="its equations have no solution here, as when the smaller class is given up",
         )
     ] * len(n)
+    for row in np.flatnonzero(settled & unsteady):
+        points[row] = Point(None, reason="the correction varies too much between training sets")
+    settled &= ~unsteady
     if settled.any():
         kept = Spectrum(*(field[settled] for field in weighted))
         errors = shaped_errors(margins[settled].sum(axis=1), kept, n[settled])
         for row, each in zip(np.flatnonzero(settled), errors, strict=True):
             points[row] = Point(each, FIXED_POINT.name, "", margins[row])
     return points
+
+
+def _correction(
+    spectrum: Spectrum, weighted: Spectrum, n: Floats, length: Floats
+) -> tuple[Floats, ...]:
+    """The mean of the SVM's correction, and its variance from tr S and from ‖m₁ − m₂‖².
+
+    The second cancels as far as the margin is the whole way between the means, as at large p.
+    """
+
+    def gap(each: Spectrum) -> Floats:
+        return (each.signal.sum(axis=1) + (each.traces / n).sum(axis=1))[:, None]
+
+    excess, cross = spectrum.traces / n, spectrum.cross_traces / n[:, None] / n[..., None]
+    shift = (excess - excess[:, ::-1]) / gap(spectrum)
+    of_traces = (2 * np.diagonal(cross, 0, 1, 2) / (n - 1)).sum(axis=1, keepdims=True)
+    of_gap = (4 * spectrum.signal_variances / n + 2 * cross.sum(axis=2)).sum(axis=1, keepdims=True)
+    stray = of_gap * (shift * (1 - length * gap(weighted) / 2)) ** 2
+    return shift, of_traces / gap(spectrum) ** 2, stray / gap(spectrum) ** 2
 
 
 def _unit(spectrum: Spectrum, n: Floats, p: Floats, loss: Loss) -> Floats:
@@ -216,7 +238,7 @@ def _newton(misfit: Callable[[Floats, Integers], Floats], x: Floats, rows: Integ
         if not len(rows):
             break
         slopes = ((found[1:] - found[0]) / NUDGE).transpose(1, 2, 0)
-        step = -np.linalg.solve(slopes + 1e-12 * np.eye(size), found[0][..., None])[..., 0]
+        step = -(np.linalg.pinv(slopes, 1e-14) @ found[0][..., None])[..., 0]
         trials = x[rows] + lengths * step / np.maximum(np.abs(step).max(axis=1)[:, None] / 3, 1)
         sizes = np.nan_to_num((misfit(trials, rows) ** 2).sum(axis=-1), nan=np.inf)
         x[rows] = trials[sizes.argmin(axis=0), np.arange(len(rows))]

@@ -36,7 +36,7 @@ def neighbour_point(setting: Setting) -> Point:
             "it needs noise spread over many directions: a large p, and no strong spike"
         )
     # A distance is taken as lognormal, with its true variance and nearly its true skewness.
-    bend = np.maximum(skew / 3, 1e-9)
+    bend = np.clip(skew / 3, 1e-9, 1)
     unit = spread / np.sqrt(np.expm1(bend**2))
     errors = np.empty(2)
     for i, j in ((0, 1), (1, 0)):

@@ -1,6 +1,7 @@
 """One point of a line, and the reasons that mechanisms share for giving none."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -22,6 +23,11 @@ from hdviz.theory.spectrum import (
 
 Prepared = TypeVar("Prepared")
 
+SINGULAR = 1e-11  # of the largest eigenvalue; below it, a computed one is mostly rounding
+NEARLY_SINGULAR = "a covariance is too close to singular"
+FEWEST_TERMS = 8  # the smaller class's samples times the directions of noise
+LOST_TO_ROUNDING = "the rule itself would take so small a variance for rounding error"
+TOO_FEW = "it needs more samples, or noise in more directions"
 DECISIVE = 10  # standard deviations, past which the shape of a law hardly matters
 # With this many directions of noise for each sample, a rule feels only sums of squares.
 DIRECTIONS_A_SAMPLE = 8
@@ -82,6 +88,21 @@ def _is_even(setting: Setting, matched: Spectrum, enough: float) -> bool:
     return bool((traces >= enough * np.maximum(squares / traces, np.divide(largest, 2))).all())
 
 
+def averaging_spectrum(setting: Setting) -> Spectrum:
+    """For a formula that needs sums over samples and directions to be near their means.
+
+    With few of both it was seen to fail, and the sooner the more the classes differ in spread.
+    """
+    spectrum = spectrum_of(setting)
+    traces = spectrum.traces
+    directions = (traces**2 / spectrum.cross_traces.diagonal()).min()
+    if min(setting.sizes) * directions < FEWEST_TERMS:
+        raise NoLineError(TOO_FEW)
+    if traces.max() > (1 + directions / 2) * traces.min():
+        raise NoLineError("the classes differ too much in spread for noise in so few directions")
+    return spectrum
+
+
 def spectrum_of(setting: Setting) -> Spectrum:
     """The cheapest that serves a rule which inverts a matrix made of the training samples."""
     p, enough = setting.p, DIRECTIONS_A_SAMPLE * sum(setting.sizes)
@@ -132,4 +153,5 @@ def shaped_errors(z: Floats, weighted: Spectrum, sizes: Floats) -> Floats:
         sizes, np.abs(weighted.signal) ** 0.5, np.abs(weighted.values), weighted.counts, nothing
     )
     law = QuadraticLaw.stack(both_laws(pair, Form("distance")))
-    return law.exceeds(law.mean + z.T.ravel() * np.sqrt(law.variance)).reshape(2, -1).T
+    centred = replace(law, mean=0 * law.mean)
+    return centred.exceeds(z.T.ravel() * np.sqrt(law.variance)).reshape(2, -1).T
