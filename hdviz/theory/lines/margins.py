@@ -102,10 +102,9 @@ def _solve(spectrum: Spectrum, n: Floats, p: Floats, form: Form) -> list[Point]:
     variance = length**2 * linear_variance(
         weighted.signal_variances, weighted.cross_traces, n, shares
     )
-    unsteady = np.zeros(len(n), dtype=bool)
+    stray = np.zeros_like(n)
     if form.corrected:
         shift, wobble, stray = _correction(spectrum, weighted, n, length)
-        unsteady = (stray > STRAY * variance).any(axis=1)
         means, variance = means + shift, variance + wobble + stray
     signal = length * weighted.signal.sum(axis=1, keepdims=True) / 2 + 0 * means
     margins = np.stack([signal, means - signal], axis=1) / np.sqrt(variance)[:, None]
@@ -115,6 +114,7 @@ def _solve(spectrum: Spectrum, n: Floats, p: Floats, form: Form) -> list[Point]:
             reason="its equations have no solution here, as when the smaller class is given up",
         )
     ] * len(n)
+    unsteady = np.max(stray / variance, axis=1) > STRAY
     for row in np.flatnonzero(settled & unsteady):
         points[row] = Point(None, reason="the correction varies too much between training sets")
     settled &= ~unsteady
