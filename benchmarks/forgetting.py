@@ -51,7 +51,8 @@ def work_with(page: Page, content: bytes) -> None:
 def abandoning() -> None:
     shapes = [hdviz.PowerLaw(decay=0.1 * (index + 1)) for index in range(8)]
     populations = [hdviz.Population(n=2, mean=hdviz.Dense(), covariance=each) for each in shapes]
-    link = f"?scenario={encode_scenario(hdviz.Scenario(populations=populations))}&replicates=20"
+    scenario = hdviz.Scenario(populations=populations, noise=hdviz.Uniform())
+    link = f"?scenario={encode_scenario(scenario)}&replicates=100"
     with serve() as server, chromium() as browser:
         print("| Visit | Simulating, MB | 10 s after leaving, MB |\n|--:|--:|--:|")
         for number in range(1, 4):

@@ -38,7 +38,7 @@ def test_long_work_is_estimated_and_waits(open_page, figures):
     [
         ("curves", "65536,4194304", "2000"),
         ("curves", "2,2", "2000000"),
-        ("compare", "4096,65536", "90000"),
+        ("normality", "1048576,4194304", "50000"),
     ],
 )
 def test_work_past_the_limit_is_refused_with_its_python(open_page, page, p, replicates):
