@@ -1,12 +1,12 @@
 """What a visitor has chosen. It follows them across pages and lives in the link."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any, Generic, TypeVar
+from weakref import WeakValueDictionary
 
 import streamlit as st
 
@@ -19,6 +19,7 @@ from hdviz.ui.runtime.dragging import is_held
 from hdviz.ui.text import show_problem
 
 Value = TypeVar("Value")
+_declared: WeakValueDictionary[int, "Linked[Any]"] = WeakValueDictionary()
 
 
 @dataclass
@@ -48,6 +49,9 @@ class Linked(Generic[Value]):
     read: Callable[[str], Value]
     write: Callable[[Value], str] = str
     is_bulky: Callable[[Value], bool] = lambda value: False  # too large to write at every edit
+
+    def __post_init__(self) -> None:
+        _declared[id(self)] = self
 
     def text_for(self, value: Value) -> str:
         address = _link().address
@@ -137,7 +141,7 @@ def linked_flag(name: str, default: bool = False) -> Linked[bool]:
 SCENARIO = Linked("scenario", FIGURE_2_1, decode_scenario, encode_scenario, is_bulky)
 PRESENTING = linked_flag("present")
 # What these may hold depends on the scenario or the lesson, so only their pages can check them.
-_DECLARED_IN_A_RUN = ("x", "y", "x-range", "y-range", "step")
+_DECLARED_IN_A_RUN = [Linked(name, "", str) for name in ("x", "y", "x-range", "y-range", "step")]
 _DEFAULT_SCENARIO = encode_scenario(SCENARIO.default)
 
 
@@ -158,11 +162,10 @@ def is_shareable() -> bool:
 
 def known_settings() -> dict[str, list[Linked[Any]]]:
     """Every setting that some page declares, by name. Two pages may use one name."""
-    known = defaultdict(list, {name: [Linked(name, "", str)] for name in _DECLARED_IN_A_RUN})
-    for name, module in list(sys.modules.items()):
-        for each in vars(module).values() if name.startswith("hdviz.ui.") else ():
-            if isinstance(each, Linked) and each is not SCENARIO and each not in known[each.name]:
-                known[each.name].append(each)
+    known = defaultdict(list)
+    for each in [reference() for reference in _declared.valuerefs()]:
+        if each and each.name != SCENARIO.name:
+            known[each.name].append(each)
     return known
 
 

@@ -1,11 +1,13 @@
 """The visitor's work is never changed or lost."""
 
+import gc
 import json
 
 import pytest
 
 from hdviz.model.presets import FIGURE_2_1, PRESETS
 from hdviz.ui import state
+from hdviz.ui.runtime.server import load_pages
 from hdviz.ui.shell import PAGES
 from tests.twin import IDENTITY, ZERO, dense, scenario
 from tests.ui.pages import SMALL, current, link, text_of
@@ -123,9 +125,12 @@ def test_a_setting_that_only_its_page_can_check_is_still_laid_to_the_file(open_p
 
 
 def test_every_setting_that_a_page_reads_can_come_from_a_file(open_page, monkeypatch):
-    asked, get = set(), state.Linked.get
+    load_pages()
+    gc.collect()  # of those that earlier runs have made
+    known, asked, get = set(state.known_settings()), set(), state.Linked.get
     monkeypatch.setattr(state.Linked, "get", lambda self: asked.add(self.name) or get(self))
     monkeypatch.setattr("hdviz.ui.runtime.work.Progress.run", lambda *arguments: False)
+    monkeypatch.setattr("hdviz.ui.lessons.course.prepare_every_step", lambda: None)
     for page in PAGES:
         open_page(page, **SMALL)
-    assert asked - {"scenario"} <= set(state.known_settings())
+    assert asked - {"scenario"} <= known

@@ -3,6 +3,7 @@
 import gc
 import re
 import time
+import weakref
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ import pytest
 import hdviz
 from hdviz.model.presets import PRESETS
 from hdviz.model.scenario import Scenario
-from hdviz.simulation.samplers import Sampler
+from hdviz.simulation.experiments import Confusion
 from hdviz.ui.runtime import results, simulating, work
 from tests.ui.pages import link, simulated_errors, text_of
 
@@ -115,16 +116,20 @@ def test_stopped_work_waits_until_it_is_told_to_go_on(open_page, figures, cut_sh
     assert drawn.tolist() == direct["error"].tolist()
 
 
-def test_a_simulation_that_is_cut_short_holds_no_sampler(open_page, cut_short):
-    def samplers():
-        gc.collect()
-        return sum(isinstance(each, Sampler) for each in gc.get_objects())
+def test_a_simulation_that_is_cut_short_holds_no_sampler(open_page, cut_short, monkeypatch):
+    made, prepare = [], Confusion.prepare
 
-    before = samplers()
+    def watched(*arguments):
+        made.append(weakref.ref(sampler := prepare(*arguments)))
+        return sampler
+
+    monkeypatch.setattr(Confusion, "prepare", watched)
     app = press(open_page(**SKEWED, p="256,256", replicates="6000", seed="43"), "Simulate")
     assert len(cut_short) == 4 and app.session_state[results.KEPT]
     deadline = time.monotonic() + 10  # a worker may still be finishing its chunk
-    while samplers() > before:
+    assert made
+    while any(each() for each in made):
+        gc.collect()
         assert time.monotonic() < deadline
     app.switch_page("pages/assumptions.py").run()
     assert not app.session_state[results.KEPT]
