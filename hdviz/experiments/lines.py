@@ -10,13 +10,11 @@ from hdviz.model.parts import Choice
 from hdviz.model.setting import Setting
 from hdviz.rules.catalog import RULES, Form, rule_at
 from hdviz.simulation.runner import single_threaded_blas
-from hdviz.theory.lines.dispatch import points, seconds
+from hdviz.theory.lines.dispatch import points_after_steps, seconds
 from hdviz.theory.lines.points import Point
 
 PAPERS_RULE, BAYES = "corrected", "bayes"
 NO_FORMULA = "no formula is known for this rule"
-SCALED = "no formula is known for this rule on scaled features"
-SELECTED = "the features that are kept differ from one training set to the next"
 
 
 class Line(NamedTuple):
@@ -54,14 +52,12 @@ def theory_line(
     penalties, kept = (np.broadcast_to(np.array(x, dtype=object), count) for x in (penalty, select))
     if rule in RULES:
         penalties = np.array([rule_at(rule, each).penalty for each in penalties], dtype=object)
-    found = [Point(None, reason=NO_FORMULA if not form else SCALED if scale else SELECTED)] * count
-    whole = [i for i, each in enumerate(settings) if not kept[i] or kept[i] >= each.p]
-    # The diagonal and the Bayes rule do not feel a feature's unit.
-    if form and whole and (not scale or form.family in ("diagonal", "bayes")):
+    found = [Point(None, reason=NO_FORMULA)] * count
+    if form:
         with single_threaded_blas():
-            lined = points([settings[i] for i in whole], form, penalties[whole].tolist(), exact)
-        for index, point in zip(whole, lined, strict=True):
-            found[index] = point
+            found = points_after_steps(
+                settings, form, penalties.tolist(), kept.tolist(), scale, exact
+            )
     unknown = np.full(len(settings[0].sizes), np.nan)
     return Line(
         np.array([unknown if each.errors is None else each.errors for each in found]),

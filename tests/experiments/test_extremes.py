@@ -73,6 +73,8 @@ def test_every_rule_has_a_line_and_a_limit_or_says_why_not(model, p):
         assert_is_a_line(hdviz.predict_errors(model, [p], rule=rule))
         limits = hdviz.error_limits(model, rule)
         assert (limits.limit.between(0, 1) | limits.reason.str.contains("not known")).all()
+    for key in ["corrected.scaled", "centroid.best5", "diagonal_linear_corrected.best30"]:
+        assert_is_a_line(hdviz.predict_errors(model, [p], rule=key))
     for penalty in PENALTY_RANGE:
         assert_is_a_line(hdviz.predict_errors(model, [p], rule="regularised", penalty=penalty))
 

@@ -1,7 +1,6 @@
 """From what a rule declares to the mechanism that gives its line."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
@@ -15,13 +14,43 @@ from hdviz.theory.lines.limit_law import law_point
 from hdviz.theory.lines.margins import margin_points
 from hdviz.theory.lines.methods import DELTA_METHOD, EXACT
 from hdviz.theory.lines.neighbour import neighbour_point
-from hdviz.theory.lines.points import LOST_TO_ROUNDING, SINGULAR, NoLineError, Point, points_of
+from hdviz.theory.lines.points import (
+    LOST_TO_ROUNDING,
+    SINGULAR,
+    NoLineError,
+    Point,
+    attempt,
+    points_of,
+)
+from hdviz.theory.lines.selection import selection_point
 from hdviz.theory.moments import moments_of
 from hdviz.theory.scores import FAMILIES
 from hdviz.theory.spectrum import DENSE_REACH
 
 # The relative variance of tr S up to which the geometric rule is nearly linear in it.
 STEADY_TRACE = 0.08
+
+
+def points_after_steps(
+    settings: Sequence[Setting],
+    form: Form,
+    penalties: Sequence[float | None],
+    selected: Sequence[int | None],
+    scale: bool,
+    exact: bool,
+) -> list[Point]:
+    """For a rule that may first keep the best features, or scale them."""
+    scale = scale and form.family not in ("diagonal", "bayes")  # which feel no feature's unit
+    found, plain = {}, []
+    for index, (setting, kept) in enumerate(zip(settings, selected, strict=True)):
+        kept = min(kept or setting.p, setting.p)
+        if scale or kept < setting.p:
+            found[index] = attempt(selection_point, setting, form, kept, scale)
+        else:
+            plain.append(index)
+    lined = points([settings[i] for i in plain], form, [penalties[i] for i in plain], exact)
+    found |= zip(plain, lined, strict=True)
+    return [found[index] for index in range(len(settings))]
 
 
 def points(
@@ -38,20 +67,21 @@ def points(
         case "diagonal":
             return diagonal_points(settings, form.corrected)
         case "neighbour":
-            return points_of(settings, neighbour_point, lambda _, found: found)
+            return [attempt(neighbour_point, each) for each in settings]
     geometric = form.family == "geometric"
 
     def solve(_: list[int], ready: list[Setting]) -> list[Point]:
         errors = exact_errors(ready, form) if exact else np.full((len(ready), 1), np.nan)
-        rest = [each for each, found in zip(ready, errors, strict=True) if np.isnan(found[0])]
-        laws = iter(points_of(rest, partial(law_point, form=form), lambda _, found: found))
         method = DELTA_METHOD if geometric else EXACT
-        return [next(laws) if np.isnan(each[0]) else Point(each, method.name) for each in errors]
+        return [
+            attempt(law_point, setting, form) if np.isnan(each[0]) else Point(each, method.name)
+            for setting, each in zip(ready, errors, strict=True)
+        ]
 
-    return points_of(settings, with_steady_traces if geometric else lambda each: each, solve)
+    return points_of(settings, _with_steady_traces if geometric else lambda each: each, solve)
 
 
-def with_steady_traces(setting: Setting) -> Setting:
+def _with_steady_traces(setting: Setting) -> Setting:
     moments, traces = moments_of(setting), [operator.trace() for operator in setting.operators]
     if min(traces) < SINGULAR * max(traces):
         raise NoLineError(LOST_TO_ROUNDING)

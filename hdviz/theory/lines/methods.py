@@ -75,6 +75,16 @@ MINIMA = Method(
     "and nearly normal.",
     "after Hall, Marron and Neeman (2005)",
 )
+SELECTION = Method(
+    "selection",
+    "Selection by threshold",
+    r"\operatorname{E}\, \Phi\left( -\frac{\sum_l M_l \, 1(|t_l| > \tau)}"
+    r"{\sqrt{\sum_l Q_l \, 1(|t_l| > \tau)}} \right), \quad \sum_l P(|t_l| > \tau) = m",
+    "Feature $l$ has the statistic $t_l$, and adds $M_l$ to the margin and $Q_l$ to its variance. "
+    "$m$ features are kept.",
+    "after Fan and Fan (2008)",
+)
 METHODS = {
-    m.name: m for m in (EXACT, NORMAL, DELTA_METHOD, LIMIT_LAW, RANDOM_MATRIX, FIXED_POINT, MINIMA)
+    m.name: m
+    for m in (EXACT, NORMAL, DELTA_METHOD, LIMIT_LAW, RANDOM_MATRIX, FIXED_POINT, MINIMA, SELECTION)
 }

@@ -48,6 +48,13 @@ class Point(NamedTuple):
     margins: Floats | None = None
 
 
+def attempt(find: Callable[..., Point], *arguments: object) -> Point:
+    try:
+        return find(*arguments)
+    except NoLineError as reason:
+        return Point(None, reason=str(reason))
+
+
 def points_of(
     settings: Sequence[Setting],
     prepare: Callable[[Setting], Prepared],
