@@ -104,7 +104,7 @@ class PlanDisplay:
         height = "clamp(340px, 100vh - 400px, 640px)"
         if PRESENTING.get():
             rows = classes + 1 if self._tabled else 0
-            height = f"max(280px, 100vh - {17 + 3.2 * rows:g}vw)"
+            height = f"max(280px, 100vh - {13 + 3.2 * rows:g}vw)"
         self.sentence = heading("How many samples do I need?", sentence)
         main, aside = st.container(key="wide").columns([2.7, 1], gap="medium")
         with main:
