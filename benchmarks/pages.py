@@ -22,21 +22,18 @@ MOVES = 11
 SWEEP_SECONDS = 2.5
 DRAGS = [("Figure 2.1", "Correlation ρ"), ("Strong spikes", "Spike exponent")]
 Action = Callable[[Page], None]
-# Notes when the pointer is released, and each time that the page's first plot has been redrawn.
+# Notes when the pointer is pressed, and each time that the page's first plot has been redrawn.
 STOPWATCH = """() => {
   const plot = () => document.querySelector(".js-plotly-plot");
   const state = () => JSON.stringify([plot()?.data, plot()?.layout?.shapes]);
-  const watch = (window.watch = { released: 0, redraws: [], last: state() });
+  const watch = (window.watch = { pressed: 0, redraws: [], last: state() });
   const look = () => {
     if (!plot()?._fullData?.length || state() === watch.last) return;
     watch.last = state();
-    watch.redraws.push(performance.now() - watch.released);
+    watch.redraws.push(performance.now() - watch.pressed);
   };
-  const restart = () => Object.assign(watch, { released: performance.now(), redraws: [] });
-  // A chart's own slider acts on the press, and Streamlit's controls on the release.
-  const own = ({ target }) => target.matches(".hdviz-chart .slider input");
-  addEventListener("pointerdown", (event) => own(event) && restart(), true);
-  addEventListener("pointerup", (event) => own(event) || restart(), true);
+  const restart = () => Object.assign(watch, { pressed: performance.now(), redraws: [] });
+  addEventListener("pointerdown", restart, true);
   new MutationObserver((all) => all.some(({ target }) => plot()?.contains(target)) && look())
     .observe(document.body, { subtree: true, childList: true, attributes: true });
 }"""
@@ -50,14 +47,18 @@ def open_page(browser: Browser, url: str) -> Page:
     return page
 
 
+def _thumb(slider: Locator) -> tuple[float, float]:
+    box = slider.locator(":has(> [data-testid=stSliderThumbValue])").last.bounding_box()
+    assert box
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
 def grab(page: Page, slider: Locator) -> Callable[[float], None]:
     """Presses on a slider's thumb. Gives the way to move it, to a fraction of its track."""
     slider.scroll_into_view_if_needed()
-    track = slider.bounding_box()
-    thumb = slider.locator(":has(> [data-testid=stSliderThumbValue])").last.bounding_box()
-    assert track and thumb
-    y = thumb["y"] + thumb["height"] / 2
-    page.mouse.move(thumb["x"] + thumb["width"] / 2, y)
+    track, (x, y) = slider.bounding_box(), _thumb(slider)
+    assert track
+    page.mouse.move(x, y)
     page.mouse.down()
     return lambda fraction: page.mouse.move(track["x"] + fraction * track["width"], y)
 
@@ -97,12 +98,15 @@ def print_drag_rates() -> None:
 
 
 def moving(label: str, positions: range) -> Action:
-    """Drags a slider to places, in percent of its track, where it has not been."""
+    """Clicks a slider at places, in percent of its track, where it has not been."""
     places = random.sample(positions, MOVES)
 
     def move(page: Page) -> None:
         slider = page.get_by_test_id("stSlider").filter(has_text=label).first
-        drag(page, slider, places.pop() / 100)
+        slider.scroll_into_view_if_needed()
+        track, thumb = slider.bounding_box(), _thumb(slider)
+        assert track
+        page.mouse.click(track["x"] + places.pop() / 100 * track["width"], thumb[1])
 
     return move
 
@@ -120,7 +124,7 @@ def keep_more_features(page: Page) -> None:
 
 
 def redraw_seconds(page: Page, act: Action) -> tuple[float, float]:
-    """From the release of the pointer to the first redraw and to the last; NaN if none."""
+    """From the press of the pointer to the first redraw and to the last; NaN if none."""
     page.bring_to_front()
     act(page)
     page.wait_for_timeout(700)  # asking the page anything sooner would slow it down

@@ -91,7 +91,7 @@ def test_a_zoom_goes_when_the_axis_changes(visit):
 def test_long_work_stops_at_a_press_or_a_change_of_controls(visit):
     page = visit("?" + urlencode(link(PRESETS["Skewed noise"].scenario) | {"p": "65536,131072"}))
     page.get_by_role("button", name="Simulate").click()
-    page.get_by_role("button", name="Stop").click()
+    page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
     settle(page)
     expect(page.get_by_role("progressbar")).to_be_hidden()
     page.get_by_role("button", name="Go on").click()

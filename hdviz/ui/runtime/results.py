@@ -12,6 +12,7 @@ from hdviz.model.scenario import Scenario
 
 Result = TypeVar("Result")
 KEPT = "kept work"  # in the session's state
+_ENTRY_BYTES = 8000  # for a key and a table's own objects, which outweigh a small result
 
 
 class Store:
@@ -24,7 +25,7 @@ class Store:
             return self._cache.get(key, (None,))[0]
 
     def remember(self, key: Hashable, result: Result) -> Result:
-        size = len(pickle.dumps(result))
+        size = _ENTRY_BYTES + len(pickle.dumps(result))
         if size <= self._cache.maxsize / 4:
             with self._lock:
                 self._cache[key] = result, size

@@ -74,7 +74,8 @@ class Progress:
 
     def __init__(self) -> None:
         area = st.container(key="progress")
-        self._running, self._notices, self._caption = area.empty(), area.container(), area.empty()
+        self._running, self._halted = area.empty(), area.empty()
+        self._notices, self._caption = area.container(), area.empty()
         self._row: DeltaGenerator | None = None  # the bar and Stop, while work is under way
         self._began = self._shown = time.monotonic()
         self._stopping = bool(st.session_state.get("stop"))  # pressed just before this run
@@ -130,9 +131,9 @@ class Progress:
         if self._stopping:
             stopped.add(job)
         if job in stopped and not self._can_go_on:
-            self._can_go_on, row = True, _row(self._notices)
+            self._can_go_on, row = True, _row(self._halted)
             row.button("Go on", icon=":material/play_arrow:", on_click=stopped.clear)
-            row.markdown("**Stopped.** Only what was finished is shown.")
+            row.markdown("**Stopped.** This is unfinished.")
         return job in stopped
 
     def allows(self, job: Job[Any], offer: Offer) -> bool:

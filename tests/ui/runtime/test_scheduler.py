@@ -88,3 +88,34 @@ def test_a_short_job_overtakes_a_long_one(monkeypatch):
     thread.join()
     # The long job may finish the step that it had begun.
     assert steps[steps.index("short") :][:6].count("short") == 5
+
+
+def started(visitor):
+    """Runs a visitor in a thread. The event is set once they have got through."""
+    through = threading.Event()
+
+    def run():
+        with scheduler.new_run():
+            visitor()
+            through.set()
+
+    threading.Thread(target=run).start()
+    return through
+
+
+def test_a_frame_waits_for_the_one_before_and_slow_work_for_neither(monkeypatch):
+    monkeypatch.setattr(scheduler, "FRAME_SECONDS", 60)
+    monkeypatch.setattr(scheduler, "PATIENCE_SECONDS", 60)
+    with scheduler.new_run():
+        scheduler.await_frame()
+        second = started(scheduler.await_frame)
+        assert started(scheduler.checkpoint).wait(30)
+        assert not second.wait(0.2)
+        scheduler.stand_by(0)
+        assert second.wait(30)
+
+
+def test_a_costly_frame_does_not_stall_other_drags():
+    with scheduler.new_run():
+        scheduler.await_frame()
+        assert started(scheduler.await_frame).wait(30)
