@@ -86,7 +86,7 @@ def error_curves(
     if levels := [(i, limit) for i, limit in enumerate(limits) if limit > 0]:
         ends = theory["p"].min(), theory["p"].max()
         traces = [_asymptote(ends, *level) for level in levels] + traces
-        keys += [style.key("Limit as p grows", dash="dot")]
+        keys += [style.key("Asymptote, p → ∞", dash="dot")]
         seen = max(seen, *(limit for _, limit in levels))
     highest = max(min(max(0.36, normal.max()) + 0.04, 1), seen)
     lowest = np.clip(normal.min() / 2, LOWEST_SHOWN, 1e-3) if log else None

@@ -3,9 +3,11 @@
 import numpy as np
 
 from hdviz.arrays import Floats
+from hdviz.errors import InputError
 from hdviz.rules.geometry import NEGLIGIBLE, Geometry, reciprocal
 
 SVM_PENALTY = 1.0  # C: scikit-learn's default
+STEPS_A_SAMPLE = 5000  # the solver usually needs a few, and without a bound may never end
 
 
 def nearest_neighbour(split: Geometry) -> Floats:
@@ -48,10 +50,22 @@ def _decisions(split: Geometry, shape: str) -> Floats:
     gram, cross = split.gram * unit, split.cross * unit
     # New points' decisions scatter by about 1/√p, which the solver's error must stay far below.
     tolerance = min(1e-3, 0.01 / split.p**0.5)
-    machine = SVC(C=SVM_PENALTY, kernel="precomputed", tol=tolerance, decision_function_shape=shape)
+    machine = SVC(
+        C=SVM_PENALTY,
+        kernel="precomputed",
+        tol=tolerance,
+        max_iter=max(10**6, STEPS_A_SAMPLE * len(split.classes)),
+        decision_function_shape=shape,
+    )
+    decisions = []
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        decisions = [
-            machine.fit(gram[batch], split.classes).decision_function(cross[batch])
-            for batch in np.ndindex(cross.shape[:-2])
-        ]
+        for batch in np.ndindex(cross.shape[:-2]):
+            if machine.fit(gram[batch], split.classes).fit_status_:
+                raise InputError(
+                    "The SVM's solver did not settle, as happens when one direction holds nearly "
+                    "all the variance. Scale the features, or choose another rule.",
+                    code="not_converged",
+                    argument="rule",
+                )
+            decisions.append(machine.decision_function(cross[batch]))
     return np.reshape(decisions, (*cross.shape[:-1], -1))

@@ -10,7 +10,9 @@ from hdviz.rules.geometry import NEGLIGIBLE, Geometry, reciprocal, weighted_dist
 from hdviz.rules.spherical import corrected
 
 MOST_SPIKES = 20  # bounds the work; part of the rule's definition, so saved models rely on it
-PROMINENCE = 4  # a spike is at least this many times a typical eigenvalue of the rest
+# A spike is this many times a typical eigenvalue of the rest. Without it, at small p ordinary
+# directions are removed: with AR(1) at p = 10 the error rose from 17% to 36%.
+PROMINENCE = 4
 
 
 class _Remainder(NamedTuple):

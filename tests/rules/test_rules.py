@@ -116,6 +116,17 @@ def test_the_corrected_svm_moves_each_pairs_plane_by_its_bias(sizes, p):
     assert_allclose(found.T, expected, atol=0.01)
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_an_svm_that_cannot_settle_is_refused():
+    rows = np.random.default_rng(0).normal(size=(100, 200)) * np.append(1e6, np.ones(199))
+    gram = rows @ rows.T
+    with pytest.raises(InputError) as refusal:
+        RULES["linear_svm"].scores(
+            GramSplit(gram, np.arange(100) % 2, gram, gram.diagonal(), 10**9)
+        )
+    assert refusal.value.code == "not_converged"
+
+
 @pytest.mark.parametrize(("penalty", "like"), [(1e-6, "fisher"), (1e15, "centroid")])
 def test_the_penalty_leads_from_fishers_rule_to_the_centroid(penalty, like):
     split = Split(*draw((6, 9), 4))

@@ -102,6 +102,6 @@ def seconds(setting: Setting, form: Form) -> float:
         return exact_seconds(setting)[1] if exact else 2e-3 * k
     if k > 2 or not setting.gaussian:
         return 0
-    # One eigenproblem of size p, where the exact error needs one of size 2p.
-    listing = exact_seconds(setting)[1] / 8 if setting.p <= DENSE_REACH else 0
+    # Eigenproblems of size p, where the exact error needs one of size 2p.
+    listing = exact_seconds(setting)[1] / 4 if setting.p <= DENSE_REACH else 0
     return 1e-3 + listing

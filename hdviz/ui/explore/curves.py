@@ -124,10 +124,15 @@ class ErrorCurves:
             shared = "; all points share their random draws, so they are correlated."
             caption += shared if len(self.design.values) > 1 else "."
         reasons = filter(None, map(why_no_exact, reversed(own.settings)))
-        if self.design.scenario.k == 2 and (reason := next(reasons, None)):
-            caption += f" The exact line {'ends' if own.has_exact else 'is missing'}: {reason}."
-        if LIMIT_LAW.name in own.line.methods:
-            caption += " The limit law keeps the largest directions of noise in their own law."
+        law = LIMIT_LAW.name in own.line.methods
+        if law:
+            caption += " The limit law takes as normal only the noise that is spread thinly."
+        if (
+            self.design.scenario.k == 2
+            and (own.has_exact or not law)
+            and (why := next(reasons, ""))
+        ):
+            caption += f" The exact line {'ends' if own.has_exact else 'is missing'}: {why}."
         if reason := next(filter(None, own.line.reasons), None):
             caption += f" {reason.replace('no line', 'no limit law at some values')}"
         if PINNED.get() and not self.pinned:
