@@ -25,7 +25,8 @@ from hdviz.theory.moments import moments_of
 from hdviz.theory.scores import FAMILIES
 
 FAR, STEP = (10**11, 10**13, 10**15), 100  # as far as whole numbers are exact in floating point
-# Exponents of p: closer than the first they are equal, and further than the second they differ.
+# Exponents of p. Fading terms and rounded counts move one by less than the first; a logarithm moves
+# it by less than the second.
 SAME, APART = 1e-3, 0.02
 ROUNDING = 1e-5  # of the largest term; a difference of two traces can leave this much
 UNSEEN = 1e-3  # of a standard deviation: it moves an error by less than 0.05 points
@@ -66,18 +67,15 @@ class Horizon:
     def asymptote(self, form: Form, penalty: float | None, i: int) -> Asymptote:
         """For population i. It raises `NoLineError` where that is not known."""
         sizes = self.settings[-1].sizes
-        balanced = form.family == "inverse margin" and sizes[0] == sizes[-1]
-        if (
-            len(sizes) == 2
-            and (form.family == "hinge" or penalty or balanced)
-            and self._outnumbers(2)
-        ):
+        balanced_dwd = form.family == "inverse margin" and sizes[0] == sizes[-1]
+        weighs_alike = form.family == "hinge" or penalty or balanced_dwd
+        if len(sizes) == 2 and weighs_alike and self._outnumbers(2):
             form = Form("distance", form.corrected)  # every sample then gets the same weight
         if form.family == "geometric" and not self._outnumbers(0):
             raise NoLineError("tr S keeps varying from one training set to the next")
-        return (
-            self._by_terms(form, i) if form.family in FAMILIES else self._by_line(form, penalty, i)
-        )
+        if form.family in FAMILIES:
+            return self._by_terms(form, i)
+        return self._by_line(form, penalty, i)
 
     def _by_terms(self, form: Form, i: int) -> Asymptote:
         far, k = self.settings[-1], len(self.settings[0].sizes)
@@ -91,12 +89,10 @@ class Horizon:
             factors[c], factors[i] = kept[0], np.maximum(factors[i], kept[1])
             dropped = max(dropped, np.abs(both[-1] * ~kept).max() / np.abs(both[-1]).max())
         deciding = min(leads.values())
-        for c in rivals:  # in the limit its terms dwarf those that it shares with the others
-            factors[c] /= ROUNDING if leads[c] > deciding + SAME else 1
+        ahead = [c for c in rivals if leads[c] > deciding + SAME]
+        factors[ahead] /= ROUNDING  # in the limit their terms dwarf those that all rivals share
         means, random = (sizes[-1] * factors)[:, :2], factors[:, 2:].sum(axis=1)
-        sure = [
-            c for c in rivals if not random[c] and (not random[i] or leads[c] > deciding + SAME)
-        ]
+        sure = [c for c in rivals if not random[c] and (c in ahead or not random[i])]
         if any(abs(means[c].sum()) <= ROUNDING * np.abs(means[c]).max() for c in sure):
             raise NoLineError(UNSETTLED)
         if lost := [leads[c] for c in sure if means[c].sum() < 0]:
@@ -105,9 +101,8 @@ class Horizon:
             return Asymptote(0.0, "signal" if means[rivals, 0].all() else "bias", deciding)
         error = exact_errors([far], form)[0, i] if dropped < UNSEEN else np.nan
         if np.isnan(error):
-            error = error_of(
-                _scaled(terms[-1], factors), far, self._spikes[-1].lengths, i, 4 * DRAWS
-            )
+            kept_terms, lengths = _scaled(terms[-1], factors), self._spikes[-1].lengths
+            error = error_of(kept_terms, far, lengths, i, 4 * DRAWS)
         open_rivals = [c for c in rivals if c not in sure]
         return Asymptote(float(error), "balance" if means[open_rivals].any() else "noise")
 
@@ -120,22 +115,17 @@ class Horizon:
         margins = np.array([each.margins[:, i] for each in line if each.margins is not None])
         margins *= np.abs(margins[-1]) > UNSEEN
         earlier, later = np.abs(_exponents(margins))
-        margins = np.where(
-            later < np.minimum(earlier / 2, APART / 4), margins[-1], margins
-        )  # settling
+        settling = later < np.minimum(earlier / 2, APART / 4)
+        margins = np.where(settling, margins[-1], margins)
         kept, lead = _fastest(np.column_stack([margins, np.ones(len(FAR))]))
         margin = margins[-1] @ kept[:2]
         if not kept[2]:
             if abs(margin) <= UNSEEN * np.abs(margins[-1] * kept[:2]).max():
                 raise NoLineError(UNSETTLED)
-            kappas = [
-                m.kappa(s.sizes)[i, 1 - i]
-                for m, s in zip(self._moments, self.settings, strict=True)
-            ]
-            order = lead + float(_exponents(np.sqrt(kappas))[-1])
-            return Asymptote(
-                float(margin < 0), "signal" if margin > 0 and kept[0] else "bias", order
-            )
+            pairs = zip(self._moments, self.settings, strict=True)
+            spreads = np.sqrt([moments.kappa(each.sizes)[i, 1 - i] for moments, each in pairs])
+            cause = "signal" if margin > 0 and kept[0] else "bias"
+            return Asymptote(float(margin < 0), cause, lead + float(_exponents(spreads)[-1]))
         if form.family == "neighbour" and self.settings[0].sizes != self.settings[-1].sizes:
             raise NoLineError("the nearest of ever more samples drifts too slowly to follow")
         cause = "balance" if margin else "noise"

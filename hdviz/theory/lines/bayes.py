@@ -16,10 +16,10 @@ from hdviz.theory.lines.points import (
     SINGULAR,
     NoLineError,
     Point,
-    is_mild,
     points_of,
     require_gaussian_pair,
 )
+from hdviz.theory.lines.spectra import is_mild
 from hdviz.theory.quadratic import QuadraticLaw
 from hdviz.theory.spectrum import (
     DENSE_REACH,

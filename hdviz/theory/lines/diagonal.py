@@ -11,6 +11,7 @@ from hdviz.model.operators.base import AXES, trace_product
 from hdviz.model.operators.low_rank import LowRank
 from hdviz.model.setting import Setting
 from hdviz.model.spectrum import DIRECT_REACH
+from hdviz.theory.lines.linear import shaped_errors
 from hdviz.theory.lines.methods import NORMAL
 from hdviz.theory.lines.points import (
     DECISIVE,
@@ -23,7 +24,6 @@ from hdviz.theory.lines.points import (
     Point,
     points_of,
     require_gaussian_pair,
-    shaped_errors,
 )
 from hdviz.theory.spectrum import Features, Spectrum
 
@@ -50,7 +50,7 @@ def _margins(setting: Setting, corrected: bool) -> tuple[Floats, Floats, Spectru
     variances, counts, signal = features.diagonals(setting)
     df = (n - 1).sum()
     pooled = ((n - 1) * variances).sum(axis=0) / df
-    if variances.min() <= 0 or (SINGULAR * signal.sum() > pooled @ counts):
+    if variances.min() <= 0 or SINGULAR * signal.sum() > pooled @ counts:
         raise NoLineError(LOST_TO_ROUNDING)
     values, signal = variances / pooled, signal / pooled
     shares = (n - 1) * values / df
@@ -59,10 +59,11 @@ def _margins(setting: Setting, corrected: bool) -> tuple[Floats, Floats, Spectru
         raise NoLineError("with so few samples, the features' estimated variances vary too much")
     weight, square, kept = _weights(shares[0], n - 1)
     cross, on_signal, largest = _correlated(setting, features, weight / pooled, variances)
-    # Each feature's squared correlations with the others, summed; and a typical one of them.
+    # A feature's squared correlations with all the others, summed.
     neighbours = float(((n - 1) * cross * (n - 1).T).sum() / df**2 / (weight**2 @ counts))
     if corrected and n.min() * setting.p < FEWEST_TERMS * (1 + neighbours):
         raise NoLineError(TOO_FEW)
+    # Two weights have the covariance 2r²/ν, and for AR(1) a typical r² is half of this ratio.
     together = 1 + neighbours / (1 + neighbours) / df
 
     def variance(on_signal: Floats, cross: Floats) -> Floats:

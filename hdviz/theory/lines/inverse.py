@@ -11,18 +11,17 @@ import numpy as np
 
 from hdviz.arrays import Flags, Floats
 from hdviz.model.setting import Setting
+from hdviz.theory.lines.linear import linear_variance, shaped_errors
 from hdviz.theory.lines.methods import RANDOM_MATRIX
 from hdviz.theory.lines.points import (
     LOST_TO_ROUNDING,
     SINGULAR,
     NoLineError,
     Point,
-    averaging_spectrum,
-    linear_variance,
     points_of,
     require_gaussian_pair,
-    shaped_errors,
 )
+from hdviz.theory.lines.spectra import averaging_spectrum
 from hdviz.theory.spectrum import Spectrum
 
 # A Wishart matrix behaves as if |p − ν| were this much larger (Reed, Mallett and Brennan).

@@ -14,15 +14,10 @@ from hdviz.arrays import Floats, Integers
 from hdviz.model.setting import Setting
 from hdviz.rules import dwd, reference
 from hdviz.rules.catalog import Form
+from hdviz.theory.lines.linear import linear_variance, shaped_errors
 from hdviz.theory.lines.methods import FIXED_POINT
-from hdviz.theory.lines.points import (
-    Point,
-    averaging_spectrum,
-    linear_variance,
-    points_of,
-    require_gaussian_pair,
-    shaped_errors,
-)
+from hdviz.theory.lines.points import Point, points_of, require_gaussian_pair
+from hdviz.theory.lines.spectra import averaging_spectrum
 from hdviz.theory.spectrum import Spectrum
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(28)
@@ -32,6 +27,7 @@ REACH = 6.5  # standard deviations, past which a normal margin has no mass that 
 CURVATURE = 1e-3
 SLACK = 0.1  # λ(1 − ‖w‖²), which lets ‖w‖ fall below 1; λ is otherwise in the hundreds
 STRAY = 0.1  # the share of the variance up to which the correction's own can be taken as normal
+# Margins scatter by as little as 10⁻⁶, which the tolerance must stay far below.
 TOLERANCE, NUDGE, MOST_STEPS = 1e-10, 1e-7, 60
 
 

@@ -5,13 +5,8 @@ from scipy.special import log_ndtr, ndtri
 
 from hdviz.model.setting import Setting
 from hdviz.theory.lines.methods import MINIMA
-from hdviz.theory.lines.points import (
-    DECISIVE,
-    NoLineError,
-    Point,
-    require_gaussian_pair,
-    spectrum_of,
-)
+from hdviz.theory.lines.points import DECISIVE, NoLineError, Point, require_gaussian_pair
+from hdviz.theory.lines.spectra import spectrum_of
 
 # Beyond either, the law was seen to be over 2.5 points off.
 FEWEST_DIRECTIONS, MOST_SKEW = 64, 0.6

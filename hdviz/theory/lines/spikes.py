@@ -19,7 +19,7 @@ from hdviz.theory.spectrum import DENSE_REACH
 
 # A sum over this many equal Gaussian directions is normal to within a point of error.
 ENOUGH_DIRECTIONS = 16
-MOST_KEPT = 64
+MOST_KEPT = 64  # bounds the work, at about 5 ms a point
 SLIGHT_SKEW = 0.1  # it moves an error by at most 0.1 · φ(0)/6, under a point
 
 
