@@ -25,7 +25,7 @@ from hdviz.rules.catalog import RULES
 from hdviz.simulation.cost import LONG_SECONDS
 from hdviz.simulation.runner import REPLICATES, Outcome, simulate
 from hdviz.simulation.training_sets import NEW_POINTS
-from hdviz.simulation.trials import ENDLESS, UNDEFINED, Contestant, Patience, RuleTrials
+from hdviz.simulation.trials import ENDLESS, UNDEFINED, UNSOLVED, Contestant, Patience, RuleTrials
 
 ERRORS = ("error", "low", "high")
 DIFFERENCES = ("difference", "difference_low", "difference_high")
@@ -234,16 +234,17 @@ class Contest:
         for outcome in outcomes:
             results.setdefault(outcome.index, []).append(outcome.result)
         points = NEW_POINTS * np.array([k] + [1] * k)
+        words = np.full((3, *shape), "", dtype=object)
+        words[2] = np.array(stops or "", object)[..., None]
         for index, places in enumerate(self._places[1] if results else ()):
             if own := results.get(0 if self._keyword else index):
                 errors = _with_mean(np.concatenate(own)[:, places])
                 numbers[:-1, index] = *_error(errors, points), *_difference(errors, points)
-        words = np.full((3, *shape), "", dtype=object)
+                words[2, index][np.isnan(numbers[0, index]) & (words[2, index] == "")] = UNSOLVED
         for column, name in enumerate(names):
             if line := lines.get(name):
                 numbers[-1, :, column] = _with_mean(line.errors)
                 words[:2, :, column] = np.array([line.methods, line.reasons], object)[..., None]
-        words[2] = np.array(stops or "", object)[..., None]
         at, rule, population = np.indices(shape).reshape(3, -1)
         columns = {design.column: np.array(design.values)[at], "rule": np.array(names)[rule]}
         columns["population"] = population

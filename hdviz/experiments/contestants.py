@@ -181,6 +181,8 @@ class Learned:
                 learner = learner_of(self.classifier, samples, int(seeds.integers(2**31)))
                 chosen = learner.classify(new + draw.origin)
             except InputError as error:
+                if error.code == "not_converged":
+                    raise
                 raise InputError(
                     f"“{self.title}” stopped at p = {split.p:,}. {error} "
                     "Change it, or leave it out of ",

@@ -1,5 +1,6 @@
 """The populations at one p, in real coordinates: whole samples, and their true densities."""
 
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -71,6 +72,12 @@ def _summary(samples: Floats) -> tuple[Floats, Floats]:
     return mean, np.einsum("rnp,rnp->rp", residuals, residuals)
 
 
+def origin_among(means: Floats) -> Floats:
+    """One of the two closest means, so that a distant population does not round their gap away."""
+    pairs = itertools.combinations(means, 2)
+    return min(pairs, key=lambda pair: np.abs(pair[0] - pair[1]).max())[0]
+
+
 def _in_own_units(operator: Operator, noise: Noise) -> tuple[Operator, Floats]:
     """Σ = B·R·B as R and the diagonal of B.
 
@@ -96,6 +103,10 @@ class Populations:
         frame = setting.whole_space()
         operators, units = zip(*map(_in_own_units, frame.operators, setting.noises), strict=True)
         return cls(setting, frame.means, tuple(map(factor_of, operators)), units)
+
+    @cached_property
+    def origin(self) -> Floats:
+        return origin_among(self.means)
 
     def draw(self, chunk: Chunk) -> list[Floats]:
         """For each population, training sets (replicates, n, p)."""

@@ -25,6 +25,7 @@ from hdviz.model.operators.summation import HEAD, summation_rule
 from hdviz.model.operators.toeplitz import Toeplitz
 from hdviz.model.runs import Coordinates
 from hdviz.model.setting import Setting
+from hdviz.simulation.populations import origin_among
 
 GROUPED_PAST = 1024  # up to this p every coordinate is cheap enough to draw
 # By degree: how far the groups' tr(ΣᵢΣⱼ…) may be off, as a share. Each moves an error by 0.02
@@ -96,7 +97,7 @@ def _along_axes(setting: Setting, samples: int) -> StandIn | None:
         return None
     diagonals, loadings, weights = zip(*filter(None, parts), strict=True)
     variances, roots = np.array(diagonals), np.sqrt(counts)
-    means = ((runs.means - runs.means[0]) / np.sqrt(runs.lengths))[:, run] * roots
+    means = ((runs.means - origin_among(runs.means)) / np.sqrt(runs.lengths))[:, run] * roots
     loadings = tuple(each * roots for each in loadings)
 
     shares = variances / np.maximum(variances @ counts, 1e-300)[:, None]

@@ -43,12 +43,12 @@ def whole_sets(populations: Populations, chunk: Chunk, keep: int) -> Draw:
         np.repeat(everyone, sizes),
         _placed(populations, new),
     )
-    return Draw(chunk, split, populations.means[0], lambda: _bayes_scores(populations, chunk, new))
+    return Draw(chunk, split, populations.origin, lambda: _bayes_scores(populations, chunk, new))
 
 
 def _placed(populations: Populations, deviations: Sequence[Floats]) -> Floats:
-    """Each population's points around its mean, less the first mean, one after another."""
-    centres = populations.means - populations.means[0]
+    """Each population's points around its mean, less the origin, one after another."""
+    centres = populations.means - populations.origin
     edges = np.cumsum([each.shape[1] for each in deviations])
     points = np.empty((len(deviations[0]), edges[-1], centres.shape[1]))
     blocks = np.split(points, edges[:-1], axis=1)
@@ -124,7 +124,7 @@ class StandInSets:
         x += runs.expand(inside - turn @ along)
         classes = np.repeat(range(len(self.new)), self.setting.sizes)
         split = Split(x[:, :n], classes, x[:, n:], centred=True)
-        return Draw(chunk, split, runs.expand(runs.means[0]), lambda: self._bayes_scores()[sets])
+        return Draw(chunk, split, runs.expand(self.real.origin), lambda: self._bayes_scores()[sets])
 
 
 def _bartlett(chunk: Chunk, group: int, count: float, points: int) -> Floats:

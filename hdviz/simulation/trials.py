@@ -9,6 +9,7 @@ from typing import ClassVar, NamedTuple, Protocol
 import numpy as np
 
 from hdviz.arrays import Floats, Integers
+from hdviz.errors import InputError
 from hdviz.model.setting import Setting
 from hdviz.progress import Steps, finish
 from hdviz.rules.catalog import RULES, rule_at
@@ -26,6 +27,7 @@ MOST_SETS_AT_ONCE = 100
 # Why a rule has no marker, as the end of a sentence.
 UNDEFINED = "it needs more samples in every class than features"
 TOO_SLOW = "it would take longer than was allowed"
+UNSOLVED = "its solver did not converge on some training sets"
 TOO_MANY_SAMPLES = f"there are more than {math.isqrt(LARGEST_TRAINING_SET):,} training samples"
 _WHOLE = f"so whole training sets are drawn, of at most {LARGEST_TRAINING_SET:,} values"
 
@@ -215,9 +217,14 @@ class RuleTrials:
         errors = np.full((keep, len(self.rules), k), np.nan)
         for column, rule in running.items():
             parts = []
-            for part in rule.choose(draws[sources.is_whole(rule)]):
-                parts.append(part)
-                yield column / len(self.rules)
+            try:
+                for part in rule.choose(draws[sources.is_whole(rule)]):
+                    parts.append(part)
+                    yield column / len(self.rules)
+            except InputError as error:
+                if error.code != "not_converged":
+                    raise
+                continue
             chosen = np.vstack(parts).reshape(keep, k, NEW_POINTS)
             errors[:, column] = (chosen != np.arange(k)[:, None]).mean(axis=-1)
         return errors

@@ -124,7 +124,7 @@ class Comparison:
             if any(own.count("") < 2 < len(own) for own in reasons.values())
             else "",
             gap_sentences(reasons, self.design, self.titles, "line"),
-            gap_sentences(self.work.stops, self.design, self.titles, "markers"),
+            gap_sentences(self.work.stops(self.table), self.design, self.titles, "markers"),
         ]
         notes = self.axis.note + sampler_note(self.work.contest.settings)
         return " ".join(filter(None, parts)) + notes

@@ -14,7 +14,7 @@ from hdviz.experiments.lines import Line
 from hdviz.jobs import Job
 from hdviz.report.downloads import Provenance
 from hdviz.report.snippets import python_for_comparison
-from hdviz.simulation.trials import Patience
+from hdviz.simulation.trials import UNSOLVED, Patience
 from hdviz.ui.explore.axis import Recipe
 from hdviz.ui.runtime.dragging import is_dragging
 from hdviz.ui.runtime.simulating import Simulation
@@ -82,10 +82,15 @@ class WorkedContest:
     def has_lines(self) -> bool:
         return all(work.value for work in self._lines.values())
 
-    @property
-    def stops(self) -> dict[str, list[str]]:
+    def stops(self, table: pd.DataFrame) -> dict[str, list[str]]:
         """For each rule and value, why it cannot be simulated however long one waits."""
-        return dict(zip(self.rules, map(list, zip(*self._stops[1], strict=True)), strict=True))
+        design, failed = self.recipe.design, table[table["stopped"] == UNSOLVED]
+        unsolved = set(zip(failed[design.column], failed["rule"], strict=True))
+        pairs = list(zip(design.values, self._stops[1], strict=True))
+        return {
+            rule: [UNSOLVED if (value, rule) in unsolved else own[i] for value, own in pairs]
+            for i, rule in enumerate(self.rules)
+        }
 
     @property
     def _caught_up(self) -> dict[int, int]:
