@@ -26,6 +26,7 @@ _BROKEN = (
     "2px,3px",
     "10px,2px,2px,2px,2px,2px",
     "3px,7px",
+    "14px,3px,5px,3px",
 )
 _DASHES = {EXACT.name: "solid"}
 _DASHES |= dict(zip([name for name in METHODS if name != EXACT.name], itertools.cycle(_BROKEN)))

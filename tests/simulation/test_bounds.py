@@ -1,6 +1,7 @@
 """Every field at its bounds, at a p where single precision would overflow."""
 
 import numpy as np
+import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -10,6 +11,8 @@ from hdviz.simulation.trials import UNSOLVED
 from tests import twin
 from tests.experiments.test_extremes import GAUSSIAN, extreme
 from tests.strength import effort
+
+pytestmark = pytest.mark.filterwarnings("ignore:Solver terminated early")
 
 
 @settings(max_examples=effort(15, 250))
