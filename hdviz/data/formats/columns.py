@@ -147,6 +147,16 @@ class Columns:
             return [self._labels[other][code] for code in cells]
         return [spell(x) if x == x else "" for x in cells]
 
+    def usual_cells(self, columns: tuple[int, ...], other: int) -> tuple[list[str], int]:
+        """As `first_cells`, but the commonest that is not empty; and how many rows have another."""
+        labels = np.array(self.labels(other), object)
+        rows = pd.DataFrame({"key": self._joined(columns), "cell": self._cells[other]})
+        counts = rows[(labels != "")[rows["cell"]]].value_counts().reset_index()
+        usual = counts.drop_duplicates("key")
+        cells = np.full(self.count(*columns), "", object)
+        cells[usual["key"]] = labels[usual["cell"]]
+        return cells.tolist(), int(counts["count"].sum() - usual["count"].sum())
+
     def tally(self, at: int) -> list[int]:
         counts = (
             np.bincount(self._cells[at][part], minlength=self.count(at)) for part in self._slices()

@@ -29,7 +29,9 @@ def descriptions(fields: Fields, known: Set[str]) -> Described:
     own = {table.names[at]: table.categories(int(at)) for at in list(dict.fromkeys(chosen))[:_MOST]}
     if not headings.matches(list(own), headings.CLASS, headings.GROUPING).any():
         # Sorting the columns by name can put the label among the features.
-        amid = table.whole & headings.matches(table.name_array, "class|label")
+        amid = table.whole & headings.matches(
+            table.name_array, "class|label|(?-i:[Ss]tatus|[Dd]iagnosis)"
+        )
         own |= {table.names[at]: table.categories(at) for at in np.flatnonzero(amid).tolist()}
     traits = {name: [cells[at] for at in table.samples] for name, cells in declared.traits.items()}
     marks = set(fields.tool.missing)

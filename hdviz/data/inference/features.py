@@ -160,12 +160,13 @@ def _questions(fields: Fields, flags: Flags, unsure: list[int]) -> list[Question
     ]
     for argument, verb, sure, doubtful in ends:
         if doubtful:
-            text = (
-                f"{named(table.names[at] for at in sorted(doubtful))} may describe the samples. Do "
-                f"the features {verb} with “{table.names[sure]}”, or with "
-                f"“{table.names[doubtful[0]]}”?"
-            )
             places = table.fields[[sure, doubtful[0]]] + 1
+            either = [
+                f"“{table.names[at]}” in {table.field_word} {table.fields[at] + 1}"
+                for at in (sure, doubtful[0])
+            ]
+            text = f"{named(table.names[at] for at in sorted(doubtful))} may describe the samples. "
+            text += f"Do the features {verb} with {either[0]}, or with {either[1]}?"
             questions.append(Question(argument, text, tuple(places.tolist())))
     return questions
 
@@ -185,6 +186,7 @@ def feature_notes(
         notes.append(Note(text, Argument("leave_out"), ".", code="recodings"))
     guessed = (why.WHOLE, why.DECIMAL, why.MEASURED, why.DESCRIBES)
     numeric = [at for at in reasons if fields.numeric[at] and not fields.apart[at]]
+    numeric = [] if features.questions else numeric
     if aside := [at for at in numeric if reasons[at] in guessed and names[at] in covariates]:
         text = "These seem to describe the samples, so are covariates and not features: "
         text += f"{named(names[at] for at in aside)}. To make any a feature, add it to "

@@ -180,7 +180,9 @@ class Fields:
 
     @cached_property
     def personal(self) -> Flags:
-        return self._few_called(headings.COVARIATE)
+        """In a small clinical table, age and weight are features like the others."""
+        flags = self._few_called(headings.COVARIATE)
+        return flags & (self.numeric.sum() >= 2 * _NEAR or self.family.any())
 
     @cached_property
     def outermost(self) -> Flags:
@@ -228,7 +230,8 @@ class Fields:
     def may_be_analytes(self) -> Flags:
         """Whole numbers next to the features, which vary as measurements do and codes do not."""
         among = self.edges & self.codes & ~self.cut_off & ~self.running
-        among &= ~(self.identifiers | self.design | self.grouping | self.personal | self.measured)
+        among &= ~(self.identifiers | self.design | self.grouping | self.measured)
+        among &= ~self.table.called(among, headings.COVARIATE)
         among &= 2 * self.distinct > len(self.table.samples)
         values = self.values(among)
         steps, digits = np.diff(values, axis=0), np.log10(np.fmax(abs(values), 1)).astype(int)

@@ -11,7 +11,7 @@ from hdviz.data.formats.binary.frames import grid_of_samples
 from hdviz.data.formats.columns import Columns
 from hdviz.data.formats.grid import TEXT, Grid
 from hdviz.data.inference import checks, measures
-from hdviz.data.inference.evidence import HINT, NAME, USER, Evidence, resolve
+from hdviz.data.inference.evidence import HINT, NAME, USER, VALUES, Evidence, resolve
 from hdviz.data.layout import FIXED_CHOICES, Layout, Question, require_choice
 from hdviz.data.limits import check_grid
 from hdviz.data.reasons import LeftOut
@@ -21,7 +21,7 @@ _WIDEST = 150
 _SAMPLE = rf"(r~)?({headings.SAMPLE}|{headings.SUBJECT}|run|(bio~)?replicate~name)"
 _FEATURE = (
     rf"((pg|eg)~)?({headings.FEATURE}|(protein~(group|accession)|gene)s|assay|olinkid|marker|cytokine"
-    r"|(target|molecule|precursor)~(name|id)|molecule|parameter|key)"
+    r"|(peptide|modified)~sequence|(target|molecule|precursor)~(name|id)|molecule|parameter|key)"
 )
 _PART_OF_FEATURE = rf"{_FEATURE}|.*(charge|panel|fragment|adduct|mode|polarity).*"
 _VALUE = (
@@ -64,7 +64,9 @@ def pivot(
         valued = headings.matches(table.titles, _VALUE).any()
         if wanted or (naming.sum() > 1 and (few or (features.any() and valued))):
             table.fill(chain([head], rest), naming)
-            found = _find(table, np.flatnonzero(naming).tolist(), layout, wanted, known)
+            found = _find(
+                _Candidates(table, np.flatnonzero(naming).tolist(), layout, wanted), known
+            )
     if wanted and found is None:
         raise InputError(
             "A long table needs a header, and columns in which the samples and the features "
@@ -76,93 +78,96 @@ def pivot(
     return found
 
 
-def _find(
-    table: Columns, naming: list[int], layout: Layout, wanted: bool, known: Set[str]
-) -> Pivot | None:
-    titles, size = table.titles, table.size
+class _Candidates:
+    """The columns that could play each part, by their names and their counts."""
 
-    def given(part: str) -> list[int]:
-        if name := getattr(layout, part):
-            require_choice(part, name, titles)
-        return [titles.index(name)] if name else []
+    def __init__(self, table: Columns, naming: list[int], layout: Layout, wanted: bool) -> None:
+        self.table, self.layout, self.wanted, count = table, layout, wanted, table.count
+        self.keys = [at for at in naming if 1 < count(at) < table.size]
+        self.features = self._called([at for at in naming if count(at) > 1], _FEATURE)
+        self.features.sort(key=lambda at: headings.is_a(table.titles[at], ".*id|uniprot"))
+        others = [at for at in naming if at not in self.features and count(at) <= table.size / 1.5]
+        self.samples = self._called(others, _SAMPLE) + self._called(others, headings.IDENTIFIER)
+        self.samples.sort(key=lambda at: count(at) == 1)
+        self.numeric = [at for at in np.flatnonzero(table.numeric).tolist() if at not in naming]
+        self.values = self._called(self.numeric, _VALUE)
+        self.values.sort(key=lambda at: measures.order(table.titles[at]))
+        samples = (self.given("sample_id") if wanted else []) or self.samples or others
+        features = self.given("feature_id") or self.features or self.keys
+        pairs = [(s, f) for s in dict.fromkeys(samples[:6]) for f in features[:12] if s != f]
+        self.pairs = [pair for pair in pairs if _crossed(table, *pair)]
+        self.full = bool(self.pairs)
+        # A sparse table shows only in its names, or in having nothing else to call features.
+        if not self.full and (wanted or (self.samples and self.values) or len(self.numeric) == 1):
+            sparse = [(s, f) for s, f in pairs if 5 * count(s) <= table.size <= 2 * count(s, f)]
+            self.pairs = pairs if wanted else sparse
 
-    def called(among: list[int], *patterns: str) -> list[int]:
-        return [at for at in among if headings.is_a(titles[at], *patterns)]
+    def given(self, part: str) -> list[int]:
+        if name := getattr(self.layout, part):
+            require_choice(part, name, self.table.titles)
+        return [self.table.titles.index(name)] if name else []
 
-    keys = [at for at in naming if 1 < table.count(at) < size]
-    called_feature = called([at for at in naming if table.count(at) > 1], _FEATURE)
-    called_feature.sort(key=lambda at: headings.is_a(titles[at], ".*id|uniprot"))
-    others = [at for at in naming if at not in called_feature and table.count(at) <= size / 1.5]
-    called_sample = called(others, _SAMPLE) + called(others, headings.IDENTIFIER)
-    called_sample.sort(key=lambda at: table.count(at) == 1)
-    numeric = [at for at in np.flatnonzero(table.numeric).tolist() if at not in naming]
-    called_value = sorted(called(numeric, _VALUE), key=lambda at: measures.order(titles[at]))
-    samples = (given("sample_id") if wanted else []) or called_sample or others
-    features = given("feature_id") or called_feature or keys
-    pairs = [(s, f) for s in dict.fromkeys(samples[:6]) for f in features[:12] if s != f]
-    full = [pair for pair in pairs if _crossed(table, *pair)]
-    # A sparse table shows only in its names, or in having nothing else to call features.
-    if not full and (wanted or (called_sample and (called_value or len(numeric) == 1))):
-        pairs = [
-            (s, f)
-            for s, f in pairs
-            if wanted or 5 * table.count(s) <= size <= 2 * table.count(s, f)
-        ]
-    else:
-        pairs = full
-    if not pairs:
+    def _called(self, among: list[int], pattern: str) -> list[int]:
+        return [at for at in among if headings.is_a(self.table.titles[at], pattern)]
+
+    def varying(self) -> list[int]:
+        """The columns of numbers that belong to neither the sample nor the feature alone."""
+        keys = [(key,) for key in self.pairs[0]]
+        found = [at for at in self.numeric if all(self.table.clashes(key, at) for key in keys)]
+        called = [at for at in self.values if at in found or not self.full]
+        return list(dict.fromkeys([*called, *found]))
+
+    def best_pair(self, value: int, known: Set[str]) -> tuple[int, int, bool]:
+        """The first with one value for each sample and feature or, failing that, the nearest."""
+        table, clashes = self.table, {}
+        trained = {at: len(known & set(table.labels(at))) for _, at in self.pairs if known}
+        for sample, feature in sorted(self.pairs, key=lambda pair: -trained.get(pair[1], 0)):
+            clashes[sample, feature] = table.clashes((sample, feature), value)
+            if clashes[sample, feature]:
+                continue
+            # Features copy each other if the value belongs to a wider one, such as their protein.
+            free = self.full and not (self.layout.feature_id or known)
+            wider = [at for at in self.keys if free and table.count(at) < table.count(feature)]
+            fitting = (at for at in wider if not table.clashes((sample, at), value))
+            return sample, min(fitting, key=table.count, default=feature), True
+        nearest = (pair for pair in clashes if pair[0] == self.pairs[0][0])
+        return *min(nearest, key=clashes.__getitem__), False
+
+
+def _find(could: _Candidates, known: Set[str]) -> Pivot | None:
+    table, layout, titles = could.table, could.layout, could.table.titles
+    values = could.varying() if could.pairs else []
+    chosen = (could.given("measure") if could.wanted or layout.measure in titles else []) or values
+    if not (chosen and could.pairs):
         return None
-    values = [at for at in numeric if all(table.clashes((key,), at) for key in pairs[0])]
-    values = values if full else list(dict.fromkeys([*called_value, *values]))
-    values.sort(key=lambda at: called_value.index(at) if at in called_value else len(titles))
-    chosen = (given("measure") if wanted or layout.measure in titles else []) or values[:1]
-    if not chosen:
-        return None
-    value, sure = chosen[0], len(values) == 1 or chosen[0] in called_value
-    sample, feature, settled = _best_pair(table, pairs, value, known)
-    if settled and not layout.feature_id and not known:
-        # Features copy each other if the value belongs to a wider one, such as their protein.
-        wider = [at for at in keys if table.count(at) < table.count(feature) and at != sample]
-        fitting = (at for at in wider if full and not table.clashes((sample, at), value))
-        feature = min(fitting, key=table.count, default=feature)
-    by_name = bool(called_feature and called_sample and sure)
+    value, sure = chosen[0], len(values) == 1 or chosen[0] in could.values
+    sample, feature, settled = could.best_pair(value, known)
     large = len(values) <= 3 and max(map(table.count, (sample, feature))) >= 10 - 6 * sure
-    shape = resolve(
-        [
-            Evidence("long", "given", USER, wanted),
-            Evidence("long", "three_names", NAME, by_name),
-            Evidence(
-                "long",
-                "one_value",
-                NAME,
-                settled and full and sure and (called_feature or (large and len(values) == 1)),
-            ),
-            Evidence("long", "crossed", HINT, settled and (called_feature or large)),
-        ]
-    )
-    if not shape.choice:
+    plain = could.full and sure and (could.features or (large and len(values) == 1))
+    evidence = [
+        Evidence("long", "given", USER, could.wanted),
+        Evidence("long", "three_names", NAME, could.features and could.samples and sure),
+        Evidence("long", "one_value", VALUES, settled and plain),
+        Evidence("long", "crossed", HINT, settled and (could.features or large)),
+    ]
+    if not (shape := resolve(evidence)).choice:
         return None
-    questions = []
+    questions, offered = [], tuple(titles[at] for at in values)
     if shape.doubtful:
         text = f"Is the table long, with a row for each “{titles[sample]}” and "
         text += f"“{titles[feature]}”, or wide, with all of a sample's values in one line?"
         questions.append(Question("shape", text, ("long", "wide")))
-    if not (layout.feature_id or layout.sample_id or called_feature or called_sample):
+    if not (layout.feature_id or layout.sample_id or could.features or could.samples):
         choices = titles[feature], titles[sample]
         questions.append(Question("feature_id", "Which column names the features?", choices))
     if not (sure or layout.measure):
-        offered = tuple(titles[at] for at in values)
         questions.append(Question("measure", "Which column holds the values?", offered))
     if strays := table.strays[value]:
         place = f"row {next(iter(strays.values())) + 1}"
         questions.append(checks.ask_about_text(titles[value], list(strays), place, layout))
     found = _widened(table, sample, feature, value, layout)
-    other = tuple(title for at, title in enumerate(titles) if at not in values)
-    options = {
-        "sample_id": other,
-        "feature_id": other,
-        "measure": tuple(titles[at] for at in values),
-    }
+    other = tuple(title for title in titles if title not in offered)
+    options = {"sample_id": other, "feature_id": other, "measure": offered}
     return replace(found, options=options, questions=[*questions, *found.questions])
 
 
@@ -170,22 +175,6 @@ def _crossed(table: Columns, sample: int, feature: int) -> bool:
     """Whether samples have several features, and features several samples."""
     pairs, counts = table.count(sample, feature), (table.count(sample), table.count(feature))
     return pairs >= 1.5 * max(counts) and 10 * pairs >= counts[0] * counts[1]
-
-
-def _best_pair(
-    table: Columns, pairs: list[tuple[int, int]], value: int, known: Set[str]
-) -> tuple[int, int, bool]:
-    """The first that has one value for each sample and feature or, failing that, comes nearest."""
-    clashes = {}
-    for pair in sorted(
-        pairs, key=lambda pair: -len(known & set(table.labels(pair[1])) if known else ())
-    ):
-        clashes[pair] = table.clashes(pair, value)
-        if not clashes[pair]:
-            return *pair, True
-    return *min(
-        (pair for pair in clashes if pair[0] == pairs[0][0]), key=clashes.__getitem__
-    ), False
 
 
 def _widened(table: Columns, sample: int, feature: int, value: int, layout: Layout) -> Pivot:
@@ -204,6 +193,14 @@ def _widened(table: Columns, sample: int, feature: int, value: int, layout: Layo
         f"“{titles[sample]}”, and one feature, “{titles[feature]}”."
     )
     notes = [Note(text, code="long", argument="shape"), *_cut_notes(table, sample, feature)]
+    for at in (at for at in others if at not in about):
+        if not headings.is_a(titles[at], headings.CLASS, headings.GROUPING):
+            continue
+        usual, strays = table.usual_cells(down, at)
+        if 10 * strays < table.size and len(set(usual)) > 1:
+            cells[titles[at]], about = usual, [*about, at]
+            text = f"Some rows of a sample differ in “{titles[at]}”. Each sample has its commonest."
+            notes += [Note(text, code="differing_rows")] if strays else []
     share = table.count(*down, *across) / (len(names) * table.count(*down))
     gaps, questions = _gaps(table, value, share, layout)
     values = table.spread(down, across, value)

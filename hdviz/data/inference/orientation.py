@@ -12,7 +12,6 @@ from hdviz.data.inference import tools
 from hdviz.data.inference.descriptions import propose_id
 from hdviz.data.inference.evidence import (
     FORMAT,
-    HINT,
     LABEL_FILE,
     NAME,
     TOOL,
@@ -83,73 +82,77 @@ def _tables(
 
 def _evidence(whole: Fields, layout: Layout, clues: Clues) -> list[Evidence]:
     """For one orientation, from some of its samples: the wrong way round, they may be many."""
-    n, some = len(whole.table.samples), slice(None, None, len(whole.table.samples) // _GLANCE + 1)
-    table = replace(whole.table, samples=whole.table.samples[some])
-    table = replace(table, ids=table.ids and table.ids[some]) if n >= _GLANCE else whole.table
-    fields = Fields(table, whole.tool, layout) if n >= _GLANCE else whole
-    corner, flipped, count = table.titles[0], table.grid.flipped, len(table.samples)
-    p, labels, known = len(table.fields), clues.labels, clues.known
+    table, fields, n = whole.table, whole, len(whole.table.samples)
+    if n > _GLANCE:
+        some = slice(None, None, n // _GLANCE + 1)
+        table = replace(table, samples=table.samples[some], ids=table.ids and table.ids[some])
+        fields = Fields(table, whole.tool, layout)
+    labels, known = clues.labels, clues.known
     wanted = {layout.sample_id, layout.subject, None if labels else layout.label} - {None, ""}
     keyed = False
     if labels and (sample_id := propose_id(fields)):
         keyed = labels.names_most_of(whole.table.cells(table.names.index(sample_id)))
-    outer = fields.outer & (table.worded | table.whole)
-    titled = np.flatnonzero(table.called(outer, headings.CLASS, headings.GROUPING))[:20]
-    named = [at for at in titled if 2 * len(set(table.cells(at))) <= count + 1]
-    text = table.worded & fields.outer
-    worded = np.flatnonzero(text & ~table.called(text, headings.IDENTIFIER))[:20]
-    unnamed = np.flatnonzero(fields.unnamed & flipped)[-1:]
-    repeating = any(looks_like_classes(table.cells(at)) for at in [*worded, *unnamed])
-    ids = table.ids or table.grid.texts(table.samples, table.fields[0])
-    beside = [name for name, _ in list(table.other_lines.values())[:20]]
-    ends = [*table.titles[:5], *table.titles[-5:]]
-    # "ID" may head the features as well. In a tall table it settles nothing, but can raise a doubt.
-    id_corner = not flipped and headings.is_a(corner, headings.IDENTIFIER)
-    most = 5 if headings.is_a(corner, headings.SAMPLE, headings.SUBJECT) else 2
-    id_corner &= most == 5 or not all(title.isdigit() for title in table.titles[1:_GLANCE])
-    id_corner &= n <= most * p or n >= max(_GLANCE, 5 * p)
-    signs = [
-        ("has_given_fields", USER, wanted and wanted <= set(table.names)),
-        ("has_training_features", FORMAT, known and 2 * len(known & set(table.names)) > len(known)),
-        ("usual_for_tool", TOOL, table.samples_in == clues.usual),
-        ("tools_summary", NAME, headings.matches(ends, *(x.cell for x in tools.EVERYWHERE)).any()),
-        ("label_file_ids", LABEL_FILE, keyed),
-        ("label_file_fits", LABEL_FILE, keyed or (labels and labels.fits_count(n))),
-        ("feature_corner", NAME, flipped and headings.is_a(corner, headings.FEATURE)),
-        (
-            "feature_names_beside",
-            NAME,
-            flipped and headings.matches(beside, headings.FEATURE).any(),
-        ),
-        (
-            "annotations",
-            NAME,
-            flipped and headings.matches(beside, headings.ABOUT_FEATURES).sum() > 2,
-        ),
-        ("measures", NAME, flipped and table.measure and n < p),
-        ("class_heading", NAME, named),
-        ("sample_names", NAME, headings.matches(ids[:_GLANCE], headings.LIKE_SAMPLE).mean() > 0.5),
-        (
-            "feature_names",
-            VALUES,
-            headings.matches(table.titles[:_GLANCE], headings.LIKE_FEATURE).mean() >= 0.5,
-        ),
-        ("classes", VALUES, named or repeating),
-        ("more_features", VALUES, table.header is not None and p >= max(_GLANCE, 5 * n)),
-        ("far_more_features", VALUES, table.header is not None and p >= max(2000, 20 * n)),
-        ("id_corner", VALUES, id_corner),
-        (
-            "codes",
-            VALUES,
-            not flipped and (fields.edges & fields.codes & (2 * fields.distinct <= count)).any(),
-        ),
-        (
-            "no_row_names",
-            VALUES if n <= 2 * p else HINT,
-            not flipped and table.header is not None and not table.worded[0] and corner,
-        ),
+    signs = {
+        USER: {"has_given_fields": wanted and wanted <= set(table.names)},
+        FORMAT: {"has_training_features": known and 2 * len(known & set(table.names)) > len(known)},
+        TOOL: {"usual_for_tool": table.samples_in == clues.usual},
+        LABEL_FILE: {"has_its_ids": keyed, "fits": keyed or (labels and labels.fits_count(n))},
+        NAME: _by_names(fields, n),
+        VALUES: _by_values(fields, n),
+    }
+    return [
+        Evidence(table.samples_in, code, strength, bool(holds))
+        for strength, found in signs.items()
+        for code, holds in found.items()
     ]
-    return [Evidence(table.samples_in, code, strength, bool(x)) for code, strength, x in signs]
+
+
+def _class_fields(fields: Fields) -> list[int]:
+    table = fields.table
+    outer = fields.outer & (table.worded | table.whole)
+    titled = np.flatnonzero(table.called(outer, headings.CLASS, headings.GROUPING))[:20].tolist()
+    return [at for at in titled if 2 * len(set(table.cells(at))) <= len(table.samples) + 1]
+
+
+def _by_names(fields: Fields, n: int) -> dict[str, object]:
+    table, classed = fields.table, _class_fields(fields)
+    flipped, corner = table.grid.flipped, headings.is_a(table.titles[0], headings.FEATURE)
+    ids = table.ids or table.grid.texts(table.samples, table.fields[0])
+    beside = [name for name, _ in list(table.other_lines.values())[:20] if flipped]
+    ends = [*table.titles[:5], *table.titles[-5:]]
+    return {
+        "tools_summary": headings.matches(ends, *(x.cell for x in tools.EVERYWHERE)).any(),
+        "feature_corner": flipped and corner,
+        "feature_names_beside": headings.matches(beside, headings.FEATURE).any(),
+        "annotations": headings.matches(beside, headings.ABOUT_FEATURES).sum() > 2,
+        "measures": flipped and table.measure and n < fields.count,
+        "class_heading": classed,
+        "class_heading_fits": classed and n <= 2 * fields.count and not corner,
+        "sample_names": headings.matches(ids, headings.LIKE_SAMPLE).mean() > 0.5,
+    }
+
+
+def _by_values(fields: Fields, n: int) -> dict[str, object]:
+    table, p = fields.table, fields.count
+    corner, upright, headed = table.titles[0], not table.grid.flipped, table.header is not None
+    text, titles = table.worded & fields.outer, table.titles[:_GLANCE]
+    worded = np.flatnonzero(text & ~table.called(text, headings.IDENTIFIER))[:20]
+    unnamed = np.flatnonzero(fields.unnamed & table.grid.flipped)[-1:]
+    repeating = any(looks_like_classes(table.cells(at)) for at in [*worded, *unnamed])
+    # "ID" may head the features as well. In a tall table it settles nothing, but can raise a doubt.
+    says_sample = headings.is_a(corner, headings.SAMPLE, headings.SUBJECT)
+    id_corner = says_sample or not all(map(str.isdigit, titles[1:]))
+    id_corner &= n <= (5 if says_sample else 2) * p or n >= max(_GLANCE, 5 * p)
+    few = 2 * fields.distinct <= len(table.samples)
+    return {
+        "feature_names": headings.matches(titles, headings.LIKE_FEATURE).mean() >= 0.5,
+        "classes": repeating or _class_fields(fields),
+        "more_features": headed and p >= max(_GLANCE, 5 * n),
+        "far_more_features": headed and p >= max(10 * _GLANCE, 20 * n),
+        "id_corner": upright and id_corner and headings.is_a(corner, headings.IDENTIFIER),
+        "codes": upright and (fields.edges & fields.codes & few).any(),
+        "no_row_names": upright and headed and corner and not table.worded[0] and n <= 2 * p,
+    }
 
 
 def _implausible(table: Table, verdict: Verdict) -> bool:

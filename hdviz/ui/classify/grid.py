@@ -24,7 +24,7 @@ _FILLS = {
     "subject": f"{COLOURS[3]}66",
     "batch": f"{COLOURS[5]}66",
     "header": f"{COLOURS[6]}55",
-    COVARIATE: f"{COLOURS[4]}44",
+    COVARIATE: "#f0e44244",
     VALUES: f"{COLOURS[2]}2e",
 }
 _STYLES = {role: f"background-color: {fill}" for role, fill in _FILLS.items()}

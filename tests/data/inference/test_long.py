@@ -178,3 +178,27 @@ def test_a_table_that_is_read_in_pieces_is_the_same(read, monkeypatch, way):
     assert (pieces.layout, pieces.notes) == (whole.layout, whole.notes)
     assert pieces.features.equals(whole.features)
     assert pieces.covariates.equals(whole.covariates)
+
+
+def test_a_peptide_and_its_charge_name_a_feature(read):
+    frame = called("Run", "Condition", "PeptideSequence", "Intensity").assign(PrecursorCharge=2)
+    both = pd.concat([frame, frame.assign(PrecursorCharge=3, Intensity=NOISE)])
+    data = read(both.assign(ProteinName=both["PeptideSequence"].str[:3]).to_csv(index=False))
+    np.testing.assert_array_equal(data.features, np.hstack([VALUES.T, other(1).T]))
+
+
+def test_a_class_that_is_mistyped_or_left_blank_in_some_rows_is_not_lost(read):
+    for cells, noted in [(["wt"], True), ([""] * 100, False)]:
+        frame = LONG.assign(group=[*cells, *LONG["group"][len(cells) :]])
+        assert_study(data := read(frame.to_csv(index=False)))
+        assert ("differing_rows" in codes(data)) == noted
+    assert_study(read(LONG.assign(group=LONG["gene"].str[:3]).to_csv(index=False)), VALUES, None)
+
+
+def test_hundreds_of_samples_of_one_feature_are_asked_about(read):
+    content = sparse(["Tier", "Gruppe", "Stoff", "Wert"], lambda rng: rng.normal(size=800)).to_csv(
+        index=False
+    )
+    with pytest.raises(InputError, match="Set shape to"):
+        read(content)
+    assert len(read(content, feature_id="Stoff").features) == 20
