@@ -188,8 +188,8 @@ def test_a_peptide_and_its_charge_name_a_feature(read):
 
 
 def test_a_class_that_is_mistyped_or_left_blank_in_some_rows_is_not_lost(read):
-    for cells, noted in [(["wt"], True), ([""] * 100, False)]:
-        frame = LONG.assign(group=[*cells, *LONG["group"][len(cells) :]])
+    for groups, noted in [(["wt"], True), ([""] * 100, False)]:
+        frame = LONG.assign(group=[*groups, *LONG["group"][len(groups) :]])
         assert_study(data := read(frame.to_csv(index=False)))
         assert ("differing_rows" in codes(data)) == noted
     assert_study(read(LONG.assign(group=LONG["gene"].str[:3]).to_csv(index=False)), VALUES, None)
