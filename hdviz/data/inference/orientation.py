@@ -18,6 +18,7 @@ from hdviz.data.inference.evidence import (
     USER,
     VALUES,
     Evidence,
+    Strength,
     Verdict,
     resolve,
 )
@@ -92,7 +93,7 @@ def _evidence(whole: Fields, layout: Layout, clues: Clues) -> list[Evidence]:
     keyed = False
     if labels and (sample_id := propose_id(fields)):
         keyed = labels.names_most_of(whole.table.cells(table.names.index(sample_id)))
-    signs = {
+    signs: dict[Strength, dict[str, object]] = {
         USER: {"has_given_fields": wanted and wanted <= set(table.names)},
         FORMAT: {"has_training_features": known and 2 * len(known & set(table.names)) > len(known)},
         TOOL: {"usual_for_tool": table.samples_in == clues.usual},
