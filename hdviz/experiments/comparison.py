@@ -37,6 +37,11 @@ def training_sets(replicates: int) -> int:
     return max(2, math.ceil(REPLICATES.read(replicates, "replicates") / NEW_POINTS))
 
 
+def patience_for(replicates: int, within: float) -> Patience:
+    seconds = within if within == math.inf else _WITHIN.read(within, "within")
+    return Patience(seconds, training_sets(replicates))
+
+
 def compare_rules(
     scenario: Scenario,
     dims: Iterable[int],
@@ -196,9 +201,7 @@ class Contest:
         self, replicates: int, seed: int, executor: Executor | None, within: float
     ) -> pd.DataFrame:
         """For a call from Python. It is refused only if it has nothing at all to give."""
-        sets = training_sets(replicates)
-        limit = within if within == math.inf else _WITHIN.read(within, "within")
-        trials = self.trials(Patience(limit, sets))
+        trials, sets = self.trials(patience_for(replicates, within)), training_sets(replicates)
         settings = self.settings[: len(self.simulated.values)]
         outcomes = simulate(trials, settings, sets, seed, executor)
         table = self.table(self.lines(), outcomes, self.why_not(trials))

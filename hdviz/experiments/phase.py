@@ -1,6 +1,7 @@
 """A rule's error, or the difference between two rules', over a plane of two parameters."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import pandas as pd
 
 from hdviz.arrays import Floats
 from hdviz.errors import Argument, InputError, require
-from hdviz.experiments.comparison import line_of, training_sets
+from hdviz.experiments.comparison import line_of, patience_for
 from hdviz.experiments.contestants import Entrant, read_entrants
 from hdviz.experiments.lines import PAPERS_RULE, line_seconds
 from hdviz.experiments.plane import Plane
@@ -38,6 +39,7 @@ class Colouring(NamedTuple):
     versus: str | None = None
     replicates: int = 0
     seed: int = 0
+    within: float = math.inf  # seconds, past which a cell is not simulated
 
     @property
     def entrants(self) -> list[Entrant]:
@@ -86,6 +88,7 @@ def phase_diagram(
     versus: str | None = None,
     replicates: int = 0,
     seed: int = 0,
+    within: float = math.inf,
 ) -> pd.DataFrame:
     """A rule's error over a grid of two of a scenario's numbers, at one p.
 
@@ -107,7 +110,7 @@ def phase_diagram(
         A key, as for `compare_rules`.
     versus : str, optional
         The key of a rule to compare it with.
-    replicates, seed : int
+    replicates, seed, within
         With any replicates, every cell is also simulated, as by `compare_rules`.
 
     Returns
@@ -134,7 +137,10 @@ def phase_diagram(
     3  14  1.5    0.06   0.06
     """
     plane = Plane.named(scenario, x, y, x_range, y_range)
-    cells, colouring = int(_CELLS.read(cells, "cells")), Colouring(rule, versus, replicates, seed)
+    cells, colouring = (
+        int(_CELLS.read(cells, "cells")),
+        Colouring(rule, versus, replicates, seed, within),
+    )
     with single_threaded_blas():
         return finish(
             phase_steps(plane, read_p(scenario, p), cells, colouring), "Filling the cells"
@@ -234,8 +240,9 @@ def _settings(
 
 def _simulated(settings: list[Setting], colouring: Colouring) -> Steps[Floats]:
     """Each rule's balanced error, (settings, rules). Shared draws make a map smooth."""
-    trials = RuleTrials(tuple(entrant.contestant for entrant in colouring.entrants))
-    sets, errors = training_sets(colouring.replicates), np.zeros((len(settings), len(trials.rules)))
+    patience = patience_for(colouring.replicates, colouring.within)
+    trials = RuleTrials(tuple(entrant.contestant for entrant in colouring.entrants), patience)
+    sets, errors = patience.sets, np.zeros((len(settings), len(trials.rules)))
     for step in run_in_steps(trials, settings, sets, colouring.seed):
         if isinstance(step, Outcome):
             errors[step.index] += step.result.mean(axis=-1).sum(axis=0) / sets

@@ -51,7 +51,7 @@ SHOW = linked_choice("show", SHOWS)
 RULE = Linked("phase-rule", PAPERS_RULE, lambda text: Variant.read(text).key)
 VERSUS = Linked("versus", "", lambda text: Variant.read(text).key)
 SIMULATE = linked_flag("simulate")
-REPLICATES = 500  # of a simulated cell
+REPLICATES, CELL_SECONDS = 500, 2  # of a simulated cell, and the most that it may take
 DIMS = (10, 100, 1000, 10**4, 10**6, 10**9)
 NEAR_DIMS = (8, 32, 128)  # where each exact error needs whole matrices
 COARSE_CELLS, COSTLY_CELLS = 7, 15
@@ -115,7 +115,7 @@ def _colouring() -> tuple[Colouring, bool]:
     """The link's, and whether one of its rules has no theory, so that it must be simulated."""
     chosen = Colouring(RULE.get(), VERSUS.get() if VERSUS.get() not in ("", RULE.get()) else None)
     needs = not all(form_of(entrant.rule) for entrant in chosen.entrants)
-    simulated = chosen._replace(replicates=REPLICATES, seed=SEED.get())
+    simulated = chosen._replace(replicates=REPLICATES, seed=SEED.get(), within=CELL_SECONDS)
     return simulated if needs or SIMULATE.get() else chosen, needs
 
 
