@@ -181,7 +181,9 @@ def _asymptotes(levels: Mapping[str, float], titles: Mapping[str, str]) -> list[
             shapes.append({"type": "line"} | place | paint)
         ends = dict.fromkeys(f"{100 * levels[rule]:.3g}%" for rule in (rules[0], rules[-1]))
         text = ("Limits " if len(ends) > 1 else "Limit ") + " to ".join(ends)
-        side = "top" if levels[rules[-1]] > 1 - LABEL_HEIGHT else "bottom"
+        # An error mostly falls to a limit below one half, and rises to any other.
+        side = "bottom" if 0.5 <= levels[rules[-1]] < 1 - LABEL_HEIGHT else "top"
+        side = "bottom" if levels[rules[0]] < LABEL_HEIGHT else side
         shapes[-1]["label"] = {"text": text, "textposition": "start", "yanchor": side}
     return shapes
 

@@ -100,7 +100,7 @@ def phase_caption(plane: Plane, table: pd.DataFrame, about: Map, replicates: int
         )
         if len(grey):
             parts.append(
-                "A cell is grey where it is no valid scenario, or too large for a rule to run."
+                "A cell is grey where it is no valid scenario, or a rule is too slow at this p."
             )
     elif gap and len(valid := grey[grey["reason"] != NO_SCENARIO]):
         reason = why_no_exact(plane.at(valid["x"].iloc[0], valid["y"].iloc[0]).at(about.p))

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import streamlit as st
 
 from hdviz.analysis.learners.procedure import AUTO
+from hdviz.errors import InputError
 from hdviz.experiments.comparison import Fate
-from hdviz.experiments.contestants import RULE_TITLES, Variant, read_entrants, title_of
+from hdviz.experiments.contestants import RULE_TITLES, Entrant, Variant, read_entrants, title_of
 from hdviz.experiments.lines import BAYES, Line
 from hdviz.model.parts import read_list
 from hdviz.model.presets import PRESETS
@@ -72,7 +73,13 @@ def rule_controls(scenario: Scenario) -> None:
 def _variant_form() -> None:
     def add() -> None:
         variant = Variant(*(st.session_state[f"variant-{name}"] for name in Variant._fields))
-        _pick((*CHOSEN_RULES.get(), Variant.read(variant.key).key))
+        if variant.penalty and not Entrant("", variant.rule).takes("penalty"):
+            raise InputError(
+                f"“{title_of(variant.rule)}” has no penalty. Clear λ, or choose "
+                f"“{title_of('regularised')}”.",
+                code="unknown_choice",
+            )
+        _pick((*CHOSEN_RULES.get(), variant.key))
 
     with st.form("variant", border=False):
         offered = [key for key in RULE_TITLES if key != BAYES]
