@@ -31,7 +31,13 @@ def _show(steps: Steps[Value], label: str, share: float) -> None:
     text = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
     with tqdm(None, label, 1, leave=False, initial=share, bar_format=text, miniters=0) as bar:
         while True:
-            bar.update(max(min(next(steps), 1) - bar.n, 0))
+            if bar.update(max(min(next(steps), 1) - bar.n, 0)) and (
+                rate := bar.format_dict["rate"]
+            ):
+                days = (1 - bar.n) / rate / 86400
+                bar.bar_format = (
+                    text.replace("{remaining}", f"{days:,.0f} days") if days > 2 else text
+                )
 
 
 def part(steps: Steps[Value], start: float, share: float) -> Steps[Value]:

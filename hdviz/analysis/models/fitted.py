@@ -12,6 +12,7 @@ import pandas as pd
 from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.learners.auto.average import Average
 from hdviz.analysis.learners.auto.choice import Ensemble
+from hdviz.analysis.learners.auto.forms import FLOORED
 from hdviz.analysis.learners.calibration import Calibration, calibrate
 from hdviz.analysis.learners.classifiers import own_learner
 from hdviz.analysis.learners.learner import InnerScores, Model
@@ -118,6 +119,14 @@ class Fitted:
     def needed_positions(self) -> Any:
         columns = None if self.procedure.preprocessing.whole_rows else self.model.columns
         return slice(None) if columns is None else columns
+
+    @property
+    def reads_absence(self) -> bool:
+        """Whether it is a panel that reads gaps, so that lacking all of it is an answer."""
+        terms = self.model.terms if isinstance(self.model, Average) else ()
+        return bool(self.procedure.preprocessing.select) and any(
+            t.form.kind == FLOORED for t in terms
+        )
 
     @property
     def holds_samples(self) -> bool:

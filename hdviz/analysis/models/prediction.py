@@ -90,7 +90,7 @@ def predict(model: Any, features: Any) -> Predictions:
     framed = isinstance(features, pd.DataFrame)
     ids = features.index.to_flat_index() if framed else pd.RangeIndex(len(values))
     missing = np.isnan(values).sum(axis=1)
-    if (empty := missing == values.shape[1]).any():
+    if (empty := missing == values.shape[1]).any() and not fitted.reads_absence:
         raise InputError(
             f"Every value that the model needs is missing for {named(ids[empty])}. Leave them out.",
             code="empty_samples",

@@ -131,9 +131,6 @@ class Workbench:
         make = partial(Evaluation, self.samples, procedure, seed, reading, self.check, consequences)
         return self._evaluations((procedure, seed, consequences), make)
 
-    def evaluations(self, procedure: Procedure, seed: int) -> list[Evaluation]:
-        return [self.evaluation(procedure, seed)]
-
     def projection(self, preprocessing: Preprocessing) -> Job[Projection]:
         preprocessing = replace(preprocessing, select=None)
         work = partial(projection_steps, self.samples, preprocessing)
