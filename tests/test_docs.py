@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ import hdviz
 from hdviz.model.presets import FIGURE_2_1
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language="python"):
@@ -64,7 +65,37 @@ assert (hdviz.DistanceClassifier("city_block").fit(X, y).predict(X) == nearest).
 assert len(hdviz.leave_one_out(hdviz.DistanceClassifier("city_block"), X, y)) == 8
 """
     # In a process of its own, because defining a class registers it.
-    program = "\n".join([*blocks("docs/extending.md"), use])
+    program = "\n".join([*(b for b in blocks("docs/extending.md") if "= step(" not in b), use])
+    subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True)
+
+
+def test_the_recipe_for_a_preprocessing_step_works():
+    (field,) = (block for block in blocks("docs/extending.md") if "= step(" in block)
+    source = (ROOT / "hdviz/analysis/preprocessing/steps.py").read_text(encoding="utf-8")
+    program = f"""
+import io, sys, types
+import numpy as np
+import hdviz
+name = "hdviz.analysis.preprocessing.steps"
+module = sys.modules[name] = types.ModuleType(name)
+exec({source + textwrap.indent(field, "    ")!r}, vars(module))
+from hdviz.analysis.checks.samples import Samples
+from hdviz.report.sentences.methods import methods_paragraph
+from hdviz.ui.classify.session import PREPROCESSING
+rng, y = np.random.default_rng(0), np.arange(16) % 2
+X = (rng.normal(size=(16, 30)) + y[:, None]) * np.arange(1, 31)
+scaled = X / np.sqrt(X[1:].std(axis=0))
+for kind in (hdviz.DistanceClassifier, hdviz.AutoClassifier):
+    more = {{"select": 30}}  # which leaves out the ranks, since those come before any scaling
+    expected = kind(**more).fit(scaled[1:], y[1:]).class_scores(scaled[:1])
+    model, file = kind(pareto=True, **more), io.BytesIO()
+    hdviz.save_model(model.fit(X[1:], y[1:]), file)
+    found = hdviz.load_model(io.BytesIO(file.getvalue())).class_scores(X[:1])
+    result = hdviz.cross_validate(model, X, y)
+    np.testing.assert_allclose([found[0], result.outcomes.scores[0, 0]], [expected[0]] * 2, 1e-3)
+    assert "Pareto-scaled" in methods_paragraph(Samples.of(X, y), result)
+assert PREPROCESSING["pareto"].read("1") is True
+"""
     subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True)
 
 

@@ -212,5 +212,4 @@ def calibration_chart(result: Performance) -> Figure:
         tickformat=".0%",
     )
     text = f"Brier score {result.brier:.3f}, against {result.chance / 2:.3f} for guessing"
-    note = style.notice(text) | {"x": 0, "xanchor": "left", "y": 1, "yanchor": "bottom"}
-    return style.figure([ideal, found], x, y, annotations=[note])
+    return style.figure([ideal, found, style.key(text)], x, y, legend=style.FIXED_LEGEND)

@@ -103,9 +103,9 @@ def remedy_for(result: Evidence) -> Note:
     """For a result that covariates explain."""
     assert result.explanation is not None
     return Note(
-        f"The classes differ in {listed(result.explanation.names, 4)}, and that could give this "
-        "result by itself. Only samples that overlap in it can tell. If it is a result of the "
-        "class and no cause of it, name it under ",
+        f"The classes differ in {listed(result.explanation.names, 4)}, which alone could give this "
+        "result. To tell, add samples of each class that are alike in that. If it follows from "
+        "the class, as a grade does, name it under ",
         Argument("consequences"),
         ".",
         code="explained",

@@ -96,7 +96,11 @@ def prediction_exhibits(job: Job[Classified]) -> dict[str, Exhibit]:
     }
 
 
-def _batch_warning(result: Validation) -> tuple[Note, ...]:
+def _artefact_warning(result: Validation) -> tuple[Note, ...]:
+    if result.explanation and result.verdict == "explained":
+        rivals = listed(result.explanation.names, 4)
+        text = f"This model may read {rivals} and not the class, so its answers cannot be trusted."
+        return (Note(text, code="explained"),)
     if not (result.batches and result.batches.notes):
         return ()
     remedy = "see the error when whole batches are left out"
@@ -112,7 +116,7 @@ def _batch_warning(result: Validation) -> tuple[Note, ...]:
 def new_batch_exhibits(analysis: Analysis) -> dict[str, Exhibit]:
     return {
         "new-batch": Exhibit(
-            "", "", _batch_warning, [analysis.evaluations[0].verdict], optional=True
+            "", "", _artefact_warning, [analysis.evaluations[0].verdict], optional=True
         )
     }
 

@@ -13,7 +13,7 @@ from hdviz.report.exhibits.results import result_exhibits
 from hdviz.ui.classify.downloads import offer_csv
 from hdviz.ui.classify.placeholders import Placeholders, halves
 from hdviz.ui.classify.session import current_reading, set_choice, set_threshold
-from hdviz.ui.classify.tabs.data import show_warnings
+from hdviz.ui.classify.tabs.data import consequences_control, show_warnings
 from hdviz.ui.explore.settings import SEED
 from hdviz.ui.text import as_text
 from hdviz.ui.widgets import choose, control, number_control
@@ -72,7 +72,13 @@ def _positive_class(analysis: Analysis) -> None:
 
 def result_tab(analysis: Analysis, places: Placeholders) -> None:
     exhibits, chosen = result_exhibits(analysis), analysis.evaluations[0]
+
+    def offer_consequences() -> None:
+        if chosen.verdict.value and chosen.verdict.value.verdict == "explained":
+            consequences_control(analysis)
+
     show_warnings(places, chosen.verdict)
+    places.when_ready([chosen.verdict], offer_consequences, quiet=True)
     places.grid(exhibits, ["margins", "errors"], ["rules"], ["why"])
     left, right = halves("roc")
     with left:
