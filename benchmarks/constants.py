@@ -1,10 +1,11 @@
-"""What each fitted constant of the intervals and the probabilities earns.
+"""What each fitted constant of the analysis earns, on studies of random kinds.
 
-`python -m benchmarks.constants [STUDIES [SEED]]` draws studies of random kinds, and switches each
-constant off in turn. The true values are those of the rule trained on each study.
+`python -m benchmarks.constants [STUDIES [SEED [PART…]]]` switches each constant off in turn. The
+parts are intervals, choice, checks and likeness. Figures are percentages.
 """
 
 import sys
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
+from benchmarks.detectors import judge_checks, judge_likeness
 from benchmarks.training import NOISES, study
 from hdviz.analysis.checks.samples import Samples
 from hdviz.analysis.learners.calibration import calibrate
@@ -74,33 +76,81 @@ SWITCHES = {
     "validation.performance.AUC_DEPENDENCE": 0,
     "validation.intervals._PRIOR": 1e-9,
     "validation.intervals._LOPSIDED": 1,
-    "validation.intervals._TOWARDS_ESTIMATE": 0,
-    "validation.intervals._LEAST_CORRELATION": -1,
-    "learners.calibration._KNEE": 1,
-    "learners.calibration._LEAST_ODDS": 0,
-    "learners.calibration._INFORMATION": 1,
     "learners.calibration._GAIN": 0,
 }
 
 
-def ablation(studies: list[Found], switches: dict[str, Any]) -> pd.DataFrame:
-    truths, rows = list(map(truth_of, studies)), {}
-    for name, off in [("", None), *switches.items()]:
-        with patch(f"hdviz.analysis.{name}", off) if name else nullcontext():
-            judged = pd.DataFrame(map(judge, studies, truths))
-        rows[name.rpartition(".")[2] or "as shipped"] = judged.mean()
-        if not name:
-            rows |= dict(
-                judged.groupby([f"  {s.rule}, {s.signal}" for s in studies]).mean().iterrows()
-            )
+def judge_choice(seed: int) -> dict[str, float]:
+    rng = np.random.default_rng([seed, 3])
+    sizes, carriers = SIZES[seed % len(SIZES)], rng.choice([4, 40, 600])
+    X, y, new, truth = study(rng, sizes, carriers, rng.uniform(8, 28), str(rng.choice(NOISES)))
+    return {"error": np.mean(learner_of("auto", Samples.made(X, y)).classify(new) != truth)}
+
+
+PARTS = {
+    "choice": (
+        judge_choice,
+        {
+            "learners.auto.candidates._MODERATION": 0,
+            "learners.auto.candidates._PRIOR_OF_ALL": 1,
+            "learners.auto.candidates.RIDGES": {"moderately": 0.3},
+            "learners.auto.choice.STANDARD_ERRORS": np.inf,
+        },
+    ),
+    "checks": (
+        judge_checks,
+        {
+            "checks.copies._CLOSENESS": 1,
+            "checks.copies._GROUP_SURPRISE": 0,
+            "checks.copies._TABLE_SURPRISE": 0,
+            "checks.copies._ALL_BUT_IDENTICAL": 1,
+            "checks.copies._ITS_SURPRISE": 0,
+            "checks.cells._GAP": 1,
+            "checks.cells._SURPRISE": 0,
+            "checks.data_check._TIMES": 1,
+            "checks.data_check._DEVIATIONS": 0,
+            "checks.mixtures._EXACT": np.inf,
+        },
+    ),
+    "likeness": (
+        judge_likeness,
+        {
+            "models.likeness._FARTHER": (np.inf, np.inf),
+            "models.likeness._FLATTER": (1e99, 1e99),
+            "models.likeness._GAIN": 1,
+            "models.likeness._STANDARD_ERRORS": 0,
+            "models.likeness._SAME_PROFILE": -1,
+            "models.fitted._BEYOND_REACH": np.inf,
+        },
+    ),
+}
+
+
+def ablation(judge: Callable, cases: Sequence, switches: dict[str, Any]) -> pd.DataFrame:
+    rows = {}
+    for name, off in [("as shipped", None), *switches.items()]:
+        with nullcontext() if off is None else patch(f"hdviz.analysis.{name}", off):
+            rows[name.rpartition(".")[2]] = pd.DataFrame(map(judge, cases)).mean()
     return 100 * pd.DataFrame(rows).T
 
 
-def main(count: int = 100, seed: int = 0) -> None:
-    rng = np.random.default_rng([seed, 2027])
-    studies = [draw(rule, rng) for _ in range(count) for rule in ("corrected", "auto")]
-    print(ablation(studies, SWITCHES).to_string(float_format="{:.1f}".format))
+def intervals(studies: list[Found]) -> pd.DataFrame:
+    """Each constant's row, and then the shipped code's for each rule and signal."""
+    cases = [(found, truth_of(found)) for found in studies]
+    judged = pd.DataFrame(judge(*case) for case in cases)
+    by_kind = 100 * judged.groupby([f"{s.rule}, {s.signal}" for s in studies]).mean()
+    return pd.concat([ablation(lambda case: judge(*case), cases, SWITCHES), by_kind])
+
+
+def main(count: str = "100", seed: str = "0", *parts: str) -> None:
+    rng, seeds = np.random.default_rng([int(seed), 2027]), int(seed) * 10**6 + np.arange(int(count))
+    for part in parts or ("intervals", *PARTS):
+        if part == "intervals":
+            table = intervals([draw(rule, rng) for _ in seeds for rule in ("corrected", "auto")])
+        else:
+            table = ablation(PARTS[part][0], seeds, PARTS[part][1])
+        print(table.to_string(float_format="{:.1f}".format), "", sep="\n", flush=True)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

@@ -10,13 +10,6 @@ from hdviz.rules.distance import decide
 
 # The slopes that are weighed. The first stands for no signal.
 _SLOPES = np.concatenate([[4e-5], np.geomspace(0.02, 20, 40)])
-# Past this many spreads of the held-out scores, a wider gap adds ever less certainty.
-_KNEE = 0.4
-# Beforehand, no signal is as likely as some with this many subjects: more so with fewer, where
-# luck goes further, and down to the least odds with more.
-_EVEN_SUBJECTS, _LEAST_ODDS = 20, 0.4
-# Held-out samples train one another's rules, so they say less than independent ones would.
-_INFORMATION = 0.8
 # The final rule has more samples than the inner ones had, and is right more often.
 _GAIN = 0.2
 
@@ -62,13 +55,13 @@ def calibrate(scores: Floats, classes: Integers, subjects: Integers | None = Non
     reach = float(gaps.max(initial=0))
     if reach == 0:
         return Calibration(0.0, 1.0, 0.0, 0.0)
-    unit = float(_KNEE * reach * np.sqrt((gaps / reach).var(axis=1).mean()))
+    unit = float(reach * np.sqrt((gaps / reach).var(axis=1).mean()))
     against, weights = np.arcsinh(gaps / unit), _weights(classes, subjects)
-    totals = np.array([np.exp(-slope * against).sum(axis=1) for slope in _SLOPES])
+    totals = np.exp(-_SLOPES[:, None, None] * against).sum(axis=-1)
     own = against[np.arange(len(against)), classes]
-    fit = -_INFORMATION * (np.outer(_SLOPES, own) + np.log(totals)) @ weights
+    fit = -(np.outer(_SLOPES, own) + np.log(totals)) @ weights
     belief = np.exp(fit - fit.max())
-    belief[0] *= (len(_SLOPES) - 1) * max((_EVEN_SUBJECTS / weights.sum()) ** 1.5, _LEAST_ODDS)
+    belief[0] *= len(_SLOPES) - 1  # beforehand, no signal is as likely as some
     belief /= belief.sum()
     confidence, signal = (1 / totals) @ weights, float(1 - belief[0])
     slope = np.interp(belief @ confidence, confidence, _SLOPES) * (1 + _GAIN * signal)

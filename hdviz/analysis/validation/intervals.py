@@ -12,10 +12,10 @@ from hdviz.rules.geometry import reciprocal
 Z_95 = 1.959963984540054
 # A class without errors does not show a variance of zero: it is given that of this many errors.
 _PRIOR = 1.0
-_NOTICEABLE = 0.05
-_LEAST_CORRELATION = 0.25  # the curves also share their training, which placements do not show
-# The shape of cross-validation's excess variance, fitted to simulations such as benchmarks.claims.
-_LOPSIDED, _TOWARDS_ESTIMATE = 1.5, 0.15
+_NOTICEABLE = 0.05  # a smaller difference between two errors is not worth a warning
+# Folds that miss a signal which the whole study finds make an estimate far too high, but never far
+# too low. So the excess variance is this many times as large below it.
+_LOPSIDED = 2.5
 
 
 def wilson(errors: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
@@ -35,10 +35,6 @@ def error_interval(
     independent samples. `dependence` is the share by which the variance at chance exceeds theirs.
     """
     spread = _Spread.of(losses, classes, subjects)
-    if losses.ndim > 1:
-        # Averaging draws removes the luck of the folds, but not the dependence: half is credited.
-        averaged = _Spread.of(losses.mean(axis=0), classes, subjects)
-        spread = spread._replace(variance=(spread.variance + averaged.variance) / 2)
     error = float(spread.means.mean())
     independent = float((1 / spread.sizes).sum()) / len(spread.sizes) ** 2
     scale = independent * spread.ratio(error * (1 - error) * independent)
@@ -79,9 +75,7 @@ def auc_correlation(curves: list[tuple[Flags, Floats]], subjects: Integers) -> F
         ]
     )
     scales = reciprocal(np.linalg.norm(influences, axis=1))
-    correlation = np.maximum(
-        influences @ influences.T * np.outer(scales, scales), _LEAST_CORRELATION
-    )
+    correlation = np.maximum(influences @ influences.T * np.outer(scales, scales), 0)
     np.fill_diagonal(correlation, 1)
     return correlation
 
@@ -141,17 +135,13 @@ def _score_interval(
     """The true errors from which this one is within 1.96 of their standard errors.
 
     The excess variance from dependence fades as errors become rare: few samples are then near the
-    boundary, where another's label can tip them. It is also lopsided. Classes that happen to lie
-    close together spoil every fold's rule at once, so an estimate can be far too high.
+    boundary, where another's label can tip them.
     """
 
     def plausible(truth: float) -> bool:
-        excess, level = dependence, truth
-        if dependence and truth < error:
-            excess, level = dependence * _LOPSIDED, truth + _TOWARDS_ESTIMATE * (error - truth)
-        near = min(level, 0.5)
-        inflation = 1 + excess * 4 * near * (1 - near)
-        return (truth - error) ** 2 <= Z_95**2 * variance(level) * inflation
+        near = min(max(truth, error), 0.5)
+        excess = dependence * (_LOPSIDED if truth < error else 1) * 4 * near * (1 - near)
+        return (truth - error) ** 2 <= Z_95**2 * variance(truth) * (1 + excess)
 
     ends = []
     for outside in (0.0, 1.0):

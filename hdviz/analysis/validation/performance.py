@@ -24,7 +24,7 @@ from hdviz.model.parts import Number
 from hdviz.phrases import percent, span
 
 # In cross-validation each sample trains the others' rule, so their errors go together. These are
-# the shares by which that raises the variance at chance level; see benchmarks/claims.py.
+# the shares by which that raises the variance at chance level; see benchmarks/constants.py.
 BALANCED_DEPENDENCE, CLASS_DEPENDENCE, AUC_DEPENDENCE = 0.65, 0.4, 0.95
 _SAMPLES_A_BAND, _MOST_BANDS = 12, 5  # fewer in a band would show only noise
 PREVALENCE = Number("Prevalence", 1e-9, 1 - 1e-9, (0.01, 0.99))

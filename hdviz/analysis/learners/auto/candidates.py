@@ -21,6 +21,7 @@ RIDGES = {"strongly": 0.02, "moderately": 0.3}
 # Class means and F statistics come from every sample; covariances and inner errors from this many.
 MOST_ROWS = 500
 _MODERATION = 0.25  # this share of the median variance is added to each feature's own
+_PRIOR_OF_ALL = 3  # using every feature starts with the weight of the three ways of choosing some
 _GRAM_NUMBERS = 2**21
 _SOLVED_NUMBERS = 2**17
 
@@ -109,8 +110,11 @@ def _weightings(statistics: Floats, k: int, panels: list[Integers] | None) -> li
     """Every feature alike, then ever fewer of those with the largest F, all within `panels`."""
     p = statistics.shape[1] if panels is None else len(panels[-1])
     wide, narrow, few = max(p // 4, min(p, 120)), max(p // 20, min(60, p // 2)), max(8, 3 * k)
-    # Using every feature starts with as much weight as the three ways of choosing some together.
-    found = [Weighting("all features alike" if panels is None else "the panel", panels, None, 3)]
+    found = [
+        Weighting(
+            "all features alike" if panels is None else "the panel", panels, None, _PRIOR_OF_ALL
+        )
+    ]
     positions = panels or [np.arange(p)] * len(statistics)
     for count, weighted in [(wide, True), (narrow, True), (few, False)]:
         if count < 1 or count >= len(positions[-1]) + (len(found) == 1):
