@@ -1,7 +1,7 @@
 """The back-test of learning curves and of plans from a pilot, and of each of their constants.
 
 `python -m benchmarks.learning_curves [FILE ...]` tries the studies in the files, or else the public
-ones, and then simulations. It takes about five minutes.
+ones, and then simulations. It takes about five minutes for six small studies.
 """
 
 import sys
@@ -23,13 +23,14 @@ from hdviz.experiments.planning import extrapolation
 from hdviz.experiments.planning.extrapolation import LikelyCurves, central_range
 from hdviz.experiments.planning.goal import Goal
 from hdviz.experiments.planning.learning import curve_steps, sizes_within
-from hdviz.experiments.planning.pilot_plan import chances_of, least_size, refusal
+from hdviz.experiments.planning.pilot_plan import chances_of, least_size
 from hdviz.experiments.planning.subsampling import Subsampler, effective_size
 from hdviz.progress import each, finish
 
 RULES = {"automatic": "auto", "paper's": "corrected"}
 TARGETS = (0.05, 0.1, 0.2, 0.3)
 PILOTS, SIMULATIONS, SIMULATED_P = 6, 70, 300
+SMALLEST_TRIED = 6  # a class: fewer than the page plans from, to show why it does not
 SWITCHED_OFF: dict[str, dict[str, float]] = {
     "nothing": {},
     "NO_SIGNAL": {"NO_SIGNAL": 0},
@@ -47,7 +48,7 @@ class Pilot(NamedTuple):
     data: str
     rule: str
     curves: LikelyCurves
-    plans: bool  # whether the page would plan from it
+    plans: bool  # whether its plans are tried
     sizes: np.ndarray  # at which the truth is known. The forecast is for the last
     errors: np.ndarray  # [size, class], on samples outside the pilot
     truth: float
@@ -56,8 +57,8 @@ class Pilot(NamedTuple):
 def tried(X: np.ndarray, y: np.ndarray, rule: str, seed: int) -> tuple[LikelyCurves, bool]:
     samples = Samples.of(X, y)
     validation = finish(validation_steps(RULES[rule], samples, seed))
-    refused = refusal(samples.sizes, validation, Goal.read(len(samples.sizes), 0.1), "curve")
-    return finish(curve_steps(samples, RULES[rule], seed)), refused is None
+    plans = validation.separates and effective_size(samples.sizes) > SMALLEST_TRIED - 1e-9
+    return finish(curve_steps(samples, RULES[rule], seed)), plans
 
 
 def parts_of(X: np.ndarray, y: np.ndarray, rule: str) -> Iterator[Pilot]:

@@ -1,6 +1,6 @@
 """Plans for random scenarios, each tried by a simulation that shares nothing with its search.
 
-`python -m benchmarks.plans [SCENARIOS]` takes about a minute with the default 40.
+`python -m benchmarks.plans [SCENARIOS]` takes about two minutes with the default 40.
 """
 
 import sys

@@ -128,7 +128,7 @@ def pilot_chart(pilot: PilotPlan) -> Figure:
     targets, sizes, balanced = pilot.plan.goal.targets, pilot.plan.sizes, pilot.plan.goal.balanced
     targets = (float(np.mean(targets)),) if balanced else targets
     subject = "Likely at most" if balanced else "Hardest class, likely at most"
-    assured = subject if len(set(targets)) == 1 else ""
+    assured = subject if len(set(targets)) == 1 and "assured" in pilot.curve else ""
     planned = sizes and effective_size(np.array(sizes))
     return curve_chart(pilot.curve, pilot.observed, targets, planned or None, assured)
 

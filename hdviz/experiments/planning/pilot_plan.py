@@ -22,14 +22,14 @@ from hdviz.experiments.planning.subsampling import effective_size
 
 # A size is recommended once it has this chance of being enough.
 LIKELY = 0.8
-SMALLEST_PILOT = 6  # a class. Smaller ones that look good were lucky: 4 in 10 of their plans fail
+SMALLEST_PILOT = 10  # a class. From smaller parts of hard studies, half of the plans failed
 ENOUGH, UNCERTAIN = "enough", "uncertain"
 NO_SIGNAL, CONFOUNDED, EXPLAINED, TOO_SMALL = "no_signal", "confounded", "explained", "too_small"
 _REFUSALS = {
     TOO_SMALL: (
         "The pilot is too small to tell",
-        f"A plan needs {SMALLEST_PILOT} independent samples in every class, or {FEWEST_A_CLASS} in "
-        "one if the others are much larger.",
+        f"A plan needs about {SMALLEST_PILOT} independent samples a class, and at least "
+        f"{FEWEST_A_CLASS} in each. A smaller pilot that looks good has often been lucky.",
     ),
     NO_SIGNAL: (
         "The pilot shows no clear signal",
@@ -115,7 +115,8 @@ def error_table(classes: tuple[Any, ...], goal: Goal, sizes: Any, ends: Floats) 
 
 def refusal(counts: Integers, validation: Validation, goal: Goal, method: str) -> PilotPlan | None:
     """The answer, if the pilot is no ground for a plan."""
-    if counts.min() < FEWEST_A_CLASS or effective_size(counts) < SMALLEST_PILOT - 1e-9:
+    small = effective_size(counts) < SMALLEST_PILOT - 1e-9
+    if counts.min() < FEWEST_A_CLASS or (small and validation.separates):
         verdict = TOO_SMALL
     elif validation.separates:
         return None
@@ -160,7 +161,9 @@ def plan_from_curves(curves: LikelyCurves, validation: Validation, goal: Goal) -
     balanced = goal.balanced
     sizes, k = sizes_within(curves), len(goal.targets)
     if refused := refusal(curves.observed.counts, validation, goal, "curve"):
-        return replace(refused, observed=observed_table(curves))
+        # A real signal in a small pilot still has a forecast, with a range that shows the doubt.
+        curve = curve_table(curves, sizes) if validation.separates else refused.curve
+        return replace(refused, curve=curve, observed=observed_table(curves))
     errors = curves.by_class(sizes)
     judged = curves.balanced(sizes)[..., None] if balanced else errors
     chances = chances_of(judged, goal)

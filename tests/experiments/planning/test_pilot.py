@@ -211,9 +211,12 @@ def test_the_colon_study_is_not_forecast_far_below_its_seven_stubborn_samples():
     assert hdviz.learning_curve("auto", *read_study("alon")).error.min() > 0.08
 
 
-def test_a_pilot_of_five_a_class_gives_no_plan_however_good_it_looks():
-    verdicts = [hdviz.plan_from_pilot(*pilot(n, size=2), 0.3, classifier=PAPER) for n in (5, 6)]
-    assert [each.verdict for each in verdicts] == ["too_small", "enough"]
+def test_a_small_pilot_gets_a_forecast_but_no_plan_however_good_it_looks():
+    small, usual = (
+        hdviz.plan_from_pilot(*pilot(n, size=2), 0.3, classifier=PAPER) for n in (9, 10)
+    )
+    assert (small.verdict, small.plan.sizes, usual.verdict) == ("too_small", None, "enough")
+    assert "Predicted" in [trace.name for trace in hdviz.plot_pilot_plan(small).data]
 
 
 def test_plots_take_results_and_draw_what_they_would_have_computed():
