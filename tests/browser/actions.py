@@ -2,6 +2,7 @@
 
 from urllib.parse import parse_qs, urlsplit
 
+from hdviz.model.presets import FIGURE_2_1
 from hdviz.ui.links import decode_scenario
 
 PLOT = "document.querySelector('.js-plotly-plot')"
@@ -12,7 +13,9 @@ def plotted(page):
 
 
 def scenario_in(url):
-    return decode_scenario(parse_qs(urlsplit(url).query)["scenario"][0])
+    """Midway through a change of page, the address holds none."""
+    texts = parse_qs(urlsplit(url).query).get("scenario")
+    return decode_scenario(texts[0]) if texts else FIGURE_2_1
 
 
 def slider(page, label):

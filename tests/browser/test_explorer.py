@@ -43,8 +43,8 @@ def test_a_typed_value_survives_a_click_that_follows_at_once(visit):
     assert [each.n for each in scenario_in(page.url).populations] == [5, 37, 37]
     settle(page)
     page.get_by_role("spinbutton", name="Sample size n").fill("21")
-    page.get_by_role("link", name="Assumptions").click()
-    page.wait_for_url(lambda url: "assumptions" in url and scenario_in(url).populations[2].n == 21)
+    page.get_by_role("link", name="Plan").click()  # which has no such box
+    page.wait_for_url(lambda url: "plan?" in url and scenario_in(url).populations[-1].n == 21)
 
 
 def test_a_cold_link_to_a_sub_page_and_the_scenario_follows(visit):
