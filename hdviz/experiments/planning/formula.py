@@ -1,6 +1,6 @@
 """A plan for the paper's rule on all features, by its formula with a pilot's estimates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,31 +14,16 @@ from hdviz.analysis.estimates.quantities import (
     resampled_moments,
 )
 from hdviz.analysis.validation.result import Validation
-from hdviz.arrays import Floats, Integers
+from hdviz.arrays import Integers
 from hdviz.errors import InputError
 from hdviz.experiments.planning.correction import Search
-from hdviz.experiments.planning.extrapolation import COVERAGE, FEWEST_A_CLASS, REACH, central_range
+from hdviz.experiments.planning.extrapolation import REACH, central_range
 from hdviz.experiments.planning.goal import Forecast, Goal
-from hdviz.experiments.planning.pilot_plan import (
-    ENOUGH,
-    LIKELY,
-    UNCERTAIN,
-    PilotPlan,
-    error_table,
-    likelihood,
-    refusal,
-)
-from hdviz.experiments.planning.plan import Emphasis, Plan
-from hdviz.experiments.planning.search import least
+from hdviz.experiments.planning.pilot_plan import PilotPlan, recommended, refusal
+from hdviz.experiments.planning.plan import Plan
 from hdviz.experiments.planning.subsampling import effective_size
 from hdviz.model.scenario import MOST_POPULATIONS
 from hdviz.theory.moments import Moments
-
-
-def _around(estimate: Floats, resampled: Floats) -> Floats:
-    """An estimate between the ends of its range."""
-    low, _, high = central_range(resampled)
-    return np.array([np.minimum(low, estimate), estimate, np.maximum(high, estimate)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,63 +63,20 @@ class FormulaPilot:
         assert self.halves
         shares = np.ones(k) if hopeful is None else hopeful.astype(float)
         shares /= effective_size(shares)
-        reach = int(REACH * effective_size(study.sizes))
-
-        def scaled(size: Integers | int) -> Integers:
-            return np.maximum(2, np.ceil(np.multiply.outer(size, shares) - 1e-9)).astype(int)
-
-        # Each half of the pilot is a truth that it leaves open, and needs a size of its own.
+        sizes = np.unique(np.geomspace(2, int(REACH * effective_size(study.sizes)), 120).round())
+        samples = np.maximum(2, np.ceil(np.outer(sizes, shares) - 1e-9)).astype(int)
+        # Hopeless targets would push the threshold to where one class is always wrong.
+        thresholds = np.zeros(len(sizes)) if hopeful is None else forecast.threshold(samples)
+        # Each half of the pilot is a truth that it leaves open.
         halves = Forecast(self.halves, goal, forecast.offsets)
-
-        def threshold(sizes: Integers) -> Floats | float:
-            # Hopeless targets would push it to where one class is always wrong.
-            return 0.0 if hopeful is None else forecast.threshold(sizes)
-
-        def spread(size: Integers) -> Floats:
-            """The errors if each half were the truth. `size` broadcasts against the halves."""
-            return np.minimum(halves.errors(scaled(size), threshold(scaled(size))), 1)
-
-        def central(size: Integers) -> Floats:
-            if k == 2:
-                return forecast.errors(scaled(size), threshold(scaled(size)))
-            return predicted_errors(study.geometry, scaled(size))
-
-        count = len(self.halves.separation)
-        needs = least(lambda size: (spread(size) / goal.targets).max(axis=-1) <= 1, count, reach)
-        needs = np.maximum(needs, FEWEST_A_CLASS)
-        chances = [(1 - COVERAGE) / 2, LIKELY, (1 + COVERAGE) / 2]
-        ends = np.quantile(needs, chances, method="higher")
-        low, planned, high = (tuple(scaled(n).tolist()) if n <= reach else None for n in ends)
-        size = np.array(min(ends[1], reach))
-        sizes, chance, errors = scaled(size), float(np.mean(needs <= size)), central(size)
-        grid = np.unique([*np.round(np.geomspace(2, reach, 24)), size]).astype(int)
-        each = spread(grid[:, None]).swapaxes(0, 1)
-        below, balanced, above = _around(central(grid).mean(axis=-1), each.mean(axis=-1))
-        curve = {"size": grid, "error": balanced, "low": below, "high": above, "basis": "formula"}
-        curve["chance"] = (needs <= grid[:, None]).mean(axis=1)
-        curve["assured"] = np.quantile(each.max(axis=-1), LIKELY, axis=0)
-
-        def wording(strong: Emphasis) -> str:
-            opening, odds = "By the formula for the paper's rule,", likelihood(chance)
-            if planned:
-                total = strong(f"{sum(planned):,} samples in all")
-                return f"{opening} {total} are likely to be enough: the chance is {odds}."
-            return (
-                f"{opening} {strong('this pilot cannot promise a size')}. At {sizes.sum():,} "
-                f"samples in all, the most that it can speak for, the chance of meeting every "
-                f"target is {odds}. Another rule may do much better."
-            )
-
-        classes = tuple(study.labels)
-        moved = float(threshold(sizes)) * study.unit**2 if planned else 0.0
-        return PilotPlan(
-            classes,
-            Plan(goal, planned, moved, tuple(errors.tolist()), None, method),
-            low,
-            high,
-            chance,
-            ENOUGH if planned else UNCERTAIN,
-            error_table(classes, goal, sizes, _around(errors, spread(size))),
-            wording,
-            pd.DataFrame(curve),
+        errors = np.minimum(halves.errors(samples[:, None], thresholds[:, None]), 1).swapaxes(0, 1)
+        low, error, high = central_range(errors.mean(axis=-1))
+        curve = pd.DataFrame({"size": sizes.astype(int), "error": error, "low": low, "high": high})
+        blank = Plan(goal, None, 0.0, (), None, method)
+        pilot = recommended(
+            validation, blank, curve.assign(basis="formula"), samples, errors, errors
         )
+        chosen = pilot.plan.sizes
+        moved = forecast.threshold(chosen) * study.unit**2 if chosen and hopeful is not None else 0
+        wording = f"{pilot.wording} This is by the formula for the paper's rule."
+        return replace(pilot, plan=replace(pilot.plan, threshold=float(moved)), wording=wording)

@@ -1,6 +1,6 @@
 """What a pilot says about the size of a study, and how sure it is."""
 
-from collections.abc import Callable
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -25,28 +25,20 @@ LIKELY = 0.8
 SMALLEST_PILOT = 10  # a class. From smaller parts of hard studies, half of the plans failed
 ENOUGH, UNCERTAIN = "enough", "uncertain"
 NO_SIGNAL, CONFOUNDED, EXPLAINED, TOO_SMALL = "no_signal", "confounded", "explained", "too_small"
+_COLUMNS = ["class", "samples", "target", "error", "low", "high"]
 _REFUSALS = {
-    TOO_SMALL: (
-        "The pilot is too small to tell",
-        f"A plan needs about {SMALLEST_PILOT} independent samples a class, and at least "
-        f"{FEWEST_A_CLASS} in each. A smaller pilot that looks good has often been lucky.",
-    ),
-    NO_SIGNAL: (
-        "The pilot shows no clear signal",
-        "This rule did no better than chance could. The classes may not differ, or it may take a "
-        "larger pilot or another rule to show that they do.",
-    ),
-    CONFOUNDED: (
-        "The pilot cannot tell class from batch",
-        "The batches alone could explain its result. Put every class in every batch.",
-    ),
-    EXPLAINED: (
-        "Something else explains the pilot's result",
-        "The features tell no more than a covariate, or than the samples' depth or missing values; "
-        "Classify says which. Match the classes on it, since more such samples would not help.",
-    ),
+    TOO_SMALL: "**The pilot is too small to tell** how many samples are needed. A plan needs about "
+    f"{SMALLEST_PILOT} independent samples a class, and at least {FEWEST_A_CLASS} in each. A "
+    "smaller pilot that looks good has often been lucky.",
+    NO_SIGNAL: "**The pilot shows no clear signal**, so it gives no plan. This rule did no better "
+    "than chance could. The classes may not differ, or it may take a larger pilot or another rule "
+    "to show that they do.",
+    CONFOUNDED: "**The pilot cannot tell class from batch**, so it gives no plan. The batches "
+    "alone could explain its result. Put every class in every batch.",
+    EXPLAINED: "**Something else explains the pilot's result**, so it gives no plan. The features "
+    "tell no more than a covariate, or than the samples' depth or missing values; Classify says "
+    "which. Match the classes on it, since more such samples would not help.",
 }
-Wording = Callable[[Emphasis], str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,13 +84,13 @@ class PilotPlan:
     chance: float
     verdict: str
     errors: pd.DataFrame
-    wording: Wording
+    wording: str  # with ** around its main words
     curve: pd.DataFrame = field(default_factory=pd.DataFrame)
     observed: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def sentence(self, strong: Emphasis = str) -> str:
         """It holds no text of the user's. `strong` marks its main words."""
-        return self.wording(strong)
+        return re.sub(r"\*\*(.+?)\*\*", lambda words: strong(words[1]), self.wording)
 
     def __repr__(self) -> str:
         if self.errors.empty:
@@ -106,11 +98,6 @@ class PilotPlan:
         return (
             f"{self.sentence()}\n{self.errors.to_string(index=False, float_format='{:.1%}'.format)}"
         )
-
-
-def error_table(classes: tuple[Any, ...], goal: Goal, sizes: Any, ends: Floats) -> pd.DataFrame:
-    named = {"class": classes, "samples": sizes, "target": goal.targets}
-    return pd.DataFrame(named | {"error": ends[1], "low": ends[0], "high": ends[2]})
 
 
 def refusal(counts: Integers, validation: Validation, goal: Goal, method: str) -> PilotPlan | None:
@@ -122,16 +109,10 @@ def refusal(counts: Integers, validation: Validation, goal: Goal, method: str) -
         return None
     else:
         verdict = validation.verdict if validation.verdict in _REFUSALS else NO_SIGNAL
-    classes, (claim, reason) = tuple(validation.classes["class"]), _REFUSALS[verdict]
-    unknown = np.full((3, len(classes)), np.nan)
-    plan = Plan(goal, None, 0.0, tuple(unknown[0].tolist()), None, method)
-    table = error_table(classes, goal, 0, unknown).head(0)
-
-    def wording(strong: Emphasis) -> str:
-        ending = " how many samples are needed" if verdict == TOO_SMALL else ", so it gives no plan"
-        return f"{strong(claim)}{ending}. {reason}"
-
-    return PilotPlan(classes, plan, None, None, np.nan, verdict, table, wording)
+    classes = tuple(validation.classes["class"])
+    plan = Plan(goal, None, 0.0, (np.nan,) * len(classes), None, method)
+    table = pd.DataFrame(columns=_COLUMNS)
+    return PilotPlan(classes, plan, None, None, np.nan, verdict, table, _REFUSALS[verdict])
 
 
 def likelihood(chance: float) -> str:
@@ -156,54 +137,63 @@ def least_size(sizes: Integers, chances: Floats, chance: float = LIKELY) -> int 
     return int(enough[0]) if len(enough) else None
 
 
-def plan_from_curves(curves: LikelyCurves, validation: Validation, goal: Goal) -> PilotPlan:
-    """The same size for every class."""
-    balanced = goal.balanced
-    sizes, k = sizes_within(curves), len(goal.targets)
-    if refused := refusal(curves.observed.counts, validation, goal, "curve"):
-        # A real signal in a small pilot still has a forecast, with a range that shows the doubt.
-        curve = curve_table(curves, sizes) if validation.separates else refused.curve
-        return replace(refused, curve=curve, observed=observed_table(curves))
-    errors = curves.by_class(sizes)
-    judged = curves.balanced(sizes)[..., None] if balanced else errors
-    chances = chances_of(judged, goal)
+def recommended(
+    validation: Validation,
+    plan: Plan,
+    curve: pd.DataFrame,
+    samples: Integers,
+    errors: Floats,
+    judged: Floats,
+) -> PilotPlan:
+    """Completes `plan` with the least row of `samples`, one for each of `curve`, that will do.
 
-    def least(chance: float) -> tuple[int, ...] | None:
-        size = least_size(sizes, chances, chance)
-        return (size,) * k if size else None
+    `errors` is [possible truth, row, class], and `judged` those that must meet the goal.
+    """
+    goal, sizes, chances = plan.goal, curve["size"].to_numpy(), chances_of(judged, plan.goal)
+    wanted = (1 - COVERAGE) / 2, LIKELY, (1 + COVERAGE) / 2
+    found = [least_size(sizes, chances, chance) for chance in wanted]
+    low, planned, high = (tuple(samples[sizes == n][0].tolist()) if n else None for n in found)
+    at = int(np.searchsorted(sizes, found[1] or sizes[-1]))
+    ends, assured = central_range(errors[:, at]), np.quantile(judged.max(axis=-1), LIKELY, axis=0)
 
-    planned, low, high = least(LIKELY), least((1 - COVERAGE) / 2), least((1 + COVERAGE) / 2)
-    at = int(np.searchsorted(sizes, planned[0])) if planned else len(sizes) - 1
-    classes, ends = tuple(validation.classes["class"]), central_range(errors[:, at])
-    size, chance = int(sizes[at]), float(chances[at])
-    assured = np.quantile(judged.max(axis=-1), LIKELY, axis=0)
-    attainable = np.ceil(100 * assured[at] + 1e-6) / 100
-    aim = "the target" if balanced else "every target"
-
-    def wording(strong: Emphasis) -> str:
-        if planned and low:
-            span = f"{low[0]:,} to {high[0]:,}" if high else f"{low[0]:,} to over {sizes[-1]:,}"
-            need = "" if low == high else f" The number needed is {span} ({COVERAGE:.0%} range)."
-            return (
-                f"{strong(f'{size:,} samples a class')} are likely to be enough: the chance of "
-                f"meeting {aim} is {likelihood(chance)}.{need}"
-            )
-        instead = f" A target of {attainable:.0%} is likely to be met there."
-        instead = instead if attainable < 0.5 else ""
-        return (
-            f"{strong('This pilot cannot promise a size.')} At {size:,} samples a class, the most "
-            f"that it can speak for, the chance of meeting {aim} is {likelihood(chance)}.{instead}"
-        )
-
+    count, unit = (max, "a class") if plan.method == "curve" else (sum, "in all")
+    amount, aim = f"{count(samples[at]):,} samples {unit}", "the" if goal.balanced else "every"
+    odds = f"the chance of meeting {aim} target is {likelihood(chances[at])}."
+    if planned and low:
+        most = f"{count(high):,}" if high else f"over {count(samples[-1]):,}"
+        need = f" The number needed is {count(low):,} to {most} ({COVERAGE:.0%} range)."
+        wording = f"**{amount}** are likely to be enough: {odds}{'' if low == high else need}"
+    else:
+        wording = "**This pilot cannot promise a size.** "
+        wording += f"At {amount}, the most that it can speak for, {odds}"
+        if (attainable := np.ceil(100 * assured[at] + 1e-6) / 100) < 0.5:
+            wording += f" A target of {attainable:.0%} is likely to be met there."
+    classes = tuple(validation.classes["class"])
+    columns = classes, samples[at], goal.targets, *ends[[1, 0, 2]]
     return PilotPlan(
         classes,
-        Plan(goal, planned, 0.0, tuple(ends[1].tolist()), None, "curve"),
+        replace(plan, sizes=planned, errors=tuple(ends[1].tolist())),
         low,
         high,
-        chance,
+        float(chances[at]),
         ENOUGH if planned else UNCERTAIN,
-        error_table(classes, goal, size, ends),
+        pd.DataFrame(dict(zip(_COLUMNS, columns, strict=True))),
         wording,
-        curve_table(curves, sizes).assign(chance=chances, assured=assured),
-        observed_table(curves),
+        curve.assign(chance=chances, assured=assured),
+    )
+
+
+def plan_from_curves(curves: LikelyCurves, validation: Validation, goal: Goal) -> PilotPlan:
+    """The same size for every class."""
+    sizes, observed = sizes_within(curves), observed_table(curves)
+    curve = curve_table(curves, sizes)
+    if refused := refusal(curves.observed.counts, validation, goal, "curve"):
+        # A real signal in a small pilot still has a forecast, with a range that shows the doubt.
+        shown = curve if validation.separates else refused.curve
+        return replace(refused, curve=shown, observed=observed)
+    errors, samples = curves.by_class(sizes), np.tile(sizes[:, None], len(goal.targets))
+    judged = curves.balanced(sizes)[..., None] if goal.balanced else errors
+    blank = Plan(goal, None, 0.0, (), None, "curve")
+    return replace(
+        recommended(validation, blank, curve, samples, errors, judged), observed=observed
     )
