@@ -92,7 +92,6 @@ PARTS = {
         judge_choice,
         {
             "learners.auto.candidates._MODERATION": 0,
-            "learners.auto.candidates._PRIOR_OF_ALL": 1,
             "learners.auto.candidates.RIDGES": {"moderately": 0.3},
             "learners.auto.choice.STANDARD_ERRORS": np.inf,
         },
@@ -100,8 +99,6 @@ PARTS = {
     "checks": (
         judge_checks,
         {
-            "checks.copies._CLOSENESS": 1,
-            "checks.copies._GROUP_SURPRISE": 0,
             "checks.copies._TABLE_SURPRISE": 0,
             "checks.copies._ALL_BUT_IDENTICAL": 1,
             "checks.copies._ITS_SURPRISE": 0,

@@ -1,8 +1,16 @@
 """False alarms and finds of the checks, on tables of many kinds: see benchmarks/constants.py."""
 
+from functools import cache
+
 import numpy as np
 
 import hdviz
+from benchmarks.classifying import read_study, study_index
+
+
+@cache
+def _public(name: str) -> np.ndarray:
+    return read_study(name)[0].to_numpy()
 
 
 def _spectra(rng, n, p):
@@ -27,7 +35,12 @@ KINDS = [
 
 
 def table(rng: np.random.Generator, new: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """A third are parts of the public studies, if those are there."""
     n, p = rng.choice([12, 30, 80]) + new, rng.choice([8, 40, 300])
+    if rng.random() < 1 / 3 and (names := [name for name in study_index() if name != "khan"]):
+        X = _public(rng.choice(names))  # Khan's has a real copy
+        X = X[rng.permutation(len(X))[:n]][:, rng.permutation(X.shape[1])[: 5 * p]]
+        return X, np.arange(len(X)) % 2
     return KINDS[rng.integers(len(KINDS))](rng, n, p), np.arange(n) % 2
 
 
@@ -56,7 +69,8 @@ def judge_likeness(seed: int) -> dict[str, float]:
     rng = np.random.default_rng([seed, 2])
     X, y = table(rng, new=8)
     fitted, new = hdviz.DistanceClassifier().fit(X[8:], y[8:]).fitted_, X[:8]
-    changes = [new * 10, new / 10, new / 3, new + 20 * X.std(axis=0)]
+    changes = [new * 10, new / 10, new / 3, new + 20 * X.std(axis=0), new.copy()]
+    changes[-1][:, 0] = 100 * np.abs(X).max()
     files = [changed[:size] for changed in changes for size in (1, 8)]
     return {
         "false alarm": fitted.unlike(new).mean(),

@@ -16,11 +16,12 @@ from hdviz.data.copies import FEWEST_COLUMNS, connected, exact_copies, some_colu
 from hdviz.rules.geometry import inner, reciprocal, squared_norms
 
 _LARGEST_GROUP = 6  # more close rows than this are a cluster, not replicates
-_CLOSENESS = 0.75  # a group's width, at most, as a share of its distance from any other row
 # Surprise is minus the log of a chance. Real studies have relatives that the formula does not know,
-# so groups count only if they are very surprising together, or all but identical.
-_GROUP_SURPRISE, _TABLE_SURPRISE = 4.0, 130.0
-_ALL_BUT_IDENTICAL, _ITS_SURPRISE = 0.08, 12.0
+# so groups count only if they are very surprising together, or are all but identical: if their
+# width is under this share of their distance from any other row.
+_TABLE_SURPRISE, _ALL_BUT_IDENTICAL = 130.0, 0.08
+_ITS_SURPRISE = 12.0  # among a few features, rows are that close by chance
+# A tight group's most rows, its width as such a share, and the least share of rows in such groups.
 _LARGEST_TIGHT_GROUP, _TIGHTNESS, _SHARE_IN_GROUPS = 100, 0.6, 0.25
 _CLOSE_IN_RANKS = 0.9  # unrelated neighbours are all about equally far, to within this
 _FEWEST_RANKS = 12  # fewer features have too few orders to tell rows apart by
@@ -112,7 +113,7 @@ def _close_rows(rows: Floats, classes: Integers) -> Integers:
     ratios = 1 - (np.diff(distances) * reciprocal(distances[:, 1:]))[:, : _LARGEST_GROUP - 1]
     others, ratio = ratios.argmin(axis=1) + 1, ratios.min(axis=1)
     proposed: dict[tuple[int, ...], list[int]] = {}
-    for row in np.flatnonzero(ratio <= _CLOSENESS).tolist():
+    for row in range(m):
         proposed.setdefault(tuple(sorted([row, *neighbours[row, : others[row]]])), []).append(row)
 
     likely, certain, total, sizes = np.arange(m), np.arange(m), 0.0, np.bincount(classes)
@@ -120,7 +121,7 @@ def _close_rows(rows: Floats, classes: Integers) -> Integers:
         whole_class = (np.bincount(classes[members], minlength=len(sizes)) == sizes)[sizes > 0]
         width = max(ratio[members].max(), 1e-8)
         surprise = -min(dimension, rows.shape[1]) * np.log(width)
-        if len(members) < len(group) or whole_class.any() or surprise < np.log(m) + _GROUP_SURPRISE:
+        if len(members) < len(group) or whole_class.any() or surprise < np.log(m):
             continue
         likely[members], total = group[0], total + surprise
         if width < _ALL_BUT_IDENTICAL and surprise > np.log(m) + _ITS_SURPRISE:

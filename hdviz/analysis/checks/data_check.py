@@ -21,7 +21,7 @@ from hdviz.phrases import counted, named
 from hdviz.progress import Stages, Steps, finish
 from hdviz.rules.geometry import reciprocal
 
-_MOSTLY, _FEW_GAPS = 0.5, 5
+_MOSTLY, _FEW_GAPS = 0.5, 5  # in a narrow table, a few gaps are already most of a row
 WELL_MEASURED = 0.7  # of one class's samples: the usual filter in proteomics
 # An outlying sample is this many times as far out as is usual in its class, and that is this many
 # robust standard deviations beyond the others, on a log scale.

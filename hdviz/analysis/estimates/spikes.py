@@ -16,9 +16,9 @@ from hdviz.rules.covariance import noise_reduced
 from hdviz.rules.geometry import Geometry, inner, reciprocal
 
 STRONG, NOT_STRONG, UNKNOWN = "strongly spiked", "not strongly spiked", "too few to tell"
-WEAK_SHARE, STRONG_SHARE = 0.1, 0.5
+WEAK_SHARE, STRONG_SHARE = 0.1, 0.5  # of tr(Σ²): what the verdicts mean by weak and strong
 LEVEL = 0.05
-_FEWEST_DF, _FEWEST_FEATURES = 6, 30
+_FEWEST_DF, _FEWEST_FEATURES = 6, 30  # with fewer, every table has a large first share
 # Smaller simulated studies are noisier than the real one, which errs towards caution.
 _SIMULATED_SAMPLES, _SIMULATED_FEATURES, _SIMULATIONS = 60, 300, 200
 

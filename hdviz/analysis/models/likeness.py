@@ -8,15 +8,14 @@ import numpy as np
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.rules.geometry import reciprocal
 
-_MOST_FEATURES = 250
-_MOST_SAMPLES = 200
+_MOST_FEATURES, _MOST_SAMPLES = 250, 200  # these only bound the work
 # How far past the training samples one new sample may lie, and the middle one of a file.
 _FARTHER = 3.0, 2.0
 _FLATTER = 5.0, 3.0
 _FEW_FEATURES = 50  # so few counts or genotypes can all be equal by chance
 # A file has another unit if its middle gain passes this ratio and these standard errors together.
 _GAIN, _STANDARD_ERRORS = 1.6, 3.5
-_SAME_PROFILE = 0.5  # a correlation
+_SAME_PROFILE = 0.5  # below this correlation, a sample's profile does not tell its class
 _FILE = 5  # fewer samples than this are judged one by one
 
 

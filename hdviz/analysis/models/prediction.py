@@ -17,7 +17,7 @@ from hdviz.errors import InputError, Note, require
 from hdviz.phrases import counted, listed, named
 from hdviz.rules.distance import decide
 
-_CLEAR_SIGNAL = 0.9
+_CLEAR_SIGNAL = 0.9  # noise passes this probability of a signal about 3% of the time
 _CHECK = "Check that the unit, the log scale and the marks of a missing value are the same in both."
 
 

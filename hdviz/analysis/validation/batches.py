@@ -16,8 +16,8 @@ from hdviz.errors import Note
 from hdviz.phrases import named, percent, span
 from hdviz.progress import Steps
 
-_MOST_FOLDS = 20
-_STANDS_OUT = 0.05
+_MOST_FOLDS = 20  # more batches are left out in groups, to bound the work
+_STANDS_OUT = 0.05  # a batch that errs less above the rest is not worth naming
 # Class and batch are confounded if their association is this unlikely and this strong (Cramér's V).
 _UNLIKELY, _STRONG = 0.01, 0.25
 

@@ -132,7 +132,7 @@ def _describe_auto(select: int | None, gaps: bool) -> str:
         "weighted by a moderated F statistic. Each candidate was judged by its balanced error in "
         f"an inner {INNER_FOLDS}-fold cross-validation that repeated the choice of features. One "
         "that was t paired standard errors behind the best had the weight exp(−t²), or none past "
-        f"t = {STANDARD_ERRORS:g}, tripled if it chose no features."
+        f"t = {STANDARD_ERRORS:g}."
     )
 
 

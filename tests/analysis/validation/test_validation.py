@@ -126,7 +126,7 @@ def test_a_job_too_large_is_refused_or_takes_a_cheaper_route(draw):
 
 def test_new_samples_are_matched_by_name(draw):
     X, y = draw((6, 6, 6), 4, shift=9)
-    features = pd.DataFrame(X, columns=["a", "b", "a", "c"])
+    features = pd.DataFrame(X, columns=["a", "b", "d", "c"])
     fitted = Fitted(Samples.of(features, y), Procedure())
     result = predict(fitted, features.iloc[:, [3, 0, 1, 2]].assign(extra="text"))
     scores = DistanceClassifier().fit(X, y).class_scores(X)

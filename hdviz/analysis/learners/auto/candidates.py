@@ -16,12 +16,12 @@ from hdviz.progress import Stages, Steps, each
 from hdviz.rules.distance import corrected_scores
 from hdviz.rules.geometry import reciprocal
 
-INNER_FOLDS = 4
+INNER_FOLDS = 4  # few, since every candidate is fitted in each
+# As shares of tr(S): one for strong spikes, and one that is nearly the paper's rule.
 RIDGES = {"strongly": 0.02, "moderately": 0.3}
 # Class means and F statistics come from every sample; covariances and inner errors from this many.
 MOST_ROWS = 500
-_MODERATION = 0.25  # this share of the median variance is added to each feature's own
-_PRIOR_OF_ALL = 3  # using every feature starts with the weight of the three ways of choosing some
+_MODERATION = 0.25  # this share of the median variance keeps tiny variances from leading
 _GRAM_NUMBERS = 2**21
 _SOLVED_NUMBERS = 2**17
 
@@ -77,7 +77,6 @@ class Candidate(NamedTuple):
     positions: Integers | slice  # of the features that it uses
     coefficients: Floats  # (features, k)
     offsets: Floats
-    prior: float  # its weight before any evidence
     curvature: Floats | float = 0.0
 
 
@@ -85,7 +84,6 @@ class Weighting(NamedTuple):
     name: str
     positions: list[Integers] | None  # for each training set; None is every feature
     weights: list[Floats] | None = None
-    prior: float = 1
 
 
 def separation_steps(
@@ -110,11 +108,7 @@ def _weightings(statistics: Floats, k: int, panels: list[Integers] | None) -> li
     """Every feature alike, then ever fewer of those with the largest F, all within `panels`."""
     p = statistics.shape[1] if panels is None else len(panels[-1])
     wide, narrow, few = max(p // 4, min(p, 120)), max(p // 20, min(60, p // 2)), max(8, 3 * k)
-    found = [
-        Weighting(
-            "all features alike" if panels is None else "the panel", panels, None, _PRIOR_OF_ALL
-        )
-    ]
+    found = [Weighting("all features alike" if panels is None else "the panel", panels)]
     positions = panels or [np.arange(p)] * len(statistics)
     for count, weighted in [(wide, True), (narrow, True), (few, False)]:
         if count < 1 or count >= len(positions[-1]) + (len(found) == 1):
@@ -202,7 +196,7 @@ def _candidates(
     if weights is not None:
         coefficients *= weights[:, None]
     return [
-        Candidate(name, scores, at, slopes, offsets[0], weighting.prior)
+        Candidate(name, scores, at, slopes, offsets[0])
         for name, scores, slopes, offsets in zip(
             names, held_out, np.hsplit(coefficients, len(names)), fits.offsets, strict=True
         )

@@ -9,7 +9,7 @@ from hdviz.arrays import Floats, Integers
 from hdviz.rules.distance import decide
 from hdviz.rules.geometry import reciprocal
 
-STANDARD_ERRORS = 2.0
+STANDARD_ERRORS = 2.0  # a candidate further behind would add only features that a model must keep
 _WHITENING = " Whitening discounts the directions in which samples of one class vary most."
 _ROUNDING = 1e-9  # candidates' scores have no unit, so a spread below this is no opinion
 
@@ -64,10 +64,7 @@ def contrasts(scores: Floats) -> Floats:
 class Contest:
     """Candidates' held-out scores (c, n, k). `held` (f, n) says which fold held out each row."""
 
-    def __init__(
-        self, scores: Floats, priors: Floats, classes: Integers, subjects: Integers, held: Floats
-    ) -> None:
-        self._priors = priors
+    def __init__(self, scores: Floats, classes: Integers, subjects: Integers, held: Floats) -> None:
         self._judged, self._held = held.any(axis=0), held
         spreads = self._spread(contrasts(scores))
         self.units = reciprocal(spreads * (spreads > _ROUNDING))
@@ -100,14 +97,12 @@ class Contest:
         return scores
 
     def _weights(self, losses: Floats) -> Floats:
-        """The prior times exp(−t²), at t paired standard errors behind the best."""
+        """exp(−t²), at t paired standard errors behind the best."""
         excess = losses - losses[losses.sum(axis=1).round(12).argmin()]
         # Summed by subject, because only subjects are independent.
         excess = np.add.reduceat(excess[:, self._order], self._starts, axis=1)
         behind = (excess.sum(axis=1) * reciprocal(np.linalg.norm(excess, axis=1))).round(9)
-        weights = (
-            self._priors * np.exp(-(behind**2)) * (behind <= STANDARD_ERRORS) * (self.units > 0)
-        )
+        weights = np.exp(-(behind**2)) * (behind <= STANDARD_ERRORS) * (self.units > 0)
         return weights * reciprocal(weights.sum())
 
     def _normalised(self, weights: Floats) -> Floats:

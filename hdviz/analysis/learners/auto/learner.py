@@ -134,8 +134,7 @@ class AutoLearner(OwnLearner):
 def _combine(tried: list[_Tried], inner: InnerFolds, p: int) -> Trained:
     pairs = [(one.form.kind, candidate) for one in tried for candidate in one.candidates]
     held_out = np.array([candidate.held_out for _, candidate in pairs])
-    priors = np.array([candidate.prior for _, candidate in pairs])
-    contest = Contest(held_out, priors, inner.classes, inner.subjects, inner.held)
+    contest = Contest(held_out, inner.classes, inner.subjects, inner.held)
     multipliers = contest.multipliers()
     by_form = np.split(multipliers, np.cumsum([len(one.candidates) for one in tried])[:-1])
     terms, separation = [], np.zeros(p)
