@@ -113,15 +113,15 @@ def _close_rows(rows: Floats, classes: Integers) -> Integers:
     ratios = 1 - (np.diff(distances) * reciprocal(distances[:, 1:]))[:, : _LARGEST_GROUP - 1]
     others, ratio = ratios.argmin(axis=1) + 1, ratios.min(axis=1)
     proposed: dict[tuple[int, ...], list[int]] = {}
-    for row in range(m):
+    surprises = -min(dimension, rows.shape[1]) * np.log(np.maximum(ratio, 1e-8))
+    for row in np.flatnonzero(surprises >= np.log(m)).tolist():
         proposed.setdefault(tuple(sorted([row, *neighbours[row, : others[row]]])), []).append(row)
 
     likely, certain, total, sizes = np.arange(m), np.arange(m), 0.0, np.bincount(classes)
     for group, members in proposed.items():
         whole_class = (np.bincount(classes[members], minlength=len(sizes)) == sizes)[sizes > 0]
-        width = max(ratio[members].max(), 1e-8)
-        surprise = -min(dimension, rows.shape[1]) * np.log(width)
-        if len(members) < len(group) or whole_class.any() or surprise < np.log(m):
+        width, surprise = ratio[members].max(), surprises[members].min()
+        if len(members) < len(group) or whole_class.any():
             continue
         likely[members], total = group[0], total + surprise
         if width < _ALL_BUT_IDENTICAL and surprise > np.log(m) + _ITS_SURPRISE:

@@ -23,7 +23,8 @@ _SAMPLES_A_COLUMN = 4  # a regression with fewer fits anything
 _OUTCOME = re.compile(
     r"(?<![a-z])(grade|grading|stage|staging|gleason|tnm|outcome|survival|surv|os|pfs|dfs|rfs|dss"
     r"|event|death|dead|died|vital|relapsed?|recurrence|progression|metastas[ie]s|respon(se|der)"
-    r"|diagnosis|dx|disease|severity|subtype|histology|follow.?up|futime)(?![a-z])|^status$"
+    r"|diagnosis|dx|disease|severity|subtype|histology|follow.?up|futime)(?![a-z])"
+    r"|^(status|class|label|group|condition|target|y)$"
 )
 
 

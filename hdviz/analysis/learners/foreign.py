@@ -127,8 +127,12 @@ def _blaming_the_classifier(trained_on: int) -> Iterator[None]:
 
 
 def _parts(model: Any) -> list[Any]:
-    """The model and whatever is nested in it, splitters included."""
-    return [model, *getattr(model, "get_params", dict)().values()]
+    """The model and all that is nested in it: estimators, splitters, and a search's grid."""
+    if isinstance(model, dict | list | tuple):
+        nested = model.values() if isinstance(model, dict) else model
+        return [part for each in nested for part in _parts(each)]
+    is_estimator = hasattr(model, "get_params") and not isinstance(model, type)
+    return [model, *(_parts(model.get_params(deep=False)) if is_estimator else ())]
 
 
 def _seeded(model: Any, seed: int) -> Any:

@@ -115,7 +115,7 @@ class Preprocessing(Keywords):
 
         Without `classes`, nothing is selected.
         """
-        rows, origin, features = summarise(train, classes)
+        rows, origin, means, features = summarise(train, classes)
         usable, weights = self.judge(features)
         kept: Integers | slice = slice(None) if usable.all() else np.flatnonzero(usable)
         if self.select and classes is not None:
@@ -123,7 +123,7 @@ class Preprocessing(Keywords):
             shares = squares(rows, members_of(classes)).share.round(12)
             kept = best(np.where(usable, shares, -1), min(self.select, int(usable.sum())))
         rows = rows[:, kept]
-        transform = Transform(kept, origin[kept], rows.mean(axis=0), weights[kept])
+        transform = Transform(kept, origin[kept], means[kept], weights[kept])
         if (transform.weights != 1).any():
             rows *= transform.weights
         return transform, rows

@@ -26,8 +26,8 @@ class FeatureSummary(NamedTuple):
 
 def summarise(
     train: Floats, classes: Integers | None = None
-) -> tuple[Floats, Floats, FeatureSummary]:
-    """Rows from an origin, with gaps filled by the mean; that origin; and their summary.
+) -> tuple[Floats, Floats, Floats, FeatureSummary]:
+    """Rows from an origin, with gaps filled by the mean; that origin; that mean; a summary.
 
     The origin is made of values that occur, so a constant feature is exactly 0 and ties stay exact.
     """
@@ -49,13 +49,18 @@ def summarise(
     if (rounded := (spreads > 0) & (spreads <= _ROUNDING * np.abs(origin))).any():
         rows[:, rounded] = means[rounded] = spreads[rounded] = 0
     kept = np.ones(len(origin), bool)
-    return rows, origin, FeatureSummary(origin + means, spreads, counts / n, in_a_class, kept)
+    return (
+        rows,
+        origin,
+        means,
+        FeatureSummary(origin + means, spreads, counts / n, in_a_class, kept),
+    )
 
 
 def standardised(train: Floats) -> tuple[Floats, FeatureSummary]:
     """Each column at mean 0 and variance 1. A gap or a constant column becomes 0."""
-    rows, _, summary = summarise(train)
-    rows -= rows.mean(axis=0)
+    rows, _, means, summary = summarise(train)
+    rows -= means
     rows *= reciprocal(summary.spreads)
     return rows, summary
 
@@ -66,6 +71,6 @@ def summary_steps(
     """Without a copy of the table."""
     parts = []
     for block in blocks(table.shape[1], len(train), 2**16, least=64):
-        parts.append(summarise(table[train, block], classes)[2])
+        parts.append(summarise(table[train, block], classes)[-1])
         yield block.stop / table.shape[1]
     return FeatureSummary(*map(np.concatenate, zip(*parts, strict=True)))

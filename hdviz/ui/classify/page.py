@@ -69,8 +69,8 @@ class ClassifyPage:
     def __init__(self) -> None:
         st.html(f"<style>{_STYLE}</style>")
         self._places, reading = Placeholders(), current_reading()
-        self._size = f"{'Example: ' * bool(reading.example)}**{as_text(reading.title)}**"
-        self._size += f" · {reading.size}" * bool(reading.size)
+        self._size = f"{'Example: ' if reading.example else ''}**{as_text(reading.title)}**"
+        self._size += f" · {reading.size}" if reading.size else ""
         if model := visitor().shown_model:
             self._draw_model(model)
         elif reading.workbench:

@@ -16,7 +16,7 @@ from sklearn.model_selection import (
     cross_val_predict,
 )
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import hdviz
@@ -30,6 +30,7 @@ from tests.analysis.validating import validate
     [
         ExtraTreesClassifier(3),
         make_pipeline(StandardScaler(), ExtraTreesClassifier(3)),
+        GridSearchCV(Pipeline([("last", None)]), {"last": [ExtraTreesClassifier(2)]}, cv=2),
         GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 5]}, cv=KFold(2, shuffle=True)),
     ],
 )

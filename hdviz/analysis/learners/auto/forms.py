@@ -95,7 +95,7 @@ def scaled_steps(kind: str, table: Floats, train: Integers, columns: Integers) -
 
 def _floors(cells: Floats) -> Floats:
     """What a gap is worth if it means "too little to measure": a spread below the least value."""
-    least, spreads = np.nan_to_num(np.fmin.reduce(cells)), summarise(cells)[2].spreads
+    least, spreads = np.nan_to_num(np.fmin.reduce(cells)), summarise(cells)[-1].spreads
     return least - np.where(spreads > 0, spreads, np.abs(least) + (least == 0))
 
 
