@@ -36,7 +36,7 @@ STUDIES = {
     "few": (random_scenarios(103, (4, 1000), (2, 7)), LINED),
     "many": (random_scenarios(104, (10, 400), (80, 200)), LINED),
     "spiked": (random_scenarios(105, (30, 1500), (8, 30), strong=True), LINED),
-    "law": (random_scenarios(106, (1024, 4096), (3, 12), True, NOISES, most=3), BY_MEANS),
+    "law": (random_scenarios(108, (1024, 4096), (3, 12), True, NOISES, most=3), BY_MEANS),
     "noise": (random_scenarios(107, (4, 1000), (3, 20), False, NOISES, most=3), BY_MEANS),
 }
 
@@ -53,7 +53,8 @@ def accuracy(study: str, count: int) -> None:
     print("| Rule | With a line | Mean gap | Worst | Chance alone |\n|---|--:|--:|--:|--:|")
     for rule, rows in table.groupby("rule", sort=False):
         gaps, chance = rows["gap"], rows["chance"].mean()
-        numbers = f"{gaps.notna().mean():.0%} | {gaps.mean():.2f} | {gaps.max():.1f} | {chance:.2f}"
+        sizes = f"{gaps.mean():.2f} | {gaps.max():.1f}" if gaps.notna().any() else " | "
+        numbers = f"{gaps.notna().mean():.0%} | {sizes} | {chance:.2f}"
         print(f"| `{rule}` | {numbers} |", flush=True)
 
 

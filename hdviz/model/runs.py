@@ -106,10 +106,10 @@ class Runs:
         start, stop = (number, number + 1) if name == "axis" else (0, self.p)
         return self._vector([(start, stop, 1)])
 
-    def with_first_axes(self, count: int) -> tuple["Runs", Floats]:
-        """With each of the first axes a run of its own, and the matrix that moves vectors there."""
+    def cut_at(self, edges: Sequence[int]) -> tuple["Runs", Floats]:
+        """With those further edges, and the matrix that moves vectors there."""
         finer = copy.copy(self)
-        finer.edges = tuple(sorted({*self.edges, *range(min(count, self.p) + 1)}))
+        finer.edges = tuple(sorted({*self.edges, *edges}))
         finer.lengths = np.diff(finer.edges).astype(float)
         finer._roots = np.sqrt(finer.lengths)
         parents = np.searchsorted(self.edges, finer.edges[:-1], "right") - 1

@@ -86,7 +86,7 @@ def spikes_of(setting: Setting, least_share: float | None = None) -> Spikes:
 def same_spikes(setting: Setting, like: Spikes) -> Spikes:
     """The spikes of another p, for a p so large that both have the same axes."""
     traces = np.array([operator.trace() for operator in setting.operators])
-    all_axes, _ = _axes(setting, np.full(len(traces), np.inf))
+    all_axes, _ = _axes(setting, like.traces**2 / like.moments.cross_traces.diagonal())
     return _split(setting, moments_of(setting), traces, all_axes, like.kept)
 
 
@@ -127,18 +127,20 @@ def _split(
 def _axes(setting: Setting, directions: Floats) -> tuple[list[Axes], list[bool]]:
     """Each population's, and whether they are its true eigenvectors."""
     runs, operators, p = setting.runs, setting.operators, setting.p
-    uneven = [
-        operator.dense_basis and (not spherical or count < 2 * ENOUGH_DIRECTIONS)
-        for operator, spherical, count in zip(operators, setting.spherical, directions, strict=True)
-    ]
+    dense = np.array([operator.dense_basis for operator in operators])
+    spiky = dense & (directions < 2 * ENOUGH_DIRECTIONS)
+    uneven = spiky | (dense & ~np.array(setting.spherical))
     if p <= (DENSE_REACH if any(uneven) else DIRECT_REACH) or any(o.largest_p for o in operators):
         means, found = runs.expand(runs.means), []
         for operator, mean in zip(operators, means, strict=True):
             values, offsets = operator.decompose(mean - means)
             found.append(Axes(values, np.ones(p), offsets, operator.rotate))
         return found, [True] * len(found)
-    fading = any(isinstance(operator, Diagonal) for operator in operators)
-    finer, lift = runs.with_first_axes(ENOUGH_DIRECTIONS * fading)
+    # A spike lies on a first axis of a diagonal Σ, and changes slowly along a correlated one.
+    cuts = (
+        [*range(ENOUGH_DIRECTIONS + 1)] if any(isinstance(o, Diagonal) for o in operators) else []
+    )
+    finer, lift = runs.cut_at(cuts + ([p // 4, p // 2, 3 * p // 4] if any(spiky) else []))
 
     def on_runs(operator: Operator, mean: Floats) -> Axes:
         offsets = mean - runs.means
@@ -147,13 +149,12 @@ def _axes(setting: Setting, directions: Floats) -> tuple[list[Axes], list[bool]]
             return Axes(
                 operator.form(finer).diagonal(), lengths.clip(1), offsets @ lift, np.asarray
             )
-        exact = isinstance(operator, LowRank)
-        core = (
-            operator.core
-            if isinstance(operator, LowRank)
-            else Eigensystem(*eigensystem(operator.form(runs)))
-        )
-        lengths = runs.lengths if exact else np.ones_like(runs.lengths)
-        return Axes(core.values, lengths, core.project(offsets), lambda z: core.rotate(z) @ lift)
+        if isinstance(operator, LowRank):
+            core = operator.core
+            return Axes(
+                core.values, runs.lengths, core.project(offsets), lambda z: core.rotate(z) @ lift
+            )
+        ritz = Eigensystem(*eigensystem(operator.form(finer)))
+        return Axes(ritz.values, np.ones(ritz.p), ritz.project(offsets @ lift), ritz.rotate)
 
     return list(map(on_runs, operators, runs.means)), [not o.dense_basis for o in operators]

@@ -99,6 +99,11 @@ def test_the_limit_law_is_within_a_point_and_a_half(covariance, mean, noise, k):
     assert ((table.theory - found.error).abs() < 0.005 + 0.9 * (found.high - found.low)).all()
 
 
+def test_the_limit_law_finds_a_common_factor_among_rising_variances():
+    model = pair(spread(equal_correlation(0.4), 0.9), mean=sparse(2.5, 0.7), sizes=(7, 9))
+    assert_allclose(line(model, 1100, exact=False), line(model, 1100), atol=0.005)
+
+
 @pytest.mark.parametrize("p", [4, 300])
 def test_uncorrected_rules_feel_skewed_noise(p):
     model = pair(IDENTITY, mean=dense(1.2, -0.25), sizes=(4, 5), noise="chi_square", df=2)
