@@ -49,7 +49,8 @@ def _decisions(split: Geometry, shape: str) -> Floats:
     unit = split.p * reciprocal(split.total_trace)
     gram, cross = split.gram * unit, split.cross * unit
     # New points' decisions scatter by about 1/√p, which the solver's error must stay far below.
-    tolerance = min(1e-3, 0.01 / split.p**0.5)
+    # Saved models are fitted again when they are opened, so at usual p it stays SVC's own.
+    tolerance = 1e-3 if split.p <= 2**16 else 0.01 / split.p**0.5
     machine = SVC(
         C=SVM_PENALTY,
         kernel="precomputed",

@@ -190,7 +190,11 @@ def _dense_terms(delta: Floats, uu: Floats, uv: Floats, vv: Floats) -> Terms:
     root = np.linalg.cholesky(np.block([[uu, uv], [uv, vv]]))
     u, v = root[:, :size], root[:, size:]
     form = u.transpose(0, 2, 1) @ v
-    weights, vectors = np.linalg.eigh((form + form.transpose(0, 2, 1)) / 2)
+    form = (form + form.transpose(0, 2, 1)) / 2
+    if not delta.any():  # as in the odd half of a dense signal
+        weights = np.linalg.eigvalsh(form)
+        return weights, np.ones_like(weights), np.zeros_like(weights)
+    weights, vectors = np.linalg.eigh(form)
     linear = (delta[:, None] @ (u / 2 - v) @ vectors)[:, 0]
     return weights, np.ones_like(weights), linear**2
 
