@@ -19,7 +19,7 @@ from hdviz.ui.links import encode_scenario
 TRIVIAL = (*STREAMLIT, "benchmarks/trivial_app.py")
 BASELINE = "a trivial page"
 MOVES = 11
-SWEEP_SECONDS = 2.5
+SWEEP_SECONDS = 3
 DRAGS = [("Figure 2.1", "Correlation ρ"), ("Strong spikes", "Spike exponent")]
 Action = Callable[[Page], None]
 # Notes when the pointer is pressed, and each time that the page's first plot has been redrawn.
@@ -78,7 +78,6 @@ def seconds_a_frame(page: Page, label: str) -> float:
     start = time.perf_counter()
     while (share := (time.perf_counter() - start) / SWEEP_SECONDS) < 1:
         move(0.97 - 0.9 * share)
-        time.sleep(0.03)
     frames = page.evaluate("watch.redraws.length")
     page.mouse.up()
     settle(page)

@@ -153,7 +153,9 @@ function update(chart) {
   if (!chart.unheard || !chart.figure?.frames?.some(({ name }) => name === chart.frame)) chart.frame = start;
   if (chart.seen === `${chart.digest} ${chart.frame}`) return;
   clearTimeout(chart.later);
-  if (chart.root === document.querySelector(".hdviz-chart")) draw(chart);
+  // In a drag the next move is sent first, so that the server works while this frame is drawn.
+  if (document.body.hasAttribute("data-moving")) chart.later = setTimeout(draw, 10, chart);
+  else if (chart.root === document.querySelector(".hdviz-chart")) draw(chart);
   else chart.later = setTimeout(draw, chart.root.getBoundingClientRect().top < innerHeight ? 30 : 400, chart);
 }
 
