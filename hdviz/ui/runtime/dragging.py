@@ -16,7 +16,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from hdviz.errors import InputError
-from hdviz.ui.runtime.patches import component
+from hdviz.ui.runtime.patches import component, hold_messages
 from hdviz.ui.runtime.scheduler import await_frame, stand_by
 
 Value = TypeVar("Value")
@@ -24,7 +24,9 @@ Follow = Callable[[Sequence[float]], None]  # hears where each of a slider's thu
 
 _SCRIPT = Path(__file__).with_name("dragging.js").read_text(encoding="utf-8")
 _KEY = "drag"
-_SILENCE_SECONDS = 3  # after which the browser is taken to have lost the drag
+# After this a drag counts as lost. Sooner, and a busy server would take on whole pages besides.
+_SILENCE_SECONDS = 60
+_BURST_SECONDS = 3  # a frame that takes longer sends what it has
 
 
 @dataclass
@@ -54,11 +56,13 @@ def _follow() -> None:
 def follow_drag() -> None:
     """At the start of a run."""
     move = _move()
+    moving = move.get("phase") == "moving"
+    # The browser renders the whole page for each burst of messages, so a frame is sent as one.
+    hold_messages(_BURST_SECONDS if moving else 0)
     with st.container(key="unseen-drag"):
         component("drag", js=_SCRIPT)(key=_KEY, on_move_change=_follow)
         answer = st.empty()
     held = move["slider"] if move.get("phase") in ("moving", "resting") else ""
-    moving = move.get("phase") == "moving"
     st.session_state["drag in this run"] = _Run(held, answer if moving else None)
     if moving:
         await_frame()
@@ -93,6 +97,7 @@ def wait_for_rest() -> None:
     """Call when all that follows a drag is drawn. It returns at once unless a thumb is moving."""
     if (run := _run()).answer is None:
         return
+    hold_messages(0)
     run.answer.html(f'<div data-followed="{time.monotonic()}"></div>')
     stand_by(_SILENCE_SECONDS)
     run.answer = None

@@ -2,6 +2,7 @@
 
 import socket
 import threading
+import time
 from asyncio import base_events
 from collections.abc import Iterable
 from typing import Any
@@ -11,6 +12,7 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util
 from streamlit.runtime import Runtime
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state.safe_session_state import SafeSessionState
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -18,12 +20,15 @@ from streamlit.web.server.starlette import starlette_websocket
 
 _components: dict[str, tuple[object, Any]] = {}
 _hearing: WeakValueDictionary[int, Any] = WeakValueDictionary()  # a lock for each session
+_held_until: dict[str, float] = {}  # by session
+_flush = AppSession.flush_browser_queue
 
 
 def apply_patches() -> None:
     """Before the server takes its first connection."""
     _keep_private()
     base_events._set_nodelay = _send_without_delay  # type: ignore[attr-defined]
+    AppSession.flush_browser_queue = _flush_unless_held  # type: ignore[method-assign, assignment]
     SafeSessionState.on_script_will_rerun = _hear_whole  # type: ignore[method-assign, assignment]
 
 
@@ -34,6 +39,18 @@ def _send_without_delay(connection: socket.socket) -> None:
     """
     if connection.family in (socket.AF_INET, socket.AF_INET6):
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+
+def _flush_unless_held(session: AppSession) -> list[Any]:
+    return [] if time.monotonic() < _held_until.get(session.id, 0) else _flush(session)
+
+
+def hold_messages(seconds: float) -> None:
+    """Keep this visitor's messages back for that long, or until the next call."""
+    if run := get_script_run_ctx():
+        _held_until.pop(run.session_id, None)
+        if seconds:
+            _held_until[run.session_id] = time.monotonic() + seconds
 
 
 def _hear_whole(state: SafeSessionState, *arguments: Any, **options: Any) -> None:

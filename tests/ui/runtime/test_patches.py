@@ -11,6 +11,7 @@ import requests
 from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import ScriptRunContext
 from streamlit.runtime.uploaded_file_manager import UploadedFileRec
@@ -83,6 +84,16 @@ def test_the_server_s_connections_send_without_delay():
 
     patches.apply_patches()
     assert asyncio.run(accepted_without_delay())
+
+
+def test_held_messages_wait_and_are_not_lost(monkeypatch):
+    patches.apply_patches()
+    session = SimpleNamespace(id="visitor", _browser_queue=Mock(flush=lambda: ["frame"]))
+    monkeypatch.setattr(patches, "get_script_run_ctx", lambda: Mock(session_id="visitor"))
+    patches.hold_messages(60)
+    assert AppSession.flush_browser_queue(session) == []
+    patches.hold_messages(0)
+    assert AppSession.flush_browser_queue(session) == ["frame"]
 
 
 def test_a_second_action_does_not_cut_the_first_one_s_callback_short():
