@@ -37,20 +37,18 @@ def apply(proposal: Proposal) -> Dataset:
     labels, controls = column(roles.classes, layout.label), np.array(roles.controls)
     kept = _kept_samples(labels, controls, layout)
     values = select(table.grid.numbers, table.samples[kept], table.fields[roles.is_feature])
-    gone = list(zip(ids[~kept], controls[~kept], strict=True))
-    batches, about = (
-        column(roles.batches, layout.batch),
-        pd.DataFrame(roles.covariates, range(len(ids))).set_axis(ids),
-    )
+    gone = [LeftOut(ids[at], CONTROL_RUN if controls[at] else DROPPED) for at in np.where(~kept)[0]]
+    batches = column(roles.batches, layout.batch)
+    about = pd.DataFrame(roles.covariates, range(len(ids))).set_axis(ids)
     notes = []
     if (wholes := roles.wholes) is not None:
-        values = pd.DataFrame(values).groupby(wholes[kept], sort=False).first().to_numpy(copy=True)
+        values = pd.DataFrame(values).groupby(wholes[kept], sort=False).mean().to_numpy(copy=True)
         batches = batches.groupby(wholes).transform(
             lambda parts: " + ".join(parts.dropna().unique()) or None
         )
         about = about.loc[:, (about.groupby(wholes).nunique() < 2).all()]
         kept[kept] = ~pd.Index(wholes[kept]).duplicated()
-        text = "Lines with one id and no feature in common, as of two panels, are one sample."
+        text = "Lines of one id on different panels are one sample. A feature on both is averaged."
         notes.append(Note(text, code="joined_lines"))
     values, value_notes = _cleaned(values, layout, np.may_share_memory(values, table.grid.numbers))
     names = pd.Index(pd.array(table.name_array.filter(roles.is_feature), dtype="str"))
@@ -62,24 +60,16 @@ def apply(proposal: Proposal) -> Dataset:
     features = pd.DataFrame(values, index=ids[kept], columns=names, copy=False)
     numbered = _numbered(proposal)
     remember_reading(features, layout, [table.names[at] for at in numbered])
-    spare = [
-        at
-        for at in np.flatnonzero(~roles.is_feature & (table.seen & TEXT == 0))[:200]
-        if roles.reasons.get(at) != ON_REQUEST
-    ]
-    numbers = pd.DataFrame(
-        table.values(np.array(spare, int)), ids, [table.names[at] for at in spare]
-    )
+    spare = np.flatnonzero(~roles.is_feature & (table.seen & TEXT == 0))[:200]
+    spare = spare[[roles.reasons.get(at) != ON_REQUEST for at in spare.tolist()]]
+    numbers = pd.DataFrame(table.values(spare), ids, [table.names[at] for at in spare])
     return Dataset(
         features=features,
         labels=labels[kept],
         subjects=None if joined.is_unique else joined,
         batches=batches if batches.nunique() > 1 else None,
         covariates=about.loc[:, about.nunique() > 1],
-        left_out=(
-            *proposal.left_out,
-            *(LeftOut(n, CONTROL_RUN if c else DROPPED) for n, c in gone),
-        ),
+        left_out=(*proposal.left_out, *gone),
         notes=(
             *proposal.notes,
             *notes,
@@ -136,11 +126,7 @@ def _cleaned(values: Floats, layout: Layout, shared: bool) -> tuple[Floats, list
         )
     lows, highs = np.fmin.reduce(values), np.fmax.reduce(values)
     counts: Counter[float] = Counter()
-    marks = [
-        mark
-        for mark in numeric_marks(layout.missing_marks)
-        if ((lows <= mark) & (mark <= highs)).any()
-    ]
+    marks = [x for x in numeric_marks(layout.missing_marks) if ((lows <= x) & (x <= highs)).any()]
     if marks := [*marks, *([np.inf, -np.inf] if np.isinf([lows, highs]).any() else [])]:
         values = values.copy() if shared else values
         for rows in np.array_split(values, min(values.size // _CELLS_AT_ONCE + 1, len(values))):
@@ -148,17 +134,12 @@ def _cleaned(values: Floats, layout: Layout, shared: bool) -> tuple[Floats, list
                 counts[abs(mark)] += int(np.count_nonzero(found := rows == mark))
                 rows[found] = np.nan
         lows, highs = np.fmin.reduce(values), np.fmax.reduce(values)
-    if counts[0] and layout.zeros == "missing":
-        text = (
-            f"A zero means “not measured”, so {counted(counts[0], 'value')} will count as missing."
-        )
-        notes.append(
-            Note(f"{text} If zeros are real, change ", Argument("zeros"), ".", code="zeros")
-        )
+    if (count := counts[0]) and layout.zeros == "missing":
+        text = f"A zero means “not measured”, so {counted(count, 'value')} will count as missing. "
+        notes.append(Note(text, "If zeros are real, change ", Argument("zeros"), ".", code="zeros"))
     if count := counts[np.inf]:
-        notes.append(
-            Note(f"{counted(count, 'infinite value')} will count as missing.", code="infinite")
-        )
+        text = f"{counted(count, 'infinite value')} will count as missing."
+        notes.append(Note(text, code="infinite"))
     if count := int(np.isnan(lows).sum()):
         text = f"No sample has a value for {counted(count, 'feature')}."
         notes.append(Note(text, code="empty_features"))

@@ -35,6 +35,8 @@ def exact_copies(values: Floats) -> tuple[Integers, Integers]:
         return alone, equal
     # Few features, or few levels, make rows equal by chance.
     chance = n**2 * _chance_of_recurring(part, equal)
+    # Samples with nothing in them, such as failed libraries, are equal but no copies.
+    chance[~(np.fmin.reduce(values, axis=1) < np.fmax.reduce(values, axis=1))] = 1
     return connected(np.where(chance < _CHANCE_OF_EQUAL_ROWS, equal, alone)), equal
 
 

@@ -64,7 +64,10 @@ ABOUT_SAMPLES = (
     r"|(os|pfs|dfs|rfs|dss|efs|dmfs|(overall~)?survival)(~\(?(time|days|months|years|event|status)\)?)?"
 )
 # Also the time to an event, and the order of the runs. Only at the very edge of a table.
-WHEN = r"(.*[ _.(])?((fu|surv|s)?time|days|weeks|months|years|survival|tte|order)([ _.()].*)?"
+WHEN = (
+    r"(.*[ _.(])?((fu|surv|s)?time|days|weeks|months|years|survival|duration|tte|order)([ _.()].*)?"
+    r"|(time|days|months)to.*"
+)
 FEATURE = (
     r"(genes?|probes?|probe~sets?|features?|metabolites?|compounds?|proteins?|peptides?|lipids?"
     r"|transcripts?|variables?|analytes?|otus?|asv|taxon|taxa|mirnas?|entrez|ensembl|wavenumbers?"

@@ -80,6 +80,11 @@ class Keys:
         """Each id's row. Unless the spelling is the same, the match must be one to one."""
         rows = {key: row for row, key in enumerate(self.cells) if key}
         ours = set(ids) - {""}
+        # pandas numbers the rows from 0, and R from 1.
+        for start in (0, 1) if len(ours) > 2 and ("0" in ours) != ("0" in rows) else ():
+            shifted = {str(start + at): str(1 - start + at) for at in range(len(ours))}
+            if shifted.keys() == ours and set(shifted.values()) == set(filter(str.isdigit, rows)):
+                return [rows.get(shifted.get(name, "")) for name in ids]
         pairs = {name: name for name in ours if name in rows}
         if len(pairs) < len(ours):
             others = Keys(list(ours - set(pairs))).forms

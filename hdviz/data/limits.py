@@ -1,5 +1,8 @@
 """How large a file may be."""
 
+import io
+from typing import IO, Any
+
 from hdviz.errors import Argument, InputError
 
 MAX_BYTES = 10**9
@@ -15,6 +18,15 @@ def check_bytes(size: int) -> None:
             "is the limit. Save fewer features or fewer digits.",
             code="too_large",
         )
+
+
+def read_within_limit(file: IO[Any]) -> bytes:
+    """The rest of an open file, in pieces, since a read allots all that it is asked for."""
+    whole = io.BytesIO()
+    while piece := file.read(1 << 22):
+        check_bytes(whole.tell() + len(piece))
+        whole.write(piece.encode(errors="replace") if isinstance(piece, str) else piece)
+    return whole.getvalue()
 
 
 def check_grid(rows: int, columns: int) -> None:

@@ -120,11 +120,9 @@ def match_columns(
             ".",
             code="absent_features",
         )
-    chosen = features.set_axis(theirs, axis=1)
-    chosen = chosen.reindex(columns=ours, fill_value=0 if sparse else np.nan).set_axis(
-        names, axis=1
-    )
-    return Matched(_without_marks(chosen, missing), absent, ignored)
+    gap = 0 if sparse else np.nan
+    chosen = features.set_axis(theirs, axis=1).reindex(columns=ours, fill_value=gap)
+    return Matched(_without_marks(chosen.set_axis(names, axis=1), missing), absent, ignored)
 
 
 def others(names: pd.Index, beside: pd.Index) -> tuple[object, ...]:

@@ -1,6 +1,5 @@
 """Reading a data set: `read_dataset` at once, or `load`, `propose` and `apply` step by step."""
 
-import io
 from dataclasses import fields
 from os import PathLike
 from pathlib import Path
@@ -134,28 +133,18 @@ def _source(given: Any, argument: str) -> Source:
     what = "the label table" if argument == "labels" else "the table"
     if isinstance(given, pd.DataFrame):
         return load_frame(given, what)
+    name = given if isinstance(given, str | PathLike) else getattr(given, "name", what)
     try:
         if isinstance(given, str | PathLike):
             limits.check_bytes((file := Path(given)).stat().st_size)
             return load(file.read_bytes(), file.name)
         if hasattr(given, "read"):
-            return load(_content(given), Path(str(getattr(given, "name", what))).name)
+            return load(limits.read_within_limit(given), Path(str(name)).name)
     except InputError:
         raise
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error).rstrip(".")
-        text = (
-            f"{str(getattr(given, 'name', given))[:200]} cannot be opened: {cause}. Check the path."
-        )
+        text = f"{str(name)[:200]} cannot be opened: {cause}. Check the path."
         raise InputError(text, code="cannot_open", argument=argument) from error
     text = f"{argument} is {quoted(given)}. Give a path, an open file or a DataFrame."
     raise InputError(text, code="wrong_type", argument=argument)
-
-
-def _content(file: IO[Any]) -> bytes:
-    """The rest of an open file, in pieces, since a read allots all that it is asked for."""
-    whole = io.BytesIO()
-    while piece := file.read(1 << 22):
-        whole.write(piece.encode(errors="replace") if isinstance(piece, str) else piece)
-        limits.check_bytes(whole.tell())
-    return whole.getvalue()

@@ -140,9 +140,8 @@ class Columns:
     def first_cells(self, columns: tuple[int, ...], other: int) -> list[str]:
         """The other column's cell for each combination, in order of appearance."""
         codes = np.maximum.accumulate(self._joined(columns))
-        cells = self._cells[other][
-            np.searchsorted(codes, np.arange(int(codes[-1]) + 1, dtype=codes.dtype))
-        ].tolist()
+        firsts = np.searchsorted(codes, np.arange(int(codes[-1]) + 1, dtype=codes.dtype))
+        cells = self._cells[other][firsts].tolist()
         if other in self._labels:
             return [self._labels[other][code] for code in cells]
         return [spell(x) if x == x else "" for x in cells]

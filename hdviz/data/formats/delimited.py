@@ -150,7 +150,7 @@ def _line_record(line: bytes, separator: str, width: int) -> bytes | None:
     """None if a quoted cell is still open at the end of the line."""
     mark = separator.encode()
     if b'"' not in line:
-        return JOINT.join(line.split()) if mark == b" " else line.replace(mark, JOINT)
+        return line.replace(mark, JOINT) if mark != b" " else JOINT.join(_unhashed(line).split())
     try:
         row = _quoted_record(iter([line.strip() if mark == b" " else line]), separator)
     except csv.Error:
@@ -158,6 +158,11 @@ def _line_record(line: bytes, separator: str, width: int) -> bytes | None:
     # Programs that write tabs seldom quote, so there a full row outranks its quotes.
     full = mark == b"\t" and line.count(mark) + 1 == width
     return line.replace(mark, JOINT) if full and row.count(JOINT) + 1 < width else row
+
+
+def _unhashed(line: bytes) -> bytes:
+    """The "#" that NumPy puts before a header is no cell."""
+    return b"#" + line[1:].lstrip() if line.startswith(b"#") else line
 
 
 def _open_quote(line: bytes, following: Iterator[bytes], separator: str, width: int) -> list[bytes]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
@@ -106,12 +105,6 @@ class Grid:
 
     def row(self, row: int) -> list[str]:
         return self.texts(row, np.arange(self.shape[1]))
-
-    def corner(self, rows: int = 12, columns: int = 10) -> pd.DataFrame:
-        """The top left cells as text, with rows and columns counted from 1."""
-        down, across = np.arange(min(rows, self.shape[0])), np.arange(min(columns, self.shape[1]))
-        cells = np.array(self.texts(down[:, None], across), dtype=object).reshape(len(down), -1)
-        return pd.DataFrame(cells, index=down + 1, columns=across + 1, dtype="str")
 
     def with_missing(self, marks: tuple[str, ...]) -> "Grid":
         """The same grid, in which these words too mark a missing value."""

@@ -143,15 +143,13 @@ def load_frame(frame: pd.DataFrame, name: str) -> Source:
     return _of_tables(name, "DataFrame", {"": partial(frames.grid_from_frame, frame)})
 
 
-def _of_tables(name: str, kind: str, tables: arrays.Tables) -> Source:
-    return Source(name, kind, {key: Sheet(read) for key, read in tables.items()})
+def _of_tables(name: str, kind: str, tables: arrays.Tables, *marks: str) -> Source:
+    return Source(name, kind, {key: Sheet(read, marks) for key, read in tables.items()})
 
 
 def _load_workbook(content: bytes, name: str) -> Source:
-    sheets = {
-        key: Sheet(read, ("decimal",)) for key, read in workbook.workbook_tables(content).items()
-    }
-    return Source(name, "Excel", sheets)
+    with _damage_reported(name, "Excel"):
+        return _of_tables(name, "Excel", workbook.workbook_tables(content), "decimal")
 
 
 def _load_archive(content: bytes, name: str) -> Source:
@@ -160,8 +158,7 @@ def _load_archive(content: bytes, name: str) -> Source:
         limits.check_bytes(sum(member.file_size for member in archive.infolist()))
         paths = archive.namelist()
         if any(path.startswith("xl/") for path in paths):
-            with _damage_reported(name, "Excel"):
-                return _load_workbook(content, name)
+            return _load_workbook(content, name)
         for path in signatures.UNREAD_ARCHIVES.keys() & paths:
             raise signatures.unread(name, *signatures.UNREAD_ARCHIVES[path])
         # Folders end in a slash, and macOS adds hidden files.
@@ -198,14 +195,8 @@ def _of_members(name: str, members: Mapping[str, Callable[[], bytes]]) -> Source
 
 
 def _decompressed(content: bytes) -> bytes:
-    if not (opener := signatures.recognised(content, signatures.COMPRESSIONS)):
-        return content
-    whole = io.BytesIO()
-    with opener(io.BytesIO(content)) as stream:
-        while chunk := stream.read(1 << 22):
-            limits.check_bytes(whole.tell() + len(chunk))
-            whole.write(chunk)
-    return whole.getvalue()
+    opener = signatures.recognised(content, signatures.COMPRESSIONS)
+    return limits.read_within_limit(opener(io.BytesIO(content))) if opener else content
 
 
 @contextmanager

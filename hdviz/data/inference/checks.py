@@ -12,6 +12,7 @@ from hdviz.errors import Argument, InputError, Note
 from hdviz.phrases import listed, named
 
 _MOST_CELLS = 100_000
+_SHARED = 0.1  # Two panels may have this share of their features in common, as Olink's have IL6.
 
 
 def stray_text(table: Table, features: Flags, layout: Layout) -> list[Question]:
@@ -38,7 +39,7 @@ def ask_about_text(name: str, cells: list[str], place: str, layout: Layout) -> Q
 def split_samples(
     table: Table, features: Flags, ids: list[str], classes: list[str | None]
 ) -> Integers | None:
-    """Lines of one id and class that have no feature in common are one sample, on two panels.
+    """Lines of one id and class with hardly a feature in common are one sample, on two panels.
 
     Returns the first line of each line's sample, or None unless most repeated ids are like that.
     """
@@ -49,25 +50,33 @@ def split_samples(
     started: dict[tuple[str, str | None], dict[int, Flags]] = defaultdict(dict)
     for line, key in enumerate(zip(ids, classes, strict=True)):
         given = (table.kinds[line] >= WHOLE) & features
-        fitting = (first for first, held in started[key].items() if not (held & given).any())
+        fitting = (first for first, held in started[key].items() if _apart(held, given))
         first = wholes[line] = next(fitting, line) if key[0] and len(started[key]) < 20 else line
         started[key][first] = given | started[key].get(first, False)
     return wholes if 2 * np.count_nonzero(wholes != np.arange(len(ids))) > repeats else None
 
 
+def _apart(ours: np.ndarray, theirs: np.ndarray) -> bool:
+    """From how many values each side has of each feature."""
+    both = (ours > 0) & (theirs > 0)
+    return all(side[both].sum() <= _SHARED * side.sum() for side in (ours, theirs))
+
+
 def blocks(table: Table, features: Flags, ids: list[str], layout: Layout) -> list[Question]:
-    """Samples that fall into blocks with no feature in common cannot be compared."""
-    gapped = features & (table.seen & (EMPTY | MARK) > 0)
-    if layout.gaps or (features & ~gapped).any():
+    """Samples that fall into blocks with hardly a feature in common cannot be compared."""
+    complete = features & (table.seen & (EMPTY | MARK) == 0)
+    if layout.gaps or complete.sum() > _SHARED * features.sum():
         return []
-    given = table.kinds[:, gapped] >= WHOLE
-    inside = given[:, given[given.sum(axis=1).argmax()]].any(axis=1)
-    outside = given.any(axis=1) & ~inside
-    if min(inside.sum(), outside.sum()) < 2 or (given[inside].any(axis=0) & given[outside]).any():
+    given = (table.kinds >= WHOLE) & features
+    counts = given.sum(axis=1)
+    inside = (given & given[counts.argmax()]).sum(axis=1) > _SHARED * counts
+    outside = (counts > 0) & ~inside
+    sides = (given[side].sum(axis=0) for side in (inside, outside))
+    if min(inside.sum(), outside.sum()) < 2 or not _apart(*sides):
         return []
     first, second = (ids[at] or f"sample {at + 1}" for at in (inside.argmax(), outside.argmax()))
     text = (
-        f"{inside.sum():,} samples, such as “{first}”, have no feature in common with the other "
+        f"{inside.sum():,} samples, such as “{first}”, share few features or none with the other "
         f"{outside.sum():,}, such as “{second}”. If they are the same samples measured on two "
         "panels, give them the same ids. If not, what are the empty cells?"
     )

@@ -21,11 +21,7 @@ def descriptions(fields: Fields, known: Set[str]) -> Described:
     coded = fields.identifiers | fields.grouping | fields.design | fields.codes
     flags = table.worded | fields.apart | (fields.edges & coded)
     flags[list(fields.conventional)] = False
-    chosen = [
-        *table.at(declared.labels),
-        *np.flatnonzero(flags),
-        *np.flatnonzero(fields.annotations),
-    ]
+    chosen = [*table.at(declared.labels), *np.flatnonzero(flags), *table.at(declared.annotations)]
     own = {table.names[at]: table.categories(int(at)) for at in list(dict.fromkeys(chosen))[:_MOST]}
     if not headings.matches(list(own), headings.CLASS, headings.GROUPING).any():
         # Sorting the columns by name can put the label among the features.
@@ -74,10 +70,8 @@ def propose_id(fields: Fields, taken: Set[str] = frozenset()) -> str:
     named = fields.identifiers & fields.edges
     named |= table.called(fields.annotations, headings.IDENTIFIER)
     coded = fields.edges & fields.codes & (fields.distinct == len(table.samples))
-    coded &= (
-        ~table.called(coded, *NO_SPECIMEN, headings.ABOUT_SAMPLES, headings.WHEN)
-        & ~fields.may_be_analytes
-    )
+    coded &= ~table.called(coded, *NO_SPECIMEN, headings.ABOUT_SAMPLES, headings.WHEN)
+    coded &= ~fields.may_be_analytes
     shares = {}
     for at in () if given else np.flatnonzero(named | table.worded | coded)[:_MOST].tolist():
         cells = table.cells(at)

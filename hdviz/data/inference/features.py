@@ -76,17 +76,14 @@ def _evidence(fields: Fields, layout: Layout, classes: Classes, own_label: bool)
     for at, reason in fields.conventional.items():
         marked[reason][at] = True
     codes, plain = edges & fields.codes & fields.in_decimals, ~in_head & ~fields.family
+    empty = edges & (table.seen <= MARK | EMPTY)
     sure = [
         *((reason, TOOL, flags) for reason, flags in marked.items()),
         (why.DESCRIBES, FORMAT, fields.annotations),
         (why.DESCRIBES, NAME, fields.apart | fields.beside_header),
         (why.TEXT, VALUES, table.worded),
         (why.HEADING, NAME, fields.captions),
-        (
-            why.NO_VALUES,
-            NAME,
-            table.called(edges & (table.seen <= MARK | EMPTY), headings.BOOKKEEPING),
-        ),
+        (why.NO_VALUES, NAME, table.called(empty, headings.BOOKKEEPING)),
         (why.IDENTIFIER, NAME, edges & fields.identifiers),
         (why.DESIGN, NAME, edges & fields.design),
         (why.TOTAL, NAME, table.called((order == order[-1]) & fields.outer, "(grand )?total|sum")),
@@ -103,6 +100,7 @@ def _evidence(fields: Fields, layout: Layout, classes: Classes, own_label: bool)
         (why.DESCRIBES, NAME, edges & fields.personal & (~in_head | unasked)),
         (why.DESCRIBES, VALUES, plain & fields.outermost),
         (why.DESCRIBES, HINT, plain & unasked & (fields.cut_off | fields.strangers)),
+        (why.MEASURED, HINT, unasked & _beside_event(fields, layout.label)),
         (why.IN_HEAD, VALUES if table.familiar else HINT, in_head & unasked),
     ]
     if np.logical_or.reduce([flags for *_, flags in (*sure, *guesses)]).all():
@@ -121,6 +119,18 @@ def _namesakes(fields: Fields, label: str | None) -> Flags:
     if not word or not label or label.startswith(fields.table.field_word):
         return np.zeros(fields.count, bool)
     return fields.table.called(fields.near, rf"(.*[ _.])?{word[0]}([ _.(].*)?")
+
+
+def _beside_event(fields: Fields, label: str | None) -> Flags:
+    """A field named in words beside a label of two codes, where the features are named by codes."""
+    table, flags = fields.table, np.zeros(fields.count, bool)
+    for at in table.positions({label or ""}):
+        flags[max(at - 1, 0) : at + 2] = fields.distinct[at] == 2
+    # One capitalised word may be a gene of the mouse.
+    flags = table.called(flags & fields.near, r"\D+") & ~table.called(flags, "(?-i:[A-Z][a-z]+)")
+    some = table.titles[2 : -2 : fields.count // 100 + 1]
+    coded = 10 * headings.matches(some, headings.SYMBOL, r".*\d.*").sum() > 9 * len(some)
+    return flags & ~fields.named_as_features & coded
 
 
 def _recoded(fields: Fields, classes: Classes, own_label: bool) -> Flags:

@@ -138,7 +138,17 @@ class Fields:
         # Where some features are whole too, mostly zeros are a rare feature and no code.
         rare = ((self.values(varying) == 0).mean(axis=0) > 0.5) & np.isfinite(inner).any()
         beside = self.where(varying, ~rare) & self.in_decimals
-        return beside | (few & varying & (self.distinct <= most))
+        return (beside | (few & varying & (self.distinct <= most))) & ~self._flat
+
+    @cached_property
+    def _flat(self) -> Flags:
+        """Several fields named like the decimals that seldom vary, as a spectrum's dead end."""
+        stems = {stem for at, stem in self._stems.items() if not self.table.whole[at]}
+        among = self.distinct > 0
+        among[among] = [self._stems.get(at) in stems for at in np.flatnonzero(among).tolist()]
+        values = self.values(among)
+        flags = self.where(among, (values == np.median(values, axis=0)).mean(axis=0) > 0.9)
+        return flags & (flags.sum() >= _FEWEST_FEATURES)
 
     @cached_property
     def running(self) -> Flags:
@@ -187,10 +197,8 @@ class Fields:
     @cached_property
     def outermost(self) -> Flags:
         """From each end, the fields up to one near it whose name says that it is no feature."""
-        marks = (
-            self.personal | self._few_called(headings.ABOUT_SAMPLES) | self.decimals
-        ) & self.near
-        return self._beyond(marks) & self.numeric
+        marks = self.personal | self._few_called(headings.ABOUT_SAMPLES) | self.decimals
+        return self._beyond(marks & self.near) & self.numeric
 
     @cached_property
     def _stems(self) -> dict[int, str]:
@@ -219,12 +227,8 @@ class Fields:
         words = self.table.called(self.near & ~self.named_as_features, r"\D+")
         odd = words & (self.distinct != 1) & (self.in_decimals | ~self.table.whole)
         uniform = not self.table.grid.flipped and 0 < 10 * len(set(inner)) <= len(inner)
-        return (
-            odd
-            & uniform
-            & _from_the_ends(odd | self.edges)
-            & self.family[~self.near & self.numeric & self.outer].all()
-        )
+        uniform &= self.family[~self.near & self.numeric & self.outer].all()
+        return odd & uniform & _from_the_ends(odd | self.edges)
 
     @cached_property
     def may_be_analytes(self) -> Flags:
@@ -232,7 +236,7 @@ class Fields:
         among = self.edges & self.codes & ~self.cut_off & ~self.running
         among &= ~(self.identifiers | self.design | self.grouping | self.measured)
         among &= ~self.table.called(among, headings.COVARIATE)
-        among &= 2 * self.distinct > len(self.table.samples)
+        among &= 2 * self.distinct > min(len(self.table.samples), 200)
         values = self.values(among)
         steps, digits = np.diff(values, axis=0), np.log10(np.fmax(abs(values), 1)).astype(int)
         ordered = (steps >= 0).all(axis=0) | (steps <= 0).all(axis=0)
@@ -269,11 +273,9 @@ class Fields:
         passable[[at for at, why in self.conventional.items() if why.code == "bookkeeping"]] = True
         passable |= self.outer & (self.table.seen & NUMBER == 0)
         passable |= self.identifiers | self.grouping | self.design | self.codes | self.running
+        first, last = self.layout.first_feature or 0, self.layout.last_feature or np.inf
         places = self.table.fields + 1
-        passable |= (places < (self.layout.first_feature or 0)) | (
-            places > (self.layout.last_feature or np.inf)
-        )
-        return _from_the_ends(passable)
+        return _from_the_ends(passable | (places < first) | (places > last))
 
     @cached_property
     def conventional(self) -> dict[int, Note]:

@@ -62,12 +62,8 @@ def find_table(grid: Grid, rows: range, samples_in: str, layout: Layout, clues: 
     heading = (lines < declared.first_sample) | (lines == given)
     free = ~(empty | worded | heading)
     found = _Named(grid, lines, fields, free, layout, clues)
-    if (
-        free[0]
-        and given is None
-        and not found.matched[0]
-        and numbers_are_names(grid, lines, fields)
-    ):
+    unclaimed = free[0] and given is None and not found.matched[0]
+    if unclaimed and numbers_are_names(grid, lines, fields):
         heading[0], free[0] = True, False
     evidence = [
         Evidence(False, why.ABOUT_FEATURES, FORMAT, heading),
@@ -168,9 +164,7 @@ class _Named:
         if grid.flipped and not declared_for(grid).samples_in:
             self._choose_block(free)
         if self.keys:
-            inside = np.setdiff1d(
-                free, [at for block in self.outside.values() for at in block]
-            ).tolist()
+            inside = sorted(set(free.tolist()).difference(*self.outside.values()))
             rows = self.keys.match([self.names[at] for at in inside])
             # Both files may have the same heading above their ids.
             heading = 0 if headings.is_a(self.keys.cells[0], headings.IDENTIFIER) else None
@@ -220,21 +214,14 @@ class _Named:
         if self.keys or grid.flipped or worded[:HEAD].sum() > 1:
             before &= named[left & ~before].all() and not before.all()
             against.append((why.ABOUT_FEATURES, VALUES, before & (~described | bool(self.keys))))
-        annotation = (
-            headings.matches(self.names, headings.ABOUT_FEATURES, headings.MEASURE)
-            if grid.flipped
-            else False
-        )
+        annotation = headings.matches(self.names, headings.ABOUT_FEATURES, headings.MEASURE)
         against += [
             (why.SUMMARY, NAME, ~described & headings.matches(self.names, headings.SUMMARY)),
-            (why.ABOUT_FEATURES, NAME, ~described & annotation),
-            (
-                why.SUMMARY,
-                NAME,
-                measures.channel_totals(self.names, left) & bool(self.blocks.title),
-            ),
+            (why.ABOUT_FEATURES, NAME, ~described & annotation & grid.flipped),
         ]
-        if not self.blocks.title:
+        if self.blocks.title:
+            against.append((why.SUMMARY, NAME, measures.channel_totals(self.names, left)))
+        else:
             left = free & ~np.isin(order, list(verdicts()))
             sure = self.matched if self.keys else None
             odd = unlike_samples(
@@ -248,10 +235,8 @@ class _Named:
         """Lines that share a word, such as a class, with another in one of the outer fields."""
         flags = np.zeros(len(self.lines), bool)
         outer = np.union1d(self.fields[:HEAD], self.fields[-5:])
-        worded = self.grid.kinds[self.lines[free, None], outer] == TEXT
-        for field in (
-            outer[(worded.mean(axis=0) > 0.5) & (outer != self.place)] if free.any() else ()
-        ):
+        words = (self.grid.kinds[self.lines[free, None], outer] == TEXT).sum(axis=0)
+        for field in outer[(2 * words > free.sum()) & (outer != self.place)]:
             cells = np.array(self.grid.texts(self.lines, field))
             _, which, counts = np.unique(cells, return_inverse=True, return_counts=True)
             flags |= (counts[which] > 1) & (self.grid.kinds[self.lines, field] == TEXT)
@@ -279,6 +264,5 @@ def _naming_field(
                 best, most = (place, each), merit  # type: ignore[assignment]
     if best[1] or declared is not None:
         return best
-    return (
-        max(sorted(places), key=lambda at: len(names[at])) if grid.flipped else int(fields[0])
-    ), None
+    fullest = max(sorted(places), key=lambda at: len(names[at]))
+    return fullest if grid.flipped else int(fields[0]), None

@@ -17,7 +17,7 @@ from hdviz.data.limits import check_grid
 from hdviz.data.reasons import LeftOut
 from hdviz.errors import Argument, InputError, Note
 
-_WIDEST = 150
+WIDEST = 150
 _SAMPLE = rf"(r~)?({headings.SAMPLE}|{headings.SUBJECT}|run|(bio~)?replicate~name)"
 _FEATURE = (
     rf"((pg|eg)~)?({headings.FEATURE}|(protein~(group|accession)|gene)s|assay|olinkid|marker|cytokine"
@@ -51,22 +51,17 @@ def pivot(
     if layout.shape == "wide" or (not wanted and (layout.samples_in or head.declared.samples_in)):
         return None
     found = None
-    if 3 <= head.shape[1] <= _WIDEST and len(rows) > 4 and head.kinds[rows.start].max() == TEXT:
+    if 3 <= head.shape[1] <= WIDEST and len(rows) > 4 and head.kinds[rows.start].max() == TEXT:
         table = Columns(head, rows)
-        named = headings.matches(table.titles, _SAMPLE, _FEATURE, "id")
-        naming = (
-            table.worded
-            | named
-            | np.isin(table.titles, [layout.sample_id or "", layout.feature_id or ""])
-        )
+        naming = table.worded | headings.matches(table.titles, _SAMPLE, _FEATURE, "id")
+        naming |= np.isin(table.titles, [layout.sample_id or "", layout.feature_id or ""])
         features = headings.matches(table.titles, _FEATURE) & naming
         few = (table.numeric & ~naming).sum() <= 8
         valued = headings.matches(table.titles, _VALUE).any()
         if wanted or (naming.sum() > 1 and (few or (features.any() and valued))):
             table.fill(chain([head], rest), naming)
-            found = _find(
-                _Candidates(table, np.flatnonzero(naming).tolist(), layout, wanted), known
-            )
+            could = _Candidates(table, np.flatnonzero(naming).tolist(), layout, wanted)
+            found = _find(could, known)
     if wanted and found is None:
         raise InputError(
             "A long table needs a header, and columns in which the samples and the features "
@@ -96,10 +91,12 @@ class _Candidates:
         features = self.given("feature_id") or self.features or self.keys
         pairs = [(s, f) for s in dict.fromkeys(samples[:6]) for f in features[:12] if s != f]
         self.pairs = [pair for pair in pairs if _crossed(table, *pair)]
-        self.full = bool(self.pairs)
+        sparse = [(s, f) for s, f in pairs if 5 * count(s) <= table.size <= 2 * count(s, f)]
+        # However sparse a table is, its few classes are crossed with the features.
+        lone, exact = len(self.numeric) == 1, {p for p in sparse if count(*p) == table.size}
+        self.full = bool(self.pairs) and not (lone and exact and exact.isdisjoint(self.pairs))
         # A sparse table shows only in its names, or in having nothing else to call features.
-        if not self.full and (wanted or (self.samples and self.values) or len(self.numeric) == 1):
-            sparse = [(s, f) for s, f in pairs if 5 * count(s) <= table.size <= 2 * count(s, f)]
+        if not self.full and (wanted or (self.samples and self.values) or lone):
             self.pairs = pairs if wanted else sparse
 
     def given(self, part: str) -> list[int]:
@@ -223,30 +220,24 @@ def _gaps(
     numbers, title = table.numbers(value), table.titles[value]
     sparse = share < 0.9 and bool(numbers.min() > 0) and not measures.is_intensity(title)
     counts = sparse and bool((numbers == np.rint(numbers)).all())
-    verdict = resolve(
-        [
-            Evidence(layout.gaps, "given", USER, layout.gaps),
-            Evidence(
-                "zeros", "counts_without_zeros", NAME, counts and headings.is_a(title, _COUNT)
-            ),
-            Evidence("zeros", "no_zeros", HINT, sparse and share < 0.5),
-        ],
-        None,
-    )
+    evidence = [
+        Evidence(layout.gaps, "given", USER, layout.gaps),
+        Evidence("zeros", "counts_without_zeros", NAME, counts and headings.is_a(title, _COUNT)),
+        Evidence("zeros", "no_zeros", HINT, sparse and share < 0.5),
+    ]
     text = f"{1 - share:.0%} of the values have no row, and no row holds a zero. What are they?"
-    return verdict.choice, [
-        Question("gaps", text, FIXED_CHOICES["gaps"])
-    ] if verdict.doubtful else []
+    verdict, question = resolve(evidence, None), Question("gaps", text, FIXED_CHOICES["gaps"])
+    return verdict.choice, [question] if verdict.doubtful else []
 
 
 def _cut_notes(table: Columns, sample: int, feature: int) -> Iterator[Note]:
-    """Every sample, or every feature, has as many rows as the others but for the last."""
+    """The last sample, or feature, lacks more rows than the others differ by."""
     for at, what in ((sample, "sample"), (feature, "feature")):
         *usual, last = table.tally(at)
-        if len(usual) > 1 and min(usual) == max(usual) > last and table.is_last(at, last):
+        if len(usual) > 1 and last < 2 * min(usual) - max(usual) and table.is_last(at, last):
             yield Note(
                 f"The file may be cut short: its last {what}, “{table.labels(at)[-1]}”, has "
-                f"{last:,} rows, and every other has {usual[0]:,}. If so, save it again.",
+                f"{last:,} rows, and every other has {min(usual):,} or more. If so, save it again.",
                 code="cut_short",
             )
             return

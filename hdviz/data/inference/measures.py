@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 import numpy as np
 
@@ -114,7 +115,10 @@ def _by_words(names: list[str]) -> dict[str, Block]:
             blocks[found[1]][at] = found[_LEADING.groups]
         elif found := _TRAILING.fullmatch(name):
             blocks[found[2]][at] = found[1]
-    return {title: block for title, block in blocks.items() if len(block) > 1}
+    # A file of one new sample has blocks of one column, which share its name.
+    samples = Counter(name for block in blocks.values() for name in block.values())
+    alone = {title: block for title, block in blocks.items() if samples[min(block.values())] > 1}
+    return {title: block for title, block in blocks.items() if len(block) > 1} or alone
 
 
 def _by_keys(names: list[str], keys: Keys) -> dict[str, Block]:
@@ -191,17 +195,7 @@ def channel_totals(names: list[str], among: Flags) -> Flags:
 def spanned(rows: list[list[str]], names: list[str]) -> list[str]:
     """Names with the measure put before them, where that is written once above each block."""
     for cells in rows:
-        given = set(cells) - {""}
-        if (
-            len(given) > 1
-            and cells is not names
-            and headings.matches(list(given), MEASURE).sum() > 1
-        ):
-            pairs = zip(_filled_rightwards(cells), _filled_rightwards(names), strict=True)
-            return [f"{measure} {name}".strip() for measure, name in pairs]
+        if headings.matches(list(set(cells)), MEASURE).sum() > 1:
+            filled = (accumulate(row, lambda last, cell: cell or last) for row in (cells, names))
+            return [f"{measure} {name}".strip() for measure, name in zip(*filled, strict=True)]
     return names
-
-
-def _filled_rightwards(cells: list[str]) -> list[str]:
-    last = ""
-    return [last := cell or last for cell in cells]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from hdviz.data import headings
+from hdviz.data import headings, reasons
 from hdviz.data.formats.grid import Grid
 from hdviz.data.headings import looks_like_classes
 from hdviz.data.inference import tools
@@ -119,13 +119,15 @@ def _by_names(fields: Fields, n: int) -> dict[str, object]:
     table, classed = fields.table, _class_fields(fields)
     flipped, corner = table.grid.flipped, headings.is_a(table.titles[0], headings.FEATURE)
     ids = table.ids or table.grid.texts(table.samples, table.fields[0])
-    beside = [name for name, _ in list(table.other_lines.values())[:20] if flipped]
+    beside = list(table.other_lines.values())[:20] if flipped else []
+    # A column of numbers called "protein" is a sample's content of it.
+    worded = [name for name, reason in beside if reason == reasons.TEXT_LINE]
     ends = [*table.titles[:5], *table.titles[-5:]]
     return {
         "tools_summary": headings.matches(ends, *(x.cell for x in tools.EVERYWHERE)).any(),
         "feature_corner": flipped and corner,
-        "feature_names_beside": headings.matches(beside, headings.FEATURE).any(),
-        "annotations": headings.matches(beside, headings.ABOUT_FEATURES).sum() > 2,
+        "feature_names_beside": headings.matches(worded, headings.FEATURE).any(),
+        "annotations": headings.matches([x for x, _ in beside], headings.ABOUT_FEATURES).sum() > 2,
         "measures": flipped and table.measure and n < fields.count,
         "class_heading": classed,
         "class_heading_fits": classed and n <= 2 * fields.count and not corner,

@@ -14,7 +14,7 @@ from hdviz.data.inference import measures, tools
 from hdviz.data.inference.evidence import HINT, LABEL_FILE, NAME, Evidence, resolve
 from hdviz.data.inference.labels.label_file import LabelFile, read_label_file
 from hdviz.data.inference.lines import Clues
-from hdviz.data.inference.long import Pivot, pivot
+from hdviz.data.inference.long import WIDEST, Pivot, pivot
 from hdviz.data.inference.orientation import orient
 from hdviz.data.inference.roles import Roles, assign_roles
 from hdviz.data.inference.table import Table, table_rows
@@ -110,14 +110,11 @@ def _with_companions(
     for sheet in others[:_MOST_COMPANIONS] if source.format != "AnnData" else ():
         with suppress(InputError):
             found = _propose(source, source, replace(given, label_sheet=sheet), known)
-            key, label = found.layout.label_id, found.roles.label
-            linked = key != "" or len(source.sheets) == 2 or _names_classes(sheet)
+            key, label = found.layout.label_id or "", found.roles.label
+            linked = found.layout.label_id != "" or len(source.sheets) == 2 or _names_classes(sheet)
             classed = looks_like_classes([name or "" for name in found.roles.classes])
-            if (
-                linked
-                and (classed or label.doubtful or given.label)
-                and not headings.is_a(key or "", headings.FEATURE)
-            ):
+            classed = (classed or label.doubtful) and label.reason != "a_field"
+            if linked and (classed or given.label) and not headings.is_a(key, headings.FEATURE):
                 yield sheet, found
 
 
@@ -138,20 +135,12 @@ def _best_reading(alone: Proposal, others: dict[str, Proposal]) -> Proposal:
     for sheet, each in readings.items():
         label, turned = each.roles.label, each.table.samples_in != alone.table.samples_in
         called = headings.is_a(each.layout.label_id or "", headings.SAMPLE, headings.SUBJECT)
+        classed = label.choice and (sheet or not each.questions or label.strength > HINT)
+        strength = LABEL_FILE if called else NAME
         evidence += [
-            Evidence(
-                sheet,
-                "has_classes",
-                label.strength,
-                label.choice and (sheet or not each.questions or label.strength > HINT),
-            ),
+            Evidence(sheet, "has_classes", label.strength, classed),
             Evidence(sheet, "named_as_classes", NAME, _names_classes(sheet)),
-            Evidence(
-                sheet,
-                "names_the_samples",
-                LABEL_FILE if called else NAME,
-                turned and sheet in joined,
-            ),
+            Evidence(sheet, "names_the_samples", strength, turned and sheet in joined),
         ]
     verdict = resolve(evidence, next(iter(readings)))
     best = readings[verdict.choice]
@@ -258,17 +247,13 @@ def _options(
     table: Table,
 ) -> dict[str, tuple[Any, ...]]:
     wide = layout.shape != "long"
+    narrow = len(table.samples if table.grid.flipped else table.fields) < WIDEST
     applies = [
         *source.sheet(layout.sheet).marks,
         *(["samples_in"] if wide else []),
         *(["cls_order"] if label_file and label_file.cls_notes is not None else []),
-        *(
-            ["shape"]
-            if not wide or len(table.fields if not table.grid.flipped else table.samples) < 150
-            else []
-        ),
-        "zeros",
-        "gaps",
+        *(["shape"] if narrow or not wide else []),
+        *("zeros", "gaps"),
     ]
     own_sheets = ("", *source.sheets) if source.sheets[1:] and source.format != "AnnData" else ()
     options: dict[str, tuple[Any, ...]] = {

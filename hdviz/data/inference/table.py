@@ -10,6 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from hdviz.arrays import Flags, Floats, Integers
 from hdviz.caching import cached_property
@@ -118,11 +119,8 @@ class Table:
 
     def positions(self, names: Set[str]) -> list[int]:
         """The fields that have some names."""
-        ends = [*range(min(len(self.names), 100)), *range(len(self.names))[100:][-100:]]
-        found = [at for at in ends if self.names[at] in names]
-        if len(found) < len(names):
-            found = [at for at, name in enumerate(self.names) if name in names]
-        return found
+        wanted = pa.array(names, pa.large_string())
+        return pc.indices_nonzero(pc.is_in(self.name_array, wanted)).to_pylist()
 
     def called(self, among: Flags, *patterns: str) -> Flags:
         """Which of some fields have such a name."""
@@ -162,12 +160,8 @@ def table_rows(grid: Grid, skip_rows: int | None) -> range:
     """The rows between the titles above the table and the remarks below it."""
     used: list[int] = np.flatnonzero(kinds_in(grid.kinds, 1) > EMPTY).tolist()
     if not used or used[-1] < (skip_rows or 0):
-        raise InputError(
-            "There is no table to read. Check the file, and ",
-            Argument("skip_rows"),
-            ".",
-            code="no_table",
-        )
+        text = "There is no table to read. Check the file, and "
+        raise InputError(text, Argument("skip_rows"), ".", code="no_table")
     if (declared := grid.declared.rows) and (skip_rows or 0) < declared.stop - 1:
         return range(declared.start if skip_rows is None else skip_rows, declared.stop)
     some = used[:_MOST_REMARKS] + used[_MOST_REMARKS :: len(used) // _MOST_REMARKS + 1]

@@ -1,6 +1,7 @@
 """Files that R itself wrote, with r/make.R."""
 
 import gzip
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -40,3 +41,41 @@ def test_a_file_that_is_cut_short_is_damaged(read):
 @given(st.integers(5, len(WORKSPACE) - 1), st.binary(min_size=1, max_size=1))
 def test_a_changed_byte_is_read_or_refused(at, byte):
     check_sound_or_refused(WORKSPACE[:at] + byte + WORKSPACE[at + 1 :])
+
+
+def stored(*parts):
+    """An .rds file of whole numbers, and of bytes as they stand."""
+    parts = (2, 0x40000, 0x20300, *parts)
+    return b"X\n" + b"".join(p if isinstance(p, bytes) else struct.pack(">i", p) for p in parts)
+
+
+def text(word):
+    return 0x40009, len(word), word
+
+
+@pytest.mark.parametrize("kind", [10, 13, 14, 15, 16, 19, 24])
+@pytest.mark.parametrize("length", [-1, -5, 2**31 - 1])
+def test_an_absurd_length_is_damage(read, kind, length):
+    for content in (
+        stored(kind, length, bytes(64)),
+        b"A\n2\n262144\n131840\n%d\n%d\n" % (kind, length),
+    ):
+        with pytest.raises(InputError, match="damaged"):
+            read(content)
+
+
+def test_compact_sequences_count_towards_the_limit(read, monkeypatch):
+    monkeypatch.setattr(hdviz.data.limits, "MAX_BYTES", 10**6)
+    state = 14, 3, struct.pack(">3d", 10**5, 1, 1)
+    sequence = 238, 2, 1, *text(b"compact_intseq"), 254, *state, 254
+    with pytest.raises(InputError, match="which is the limit"):
+        read(stored(19, 2, *sequence, *sequence))
+
+
+def test_the_large_whole_numbers_of_fread_keep_their_values(read):
+    numbers = [3 * 10**10, -7, -(2**63), 5, 6, 8]
+    shape = 0x402, 1, *text(b"dim"), 13, 2, 2, 3
+    kind = 0x402, 1, *text(b"class"), 16, 1, *text(b"integer64")
+    content = stored(0x30E, 6, struct.pack(">6q", *numbers), *shape, *kind, 254)
+    features = read(content, samples_in="rows", header=0).features
+    np.testing.assert_array_equal(features, [[3e10, np.nan, 6], [-7, 5, 8]])

@@ -175,7 +175,7 @@ def test_a_correction_reuses_the_parsed_grid():
     source = load(TINY.encode(), "file")
     first = propose(source)
     assert propose(source, corrections=first.layout).grid is first.grid
-    assert first.grid.corner(2, 3).to_numpy().tolist() == [ROWS[0][:3], ["s1", "A", "1"]]
+    assert [first.grid.row(at)[:3] for at in (0, 1)] == [ROWS[0][:3], ["s1", "A", "1"]]
     assert apply(propose(source, corrections=Layout(label="g1"))).labels["s3"] == "8"
 
 

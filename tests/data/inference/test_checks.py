@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import hdviz
+from hdviz.data.formats.binary.arrays import array_tables
 from hdviz.data.reading import load, propose
 from hdviz.errors import InputError
 from tests.data.inference.test_fields import CLASSES, COUNTS, DECIMALS, IDS, saved
@@ -293,3 +294,130 @@ def test_a_label_file_of_plain_names_does_not_displace_the_class_unasked(read):
         read(saved(ABOUT), about.to_csv(index=False))
     data = read(saved(ABOUT), about.to_csv(index=False), label="class")
     assert (list(data.labels), list(data.covariates)) == (CLASSES, ["age", "smoker"])
+
+
+@pytest.mark.parametrize(("label", "name"), [("e.tdm", "t.tdm"), ("fstat", "lenfol")])
+def test_a_word_beside_an_event_is_asked_about_among_gene_symbols(read, label, name):
+    genes = DECIMALS.set_axis([f"{a}{b}K1" for a in "ABCDEFGH" for b in "LMNPR"], axis=1)
+    content = saved({"sample": IDS, label: [0, 1] * 12, name: TIMES}, values=genes)
+    for way in (content, sideways(content)):
+        with pytest.raises(InputError, match="Set first_feature to 4 or 3"):
+            read(way, label=label)
+        assert list(read(way, label=label, first_feature=4).covariates) == [name]
+    assert "Xist" in read(content.replace(name, "Xist"), label=label).features
+
+
+def test_the_dead_end_of_a_spectrum_is_no_label(read):
+    spectra = DECIMALS.set_axis(range(400, 480, 2), axis=1)
+    data = read(
+        saved({}, dict.fromkeys(range(480, 492, 2), [1] + [0] * 23), spectra), samples_in="rows"
+    )
+    assert (data.features.shape, data.class_counts) == ((24, 46), {})
+
+
+def test_empty_samples_are_no_copies_of_each_other(read):
+    counts = COUNTS.copy()
+    counts.iloc[:5], counts.iloc[7] = 0, counts.iloc[6]
+    assert read(saved(ABOUT, values=counts)).subjects.nunique() == 23
+
+
+@pytest.mark.parametrize("form", ["A{}_t{}", "{}_{:03}", "pt{} ({})", "S{}_visit{}"])
+def test_any_recurring_ending_may_number_replicates(read, form):
+    animal, copy = np.divmod(np.arange(24), 3)
+    ids = [form.format(301 + 7 * a, c + 1) for a, c in zip(animal, copy, strict=True)]
+    alike = (DECIMALS + RNG.normal(size=(8, 40))[animal]).round(3)
+    assert read(saved({"id": ids, "class": CLASSES}, values=alike)).subjects.nunique() == 8
+    assert read(saved({"id": ids, "class": CLASSES})).subjects is None
+
+
+def test_the_patients_of_a_site_are_no_replicates(read):
+    ids = [f"site{n // 3}_P{n + 101}" for n in range(24)]
+    alike = (DECIMALS + RNG.normal(size=(8, 40))[np.arange(24) // 3]).round(3)
+    assert read(saved({"id": ids, "class": CLASSES}, values=alike)).subjects is None
+
+
+def test_further_kinds_of_control_are_left_out_or_asked_about(read):
+    for name in ("Water blank", "Extraction.Control", "Mock community"):
+        assert read(saved({"class": ["A", "B", name] * 8})).class_counts == {"A": 8, "B": 8}
+    for name in ("STD_10nM", "Positive control"):
+        assert [q for q, _ in asked(saved({"class": ["A", "B", name] * 8}))] == ["standards"]
+    assert len(read(saved({"class": ["negative control", "siRNA"] * 12})).class_counts) == 2
+
+
+def test_two_panels_may_share_a_feature(read):
+    halves = [DECIMALS.iloc[:, :20], DECIMALS.iloc[:, 19:].assign(w19=DECIMALS["w19"] + 1)]
+    stacked = pd.concat(half.assign(**ABOUT) for half in halves)[[*ABOUT, *DECIMALS]]
+    expected = DECIMALS.assign(w19=DECIMALS["w19"] + 0.5)
+    np.testing.assert_allclose(read(stacked.to_csv(index=False)).features, expected)
+    renamed = stacked.assign(sample=[f"s{n}" for n in range(48)]).to_csv(index=False)
+    assert asked(renamed) == [("gaps", ("missing", "zeros"))]
+
+
+def test_a_sparse_long_table_of_unknown_names_is_not_one_feature(read):
+    rows = [(f"c{n}", "AB"[n % 2], f"g{m}", 1.5 + n * m) for n in range(40) for m in range(200)]
+    frame = pd.DataFrame(rows, columns=["cell", "type", "gene", "x"]).sample(700, random_state=0)
+    content = frame.to_csv(index=False)
+    assert asked(content)[0] == ("shape", ("long", "wide"))
+    data = read(content, shape="long", gaps="missing")
+    assert (len(data.features), data.features.count().sum()) == (40, 700)
+
+
+def test_a_long_table_with_gaps_is_still_seen_to_be_cut_short(read):
+    frame = DECIMALS.set_axis(IDS).T.stack().rename_axis(["gene", "sample"]).rename("value")
+    gappy = frame[np.arange(len(frame)) % 37 > 0]
+    assert "cut_short" not in codes(read(gappy.to_csv()))
+    assert "cut_short" in codes(read(gappy[:-15].to_csv()))
+
+
+def test_a_table_of_factors_holds_values():
+    genotypes = (COUNTS % 3).astype(str).astype("category").assign(Class=CLASSES)
+    np.testing.assert_array_equal(hdviz.read_dataset(genotypes).features, COUNTS % 3)
+
+
+def test_a_table_of_annotation_names_the_features_of_a_bare_matrix(read):
+    about = np.array([[f"the gene called {name}", name] for name in GENES])
+    data = read(binary(lambda file: np.savez(file, x=VALUES, y=[0, 1] * 4, about=about)))
+    assert (list(data.features), data.class_counts) == (GENES, {"0": 4, "1": 4})
+
+
+def test_a_second_matrix_of_measurements_is_not_asked_about(read):
+    content = binary(lambda file: np.savez(file, x=np.tile(DECIMALS, 6), y=DECIMALS.iloc[:, :3]))
+    assert read(content, samples_in="rows").features.shape == (24, 240)
+
+
+def test_the_header_that_numpy_writes_is_read(read):
+    content = binary(lambda file: np.savetxt(file, DECIMALS, header=" ".join(DECIMALS)))
+    np.testing.assert_array_equal(read(content).features, DECIMALS)
+
+
+@pytest.mark.parametrize("ids", [{}, {"nr": [f"wheat {n}" for n in range(24)]}])
+def test_the_protein_content_of_a_sample_does_not_turn_the_table(read, ids):
+    spectra = pd.concat([DECIMALS] * 6, axis=1).set_axis([f"x_{n}" for n in range(240)], axis=1)
+    data = read(saved(ids, {"fat": TIMES, "protein": TIMES + 30}, spectra), last_feature=240)
+    assert data.layout.samples_in == "rows"
+
+
+@pytest.mark.parametrize("start", [0, 1])
+def test_rows_counted_from_0_meet_rows_counted_from_1(read, start):
+    labels = pd.DataFrame({"sample": np.arange(24) + 1 - start, "class": CLASSES})[::-1]
+    data = read(saved({"sample": np.arange(24) + start}), labels.to_csv(index=False))
+    assert list(data.labels) == CLASSES
+    assert "ids_alike" in codes(data)
+
+
+def test_the_unnamed_columns_of_a_matrix_have_no_ids():
+    tables = array_tables({"x": pd.DataFrame(VALUES, GENES)})
+    assert tables["x"]().row(0)[:2] == [GENES[0], str(VALUES[0, 0])]
+
+
+def test_the_genes_of_transcripts_are_no_classes(read):
+    genes = [f"gene {n // 2}" for n in range(240)]
+    data = read(binary(lambda file: np.savez(file, x=np.tile(VALUES, (8, 1)), genes=genes)))
+    assert (data.features.shape, data.class_counts) == ((8, 240), {})
+
+
+def test_the_measures_of_a_single_sample_are_not_three_samples(read):
+    columns = {"Intensity s3": other(1)[:, 0], "LFQ intensity s3": VALUES[:, 0]}
+    content = table({"Protein IDs": GENES}, columns, {"iBAQ s3": other(2)[:, 0]})
+    np.testing.assert_array_equal(read(content).features.loc[["s3"]], VALUES.T[:1])
+    np.testing.assert_array_equal(read(content, measure="iBAQ").features, other(2).T[:1])

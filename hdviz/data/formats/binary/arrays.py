@@ -22,7 +22,7 @@ from hdviz.data.limits import check_grid
 from hdviz.data.reasons import OTHER_VARIABLE, LeftOut
 from hdviz.errors import InputError
 
-Tables = dict[str, Callable[[], Grid]]
+Tables = dict[str, Callable[..., Grid]]
 
 
 def npy_tables(content: bytes) -> Tables:
@@ -50,7 +50,9 @@ def array_tables(variables: Mapping[str, Any]) -> Tables:
     matrices = {name: value for name, value in found.items() if _is_table(value)}
     others = [name for name in found if name not in matrices]
     if matrices:
-        return {name: partial(_read, value, vectors, others) for name, value in matrices.items()}
+        frames = [value for value in matrices.values() if isinstance(value, pd.DataFrame)]
+        read = partial(_read, vectors=vectors, frames=frames, others=others)
+        return {name: partial(read, value) for name, value in matrices.items()}
     if len({len(vector) for vector in vectors.values()}) != 1:
         raise InputError(
             "The file holds no table or two-dimensional matrix of numbers. Save one, such as X, "
@@ -105,7 +107,9 @@ def _aligned(vector: pd.Series, ids: list[str] | None) -> list[str]:
     return [] if set(rows) == {None} else ["" if at is None else cells[at] for at in rows]
 
 
-def _read(table: Any, vectors: Mapping[str, pd.Series], others: list[str]) -> Grid:
+def _read(
+    table: Any, vectors: Mapping[str, pd.Series], frames: list[pd.DataFrame], others: list[str]
+) -> Grid:
     """A matrix, with each vector that has one entry for each sample as a further column."""
     check_grid(*table.shape)
     framed = isinstance(table, pd.DataFrame)
@@ -125,10 +129,13 @@ def _read(table: Any, vectors: Mapping[str, pd.Series], others: list[str]) -> Gr
         more = pd.DataFrame({name: along[0][name] for name in used}, table.index)
         grid = grid_from_frame(pd.concat([table, more], axis=1) if used else table)
     elif any(along):
-        values = table.to_numpy(dtype=float, na_value=np.nan) if framed else dense(table)
-        grid, used = _with_vectors(values, axes, along)
+        grid, used = _with_vectors(dense(table), axes, along, frames)
+    elif axes[1]:
+        grid = grid_from_frame(table)
     else:
-        grid = grid_from_frame(table) if framed else grid_from_columns([], dense(table), {})
+        # Columns without names get no numbers, which a label table's ids would seem to match.
+        names = {0: axes[0]} if axes[0] else {}
+        grid = grid_from_columns([], dense(table), names, names)
     unused = (LeftOut(name, OTHER_VARIABLE) for name in others if name not in used)
     return replace(grid, left_out=tuple(unused))
 
@@ -136,6 +143,8 @@ def _read(table: Any, vectors: Mapping[str, pd.Series], others: list[str]) -> Gr
 def dense(matrix: Any) -> np.ndarray:
     if isinstance(matrix, np.ndarray):
         return matrix
+    if isinstance(matrix, pd.DataFrame):
+        return matrix.to_numpy(dtype=float, na_value=np.nan)
     check_grid(*matrix.shape)
     # SciPy trusts the stored positions, and one out of range would crash it.
     sparse = matrix if matrix.format == "csr" else matrix.tocsc()
@@ -144,17 +153,27 @@ def dense(matrix: Any) -> np.ndarray:
 
 
 def _with_vectors(
-    matrix: np.ndarray, axes: list[list[str] | None], along: list[dict[str, list[str]]]
+    matrix: np.ndarray,
+    axes: list[list[str] | None],
+    along: list[dict[str, list[str]]],
+    frames: list[pd.DataFrame],
 ) -> tuple[Grid, list[str]]:
     """The grid, and the names of the vectors in it. `along` has those that fit each axis."""
-    classed = [any(map(looks_like_classes, vectors.values())) for vectors in along]
+    classed = [any(map(_few_classes, vectors.values())) for vectors in along]
     sure = classed[0] != classed[1]
     if classed[1] if sure else len(matrix) > matrix.shape[1]:
         matrix, axes, along = matrix.T, axes[::-1], along[::-1]
     about = along[0]
+    # A table of annotation may name the features as well as a vector does.
+    annotation = {
+        f"{at}:{title}": spelled(column)
+        for at, frame in enumerate(frames)
+        if len(frame) == matrix.shape[1] != len(matrix)
+        for title, column in frame.select_dtypes(exclude="number").items()
+    }
     naming = {
         name: cells
-        for name, cells in along[1].items()
+        for name, cells in (along[1] | annotation).items()
         if not axes[1] and name not in about and not looks_like_classes(cells)
     }
     best = sorted(naming, key=lambda name: _naming_merit(naming[name]), reverse=True)[:1]
@@ -169,5 +188,10 @@ def _with_vectors(
     return replace(grid, declared=declared), [*about, *best]
 
 
-def _naming_merit(cells: list[str]) -> tuple[bool, int]:
-    return any(letter.isalpha() for letter in cells[0]), len(set(cells))
+def _few_classes(cells: list[str]) -> bool:
+    """The genes of transcripts repeat too, but a study has far fewer classes than samples."""
+    return looks_like_classes(cells) and len(set(cells)) ** 2 <= 9 * len(cells)
+
+
+def _naming_merit(cells: list[str]) -> tuple[bool, int, int]:
+    return any(letter.isalpha() for letter in cells[0]), len(set(cells)), -sum(map(len, cells))

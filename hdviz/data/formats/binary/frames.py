@@ -59,7 +59,7 @@ def grid_from_columns(
 
 
 def grid_from_frame(frame: pd.DataFrame) -> Grid:
-    """A stored index comes first. It and categorical columns name things, and are never values."""
+    """A stored index comes first. It names things, as do flags and categories unless most are."""
     check_grid(*frame.shape)
     index = frame.index
     counts = index.name is None and index.equals(pd.RangeIndex(len(index)))
@@ -70,10 +70,10 @@ def grid_from_frame(frame: pd.DataFrame) -> Grid:
         [kind.kind in ("iufb" if 2 * flags > len(types) else "iuf") for kind in types]
     )
     texts = dict(enumerate(map(spelled, levels)))
-    naming = [*texts]
+    factors = [at for at, t in enumerate(types, len(levels)) if isinstance(t, pd.CategoricalDtype)]
+    naming = [*texts, *(factors if 2 * len(factors) <= len(types) else ())]
     for at in np.flatnonzero(~numeric.astype(bool)).tolist():
         texts[len(levels) + at] = spelled(frame.iloc[:, at])
-        naming += [len(levels) + at] * isinstance(types[at], pd.CategoricalDtype)
     heads = []
     for at, name in enumerate(frame.columns.names):
         corner = spelled([name if at or level.name is None else level.name for level in levels])

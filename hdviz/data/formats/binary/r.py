@@ -68,6 +68,8 @@ def _cells(item: Item) -> Any:
     if "factor" in classes:
         levels = np.array([*item.attribute("levels"), None], object)
         return pd.Categorical(levels[np.nan_to_num(values).astype(int) - 1])
+    if "integer64" in classes:  # as fread stores large numbers: their bits lie in doubles
+        return np.where((whole := values.view(np.int64)) == -(2**63), np.nan, whole)
     if {"Date", "POSIXct"} & set(classes):
         return pd.to_datetime(values, unit="D" if "Date" in classes else "s", errors="coerce")
     return pd.array(values, "boolean") if item.kind == LOGICAL else values

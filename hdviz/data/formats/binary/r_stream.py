@@ -3,12 +3,13 @@
 import codecs
 import io
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from hdviz.data.formats.grid import spell
-from hdviz.data.limits import check_grid
+from hdviz.data.limits import check_bytes
 
 LOGICAL, STRINGS, LIST, CODE = 10, 16, 19, -1
 _SYMBOL, _PAIRS, _ENVIRONMENT, _STRING, _INTEGERS, _DOUBLES = 1, 2, 4, 9, 13, 14
@@ -37,10 +38,11 @@ class Stream:
     def __init__(self, file: io.BytesIO) -> None:
         self.file, self.form = file, file.readline()[:1]
         self.seen: list[Item] = []
-        self.native = "utf-8"
+        self.native, self.unpacked = "utf-8", 0
+        self.size = len(file.getvalue())
         if self._numbers("i4", 3)[0] == 3:
             # Outside Windows, text that R has not marked is UTF-8 in practice.
-            stated = self._bytes(self._whole()).decode()
+            stated = self._bytes(self._length()).decode()
             self.native = stated if stated.startswith(("CP", "ISO-8859")) else "utf-8"
 
     def _numbers(self, kind: str, count: int) -> np.ndarray:
@@ -55,6 +57,12 @@ class Stream:
         if self.form == b"X" and len(stored := self.file.read(4)) == 4:
             return int.from_bytes(stored, signed=True)
         return int(self._numbers("i4", 1)[0])
+
+    def _length(self, least: int = 0) -> int:
+        """Each element takes a byte or more, so a length past the end of the file is damage."""
+        if not least <= (count := self._whole()) <= self.size - self.file.tell():
+            raise EOFError
+        return count
 
     def _bytes(self, count: int) -> bytes:
         if self.form != b"A":
@@ -82,17 +90,17 @@ class Stream:
     def _contents(self, kind: int, flags: int) -> tuple[int, Any]:
         if kind == _STRING:
             code = "utf-8" if flags & 0x8000 else "cp1252" if flags & 0x4000 else self.native
-            count = self._whole()
+            count = self._length(-1)
             return kind, None if count < 0 else self._bytes(count).decode(code, "replace")
         if kind == _SYMBOL:
             return kind, self.item().value
         if kind in (LOGICAL, _INTEGERS):
-            whole = self._numbers("i4", self._whole())
+            whole = self._numbers("i4", self._length())
             return kind, np.where(whole == _NA, np.nan, whole)
         if kind == _DOUBLES:
-            return kind, self._numbers("f8", self._whole()).astype(float)
+            return kind, self._numbers("f8", self._length()).astype(float)
         if kind in (STRINGS, LIST):
-            items = [self.item() for _ in range(self._whole())]
+            items = [self.item() for _ in range(self._length())]
             return kind, items if kind == LIST else np.array([s.value for s in items], object)
         if kind in (_NULL, 25):  # An S4 object has only attributes.
             return kind, None
@@ -105,15 +113,15 @@ class Stream:
         if kind == _BYTE_CODE:
             self._skip_byte_code()
         elif kind in (7, 8):  # built-in functions
-            self._bytes(self._whole())
+            self._bytes(self._length())
         elif kind == 15:  # complex numbers
-            self._numbers("f8", 2 * self._whole())
+            self._numbers("f8", 2 * self._length())
         elif kind == 24:  # raw bytes, which in text have a line each
-            count = self._whole()
-            for size in [1] * count if self.form == b"A" else [count]:
+            count = self._length()
+            for size in repeat(1, count) if self.form == b"A" else [count]:
                 self._bytes(size)
         elif kind in (_ENVIRONMENT, 20, 22, *_PACKAGES):
-            for _ in range({_ENVIRONMENT: 4, 22: 2}.get(kind) or self._whole()):
+            for _ in range({_ENVIRONMENT: 4, 22: 2}.get(kind) or self._length()):
                 self.item()
         elif kind not in (23, *_CONSTANTS):
             raise ValueError(f"no item has the type {kind}")
@@ -151,11 +159,14 @@ class Stream:
         kind, value = CODE, None
         if name.startswith("compact_"):
             count, start, step = state.value
-            check_grid(int(count), 1)
+            self.unpacked += 8 * abs(int(count))
+            check_bytes(self.unpacked)
             kind, value = _DOUBLES, start + step * np.arange(count)
         elif name.startswith(("wrap_", "deferred_")):
             inner = state.value[0][1] if state.kind == _PAIRS else state.value[0]
             kind, value = inner.kind, inner.value
             if name == "deferred_string":
+                self.unpacked += 64 * len(value)  # what Python takes for a short string
+                check_bytes(self.unpacked)
                 kind, value = STRINGS, np.array([spell(x) if x == x else None for x in value])
         return Item(kind, value, dict(attributes.value or ()))

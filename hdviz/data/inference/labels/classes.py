@@ -39,10 +39,8 @@ _NO_LABEL = (headings.DESIGN, headings.COVARIATE, headings.BATCH, ".*batch.*")
 def own_label(fields: Fields, own: Described, layout: Layout) -> Verdict:
     """The label among the table's own fields. Its reason is "by_place" if no more speaks for it."""
     table, geo = fields.table, fields.table.declared.name == "GEO"
-    declared = [
-        *table.declared.traits,
-        *(table.names[at] for at in table.at(table.declared.labels)),
-    ]
+    declared = [*table.declared.traits]
+    declared += [table.names[at] for at in table.at(table.declared.labels)]
     if layout.label is not None:
         return resolve([Evidence(layout.label, "given", USER)])
     if len(declared) == 1 and not geo:
@@ -96,12 +94,9 @@ def _evidence(fields: Described, preferred: Sequence[str] = ()) -> list[Evidence
     ]
     # A file of new samples may have a class column that is empty, or the same throughout.
     classed = [n for n in called_class if n in fitting or (len(set(fields[n])) == 1 and not called)]
+    put_forward = [name for names in (called, likely) for name in preferred if name in names]
     signs = [
-        (
-            "put_forward",
-            FORMAT,
-            [name for names in (called, likely) for name in preferred if name in names][:1],
-        ),
+        ("put_forward", FORMAT, put_forward[:1]),
         ("named_as_class", NAME, classed),
         ("named_as_grouping", NAME, called),
         ("few_values", VALUES, likely),
@@ -110,10 +105,8 @@ def _evidence(fields: Described, preferred: Sequence[str] = ()) -> list[Evidence
     ]
     # Fields that part the samples alike are one choice, and words are clearer than codes.
     twins: dict[tuple[int, ...], str] = {}
-    for name in sorted(
-        dict.fromkeys(n for *_, names in signs for n in names),
-        key=lambda n: _is_coded(fields[n]) or n not in (*likely, *classed),
-    ):
+    signed = dict.fromkeys(name for *_, names in signs for name in names)
+    for name in sorted(signed, key=lambda n: _is_coded(fields[n]) or n not in (*likely, *classed)):
         twins.setdefault(_partition(fields[name]), name)
     evidence = (
         Evidence(name if strength == FORMAT else twins[_partition(fields[name])], code, strength)

@@ -12,13 +12,16 @@ from hdviz.phrases import named
 
 _QUALITY = r"(pool(ed)?~)?[a-z]?qcs?(~(pool|samples?|level|low|mid|high))?~\d*|quality~control"
 _CONTROL = (
-    rf"{_QUALITY}|pool(ed)?(~samples?)?|((solvent|process|extraction|method|double)~)?blanks?"
+    rf"{_QUALITY}|pool(ed)?(~samples?)?|([a-z]+~)?blanks?"
     r"|(plate|sample)_control|(?-i:NEGATIVE_CONTROL|CONTROL_SAMPLE.*|IPC|NTC|LTR)|neg~ctrl"
+    r"|(extraction|kit|reagent|pcr|no~template)~controls?|mock~community"
     r"|calibra(tor|nt|tion)s?(~(standards?|curve|samples?))?~\d*|zero~sample|system~suitability"
     r"|(standard~l|std|cal)~\d+|(internal|external|reference)~(standard|material)s?|nist(~srm)?~\d*"
 )
 # A calibration standard, or the standard treatment?
-_STANDARD = r"(standards?|stds?|cal|buffer|solvent)~\d*"
+_STANDARD = (
+    r"(standards?|stds?|cal|buffer|solvent|bridge|(posi|nega)tive~control)~(\d[\d.]*~[a-zµ/]{0,5})?"
+)
 _KIND_OF_RUN = "(sample|file|run|injection)?~(type|role)"
 _STUDY_SAMPLE = r"((study|biological|experimental)~)?(samples?|subjects?)|unknown|analyte"
 
@@ -65,6 +68,6 @@ def control_runs(
         Evidence(True, "given", USER, np.array(keeps)),
     ]
     found, doubtful = excluded(evidence, len(ids))
-    text = f"Is {named(sorted(standards))} a run that calibrates the instrument, or a class?"
+    text = f"Is {named(sorted(standards))} a run that checks the instrument, or a class?"
     questions = [Question("standards", text, FIXED_CHOICES["standards"])] if doubtful.any() else []
     return [at in found and len(found) < len(ids) for at in range(len(ids))], questions

@@ -21,12 +21,10 @@ from hdviz.phrases import named
 STEM = "id without replicate number"
 _NAMED_END = re.compile(r"(?i)(?:[ _.-]*(?:tech[a-z]*[ _.-]?)?rep(?:licate)?[ _.-]?|[_.-]r)\d+$")
 _BARE_END = re.compile(r"(?i)[ _.#-]\d{1,2}$|(?<=\d)[ _.-]?[a-h]$")
+_ANY_END = re.compile(r"(?i)[ _.#-]\(?[a-z]{0,8}\d{1,3}\)?$")
 _FEWEST_STEMS = 4  # Fewer in a class may well be conditions, such as doses or days.
 _ALIKE = 1.3  # A mean F statistic that unrelated samples seldom reach, given some dozen features.
-_FEW, _MANY = (
-    10,
-    10,
-)  # Under this many groups, of more samples each, are more like runs than people.
+_FEW = 10  # Under this many groups, of more samples than this each, are more like runs than people.
 _NO_SUBJECT = (*NO_SPECIMEN, headings.ABOUT_SAMPLES, headings.CLASS, headings.GROUPING)
 
 
@@ -55,25 +53,22 @@ class Study:
 
     def like_runs(self, cells: list[str]) -> bool:
         count = len(set(cells) - {""})
-        return count < _FEW and len(cells) > _MANY * count
+        return count < _FEW and len(cells) > _FEW * count
 
     def alike(self, cells: list[str]) -> bool:
         """Whether samples that share a code are nearer each other than their class makes them."""
         some = np.flatnonzero(self.is_feature)
         ranks = pd.DataFrame(self.fields.table.values(some[:: len(some) // 200 + 1])).rank()
-        squares, freedoms = [], []
-        for codes in (np.array(self.classes, str), np.char.add(np.array(self.classes, str), cells)):
-            centred = ranks - ranks.groupby(codes).transform("mean")
-            squares.append(np.nansum(centred**2))
-            freedoms.append(len(cells) - len(set(codes)))
-        if self.nested(cells) or not any(self.classes) or freedoms[1]:
-            between = (squares[0] - squares[1]) * freedoms[1]
-            return bool(between > _ALIKE * squares[1] * (freedoms[0] - freedoms[1]))
-        # Each code is once in each class, so the classes' differences are the yardstick.
-        centred = ranks - ranks.groupby(np.array(self.classes, str)).transform("mean")
-        within = np.nansum((centred - centred.groupby(np.array(cells)).transform("mean")) ** 2)
-        count = len(set(cells))
-        return bool((squares[0] - within) * (freedoms[0] - count) > _ALIKE * within * count)
+        classes = np.array(self.classes, str)
+        both = np.char.add(classes, cells)
+        centred = ranks - ranks.groupby(classes).transform("mean")
+        # A code that is once in each class, as in a paired design, is compared across them.
+        paired = len(set(both)) == len(cells) and any(self.classes) and not self.nested(cells)
+        codes = np.array(cells) if paired else both
+        within = np.nansum((centred - centred.groupby(codes).transform("mean")) ** 2)
+        free = len(cells) - len(set(classes))
+        used = len(set(codes)) - (0 if paired else len(set(classes)))
+        return bool((np.nansum(centred**2) - within) * (free - used) > _ALIKE * within * used)
 
 
 def propose_groups(
@@ -108,9 +103,8 @@ def _subject_evidence(study: Study, repeating: Described, joined: Set[str]) -> I
         elif _is_code(study, name, cells, joined) or (
             headings.is_a(name, headings.IDENTIFIER, headings.ORGANISM) and not replicate
         ):
-            found[name] = Evidence(
-                name, "specimen_code", HINT if study.like_runs(cells) else VALUES
-            )
+            strength = HINT if study.like_runs(cells) else VALUES
+            found[name] = Evidence(name, "specimen_code", strength)
     # Of fields that lie within each other, such as biopsies and patients, the wider is the subject.
     for name, evidence in found.items():
         rivals = [other for other in found if found[other].strength == evidence.strength]
@@ -156,13 +150,20 @@ def id_stems(ids: list[str], described: Described) -> Described:
         if headings.is_a(title, headings.REPLICATE):
             ends = (rf"[ _.-]{re.escape(cell)}$" for cell in cells)
             ways.append([re.sub(end, "", name) for end, name in zip(ends, ids, strict=True)])
-    ways.append([_BARE_END.sub("", name[:200]) for name in ids])
+    ways += _bare_stems(ids)
     return next(({STEM: stems} for stems in ways if 1 < len(set(stems)) < len(set(ids))), {})
+
+
+def _bare_stems(ids: list[str]) -> list[list[str]]:
+    """Without a short number or letter; and without an ending such as "_t3", if endings recur."""
+    short, long = ([end.sub("", name[:200]) for name in ids] for end in (_BARE_END, _ANY_END))
+    endings = pd.Series([name[len(stem) :] for name, stem in zip(ids, long, strict=True)])
+    return [short, long] if endings.duplicated(keep=False).mean() > 0.9 else [short]
 
 
 def _are_replicates(study: Study, stems: list[str]) -> bool:
     """A bare ending may number anything, so the heading or the values must say what."""
-    bare = stems == [_BARE_END.sub("", name[:200]) for name in study.ids]
+    bare = stems in _bare_stems(study.ids)
     numbered = headings.matches(study.fields.table.names[:40], headings.REPLICATE).any()
     called = headings.is_a(study.sample_id, headings.SUBJECT, headings.ORGANISM)
     return bool(not bare or numbered or called or study.alike(stems))
@@ -194,9 +195,8 @@ def _batch_evidence(study: Study, free: Described) -> Iterator[Evidence]:
     for name, cells in free.items():
         if name == STEM or not looks_like_classes(cells):
             continue
-        alike = headings.is_a(name, headings.LIKE_BATCH) and 2 * len(set(cells) - {""}) <= len(
-            cells
-        )
+        few = 2 * len(set(cells) - {""}) <= len(cells)
+        alike = few and headings.is_a(name, headings.LIKE_BATCH)
         # The tiles of a tissue slide are one subject.
         tiles = "slide" in name.lower() and _numbered_apart(study, cells) and len(set(cells)) > 3
         alike &= not tiles and not headings.is_a(name, headings.WITHIN_BATCH)

@@ -98,10 +98,7 @@ class LabelFile:
                 f"No sample id of the data ({named(ids, 3)}) is in {self.name}, which has "
                 f"{named((id_fields or [view[at]])[0][1:], 3)}. Spell the ids alike in both "
                 "files, or choose the fields that hold them with ",
-                Argument("sample_id"),
-                " and ",
-                Argument("label_id"),
-                ".",
+                *(Argument("sample_id"), " and ", Argument("label_id"), "."),
                 code="ids_differ",
             )
         return self._join_by_order(count)
@@ -158,10 +155,7 @@ class LabelFile:
         return InputError(
             f"{self.name} has {labels:,} labels for {samples:,} samples, and no ids to join them "
             "by. Give one label for each sample, or check ",
-            Argument("samples_in"),
-            " and ",
-            Argument("header"),
-            ".",
+            *(Argument("samples_in"), " and ", Argument("header"), "."),
             code="label_count",
         )
 
@@ -192,7 +186,7 @@ def read_label_file(source: Source, layout: Layout) -> LabelFile:
 
 def _label_merit(grid: Grid) -> tuple[bool, bool, int]:
     """A sheet of labels has a heading such as "class", and is smaller than one of data."""
-    corner = grid.corner().to_numpy().ravel().tolist()
+    corner = grid.texts(*np.indices(grid.kinds[:12, :10].shape))
     titled = headings.matches(corner, headings.CLASS, headings.GROUPING).any()
     return bool(titled), min(grid.shape) > 1, -grid.kinds.size
 
