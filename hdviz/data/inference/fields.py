@@ -227,7 +227,7 @@ class Fields:
         words = self.table.called(self.near & ~self.named_as_features, r"\D+")
         odd = words & (self.distinct != 1) & (self.in_decimals | ~self.table.whole)
         uniform = not self.table.grid.flipped and 0 < 10 * len(set(inner)) <= len(inner)
-        uniform &= self.family[~self.near & self.numeric & self.outer].all()
+        uniform &= all(self.family[~self.near & self.numeric & self.outer])
         return odd & uniform & _from_the_ends(odd | self.edges)
 
     @cached_property

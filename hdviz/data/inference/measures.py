@@ -3,9 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from itertools import accumulate
 
 import numpy as np
+import pandas as pd
 
 from hdviz.arrays import Flags
 from hdviz.data import headings
@@ -196,6 +196,6 @@ def spanned(rows: list[list[str]], names: list[str]) -> list[str]:
     """Names with the measure put before them, where that is written once above each block."""
     for cells in rows:
         if headings.matches(list(set(cells)), MEASURE).sum() > 1:
-            filled = (accumulate(row, lambda last, cell: cell or last) for row in (cells, names))
-            return [f"{measure} {name}".strip() for measure, name in zip(*filled, strict=True)]
+            filled = pd.DataFrame([cells, names]).T.replace("", None).ffill().fillna("")
+            return [f"{measure} {name}".strip() for measure, name in filled.to_numpy()]
     return names
