@@ -134,7 +134,7 @@ def redraw_seconds(page: Page, act: Action) -> tuple[float, float]:
 
 def actions() -> Iterator[tuple[str, str, Action]]:
     for path in ("", "normality", "phase", "compare", "plan"):
-        yield path, "mean size", moving("Mean size", range(74, 98, 2))
+        yield path, "mean size", moving("Mean size", range(79, 99))
     for path in ("", "assumptions"):
         yield path, "correlation", moving("Correlation ρ", range(5, 75, 3))
     yield "classify", "features to keep", keep_more_features
