@@ -53,8 +53,8 @@ def apply(proposal: Proposal) -> Dataset:
     values, value_notes = _cleaned(values, layout, np.may_share_memory(values, table.grid.numbers))
     names = pd.Index(pd.array(table.name_array.filter(roles.is_feature), dtype="str"))
     # Without a subject field, a repeated id is one subject.
-    subjects = column(roles.subjects, "subject")
-    subjects = subjects.fillna(column(list(ids) if layout.subject else given, None))[kept]
+    pairs = zip(roles.subjects, ids.tolist() if layout.subject else given, strict=True)
+    subjects = column([subject or name for subject, name in pairs], "subject")[kept]
     joined, copy_notes = _with_copies(subjects, values)
     batches, about = batches[kept], about[kept]
     features = pd.DataFrame(values, index=ids[kept], columns=names, copy=False)
@@ -68,7 +68,7 @@ def apply(proposal: Proposal) -> Dataset:
         labels=labels[kept],
         subjects=None if joined.is_unique else joined,
         batches=batches if batches.nunique() > 1 else None,
-        covariates=about.loc[:, about.nunique() > 1],
+        covariates=about[[name for name, cells in about.items() if cells.nunique() > 1]],
         left_out=(*proposal.left_out, *gone),
         notes=(
             *proposal.notes,
@@ -107,10 +107,11 @@ def _kept_samples(labels: pd.Series, controls: Flags, layout: Layout) -> Flags:
 
 def _with_copies(subjects: pd.Series, values: Floats) -> tuple[pd.Series, list[Note]]:
     """A copied row takes the subject of the row that it copies."""
-    codes = connected(pd.factorize(subjects)[0], exact_copies(values)[0])
-    joined = subjects.groupby(codes).transform("first")
-    if not len(moved := subjects.index[joined != subjects]):
+    codes = connected(own := pd.factorize(subjects)[0], exact_copies(values)[0])
+    if codes.max() == own.max():
         return subjects, []
+    joined = subjects.groupby(codes).transform("first")
+    moved = subjects.index[joined != subjects]
     text = f"Samples that repeat another's values share its subject: {named(moved)}."
     return joined, [Note(text, code="copies")]
 

@@ -1,5 +1,6 @@
 """The result of a reading."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -105,9 +106,10 @@ def small_classes(labels: ArrayLike, subjects: ArrayLike | None = None) -> list[
     Without `subjects`, each sample is its own. Samples without a class are passed over.
     """
     classes = np.asarray(labels)
-    members = pd.Series(np.arange(len(classes)) if subjects is None else np.asarray(subjects))
-    counts = members.groupby(classes).nunique()
-    return counts.index[counts < 2].tolist()
+    members = np.arange(len(classes)) if subjects is None else np.asarray(subjects)
+    known = pd.notna(classes)
+    pairs = set(zip(classes[known].tolist(), members[known].tolist(), strict=True))
+    return sorted(name for name, count in Counter(name for name, _ in pairs).items() if count < 2)
 
 
 def with_features(data: Dataset, names: pd.Index) -> Dataset:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -86,7 +86,8 @@ def _grid(parts: Iterable[_Parsed], rows: int) -> Grid:
             rows = rows if stop <= rows else 2 * stop
             numbers, kinds = _enlarged(numbers[:start], kinds[:start], rows, width)
         if (part.widths == kinds.shape[1]).all():
-            numbers[start:stop].ravel()[:], kinds[start:stop].ravel()[:] = part.numbers, part.kinds
+            numbers[start:stop] = part.numbers.reshape(-1, width)
+            kinds[start:stop] = part.kinds.reshape(-1, width)
         else:
             present = np.arange(kinds.shape[1]) < part.widths[:, None]
             numbers[start:stop] = np.nan
@@ -97,16 +98,16 @@ def _grid(parts: Iterable[_Parsed], rows: int) -> Grid:
     if not stop:
         raise InputError("The file is empty. Choose a file that holds a table.", code="empty")
     places = np.concatenate(downs) * kinds.shape[1] + np.concatenate(acrosses)
-    # NumPy is slow to go through short lines, and the kinds are gone through often.
-    kinds = np.asarray(kinds[:stop], order="F" if stop > kinds.shape[1] else "C")
-    return Grid(numbers[:stop], kinds, places, pa.concat_arrays(words))
+    return Grid(numbers[:stop], kinds[:stop], places, pa.concat_arrays(words))
 
 
 def _enlarged(numbers: Floats, kinds: Kinds, rows: int, width: int) -> tuple[Floats, Kinds]:
     done, before = kinds.shape
     shape = rows, max(width, before)
     check_grid(*shape)
-    more_numbers, more_kinds = np.empty(shape), np.zeros(shape, np.uint8)
+    # NumPy is slow to go through short lines, so the longer side lies together.
+    order: Literal["C", "F"] = "F" if rows > shape[1] else "C"
+    more_numbers, more_kinds = np.empty(shape, order=order), np.zeros(shape, np.uint8, order)
     more_numbers[:done, before:] = np.nan
     more_numbers[:done, :before], more_kinds[:done, :before] = numbers, kinds
     return more_numbers, more_kinds
@@ -159,9 +160,6 @@ def _split(block: TextBlock) -> tuple[Cells, Integers]:
     """The cells, and how many there are up to the end of each row."""
     text = b"".join([b"\n", block.text, b"\n"])
     letters = np.frombuffer(text, np.uint8)
-    gaps = letters == ord("\n")
-    feeds = np.flatnonzero(gaps)
-    gaps |= letters == block.joint[0]
-    joints = np.flatnonzero(gaps)
+    joints = np.flatnonzero((letters == ord("\n")) | (letters == block.joint[0]))
     padding = b'"' * block.quoted + b" " * (b" " in text)
-    return Cells(text, joints, padding), np.searchsorted(joints, feeds[1:])
+    return Cells(text, joints, padding), np.flatnonzero(letters.take(joints) == ord("\n"))[1:]

@@ -42,7 +42,7 @@ class Columns:
         for grid in pieces:
             rows = np.arange(len(grid.kinds))
             rows = rows if start else rows[self._rows.start + 1 : self._rows.stop]
-            filled = kinds_in(grid.kinds[rows], 1) > EMPTY
+            filled = kinds_in(grid.kinds, 1)[rows] > EMPTY
             self._blank += (rows[~filled] + start).tolist()
             rows = rows[filled]
             for at in range(len(self.titles)):
@@ -193,8 +193,7 @@ class Columns:
 
 def _coded(known: pa.Array, grid: Grid, rows: Integers, at: int) -> tuple[pa.Array, Integers]:
     """The words so far, in order of appearance, and each cell's place among them."""
-    absent = pa.repeat(pa.scalar("", known.type), len(rows))
-    cells = grid.strings(rows, at) if at < grid.shape[1] else absent
+    cells = grid.strings(rows, at) if at < grid.shape[1] else pa.array([""] * len(rows), known.type)
     coded = pa.concat_arrays([known, cells]).dictionary_encode()
     kind = np.min_scalar_type(len(coded.dictionary))
     return coded.dictionary, coded.indices.to_numpy()[len(known) :].astype(kind)

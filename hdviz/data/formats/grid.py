@@ -87,16 +87,17 @@ class Grid:
 
     def strings(self, rows: ArrayLike, columns: ArrayLike) -> pa.Array:
         """The cells at the given positions, which broadcast against each other, as text."""
-        down, across = (np.ravel(part).astype(int) for part in np.broadcast_arrays(rows, columns))
+        down, across = np.asarray(rows, int), np.asarray(columns, int)
         wanted = across * self.shape[0] + down if self.flipped else down * self.shape[1] + across
+        wanted = wanted.ravel()
         slots = np.searchsorted(self.places, wanted)
         spelled = slots < len(self.places)
         spelled[spelled] = self.places[slots[spelled]] == wanted[spelled]
-        found = self.words.take(pa.array(slots, mask=~spelled))
         if spelled.all():
-            return found
-        bare = ~spelled & (self.kinds[down, across] >= WHOLE)
-        numbers = [spell(number) for number in self.numbers[down[bare], across[bare]].tolist()]
+            return self.words.take(slots)
+        found = self.words.take(pa.array(slots, mask=~spelled))
+        bare = ~spelled & (self.kinds[down, across].ravel() >= WHOLE)
+        numbers = [spell(number) for number in self.numbers[down, across].ravel()[bare].tolist()]
         filled = pc.replace_with_mask(found, pa.array(bare), pa.array(numbers, found.type))
         return filled.fill_null("")
 

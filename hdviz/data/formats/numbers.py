@@ -67,7 +67,7 @@ class Cells:
         np.add(joints, 1, out=self.bounds[::2], casting="unsafe")
         stops[:] = joints[1:]
         letters = np.frombuffer(text, np.uint8)
-        first, last = letters[1:].take(joints[:-1]), np.roll(letters, 1).take(joints[1:])
+        first, last = letters[1:].take(joints[:-1]), letters.take(joints[1:] - 1)
         for pad in padding:
             for places, outer, step in ((starts, first, 1), (stops, last, -1)):
                 padded = np.flatnonzero(outer == pad)

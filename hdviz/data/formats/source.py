@@ -120,7 +120,7 @@ def load(content: bytes, name: str) -> Source:
     """Recognise a file. `name` serves only for messages, and nothing is written to disk."""
     limits.check_bytes(len(content))
     with _damage_reported(name, "compressed"):
-        content = _decompressed(content)
+        content = _decompressed(_decompressed(content))  # R compresses its files itself.
     signatures.refuse_unread(content, name)
     kind = signatures.recognised(content, signatures.SIGNATURES) or "text"
     with _damage_reported(name, kind):

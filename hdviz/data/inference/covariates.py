@@ -19,7 +19,7 @@ def covariates(
     described: Mapping[str, list[str]], classes: Sequence[str | None]
 ) -> dict[str, pd.Series]:
     """Those that vary, as numbers or text; without ids, row numbers and copies of the label."""
-    labels, found = pd.Series(classes, dtype="str"), {}
+    found = {}
     for name, cells in described.items():
         column = _typed(cells)
         telling, distinct = headings.is_a(name, *_TELLING), column.nunique()
@@ -28,7 +28,7 @@ def covariates(
         else:
             names = 4 * distinct > 3 * column.count()
         names |= headings.is_a(name, headings.IDENTIFIER) and not telling
-        if distinct > 1 and not names and (telling or not _recodes(column, labels)):
+        if distinct > 1 and not names and (telling or not _recodes(column, classes)):
             found[name] = column
     return found
 
@@ -39,6 +39,6 @@ def _typed(cells: list[str]) -> pd.Series:
     return numbers.where(np.isfinite(numbers)) if numbers.count() == text.count() else text
 
 
-def _recodes(column: pd.Series, labels: pd.Series) -> bool:
+def _recodes(column: pd.Series, labels: Sequence[str | None]) -> bool:
     pairs = pd.DataFrame({"ours": column, "theirs": labels}).dropna().drop_duplicates()
     return len(pairs) > 1 and pairs["ours"].is_unique and pairs["theirs"].is_unique

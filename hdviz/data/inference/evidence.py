@@ -59,7 +59,7 @@ def resolve(evidence: Sequence[Evidence], otherwise: Any = "") -> Verdict:
 
 def excluded(evidence: Sequence[Evidence], count: int) -> tuple[dict[int, Note], Flags]:
     """Of `count` fields or lines, those for which False wins, and which of these are doubtful."""
-    held = [each._replace(holds=np.broadcast_to(each.holds, count)) for each in evidence]
+    held = [x._replace(holds=x.holds | np.zeros(count, bool)) for x in evidence if np.any(x.holds)]
     some = np.flatnonzero(reduce(or_, (each.holds for each in held if not each.choice), False))
     held = [each._replace(holds=each.holds[some]) for each in held]
     tallies = _tallied(held, [False, True], len(some))
@@ -83,5 +83,5 @@ def _tallied(evidence: Sequence[Evidence], choices: list[Any], count: int) -> In
 
 def _weighed(tallies: Integers) -> tuple[Integers, Flags]:
     best, second = np.sort(tallies, axis=0)[:-3:-1]
-    strength = np.sum([best >> _BITS * each > 0 for each in list(Strength)[1:]], axis=0)
+    strength = np.log2(best).astype(int) // _BITS
     return strength, (strength == HINT) | (best >> _BITS * strength == second >> _BITS * strength)

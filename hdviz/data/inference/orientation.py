@@ -1,5 +1,6 @@
 """Whether the samples are in the rows or in the columns."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -39,12 +40,15 @@ def orient(grid: Grid, rows: range, layout: Layout, clues: Clues) -> tuple[Field
     hasty = clues if given else replace(clues, most_lines=_MOST_LINES)
     found = _tables(grid, rows, (given,) if given else _WAYS, layout, hasty)
     verdict = Verdict(next(iter(found)))
-    if len(found) > 1:
-        signs = [sign for fields in found.values() for sign in _evidence(fields, layout, clues)]
-        both = set.intersection(
-            *({s.reason for s in signs if s.holds and s.choice == way} for way in found)
-        )
-        verdict = resolve([sign for sign in signs if sign.reason not in both], _WAYS[0])
+    signs: list[Evidence] = []
+    # Weaker evidence costs more, and is gathered only while the stronger leaves a doubt.
+    sides = [_evidence(each, layout, clues) for each in found.values() if len(found) > 1]
+    for pair in zip(*sides, strict=True):
+        both = set.intersection(*({sign.reason for sign in side if sign.holds} for side in pair))
+        signs += [sign for side in pair for sign in side if sign.reason not in both]
+        verdict = resolve(signs, _WAYS[0])
+        if verdict.strength and not verdict.doubtful:
+            break
     fields = found[verdict.choice]
     if not given and len(fields.table.samples) + len(fields.table.other_lines) >= _MOST_LINES:
         fields = _tables(grid, rows, (verdict.choice,), layout, clues)[verdict.choice]
@@ -81,7 +85,7 @@ def _tables(
     return found
 
 
-def _evidence(whole: Fields, layout: Layout, clues: Clues) -> list[Evidence]:
+def _evidence(whole: Fields, layout: Layout, clues: Clues) -> Iterator[list[Evidence]]:
     """For one orientation, from some of its samples: the wrong way round, they may be many."""
     table, fields, n = whole.table, whole, len(whole.table.samples)
     if n > _GLANCE:
@@ -93,19 +97,19 @@ def _evidence(whole: Fields, layout: Layout, clues: Clues) -> list[Evidence]:
     keyed = False
     if labels and (sample_id := propose_id(fields)):
         keyed = labels.names_most_of(whole.table.cells(table.names.index(sample_id)))
-    signs: dict[Strength, dict[str, object]] = {
-        USER: {"has_given_fields": wanted and wanted <= set(table.names)},
-        FORMAT: {"has_training_features": known and 2 * len(known & set(table.names)) > len(known)},
-        TOOL: {"usual_for_tool": table.samples_in == clues.usual},
-        LABEL_FILE: {"has_its_ids": keyed, "fits": keyed or (labels and labels.fits_count(n))},
-        NAME: _by_names(fields, n),
-        VALUES: _by_values(fields, n),
-    }
-    return [
-        Evidence(table.samples_in, code, strength, bool(holds))
-        for strength, found in signs.items()
-        for code, holds in found.items()
+    trained = known and 2 * len(known & set(table.names)) > len(known)
+
+    def signs(strength: Strength, **found: object) -> list[Evidence]:
+        return [Evidence(table.samples_in, code, strength, bool(x)) for code, x in found.items()]
+
+    yield [
+        *signs(USER, has_given_fields=wanted and wanted <= set(table.names)),
+        *signs(FORMAT, has_training_features=trained),
+        *signs(TOOL, usual_for_tool=table.samples_in == clues.usual),
+        *signs(LABEL_FILE, has_its_ids=keyed, fits=keyed or (labels and labels.fits_count(n))),
     ]
+    yield signs(NAME, **_by_names(fields, n))
+    yield signs(VALUES, **_by_values(fields, n))
 
 
 def _class_fields(fields: Fields) -> list[int]:
@@ -137,8 +141,10 @@ def _by_names(fields: Fields, n: int) -> dict[str, object]:
 
 def _by_values(fields: Fields, n: int) -> dict[str, object]:
     table, p = fields.table, fields.count
-    corner, upright, headed = table.titles[0], not table.grid.flipped, table.header is not None
+    corner, upright = table.titles[0], not table.grid.flipped
     text, titles = table.worded & fields.outer, table.titles[:_GLANCE]
+    # The wrong way round, the only text may be the classes, which name no features.
+    headed = table.header is not None and 10 * len(set(titles)) > len(titles)
     worded = np.flatnonzero(text & ~table.called(text, headings.IDENTIFIER))[:20]
     unnamed = np.flatnonzero(fields.unnamed & table.grid.flipped)[-1:]
     repeating = any(looks_like_classes(table.cells(at)) for at in [*worded, *unnamed])

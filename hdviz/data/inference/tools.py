@@ -94,6 +94,7 @@ TOOLS = (
         ),
     ),
     Tool("Olink", signs=(("Assay", "OlinkID"),), feature_names="assay"),
+    Tool("SomaScan", signs=(("^HEADER", "!AdatId"),), feature_names="seqid"),
     Tool(
         "PLINK",
         signs=(("IID", "PAT", "MAT", "PHENOTYPE"),),

@@ -11,7 +11,7 @@ from hdviz.data.formats.binary.arrays import array_tables
 from hdviz.data.reading import load, propose
 from hdviz.errors import InputError
 from tests.data.inference.test_fields import CLASSES, COUNTS, DECIMALS, IDS, saved
-from tests.data.writing import GENES, VALUES, binary, block, codes, other, table
+from tests.data.writing import GENES, VALUES, binary, block, codes, other, tabbed, table
 
 RNG = np.random.default_rng(7)
 ABOUT = {"sample": IDS, "class": CLASSES}
@@ -421,3 +421,29 @@ def test_the_measures_of_a_single_sample_are_not_three_samples(read):
     content = table({"Protein IDs": GENES}, columns, {"iBAQ s3": other(2)[:, 0]})
     np.testing.assert_array_equal(read(content).features.loc[["s3"]], VALUES.T[:1])
     np.testing.assert_array_equal(read(content, measure="iBAQ").features, other(2).T[:1])
+
+
+@pytest.mark.parametrize("first", [False, True])
+def test_the_classes_of_a_tall_table_are_not_its_feature_names(read, first):
+    values = pd.DataFrame(RNG.poisson(2, (2400, 8)), columns=[f"M{x}" for x in "abcdefgh"])
+    bought = {"Purchase": ["No", "No", "Yes"] * 800}
+    content = saved(bought, values=values) if first else saved({}, bought, values)
+    assert read(content, label="Purchase").features.shape == (2400, 8)
+    assert propose(load(content.encode(), "file")).layout.samples_in == "rows"
+
+
+def test_a_somascan_file_is_named_by_its_sequence_ids(read):
+    heads = [("Target", GENES), ("SeqId", [f"100{n}-2" for n in range(30)]), ("Type", ["P"] * 30)]
+    rows = [["", "", "", "", title, *cells] for title, cells in heads]
+    rows.append(["PlateId", "SlideId", "SampleId", "Group", *[""] * 31])
+    rows += [["set", 7, f"s{n}", "AB"[n % 2], "", *row] for n, row in enumerate(VALUES.T)]
+    data = read(tabbed(["^HEADER"], ["!AdatId", "a1"], ["^TABLE_BEGIN"], *rows))
+    np.testing.assert_array_equal(data.features, VALUES.T)
+    assert (data.features.columns[0], data.class_counts) == ("1000-2", {"A": 4, "B": 4})
+
+
+@pytest.mark.parametrize("name", ["SlideId", "Sentrix_ID", "run_id"])
+def test_a_second_kind_of_batch_is_no_subject(read, name):
+    runs = {"plate": ["p1"] * 12 + ["p2"] * 12, name: [f"c{n // 4}" for n in range(24)]}
+    data = read(saved({"sample": IDS, "class": [*"AB"] * 12} | runs))
+    assert (data.subjects, data.layout.batch, list(data.covariates)) == (None, "plate", [name])

@@ -1,7 +1,7 @@
 """Which of the fields that describe the samples gives their subjects, and which their batches."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
@@ -100,6 +100,8 @@ def _subject_evidence(study: Study, repeating: Described, joined: Set[str]) -> I
             found[name] = Evidence(name, "named_as_subject", NAME)
         elif name == STEM or not several or (headings.is_a(name, *_NO_SUBJECT) and not replicate):
             continue
+        elif headings.is_a(name, headings.LIKE_BATCH) and not study.nested(cells):
+            continue  # A second kind of batch, such as the chips of a plate.
         elif _is_code(study, name, cells, joined) or (
             headings.is_a(name, headings.IDENTIFIER, headings.ORGANISM) and not replicate
         ):
@@ -157,8 +159,8 @@ def id_stems(ids: list[str], described: Described) -> Described:
 def _bare_stems(ids: list[str]) -> list[list[str]]:
     """Without a short number or letter; and without an ending such as "_t3", if endings recur."""
     short, long = ([end.sub("", name[:200]) for name in ids] for end in (_BARE_END, _ANY_END))
-    endings = pd.Series([name[len(stem) :] for name, stem in zip(ids, long, strict=True)])
-    return [short, long] if endings.duplicated(keep=False).mean() > 0.9 else [short]
+    endings = Counter(name[len(stem) :] for name, stem in zip(ids, long, strict=True))
+    return [short, long] if 10 * [*endings.values()].count(1) < len(ids) else [short]
 
 
 def _are_replicates(study: Study, stems: list[str]) -> bool:
