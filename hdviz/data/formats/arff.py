@@ -16,9 +16,7 @@ _WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
 
 
 def is_arff(text: bytes) -> bool:
-    lines = (line.strip() for line in text[:1_000_000].splitlines())
-    first = next((line for line in lines if line and not line.startswith(b"%")), b"")
-    return first.lower().startswith(b"@relation")
+    return re.match(rb"(?i)(?:\s|%.*\n)*@relation", text[:1_000_000]) is not None
 
 
 def read_arff(text: bytes) -> Grid:

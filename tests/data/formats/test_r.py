@@ -79,3 +79,7 @@ def test_the_large_whole_numbers_of_fread_keep_their_values(read):
     content = stored(0x30E, 6, struct.pack(">6q", *numbers), *shape, *kind, 254)
     features = read(content, samples_in="rows", header=0).features
     np.testing.assert_array_equal(features, [[3e10, np.nan, 6], [-7, 5, 8]])
+
+
+def test_a_file_that_was_compressed_again_is_read(read):
+    np.testing.assert_array_equal(read(gzip.compress(gzip.compress(WORKSPACE))).features, X)

@@ -447,3 +447,9 @@ def test_a_second_kind_of_batch_is_no_subject(read, name):
     runs = {"plate": ["p1"] * 12 + ["p2"] * 12, name: [f"c{n // 4}" for n in range(24)]}
     data = read(saved({"sample": IDS, "class": [*"AB"] * 12} | runs))
     assert (data.subjects, data.layout.batch, list(data.covariates)) == (None, "plate", [name])
+
+
+def test_whole_numbers_of_many_values_are_asked_about_however_many_the_samples():
+    values = pd.DataFrame(RNG.normal(size=(600, 12)).round(3), columns=[*"abcdefghijkl"])
+    content = saved({"class": [*"AB"] * 300}, {"longest": RNG.integers(1, 150, 600)}, values)
+    assert asked(content) == [("last_feature", (13, 14))]
