@@ -26,8 +26,10 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def percent(share: float, digits: int = 0) -> str:
-    """Never 0% or 100% for what is not."""
+def percent(share: float, digits: int = 0, fine: bool = False) -> str:
+    """Never 0% or 100% for what is not. A `fine` one keeps two significant figures."""
+    if fine and 1e-12 <= share < 0.0995 / 10**digits:
+        return f"{100 * share:.2g}%"
     while digits < 2 and 0 < min(share, 1 - share) < 0.005 / 10**digits:
         digits += 1
     return f"{share:.{digits}%}"

@@ -40,7 +40,7 @@ def _show(steps: Steps[Value], label: str, share: float) -> None:
                 )
 
 
-def part(steps: Steps[Value], start: float, share: float) -> Steps[Value]:
+def _part(steps: Steps[Value], start: float, share: float) -> Steps[Value]:
     """`steps` as the part of a larger work from `start` to `start + share`."""
     while True:
         try:
@@ -57,7 +57,7 @@ class Stages:
 
     def __call__(self, steps: Steps[Value]) -> Steps[Value]:
         self._begun += 1
-        return part(steps, (self._begun - 1) * self._share, self._share)
+        return _part(steps, (self._begun - 1) * self._share, self._share)
 
 
 def each(works: Iterable[Steps[Value]]) -> Steps[list[Value]]:
@@ -71,4 +71,4 @@ def each(works: Iterable[Steps[Value]]) -> Steps[list[Value]]:
 
 def unshared(steps: Steps[Value]) -> Steps[Value]:
     """For a minor part that comes first: it pauses as often, but takes no share of the whole."""
-    return part(steps, 0, 0)
+    return _part(steps, 0, 0)

@@ -11,6 +11,7 @@ from hdviz.charts import style
 from hdviz.charts.axes import design_axis
 from hdviz.charts.style import Figure, Trace
 from hdviz.experiments.design import Along, Design
+from hdviz.phrases import percent
 from hdviz.theory.lines.methods import EXACT, LIMIT_LAW
 
 LOWEST_SHOWN = 1e-12  # twelve decades are as many as the log axis can label
@@ -132,7 +133,7 @@ def _percent(share: float) -> str:
     if 0 < share < 1e-6:
         mantissa, power = f"{share:.1e}".split("e-")
         return f"{mantissa} × 10<sup>−{int(power)}</sup>"
-    return f"{share:.2%}" if share >= 1e-3 else f"{100 * share:.2g}%"
+    return percent(share, 2, fine=True)
 
 
 def _hover(row: dict[str, float], heading: str, theories: Sequence[str]) -> str:

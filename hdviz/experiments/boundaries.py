@@ -13,7 +13,7 @@ from hdviz.errors import InputError
 from hdviz.experiments.plane import Axis, Plane
 from hdviz.model.means import Zero
 from hdviz.model.parameters import parameters
-from hdviz.progress import Steps, part
+from hdviz.progress import Stages, Steps
 from hdviz.theory.limits import Limits
 from hdviz.theory.theorems import CONSISTENCY, NORMALITY, first_that_applies
 
@@ -62,7 +62,8 @@ def boundary_steps(plane: Plane) -> Steps[dict[str, Boundary]]:
 
     limits_at = functools.cache(lambda x, y: Limits(plane.at(x, y)))
     traced, gaps = {}, {}
-    for done, (name, theorems) in enumerate(REGIONS.items()):
+    stage = Stages(len(REGIONS))
+    for name, theorems in REGIONS.items():
 
         @functools.cache
         def applies(fractions: Point, theorems: tuple = theorems) -> bool:
@@ -71,7 +72,7 @@ def boundary_steps(plane: Plane) -> Steps[dict[str, Boundary]]:
             except InputError:  # the two values do not make a scenario
                 return False
 
-        traced[name] = yield from part(_trace(applies), done / len(REGIONS), 1 / len(REGIONS))
+        traced[name] = yield from stage(_trace(applies))
         segments, nodes = traced[name]
         gaps[name] = bool(nodes) and not segments and not all(map(applies, _round_points(plane)))
     taken = [end for segments, _ in traced.values() for segment in segments for end in segment]

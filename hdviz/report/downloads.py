@@ -114,7 +114,7 @@ def latex_table(table: pd.DataFrame, caption: str = "", population: int = 0) -> 
     if {"value", "over", "p"} <= set(table.columns) and len(table):
         over, p = table["over"].iloc[0], table["p"].iloc[0]
         table = table.drop(columns="p").rename(columns={"value": over})
-        caption = f"p = {p:,}. " * (over != "p") + caption
+        caption = caption if over == "p" else f"p = {p:,}. {caption}"
     if {"rule", "population"} <= set(table.columns) and (
         "difference" in table or (table["population"] == 0).any()
     ):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from hdviz.arrays import Floats, Integers
 from hdviz.experiments.planning.goal import Goal
 from hdviz.experiments.planning.search import MOST_PLANNED_SAMPLES
 from hdviz.model.scenario import Scenario
-from hdviz.phrases import listed
+from hdviz.phrases import listed, percent
 
 METHODS = {
     "exact": "the exact error",
@@ -24,9 +25,8 @@ METHODS = {
 Emphasis = Callable[[str], str]
 
 
-def percent(share: float) -> str:
-    """With enough digits to tell a small target from the error beside it."""
-    return f"{share:.1%}" if share >= 0.00995 or share < 1e-12 else f"{100 * share:.2g}%"
+# With enough digits to tell a small target from the error beside it.
+fine_percent = partial(percent, digits=1, fine=True)
 
 
 class Nearby(NamedTuple):
@@ -102,7 +102,7 @@ class Plan:
             return f"To meet the targets, take {amounts(self.sizes, self.names, strong)}."
         if self.floor is None:
             return "No sample sizes were found to be enough."
-        floors = listed(map(percent, self.floor))
+        floors = listed(map(fine_percent, self.floor))
         best = " and the best threshold" if self.goal.move_threshold else ""
         if not self.obstacle:
             return (
@@ -116,7 +116,7 @@ class Plan:
 
     def __str__(self) -> str:
         columns = {"target": self.goal.targets, "error": self.errors, "floor": self.floor}
-        shown = {name: list(map(percent, each)) for name, each in columns.items() if each}
+        shown = {name: list(map(fine_percent, each)) for name, each in columns.items() if each}
         table = pd.DataFrame({"samples": self.sizes or "none"} | shown, index=self.names)
         moved = f" The threshold is {self.threshold:.4g}." if self.threshold else ""
         return f"{self.sentence()}\n{table}\nPlanned with {METHODS[self.method]}.{moved}"

@@ -57,7 +57,7 @@ def _courses(drawn: pd.DataFrame | None, exact: str, simulated: str) -> list[_Co
         rises, falls = (a[low] > b[high] + VISIBLE_CHANGE for a, b in ((end, start), (start, end)))
         values = start["p"], start[column], end["p"], end[column]
         courses.append(
-            _Course(population, *values, rises - falls, "simulated " * (column != exact))
+            _Course(population, *values, rises - falls, "" if column == exact else "simulated ")
         )
     return courses
 

@@ -16,7 +16,7 @@ from hdviz.experiments.planning.goal import Goal
 from hdviz.experiments.planning.learning import curve_steps
 from hdviz.experiments.planning.pilot import METHOD, papers_rule
 from hdviz.experiments.planning.pilot_plan import PilotPlan, plan_from_curves
-from hdviz.experiments.planning.plan import percent
+from hdviz.experiments.planning.plan import fine_percent
 from hdviz.experiments.planning.subsampling import effective_size
 from hdviz.jobs import Job
 from hdviz.model.scenario import MOST_POPULATIONS
@@ -143,7 +143,7 @@ class PilotPlanner:
                 size, at = f"**{row.samples:,}**", ""
                 if not self._plan.plan.sizes:
                     size, at = "none", f" with {row.samples:,}"
-                target = percent(row.target) + (" on average" if self._balanced else "")
+                target = fine_percent(row.target) + (" on average" if self._balanced else "")
                 error = f"{row.error:.1%} ({row.low:.1%} to {row.high:.1%}){at}"
                 rows.append([as_text(name), f"{count:,}", size, target, error])
         self._frame.show_table(_TITLES, rows)

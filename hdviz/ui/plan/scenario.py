@@ -8,7 +8,7 @@ import streamlit as st
 
 from hdviz.charts.planning import plan_chart
 from hdviz.charts.style import dimension_label
-from hdviz.experiments.planning.plan import METHODS, Plan, percent
+from hdviz.experiments.planning.plan import METHODS, Plan, fine_percent
 from hdviz.experiments.planning.scenario import Planning, achieved, confirmation
 from hdviz.jobs import Job
 from hdviz.model.scenario import Scenario
@@ -77,13 +77,13 @@ class ScenarioPlanner:
         for i, name in enumerate(plan.names):
             trial = absent
             if simulated is not None:
-                error, low, high = map(percent, simulated.loc[i, ["error", "low", "high"]])
+                error, low, high = map(fine_percent, simulated.loc[i, ["error", "low", "high"]])
                 mark = ":green[✓]" if simulated.loc[i, "on_target"] else ":red[✗ above target]"
                 trial = f"{error} ({low} to {high}) {mark}"
-            target, planned = percent(plan.goal.targets[i]), ["none", "–", "–"]
+            target, planned = fine_percent(plan.goal.targets[i]), ["none", "–", "–"]
             if plan.sizes:
-                planned = [f"**{plan.sizes[i]:,}**", percent(plan.errors[i]), trial]
-            rows.append([name, planned[0], target, *planned[1:], percent(plan.floor[i])])
+                planned = [f"**{plan.sizes[i]:,}**", fine_percent(plan.errors[i]), trial]
+            rows.append([name, planned[0], target, *planned[1:], fine_percent(plan.floor[i])])
         self._frame.show_table(_TITLES, rows)
 
     def complete(self) -> None:
