@@ -52,13 +52,13 @@ def control(
         options["default"] = shown
     else:
         options["value"] = shown
-    last = shown
+    # Runs that were cut short leave replaced controls behind, which still report the key's value.
+    last = st.session_state.setdefault("controls", {})
+    last[key] = shown
 
     def on_change() -> None:
-        # A control that has just been replaced can still report its value, as if it were new.
-        nonlocal last
-        if (value := st.session_state.get(key, last)) != last:
-            last = value
+        if (value := st.session_state.get(key, last[key])) != last[key]:
+            last[key] = value
             change(value)
 
     return widget(label, key=key, on_change=guarded(on_change), **options)

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from benchmarks.pages import drag
 from benchmarks.serving import settle
 from hdviz.model.presets import FIGURE_2_1, PRESETS
+from hdviz.ui.explore.rule_choice import CONTESTS
 from hdviz.ui.links import encode_scenario
 from tests.browser.actions import PLOT, download, plotted, scenario_in, slider
 
@@ -135,3 +136,13 @@ def test_a_damaged_link_says_what_is_shown_and_one_back_leaves_it(visit, server)
     settle(page)
     page.go_back()
     expect(page.locator(".st-key-lead")).to_contain_text("(A-i) and (A-iv) fail")
+
+
+def test_a_case_is_loaded_whole_while_the_last_one_is_still_simulated(visit):
+    page = visit("compare")
+    for name in list(CONTESTS)[3:]:
+        page.locator(".st-key-contest input").click()
+        page.get_by_role("option", name=name).click()
+        expect(page.get_by_role("combobox", name="Scenario")).to_have_value(name)
+        page.wait_for_timeout(300)
+        assert scenario_in(page.url) == PRESETS[name].scenario
