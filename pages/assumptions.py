@@ -1,3 +1,5 @@
+from functools import partial
+
 import streamlit as st
 
 from hdviz.experiments.assumption_ratios import assumption_ratios
@@ -6,7 +8,7 @@ from hdviz.ui.explore.assumptions import (
     LEADING,
     OTHERS,
     SYMBOLS,
-    assumption_card,
+    assumption_cards,
     ratio_downloads,
     summary,
     theorem_map,
@@ -20,19 +22,17 @@ scenario = SCENARIO.get()
 limits = None if scenario.fixed_p else Limits(scenario)
 ratios = shared(assumption_ratios, scenario)
 heading("Which theorems apply?", summary(scenario, limits))
-for column, assumption in zip(st.container(key="leading").columns(2), LEADING, strict=True):
-    with column:
-        assumption_card(assumption, scenario, limits, ratios, height=300)
+cards = partial(assumption_cards, scenario=scenario, limits=limits, ratios=ratios)
+failing = [each for each in OTHERS if limits and not each.holds(limits)]
+with st.container(key="leading"):
+    cards(LEADING, height=300)
 scenario_sidebar(sweeps=False, simulates=False)
 st.caption(SYMBOLS)
 with st.container(key="detail"):
+    cards(failing, height=220)  # the sentence names them
     ratio_downloads(scenario, ratios)
     if limits:
         st.header("From assumptions to theorems", anchor=False)
         theorem_map(limits)
     st.header("The other assumptions", anchor=False)
-    for index, assumption in enumerate(OTHERS):
-        if index % 2 == 0:
-            columns = st.columns(2)
-        with columns[index % 2]:
-            assumption_card(assumption, scenario, limits, ratios, height=220)
+    cards([each for each in OTHERS if each not in failing], height=220)

@@ -211,7 +211,7 @@ def difference_chart(
         style.axis(
             f"Difference in {error_name(population)}",
             range=[-reach, reach],
-            tickformat="+.0%",
+            tickformat=".0%",
             zeroline=True,
             zerolinecolor=shade,
         ),

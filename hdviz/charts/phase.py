@@ -54,7 +54,7 @@ def _heatmap(table: pd.DataFrame, about: Map, gap: bool) -> Trace:
         "x": xs,
         "y": ys,
         "z": np.round(values.to_numpy(), 4).reshape(len(ys), -1),
-        "colorbar": style.colour_bar(title + at, tickformat=f"{sign}.0%"),
+        "colorbar": style.colour_bar(title + at, tickformat=".0%"),
         "hoverongaps": False,
         "hovertemplate": f"Across %{{x}}, up %{{y}}<br>{title}: %{{z:{sign}.1%}}<extra></extra>",
     }

@@ -106,9 +106,9 @@ def missing_by_sample_chart(samples: pd.DataFrame, labels: pd.Index) -> Figure:
 
 def missing_by_feature_chart(features: pd.DataFrame, most: float) -> Figure:
     """How many features each limit on the missing share would keep, with the limit `most`."""
-    shares, counts = np.unique(features["missing"], return_counts=True)
+    shares, counts = np.unique(features["kept_from"], return_counts=True)
     kept = counts.cumsum()
-    hover = "%{y:,} features are missing in at most %{x:.0%} of the samples<extra></extra>"
+    hover = "A limit of %{x:.0%} keeps %{y:,} features<extra></extra>"
     curve = style.line([*shares, 1], [*kept, kept[-1]], style.NEUTRAL, hovertemplate=hover)
     curve["line"] |= {"shape": "hv"}
     count = int(counts[shares <= most].sum())

@@ -100,7 +100,7 @@ def _signal_concentration(limits: Limits, i: int, j: int) -> Order:
 NO_STRONG_SPIKE = Assumption(
     ("A-i", "A-i"),
     "No strong spike",
-    "No few directions carry most of the noise, and the populations are about equally noisy.",
+    "The noise is spread over many directions, and the populations are about equally noisy.",
     (
         Condition(
             "spikiness",

@@ -58,8 +58,6 @@ async function draw(chart) {
   // A finger on a flat chart should scroll the page.
   if (matchMedia("(pointer: coarse)").matches && !layout.scene) layout.dragmode = false;
   chart.root.querySelector(".reset").hidden = !Object.keys(chart.zoom).length;
-  // For a presenter's chart, which fills the screen from here down.
-  chart.root.style.setProperty("--top", `${chart.plot.getBoundingClientRect().top + chart.root.closest(".stMain").scrollTop}px`);
   const fresh = !chart.plot.on;
   await Plotly.react(chart.plot, data, layout, { displayModeBar: false, doubleClick: false, showTips: false });
   if (fresh) listen(chart);
@@ -138,6 +136,10 @@ function mount(chart, root) {
   root.querySelector(".sizing").onclick = () => (size.hidden = !size.hidden);
   for (const button of root.querySelectorAll("[data-format]")) button.onclick = () => download(chart, button.dataset.format);
   new ResizeObserver(() => chart.plot.on && chart.plot.offsetWidth && window.Plotly.Plots.resize(chart.plot)).observe(chart.plot);
+  // For a presenter's chart, which fills the screen from here down.
+  const main = root.closest(".stMain");
+  const place = () => root.style.setProperty("--top", `${chart.plot.getBoundingClientRect().top + main.scrollTop}px`);
+  new ResizeObserver(() => requestAnimationFrame(place)).observe(root.closest(".stMainBlockContainer"));
   // A change of theme reaches us only as a change of the inherited colour.
   root.ontransitionend = ({ target }) => target === root && draw(chart);
 }

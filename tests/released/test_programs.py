@@ -18,6 +18,8 @@ HERE = Path(__file__).parent
 PROGRAMS = [path for path in sorted(HERE.glob("*.txt")) if path.stem != "extending"]
 # Everything else may move by the luck of a simulation or of the folds.
 EXACT = {"rows", "exact", "normal", "ratio", "delta", "kappa", "trace", "effect", "predicted"}
+# The changelog names these: a pilot's plan is larger, and the automatic rule's average is new.
+CHANGED = {"pilot.plan.sizes": 13, "predictions.table.margin": 0.56}
 ATTRIBUTES = [
     *("features", "classes", "pairs", "table", "plan"),
     *("verdict", "balanced_error", "auc", "sizes", "threshold_", "n_features_in_"),
@@ -65,7 +67,8 @@ def test_a_released_program_gives_its_results(program, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     expected = json.loads((HERE / "results.json").read_text(encoding="utf-8"))[program.stem]
     found = results_of(program)
-    for path, value in expected.items():
+    for path, released in expected.items():
+        value = CHANGED.get(path, released)
         tolerance = (1e-6, 1e-9) if path.rpartition(".")[2] in EXACT else (0.1, 0.03)
         near = value if isinstance(value, str) else pytest.approx(value, *tolerance)
         assert found[path] == near, path

@@ -102,6 +102,20 @@ def test_the_python_in_the_report_reproduces_its_numbers(reading, procedure, thr
     assert f"hdviz {hdviz.__version__}" in body or f"version {hdviz.__version__}" in body
 
 
+def test_the_python_in_the_report_gives_the_report_s_sensitivity(tmp_path, capsys):
+    y = np.repeat(["case", "control"], 12)
+    X = np.random.default_rng(0).normal(size=(24, 30)) + 0.5 * (y == "case")[:, None]
+    rule, ages = hdviz.DistanceClassifier(threshold=1.5), pd.DataFrame({"age": np.arange(24) % 7})
+    file = hdviz.write_report(tmp_path / "r.html", rule, X, y, covariates=ages, prevalence=0.05)
+    document = file.read_text(encoding="utf-8")
+    exec(script_of(document), {"X": X, "y": y, "groups": None, "batches": None, "covariates": ages})
+    printed = re.search(r"sensitivity +case +([\d.]+)", capsys.readouterr().out)[1]
+    assert f"Sensitivity: case recognised</td><td>{float(printed):.1%}" in document
+    for fact in ("prevalence of 5%", "Without the features, “age” gave", "Only “age”"):
+        assert fact in document
+    assert "after allowing for" not in document
+
+
 def test_write_report_takes_arrays(tmp_path):
     X, y = table_of(20, 0).to_numpy()[:, 6:], [1, 2] * 10
     file = hdviz.write_report(

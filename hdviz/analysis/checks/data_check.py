@@ -39,8 +39,8 @@ class DataCheck:
         `sample`, `class`, `missing` (a share), `distance` from the centre of the data (1 is usual
         for its class) and `outlying`.
     features : DataFrame
-        `feature`, `missing` (a share), and whether it is `mostly_missing` and well measured in
-        no class.
+        `feature`, `missing` (a share), `kept_from` (the lowest `max_missing` that keeps it), and
+        whether it is `mostly_missing` and well measured in no class.
     cells : DataFrame
         The wild cells: `sample`, `feature`, `value`, and the range of that feature's other
         values, `usual_low` and `usual_high`.
@@ -124,9 +124,8 @@ def check_steps(samples: Samples) -> Steps[DataCheck]:
     fewest = np.min(
         [absent[samples.classes == i].mean(axis=0) for i in range(len(samples.labels))], axis=0
     )
-    by_feature["mostly_missing"] = (by_feature["missing"] > _MOSTLY) & (
-        fewest > 1 - WELL_MEASURED + 1e-9
-    )
+    by_feature["kept_from"] = by_feature["missing"].mask(fewest <= 1 - WELL_MEASURED + 1e-9, fewest)
+    by_feature["mostly_missing"] = by_feature["kept_from"] > _MOSTLY
     affected, position = np.unique(columns, return_inverse=True)
     others = values[:, affected]
     others[rows, position] = np.nan
@@ -216,9 +215,8 @@ def _feature_notes(table: pd.DataFrame) -> list[Note]:
         return []
     count = int(table["mostly_missing"].sum())
     verb = "is" if count == 1 else "are"
-    text = f"{count:,} of {len(table):,} features {verb} missing in over half of the samples."
-    fate = (
-        " No class has them in 70% of its own, so they are left out. To keep them, raise ",
-        Argument("max_missing"),
+    text = (
+        f"{count:,} of {len(table):,} features {verb} missing in over half of the samples and well "
+        "measured in no class, and so left out. To keep more, raise "
     )
-    return [Note(text, *fate, ".", code="mostly_missing_features")]
+    return [Note(text, Argument("max_missing"), ".", code="mostly_missing_features")]

@@ -78,6 +78,11 @@ class Screening:
         return [each for each in self.covariates if not each.consequence]
 
     @property
+    def given(self) -> list[Covariate]:
+        """The user's own, but for consequences of the class."""
+        return [each for each in self._rivals if not each.level]
+
+    @property
     def clear(self) -> list[Covariate]:
         """Those that go with the class beyond doubt, however many were tried."""
         return [each for each in self._rivals if each.p_value < _CLEAR / len(self._rivals)]

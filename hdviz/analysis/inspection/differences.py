@@ -11,7 +11,7 @@ from hdviz.analysis.covariates.screening import Screening, averaged, basis_of, c
 from hdviz.analysis.folds import Shuffler
 from hdviz.analysis.preprocessing.summary import standardised
 from hdviz.analysis.separation import members_of, squares
-from hdviz.arrays import Flags, Floats, Integers
+from hdviz.arrays import Flags, Floats
 from hdviz.progress import Stages, Steps, each
 from hdviz.rules.geometry import reciprocal, squared_norms
 
@@ -29,7 +29,8 @@ def difference_steps(
     found = yield from each(_cautious_steps(one, table, samples, screening, seed) for one in tables)
     p_values = np.array([one["p_value"] for one in found])
     tests = np.isfinite(p_values).sum(axis=0)
-    result = _row_by_row(found, np.nan_to_num(p_values, nan=2).argmin(axis=0))
+    clearer, p = np.nan_to_num(p_values, nan=2).argmin(axis=0), table.shape[1]
+    result = pd.concat(found).iloc[clearer * p + np.arange(p)].reset_index(drop=True)
     result["p_value"] = np.where(tests, np.minimum(tests * result["p_value"], 1), 1)
     result["fdr"] = 1.0
     result.loc[tests > 0, "fdr"] = _benjamini_hochberg(result["p_value"].to_numpy()[tests > 0])
@@ -42,6 +43,7 @@ def _cautious_steps(
     """A feature must differ both as it is and once the covariates are allowed for.
 
     Either alone could be wrong: an adjustment spreads a real difference over the other features.
+    The effect is the adjusted one.
     """
     works = [_test_steps(tested, samples, None, seed)]
     # A covariate that only may go with the class would change a clean study's table by chance.
@@ -52,12 +54,7 @@ def _cautious_steps(
         rest = levelled(tested, abundances_of(table), samples.classes) if by_level else tested
         works.append(_test_steps(rest, samples, np.hstack(columns) if columns else None, seed))
     found = yield from each(works)
-    return _row_by_row(found, np.array([one["p_value"] for one in found]).argmax(axis=0))
-
-
-def _row_by_row(tables: list[pd.DataFrame], which: Integers) -> pd.DataFrame:
-    count = len(which)
-    return pd.concat(tables).iloc[which * count + np.arange(count)].reset_index(drop=True)
+    return found[-1].assign(p_value=np.max([one["p_value"] for one in found], axis=0))
 
 
 def _test_steps(

@@ -57,7 +57,7 @@ def rank_features(
     resamples : int
         How many times to refit on two thirds of the subjects.
     batches, covariates, consequences
-        As for `cross_validate`. The tests allow for the batches, and for whichever of the
+        As for `cross_validate`. Effects and tests allow for the batches, and for whichever of the
         covariates, the depth and the share of missing values clearly go with the class.
 
     Returns

@@ -4,6 +4,7 @@ from hashlib import blake2b
 
 import numpy as np
 
+from hdviz.analysis.blocks import blocks
 from hdviz.analysis.models.likeness import evenly
 from hdviz.arrays import Floats, Integers
 
@@ -19,16 +20,20 @@ def row_digests(values: Floats, positions: Integers | slice = slice(None)) -> In
 
 def telling_digests(values: Floats, positions: Integers | slice) -> Integers:
     """Sorted, and without rows that another sample could equal by chance, as few genotypes can."""
-    rows = _rounded(values, positions)
-    compared = rows[evenly(np.arange(len(rows)), _COMPARED_ROWS)]
-    equal = np.ones(rows.shape, np.uint8)
-    for row in compared:
-        equal += rows == row
-    surprise = -np.log(equal / np.float32(len(compared) + 1)).sum(axis=1)
-    rare = surprise > np.log(len(rows)) + _SURPRISE
-    digests, counts = np.unique(_digests(rows[rare]), return_counts=True)
+    compared, found = (
+        _rounded(values[evenly(np.arange(len(values)), _COMPARED_ROWS)], positions),
+        [],
+    )
+    for some in blocks(len(values), compared.shape[1]):
+        rows = _rounded(values[some], positions)
+        equal = np.ones(rows.shape, np.uint8)
+        for row in compared:
+            equal += rows == row
+        surprise = -np.log(equal / np.float32(len(compared) + 1)).sum(axis=1)
+        found.append(_digests(rows[surprise > np.log(len(values)) + _SURPRISE]))
+    digests, counts = np.unique(np.concatenate(found), return_counts=True)
     # A few features that go together repeat whole patterns, however rare each value is.
-    return digests[counts == 1] if rows.shape[1] < _FEW_FEATURES else digests
+    return digests[counts == 1] if compared.shape[1] < _FEW_FEATURES else digests
 
 
 def _rounded(values: Floats, positions: Integers | slice) -> Floats:

@@ -8,7 +8,7 @@ from hdviz.analysis.checks.data_check import DataCheck
 from hdviz.analysis.learners.foreign import Foreign
 from hdviz.analysis.learners.procedure import Procedure
 from hdviz.analysis.validation.batches import BatchValidation
-from hdviz.analysis.validation.explanation import Explanation
+from hdviz.analysis.validation.explanation import Explanation, in_prose
 from hdviz.analysis.validation.lone_feature import LoneFeature
 from hdviz.analysis.validation.performance import Performance
 from hdviz.analysis.validation.permutation import PermutationTest
@@ -40,6 +40,12 @@ class Evidence(Performance):
     def significance(self) -> float:
         """The largest p-value at which the classes are said to separate."""
         return SIGNIFICANCE_WITH_BATCHES if self.batches else SIGNIFICANCE
+
+    @property
+    def allowed_for(self) -> list[str]:
+        """What the tests of single features allow for, as it stands in a sentence."""
+        clear = self.explanation.screening.clear if self.explanation else []
+        return [*(["the batches"] if self.batches else []), *map(in_prose, clear)]
 
     @property
     def verdict(self) -> str:

@@ -83,8 +83,8 @@ def explanation_steps(
     """The features are put to the test only if the classes would otherwise be `claimed` apart."""
     stage = Stages(4)
     screening = yield from stage(screening_steps(samples, consequences))
-    given = [c for c in screening.covariates if not (c.level or c.consequence)]
-    found = Explanation(screening, baseline=(yield from stage(_alone_steps(samples, given, seed))))
+    baseline = yield from stage(_alone_steps(samples, screening.given, seed))
+    found = Explanation(screening, baseline=baseline)
     if not (claimed and (suspects := screening.suspects)):
         return found
     if any(covariate.level for covariate in screening.clear):

@@ -23,7 +23,7 @@ def wilson(errors: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
     count, total = np.asarray(errors, dtype=float), np.asarray(trials, dtype=float)
     centre = (count + Z_95**2 / 2) / (total + Z_95**2)
     half = Z_95 * np.sqrt(count * (total - count) / total + Z_95**2 / 4) / (total + Z_95**2)
-    return np.where(count > 0, centre - half, 0.0), np.where(count < total, centre + half, 1.0)
+    return np.where(count <= 0, 0.0, centre - half), np.where(count >= total, 1.0, centre + half)
 
 
 def error_interval(

@@ -161,5 +161,5 @@ def _split(block: TextBlock) -> tuple[Cells, Integers]:
     text = b"".join([b"\n", block.text, b"\n"])
     letters = np.frombuffer(text, np.uint8)
     joints = np.flatnonzero((letters == ord("\n")) | (letters == block.joint[0]))
-    padding = b'"' * block.quoted + b" " * (b" " in text)
+    padding = (b'"' if block.quoted else b"") + (b" " if b" " in text else b"")
     return Cells(text, joints, padding), np.flatnonzero(letters.take(joints) == ord("\n"))[1:]

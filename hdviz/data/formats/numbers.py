@@ -32,7 +32,7 @@ def marks_that_fit(cell: str) -> str:
     cell = cell.strip().replace("−", "-")
     point = _WITH_POINT.fullmatch(cell)
     comma = _WITH_POINT.fullmatch(cell.encode().translate(_SWAP).decode())
-    return "." * bool(point) + "," * bool(comma)
+    return ("." if point else "") + ("," if comma else "")
 
 
 def propose_decimal(

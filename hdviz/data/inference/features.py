@@ -198,7 +198,7 @@ def feature_notes(
     numeric = [at for at in reasons if fields.numeric[at] and not fields.apart[at]]
     numeric = [] if features.questions else numeric
     if aside := [at for at in numeric if reasons[at] in guessed and names[at] in covariates]:
-        text = "These seem to describe the samples, so are covariates and not features: "
+        text = "These numbers seem to describe the samples, so are taken as covariates: "
         text += f"{named(names[at] for at in aside)}. To make any a feature, add it to "
         code = "codes" if {reasons[at] for at in aside} == {why.WHOLE} else "descriptions"
         notes.append(Note(text, Argument("keep"), ".", code=code))

@@ -19,7 +19,7 @@ from hdviz.report.document.script import python_script
 from hdviz.report.exhibits.checks import batch_exhibits, check_exhibits
 from hdviz.report.exhibits.covariates import covariate_exhibits
 from hdviz.report.exhibits.exhibit import Exhibit, is_empty
-from hdviz.report.exhibits.features import METHOD, feature_exhibits
+from hdviz.report.exhibits.features import feature_exhibits
 from hdviz.report.exhibits.predictions import (
     external_exhibits,
     forecast_for,
@@ -31,7 +31,7 @@ from hdviz.report.exhibits.results import result_exhibits
 from hdviz.report.exhibits.theory import theory_exhibits
 from hdviz.report.sentences.citations import references
 from hdviz.report.sentences.data import describe_data
-from hdviz.report.sentences.methods import methods_paragraph
+from hdviz.report.sentences.methods import features_paragraph, methods_paragraph
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
 _DRAW = """for (const plot of document.querySelectorAll("[data-figure]")) {
@@ -100,15 +100,17 @@ class Report:
 
     def methods(self) -> str:
         """Two paragraphs and their references, with blank lines between."""
-        chosen = self.analysis.evaluations[0]
-        result = chosen.result or chosen.validation.result()
-        forecast = self._forecast.value if self._forecast else None
-        text = methods_paragraph(
-            chosen.samples, result, forecast.external if forecast else None, self.analysis.data
+        analysis, forecast = self.analysis, self._forecast.value if self._forecast else None
+        chosen, external = analysis.evaluations[0], forecast.external if forecast else None
+        result, choices = (
+            chosen.result or chosen.validation.result(),
+            (analysis.threshold, analysis.prevalence),
         )
-        if threshold := self.analysis.threshold:
-            text += f" For new samples the threshold was moved by hand, from 0 to {threshold:.4g}."
-        return "\n\n".join([text, METHOD, *references(f"{text} {METHOD}")])
+        paragraphs = [
+            methods_paragraph(chosen.samples, result, external, analysis.data, *choices),
+            features_paragraph(result),
+        ]
+        return "\n\n".join([*paragraphs, *references(" ".join(paragraphs))])
 
     def html(self) -> str:
         """With whatever has been worked out."""

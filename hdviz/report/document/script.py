@@ -34,10 +34,10 @@ def _validating(analysis: Analysis) -> list[str]:
         f"result = hdviz.cross_validate(classifier, {given})",
         "print(result)",
     ]
+    positive = str(analysis.samples.labels[analysis.positive])
     if len(analysis.samples.labels) == 2:
-        lines.append(f"print(result.at_threshold({analysis.in_force!r}))")
+        lines.append(f"print(result.at_threshold({analysis.in_force!r}, {positive!r}))")
     if analysis.prevalence:
-        positive = str(analysis.samples.labels[analysis.positive])
         arguments = f"{analysis.prevalence!r}, {positive!r}, {analysis.in_force!r}"
         lines.append(f"print(result.predictive_values({arguments}))")
     for paper in analysis.evaluations[1:]:

@@ -5,7 +5,7 @@ import pandas as pd
 from hdviz.analysis.covariates.screening import Covariate
 from hdviz.analysis.upload.analysis import Analysis
 from hdviz.analysis.validation.result import Validation
-from hdviz.phrases import percent, significant
+from hdviz.phrases import named, percent, significant
 from hdviz.report.exhibits.exhibit import Exhibit
 from hdviz.report.tables import with_interval
 
@@ -58,9 +58,10 @@ def participants_table(result: Validation) -> pd.DataFrame:
 def baseline_table(result: Validation) -> pd.DataFrame | str:
     if result.explanation is None or (baseline := result.explanation.baseline) is None:
         return ""
+    alone = named((each.name for each in result.explanation.screening.given), 4)
     rows = [
         [title, with_interval(each.balanced_error, *each.balanced_interval)]
-        for title, each in (("The covariates alone", baseline), ("The features", result))
+        for title, each in ((f"Only {alone}", baseline), ("The features", result))
     ]
     return pd.DataFrame(rows, columns=["Classified by", "Balanced error (95% interval)"])
 
@@ -71,15 +72,17 @@ def covariate_exhibits(analysis: Analysis) -> dict[str, Exhibit]:
         "participants": Exhibit(
             "The samples, class by class",
             "A number has its median and quartiles. The p-value tests whether the classes differ "
-            "in it. Where they do, the features have to tell more than it does.",
+            "in it. Where they do, the features have to tell more than it does. Depth is a "
+            "sample's overall level. It and the share missing leave out the tenth of the features "
+            "that differ most, which may be real markers.",
             participants_table,
             verdict,
             wide=True,
         ),
         "baseline": Exhibit(
             "Without the features",
-            "Linear discriminant analysis of all the covariates but consequences of the class, "
-            "cross-validated. A classifier is worth its features only if it does better.",
+            "Linear discriminant analysis of the file's covariates, but for consequences of the "
+            "class, cross-validated. A classifier is worth its features only if it does better.",
             baseline_table,
             verdict,
             optional=True,

@@ -4,25 +4,16 @@ from functools import partial
 
 import pandas as pd
 
-from hdviz.analysis.inspection.features import RESAMPLES, among_the_best
+from hdviz.analysis.inspection.features import among_the_best
 from hdviz.analysis.upload.analysis import Analysis
 from hdviz.analysis.upload.workbench import Evaluation
-from hdviz.analysis.validation.explanation import in_prose
 from hdviz.charts import features as charts
 from hdviz.charts.features import BEST
 from hdviz.charts.samples import map_chart
 from hdviz.phrases import counted, listed
 from hdviz.report.exhibits.exhibit import Exhibit
-from hdviz.report.sentences.citations import FDR_SOURCE
 
 DISCOVERY_RATE = 0.05
-METHOD = (
-    "Features were ranked by their share of the trained classifier's separation of the classes, "
-    f"and their stability was assessed by up to {RESAMPLES} refits on two thirds of the subjects. "
-    "Each feature was also given an F test, whose p-value was raised where permuted labels showed "
-    f"it to be too small, and a false discovery rate {FDR_SOURCE.in_brackets}. These tests allowed "
-    "for any batches, and for any covariates that clearly went with the class."
-)
 COLUMNS = {
     "rank": "Rank",
     "feature": "Feature",
@@ -72,11 +63,11 @@ def _summary(evaluation: Evaluation) -> str | None:
         sentences.append(
             "The model is not clearly better than chance, so its weights may be noise."
         )
-    elif result and result.batches and result.batches.confounded:
-        sentences.append("The tests allow for the batches, but a weight may mark a batch instead.")
-    elif result and result.explanation and result.explanation.screening.clear:
-        rivals = listed(map(in_prose, result.explanation.screening.clear), 4)
-        sentences.append(f"The tests allow for {rivals}, but the weights do not.")
+    elif result and (names := result.allowed_for):
+        sentences.append(
+            f"Effect, “Highest in” and FDR allow for {listed(names, 4)}. The weights and the "
+            "plotted values do not."
+        )
     return " ".join(sentences)
 
 

@@ -145,7 +145,8 @@ def theory_exhibits(analysis: Analysis) -> dict[str, Exhibit]:
         "by-features": Exhibit(
             "Error as features are added",
             "Markers are observed by leave-one-out, averaged over random subsets of the features, "
-            f"with 95% intervals. Lines are {formula}.",
+            f"with 95% intervals. Lines are {formula}. Preprocessing is done once and a subject "
+            "gives one sample, so the last markers can differ from the cross-validated errors.",
             partial(estimates.growth_chart, what="features"),
             by_features,
             320,

@@ -82,15 +82,19 @@ def _ranking(rivals: list[Any], titles: Mapping[str, str], at: str, what: str) -
     # The best of many rules is flattered by chance, so its interval is widened to match.
     widening = ndtri(0.025 / (len(rivals) - 1)) / ndtri(0.025)
     clear = sign * paired.difference > widening * (paired.difference_high - paired.difference)
-    return f"{against}: {'a real difference' if clear else 'too close to call'}."
+    if not clear:
+        return f"{against}: too close to call."
+    # An exact error less a simulated one holds the luck that pairing takes out.
+    mixed = EXACT.name in (best.method, other.method)
+    gap = f", of {100 * abs(paired.difference):.1f} points in the simulation" if mixed else ""
+    return f"{against}: a real difference{gap}."
 
 
 def lowest_sentence(
     table: pd.DataFrame, along: Along, titles: Mapping[str, str], rule: str, population: int = 0
 ) -> str:
     """On an axis of the rules' own: where along it that rule does best."""
-    rows = [r for r in table.itertuples() if (r.rule, r.population) == (rule, population)]
-    if not (rows := sorted((row for row in rows if _value(row) >= 0), key=lambda row: row.value)):
+    if not (rows := _curves(table, along, population)[rule]):
         return comparison_sentence(table, along, titles, population)
     best = min(rows, key=_value)
     ends = [row for row in dict.fromkeys([rows[0], rows[-1]]) if row is not best]
@@ -102,14 +106,19 @@ def lowest_sentence(
     )
 
 
-def peak_sentence(
-    table: pd.DataFrame, along: Along, titles: Mapping[str, str], population: int = 0
-) -> str:
-    """Of the rule that rises furthest above both its ends, if any does."""
+def _curves(table: pd.DataFrame, along: Along, population: int) -> dict[str, list[Any]]:
     curves = defaultdict(list)
     for row in sorted(table.itertuples(), key=lambda row: getattr(row, along.column)):
         if row.population == population and _value(row) >= 0:
             curves[row.rule].append(row)
+    return curves
+
+
+def peak_sentence(
+    table: pd.DataFrame, along: Along, titles: Mapping[str, str], population: int = 0
+) -> str:
+    """Of the rule that rises furthest above both its ends, if any does."""
+    curves = _curves(table, along, population)
     peaks = [
         (max(rows, key=_value), max(_value(rows[0]), _value(rows[-1]))) for rows in curves.values()
     ]
@@ -120,7 +129,14 @@ def peak_sentence(
     return f"“{titles[top.rule]}” **peaks at {place}**, with {_quoted(top)}."
 
 
-def fate_sentence(limits: Mapping[str, Fate], shown: list[str], population: int) -> str:
+def _has_turned(rows: list[Any]) -> bool:
+    """Whether a curve is high, or has risen, by the end of the chart."""
+    return not rows or _value(rows[-1]) > min(0.5, min(map(_value, rows)) + PEAK)
+
+
+def fate_sentence(
+    limits: Mapping[str, Fate], table: pd.DataFrame, along: Along, shown: list[str], population: int
+) -> str:
     """Which rules lose a whole population as p grows or, if none does, where the first levels off.
 
     `limits` may hold more rules than are `shown`.
@@ -132,14 +148,16 @@ def fate_sentence(limits: Mapping[str, Fate], shown: list[str], population: int)
                 lost[whom, "of order p" in reason].append(rule)
     for (whom, of_order_p), rules in lost.items():
         if chosen := [rule for rule in rules if rule in shown]:
-            names = [f"“{title_of(rule)}”" for rule in chosen]
-            if FAMILIAR.keys() & chosen:
-                names = [name for rule, name in FAMILIAR.items() if rule in rules]
-                names += ["others"] if set(chosen) - FAMILIAR.keys() else []
+            names, also = named(map(title_of, chosen), 3), ""
+            others = [name for rule, name in FAMILIAR.items() if rule in set(rules) - set(shown)]
+            if others and FAMILIAR.keys() & chosen:
+                also = f" So would {listed(others)}."
+            curves = _curves(table, along, whom)
+            seen = any(_has_turned(curves[rule]) for rule in chosen)
             return (
-                f"As p grows, {listed(names, 4)} end{'' if names[1:] else 's'} up "
-                f"**wrong on all of population {whom}**, because of a bias"
-                + (" of order p." if of_order_p else " that outgrows the signal.")
+                f"As p grows{'' if seen else ' past this chart'}, {names} "
+                f"end{'' if chosen[1:] else 's'} up **wrong on all of population {whom}**, because "
+                f"of a bias {'of order p' if of_order_p else 'that outgrows the signal'}.{also}"
             )
     own = [limit for limit, _ in limits.get(shown[0], ())]
     if own and (level := level_of(own, population)) > 0:

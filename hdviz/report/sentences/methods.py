@@ -3,6 +3,8 @@
 import numpy as np
 
 from hdviz.analysis.checks.samples import Samples
+from hdviz.analysis.covariates.levels import DEPTH
+from hdviz.analysis.inspection.features import RESAMPLES
 from hdviz.analysis.learners.auto.candidates import INNER_FOLDS
 from hdviz.analysis.learners.auto.choice import STANDARD_ERRORS
 from hdviz.analysis.learners.foreign import Foreign
@@ -26,8 +28,13 @@ def methods_paragraph(
     validation: Validation,
     external: ExternalValidation | None = None,
     data: Dataset | None = None,
+    moved: float = 0,
+    prevalence: float | None = None,
 ) -> str:
-    """Works are cited by author and year; `references` gives them in full."""
+    """Works are cited by author and year; `references` gives them in full.
+
+    `moved` is a threshold that was chosen after the validation.
+    """
     sentences = [
         *_data(samples),
         *(_left_out(data) if data else ()),
@@ -47,14 +54,37 @@ def methods_paragraph(
         sentences.append("Samples that fell into tight groups were treated as independent.")
     if validation.lone is not None:
         sentences.append(validation.lone.finding)
+    if prevalence:
+        sentences.append(f"Predictive values assume a prevalence of {100 * prevalence:.3g}%.")
+    if moved:
+        sentences.append(f"For new samples the threshold was moved by hand, from 0 to {moved:.4g}.")
     if external is not None:
         count = counted(int(external.classes["samples"].sum()), "new sample")
         sentences += [
             f"The classifier trained on all these samples was then tested on {count}.",
             *_figures(external),
             *external.notes,
+            "That test is independent only if the threshold was chosen before it was seen."
+            if moved
+            else "",
         ]
     return " ".join(filter(None, sentences))
+
+
+def features_paragraph(validation: Validation) -> str:
+    names = validation.allowed_for
+    return (
+        "Features were ranked by their share of the trained classifier's separation of the "
+        f"classes, and their stability was assessed by up to {RESAMPLES} refits on two thirds of "
+        "the subjects. Each feature was also given an F test, whose p-value was raised where "
+        "permuted labels showed it to be too small, and a false discovery rate "
+        f"{citations.FDR_SOURCE.in_brackets}."
+        + (
+            f" It had to differ both before and after allowing for {listed(names)}."
+            if names
+            else ""
+        )
+    )
 
 
 def _data(samples: Samples) -> list[str]:
@@ -195,9 +225,12 @@ def _explanation(validation: Validation) -> list[str]:
     sentences = [f"The class was tested for association with {tested}."] if tested else []
     if excused := listed(in_prose(each) for each in covariates if each.consequence):
         sentences.append(f"We took {excused} to follow from the class.")
+    if any(each.level and each.name == DEPTH for each in covariates):
+        sentences.append("Depth was a sample's overall level, relative to the usual one.")
     if found.baseline is not None:
+        given = listed(map(in_prose, found.screening.given))
         sentences.append(
-            "Without the features, the covariates gave a balanced error of "
+            f"Without the features, {given} gave a balanced error of "
             f"{with_interval(found.baseline.balanced_error, *found.baseline.balanced_interval)}."
         )
     if found.p_value is not None:

@@ -82,9 +82,9 @@ def rule_sentence(table: pd.DataFrame | None, about: Map) -> str:
         return f"{at} {own} and {other} are **within {100 * clear:g} points in all the {cells}**."
     (share, most, winner), (rest, _, loser) = wins
     return (
-        f"{at} **{winner} wins** by over {100 * clear:g} points in {percent(share)} of the "
-        f"{cells}, and by {100 * most:.0f} at most. {loser} does so in "
-        f"{percent(rest) if rest else 'none'}."
+        f"{at} **{winner} wins** by {100 * clear:g} to {100 * most:.0f} points in {percent(share)} "
+        f"of the {cells}. {loser} wins by over {100 * clear:g} "
+        + (f"in {percent(rest)}." if rest else "in none.")
     )
 
 

@@ -18,7 +18,7 @@ EXACT = Method(
     "Exact",
     r"P(w > 0) = \frac{1}{\pi} \int_0^\infty \operatorname{Re} \frac{M(c + iy)}{c + iy} \, dy",
     "$w$ is half the difference of the two scores, a quadratic form in normal variables, and $M$ "
-    "its moment generating function.",
+    "its moment generating function. $c$ is any positive number at which $M$ is finite.",
     "after Imhof (1961) and Rice (1980)",
 )
 NORMAL = Method(

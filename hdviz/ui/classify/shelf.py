@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import Any
 
 from hdviz.data.layout import Layout
+from hdviz.data.reading import Source
 from hdviz.errors import Note
 from hdviz.ui.classify.reading import Reading
 
@@ -37,11 +38,11 @@ class Shelf:
 
     def show(self, slot: str) -> None:
         """A key of `held`. An earlier reading changes places with the present one."""
+        self.dismiss()
         if (reading := self.held.get(slot)) in self.earlier:
             self.earlier.remove(reading)
             self.put(reading, always_keep=True)
         self.shown = reading or self.shown
-        self.dismiss()
 
     def put(self, reading: Reading, always_keep: bool = False) -> None:
         displaced = [self.ready, self.draft] if reading.usable else [self.draft]
@@ -89,6 +90,16 @@ class Shelf:
     def allow_absent(self) -> None:
         if self.shown:
             self.put(replace(self.shown, allow_absent=True))
+
+    @property
+    def last_labels(self) -> Source | None:
+        """A label file that came before its table may have gone to the table before."""
+        other = self.ready if self.ready is not self.shown else None
+        return other.labels if other and self.shown and self.shown.proposal else None
+
+    def reuse_labels(self) -> None:
+        if self.shown and self.last_labels:
+            self.put(self.shown.with_labels(self.last_labels))
 
     def remove_labels(self) -> None:
         if self.shown:

@@ -19,6 +19,7 @@ from hdviz.ui.classify.wording import worded
 from hdviz.ui.text import as_text
 
 CORNER = 6
+_ON_COVARIATES = ("codes", "descriptions")  # the model has settled what the features are
 # A row for each reason is short enough to show whole, if a narrow screen may wrap it.
 _WRAPPED = (
     "<style>.left-out .hdviz-table { max-height: none; }"
@@ -31,7 +32,8 @@ def reading_notes(reading: Reading) -> list[Note]:
     """Without those on training, which new samples do not need and a problem already states."""
     data = reading.new.data if reading.new else reading.data
     notes = data.notes if data else reading.proposal.notes if reading.proposal else ()
-    return [note for note in notes if note.code not in ON_TRAINING]
+    needless = (*ON_TRAINING, *(_ON_COVARIATES if reading.training else ()))
+    return [note for note in notes if note.code not in needless]
 
 
 def show_needs(shelf: Shelf, reading: Reading) -> None:
@@ -40,7 +42,13 @@ def show_needs(shelf: Shelf, reading: Reading) -> None:
         ask(shelf, reading.proposal.questions[0], reading.proposal.layout.samples_in)
     elif reading.problem:
         st.error(worded(reading.problem), icon=":material/error:")
+        if not (reading.proposal or reading.labels):
+            st.caption("If this is a label file, drop its table now.")
     row = st.container(horizontal=True)
+    if not (reading.labelled or reading.labels) and (labels := shelf.last_labels):
+        row.button(
+            as_text(f"Use {labels.name}"), f"label-{shelf.name}", on_click=shelf.reuse_labels
+        )
     if reading.data and not reading.usable and not reading.training:
         small = reading.data.small_classes
         if small and len(reading.data.class_counts) - len(small) >= 2:

@@ -1,5 +1,7 @@
 """Cards for the assumptions, and the map from them to the theorems."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 import streamlit as st
 
@@ -48,7 +50,7 @@ def summary(scenario: Scenario, limits: Limits | None) -> str:
     applying = [theorem.name for theorem in THEOREMS if theorem.applies(limits)]
     verdicts = "Every assumption holds"
     if failing:
-        verdicts = f"**{listed(failing)}** fail{'s' * (len(failing) == 1)} and the others hold"
+        verdicts = f"**{listed(failing)}** fail{'' if failing[1:] else 's'} and the others hold"
     if not applying:
         return f"{verdicts}, so **none of the paper's results applies**."
     return f"{verdicts}, so **{listed(applying)}** appl{'ies' if len(applying) == 1 else 'y'}."
@@ -73,7 +75,20 @@ def _order(assumption: Assumption, limits: Limits) -> str:
     return f"Order in p: {growth[0]}."
 
 
-def assumption_card(
+def assumption_cards(
+    assumptions: Sequence[Assumption],
+    scenario: Scenario,
+    limits: Limits | None,
+    ratios: pd.DataFrame,
+    height: int,
+) -> None:
+    for start in range(0, len(assumptions), 2):
+        for column, assumption in zip(st.columns(2), assumptions[start:], strict=False):
+            with column:
+                _card(assumption, scenario, limits, ratios, height)
+
+
+def _card(
     assumption: Assumption,
     scenario: Scenario,
     limits: Limits | None,

@@ -54,7 +54,7 @@ class Comparison:
         table, design, titles, population = self._plotted
         if design.over in RULE_AXES:
             return lowest_sentence(table, design, titles, self.work.contest.varied[0], population)
-        more = fate_sentence(self.limits, list(self.rules), population)
+        more = fate_sentence(self.limits, table, design, list(self.rules), population)
         return (
             f"{comparison_sentence(*self._plotted)} {more or peak_sentence(*self._plotted)}".strip()
         )

@@ -45,10 +45,10 @@ def _details(scenario: Scenario) -> None:
         st.caption("$H$ turns the spikes from the axes to their chosen direction.")
     p = scenario.fixed_p or PICTURED_P
     if p <= LARGEST_PICTURED:
-        corner = f" (its first {PICTURED_P} features)" * (p > PICTURED_P)
+        corner = f" (its first {PICTURED_P} features)" if p > PICTURED_P else ""
         pictures = shared(_pictures, scenario)
         negative = any(trace["z"].min() < 0 for trace in pictures["data"] if "z" in trace)
-        grey = " Grey entries are negative." * negative
+        grey = " Grey entries are negative." if negative else ""
         st.caption(f"Each covariance Σ{corner} and its spectrum, at p = {p:,}.{grey}")
         Chart("covariances", pictures, height="230px", downloads=False)
     st.caption(

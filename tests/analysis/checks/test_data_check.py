@@ -98,3 +98,13 @@ def test_empty_features_are_left_to_the_reader(draw):
     X[:, :2] = np.nan
     check = hdviz.check_data(X, y)
     assert not check.notes and check.features["mostly_missing"].sum() == 2
+
+
+@pytest.mark.parametrize("most", [0.1, 0.3, 0.5, 0.8])
+def test_the_check_knows_which_features_a_limit_keeps(most):
+    rng, y = np.random.default_rng(0), np.arange(30) % 3
+    X = np.where(
+        rng.random((30, 200)) < rng.random((3, 200))[y], np.nan, rng.normal(size=(30, 200))
+    )
+    kept = hdviz.DistanceClassifier(max_missing=most).fit(X, y).features_
+    assert list(kept) == list(np.flatnonzero(hdviz.check_data(X, y).features.kept_from <= most))

@@ -71,6 +71,8 @@ def test_the_feature_table_gives_the_analysis_of_covariance():
         plain = stats.ttest_ind(X[:20, feature], X[20:, feature]).pvalue
         expected = max(2 * stats.t.sf(abs(t), 36), plain)
         assert ranking.p_value[feature] == pytest.approx(expected, rel=0.3, abs=1e-4)
+        assert ranking.effect[feature] == pytest.approx(abs(fit[0]) / np.sqrt(left[0] / 36))
+        assert ranking.highest[feature] == (fit[0] > 0)
 
 
 def test_a_run_order_given_as_the_batch_is_a_covariate():

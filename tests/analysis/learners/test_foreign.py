@@ -30,7 +30,9 @@ from tests.analysis.validating import validate
     [
         ExtraTreesClassifier(3),
         make_pipeline(StandardScaler(), ExtraTreesClassifier(3)),
-        GridSearchCV(Pipeline([("last", None)]), {"last": [ExtraTreesClassifier(2)]}, cv=2),
+        GridSearchCV(
+            Pipeline([("last", LogisticRegression())]), {"last": [ExtraTreesClassifier(2)]}, cv=2
+        ),
         GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 5]}, cv=KFold(2, shuffle=True)),
     ],
 )

@@ -92,10 +92,10 @@ def test_markers_that_one_class_lacks_are_a_finding_and_head_the_table():
     result = hdviz.cross_validate("auto", X, y)
     assert result.separates and result.balanced_error <= 0.05 and not result.notes
     assert "missing" not in result.headline
-    best = hdviz.rank_features("auto", X, y, resamples=0).head(20)
-    assert (
-        set(best.index) == set(range(20)) and (best.fdr < 0.001).all() and (best.highest == 0).all()
-    )
+    ranking = hdviz.rank_features("auto", X, y, resamples=0)
+    found = ranking[ranking.fdr < 0.001]
+    assert set(found.index) == set(range(20)) and (found.highest == 0).all()
+    assert found.weight.sum() > 0.5 and set(ranking.index[:15]) < set(found.index)
 
 
 def test_gaps_alone_do_not_flatter_the_automatic_choice():

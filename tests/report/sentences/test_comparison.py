@@ -102,8 +102,38 @@ def test_a_gap_is_placed_on_the_axis_and_told_once_for_all_who_share_it():
     )
 
 
+def fate(model, *shown):
+    design, limits = (
+        Design.over_p(model, [64, 1024, 4096]),
+        fates_of(model, read_entrants([*shown, "dwd"])),
+    )
+    contest = Contest(design, shown)
+    return fate_sentence(limits, contest.table(contest.lines()), design, list(shown), 0)
+
+
 def test_a_rule_that_levels_off_is_given_its_limit():
     model = scenario((5, ZERO, IDENTITY), (5, sparse(), IDENTITY))
     level = hdviz.predict_errors(model, [10**12]).exact.mean()
-    sentence = fate_sentence(fates_of(model, read_entrants(["corrected", "dwd"])), ["corrected"], 0)
-    assert sentence == f"As p grows, “Bias-corrected distance” tends to **{level:.1%}**."
+    assert (
+        fate(model, "corrected")
+        == f"As p grows, “Bias-corrected distance” tends to **{level:.1%}**."
+    )
+
+
+def test_a_lost_population_is_told_of_the_rules_on_show_and_placed():
+    told = fate(FIGURE_2_1, "corrected", "centroid", "diagonal_linear_corrected")
+    assert told.startswith("As p grows, “Nearest centroid” and “Diagonal linear, corrected” end up")
+    assert told.endswith("So would DWD.")
+    later = fate(hdviz.PRESETS["Strong spikes"].scenario, "diagonal_linear_corrected")
+    assert later.startswith("As p grows past this chart")
+
+
+def test_a_gap_between_an_exact_and_a_simulated_error_is_given_as_it_was_paired():
+    contest, errors = Contest(DESIGN, ["corrected", "dwd"]), np.full((200, 2, 2), [[0.4], [0.45]])
+    table = contest.table(contest.lines(), [Outcome(64, errors, 200, True, 1)])
+    assert "of 5.0 points in the simulation" in comparison_sentence(table, DESIGN, contest.titles)
+
+
+def test_a_rule_without_a_marker_has_no_interval():
+    table = plotted(np.full((9, 2, 2), [[np.nan], [0.1]]), ["corrected", "ridge"])[0]
+    assert table.low.isna().equals(table.error.isna()) and table.high.isna().sum() == 3

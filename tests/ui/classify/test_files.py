@@ -154,3 +154,18 @@ def test_a_reload_says_that_the_upload_has_gone(app, open_page):
     assert "not your data" not in press(reloaded, "Dismiss")
     press(app, "Forget my files")
     assert "own" not in app.query_params
+
+
+def test_bringing_back_can_itself_be_undone(app):
+    upload(app, study())
+    upload(app, study(p=20), "second.csv")
+    assert "× 30" in press(app, "Bring back study.csv")
+    assert "× 20" in press(app, "Bring back second.csv")
+
+
+def test_labels_that_went_to_the_last_table_are_offered_to_the_next(app):
+    upload(app, study())
+    upload(app, study("BBAA" * 4)[["class"]], "labels.csv")
+    assert "No sample has a class" in upload(app, study(p=20).drop(columns="class"), "next.csv")
+    assert "16 samples × 20 features · 2 classes" in press(app, "Use labels.csv")
+    assert "".join(app.session_state["classify"].data.shown.data.labels) == "BBAA" * 4

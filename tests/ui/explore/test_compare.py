@@ -22,7 +22,8 @@ def lines(figure):
 def test_the_first_screen_says_which_rules_lose_a_population(open_page, figures):
     app = open_page("compare", **SMALL)
     text, figure = text_of(app), figures(app)["comparison"]
-    assert "the centroid, the SVM, DWD and others end up" in text
+    assert "“Nearest centroid” and “Diagonal linear, corrected” end up" in text
+    assert "So would the SVM and DWD." in text
     assert "**wrong on all of population 1**, because of a bias of order p" in text
     shapes = figure["layout"]["shapes"]
     assert {shape["y0"] for shape in shapes} == {0.5} and shapes[-1]["label"]["text"] == "Limit 50%"
