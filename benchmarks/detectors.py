@@ -62,7 +62,11 @@ def judge_checks(seed: int) -> dict[str, float]:
         fault[3, 2] = 300 * np.abs(X).max()
     else:
         fault[3] += 6 * jitter[3]
-    return {"false alarm": bool(_codes(X, y)), "found": code in _codes(fault, y)}
+    return {
+        "false alarm": bool(_codes(X, y)),
+        "in 3 features": bool(_codes(X[:, :3], y)),
+        "found": code in _codes(fault, y),
+    }
 
 
 def judge_likeness(seed: int) -> dict[str, float]:
@@ -74,5 +78,6 @@ def judge_likeness(seed: int) -> dict[str, float]:
     files = [changed[:size] for changed in changes for size in (1, 8)]
     return {
         "false alarm": fitted.unlike(new).mean(),
+        "a fifth brighter": fitted.unlike(1.2 * new).mean(),
         "found": np.mean([fitted.unlike(f).mean() for f in files]),
     }

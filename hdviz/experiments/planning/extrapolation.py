@@ -16,6 +16,7 @@ from hdviz.caching import cached_property
 from hdviz.experiments.planning.subsampling import Observed, effective_size
 
 CURVES = 2000
+_SHARES = (np.arange(CURVES) + 0.5) / CURVES
 COVERAGE = 0.8
 # The back-test's smallest pilots, and how many times their size it supports a forecast for.
 FEWEST_A_CLASS, REACH = 4, 4
@@ -75,8 +76,7 @@ class LikelyCurves:
         fit = np.outer(self._seen, np.log(errors)) + np.outer(1 - self._seen, np.log1p(-errors))
         samples = WORTH * len(counts) * effective_size(counts)
         below = np.cumsum(prior * np.exp(samples * (fit - fit.max(axis=1, keepdims=True))), axis=1)
-        shares = (np.arange(CURVES) + 0.5) / CURVES
-        return np.column_stack([errors[np.searchsorted(row, shares * row[-1])] for row in below])
+        return np.column_stack([errors[np.searchsorted(row, _SHARES * row[-1])] for row in below])
 
     def _between(self, sizes: ArrayLike) -> Floats:
         """Weights, [size, observed size], that interpolate. Past the pilot they take its last."""
@@ -103,22 +103,22 @@ class LikelyCurves:
         noise = seen * (1 - seen) / counts * 2 * np.pi * np.exp(probits**2)
         trust = CLASS_SPREAD**2 / (CLASS_SPREAD**2 + noise)
         gaps = trust * (probits - probits.mean(axis=1, keepdims=True))
-        gaps = gaps + np.sqrt(trust * noise) * self._doubt
+        doubt = np.random.default_rng(1).standard_normal((CURVES, 1, len(counts)))
+        gaps = gaps + np.sqrt(trust * noise) * doubt
         balanced = np.maximum(self.balanced(sizes), 1e-12)[..., None]
         errors = ndtr(ndtri(balanced) + gaps - gaps.mean(axis=-1, keepdims=True))
         errors *= balanced / errors.mean(axis=-1, keepdims=True)
-        return np.clip(errors, self._own_record(sizes), 1)
-
-    @cached_property
-    def _doubt(self) -> Floats:
-        return np.random.default_rng(1).standard_normal((CURVES, 1, len(self.observed.counts)))
+        # Quantile by quantile: the larger of two independent draws would be too large.
+        least = np.empty_like(errors)
+        np.put_along_axis(least, errors.argsort(axis=0), self._own_record(sizes), axis=0)
+        return np.clip(errors, least, 1)
 
     @cached_property
     def _lower_limits(self) -> Floats:
         """Clopper and Pearson's, for the mistakes at each size and then for the stubborn ones."""
         counts = self.observed.counts
         wrong = np.maximum(np.vstack([self.observed.errors, self.observed.stubborn]) * counts, 1e-9)
-        return betaincinv(wrong, counts - wrong + 1, ndtr(self._doubt))
+        return betaincinv(wrong, counts - wrong + 1, _SHARES[:, None, None])
 
     def _own_record(self, sizes: ArrayLike) -> Floats:
         """The least error that a class's mistakes allow. Past the pilot, only the stubborn last."""

@@ -229,3 +229,12 @@ def test_plots_take_results_and_draw_what_they_would_have_computed():
         assert plot(compute(*arguments)).to_json() == plot(*arguments).to_json()
     with pytest.raises(hdviz.InputError, match="plot_pilot_plan"):
         hdviz.plot_plan(hdviz.plan_from_pilot(X, y, 0.2, classifier=PAPER).plan)
+
+
+@pytest.mark.parametrize("errors", [(0.2, 0.2), (0.1, 0.3), (0.05, 0.1, 0.2)])
+def test_the_classes_forecasts_average_to_the_balanced_line(errors):
+    sizes, counts = np.array([4, 8, 13.5]), np.full(len(errors), 15)
+    seen = np.outer([1.6, 1.2, 1], errors)
+    curves = LikelyCurves(Observed(sizes, seen, counts, seen[-1] / 2), LEARNING)
+    classes = np.median(curves.by_class([15, 30, 60]), axis=0).mean(axis=-1)
+    assert classes == pytest.approx(np.median(curves.balanced([15, 30, 60]), axis=0), abs=0.015)
