@@ -84,10 +84,11 @@ def _ranking(rivals: list[Any], titles: Mapping[str, str], at: str, what: str) -
     clear = sign * paired.difference > widening * (paired.difference_high - paired.difference)
     if not clear:
         return f"{against}: too close to call."
-    # An exact error less a simulated one holds the luck that pairing takes out.
-    mixed = EXACT.name in (best.method, other.method)
-    gap = f", of {100 * abs(paired.difference):.1f} points in the simulation" if mixed else ""
-    return f"{against}: a real difference{gap}."
+    if EXACT.name not in (best.method, other.method):
+        return f"{against}: a real difference."
+    # An exact error beside a simulated one would show the luck that pairing takes out.
+    gap = f"{100 * abs(paired.difference):.1f} points higher for “{titles[other.rule]}”"
+    return f"{lowest}, and {gap} in the simulation: a real difference."
 
 
 def lowest_sentence(

@@ -131,7 +131,9 @@ def test_a_lost_population_is_told_of_the_rules_on_show_and_placed():
 def test_a_gap_between_an_exact_and_a_simulated_error_is_given_as_it_was_paired():
     contest, errors = Contest(DESIGN, ["corrected", "dwd"]), np.full((200, 2, 2), [[0.4], [0.45]])
     table = contest.table(contest.lines(), [Outcome(64, errors, 200, True, 1)])
-    assert "of 5.0 points in the simulation" in comparison_sentence(table, DESIGN, contest.titles)
+    said = comparison_sentence(table, DESIGN, contest.titles)
+    assert "and 5.0 points higher for" in said
+    assert "45.0%" not in said
 
 
 def test_a_rule_without_a_marker_has_no_interval():
