@@ -131,7 +131,8 @@ def candidate_steps(
     statistics, means = yield from stage(separation_steps(table.values, inner.members, _MODERATION))
     points = table.values
     if inner.sampled:  # the class means join the points, so their Gram matrix cannot be shared
-        points = np.hstack([points[:, inner.rows], means.reshape(-1, len(points)).T])
+        # Indexing would lay them out by columns, and each choice of features would copy them all.
+        points = np.hstack([points.take(inner.rows, axis=1), means.reshape(-1, len(points)).T])
         table = FormTable(table.form, points)
     weightings = _weightings(statistics, means.shape[1], panels)
     numbers = len(means) * points.shape[1] ** 2
