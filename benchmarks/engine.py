@@ -163,7 +163,7 @@ def comparisons() -> Iterator[Comparison]:
             cold(dense_normal_errors, model, dims),
         )
         yield Comparison(
-            f"`predict_errors`, normal only, to p = {dims[-1]}", "dense matrices", *times
+            f"`predict_errors`, without exact errors, to p = {dims[-1]}", "dense matrices", *times
         )
     times = cold(hdviz.predict_errors, model, DIMS), baseline
     yield Comparison(
