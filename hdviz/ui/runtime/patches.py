@@ -1,5 +1,6 @@
 """Every use of another library's internals. A test fails if a target is gone."""
 
+import os
 import socket
 import threading
 import time
@@ -27,6 +28,8 @@ _flush = AppSession.flush_browser_queue
 def apply_patches() -> None:
     """Before the server takes its first connection."""
     _keep_private()
+    # Arrow's own allocator keeps an upload's memory in the heaps of threads that have ended.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     base_events._set_nodelay = _send_without_delay  # type: ignore[attr-defined]
     AppSession.flush_browser_queue = _flush_unless_held  # type: ignore[method-assign, assignment]
     SafeSessionState.on_script_will_rerun = _hear_whole  # type: ignore[method-assign, assignment]
