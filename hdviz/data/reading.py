@@ -1,6 +1,6 @@
 """Reading a data set: `read_dataset` at once, or `load`, `propose` and `apply` step by step."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any, TypeAlias
@@ -107,11 +107,15 @@ def read_dataset(
     layout = Layout(label=label, **corrections)
     if isinstance(labels, list | tuple | np.ndarray | pd.Series | pd.Categorical | pd.Index):
         labels = _as_frame(labels)
+    given = labels
     if isinstance(path, pd.DataFrame) and isinstance(labels, pd.DataFrame):
         labels = _in_order_of(path, labels)
     label_source = None if labels is None else _source(labels, "labels")
     # The file's bytes are let go before the values are gathered.
-    return apply(propose(_source(path, "path"), label_source, layout))
+    data = apply(propose(_source(path, "path"), label_source, layout))
+    if labels is given:
+        return data
+    return replace(data, notes=tuple(note for note in data.notes if note.code != "by_order"))
 
 
 def _as_frame(labels: Any) -> pd.DataFrame:
@@ -126,7 +130,7 @@ def _in_order_of(table: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
     """Row numbers are no ids to the reader, but pandas keeps them through a shuffle."""
     ours, theirs = table.index, labels.index
     same = ours.is_unique and len(ours) == len(theirs) and ours.isin(theirs).all()
-    return labels.loc[ours] if same else labels
+    return labels.loc[ours] if same and not ours.equals(theirs) else labels
 
 
 def _source(given: Any, argument: str) -> Source:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from hdviz.arrays import Integers
 from hdviz.errors import InputError
@@ -19,8 +20,10 @@ def in_order_of(ids: pd.Index | None, given: Any, argument: str) -> Any:
     if ids is None or not isinstance(given, pd.Series | pd.DataFrame) or given.index.equals(ids):
         return given
     ids, theirs = ids.to_flat_index(), given.index.to_flat_index()
-    found = ids.isin(theirs)
     numbered = any(each.equals(pd.RangeIndex(len(each))) for each in (ids, theirs))
+    if not numbered and is_numeric_dtype(ids) != is_numeric_dtype(theirs):
+        ids, theirs = _as_numbers(ids), _as_numbers(theirs)
+    found = ids.isin(theirs)
     same = len(theirs) == len(ids) and ids.is_unique
     if found.all() and theirs.is_unique and (same or not numbered):
         return given.iloc[theirs.get_indexer(ids)]
@@ -34,6 +37,12 @@ def in_order_of(ids: pd.Index | None, given: Any, argument: str) -> Any:
         code="unmatched_ids",
         argument=argument,
     )
+
+
+def _as_numbers(ids: pd.Index) -> pd.Index:
+    """One reader leaves the id 17 as text, and another makes it a number."""
+    numbers = pd.to_numeric(ids.map(str), errors="coerce")
+    return ids if numbers.hasnans else numbers
 
 
 def require_rows(count: int, n: int, what: str, argument: str) -> None:

@@ -14,6 +14,7 @@ from hdviz.arrays import Floats, Integers
 from hdviz.data.copies import connected
 from hdviz.data.dataset import Dataset, small_classes
 from hdviz.data.limits import MAX_VALUES
+from hdviz.data.quantities import places
 from hdviz.errors import Argument, InputError, Note
 from hdviz.phrases import counted, named
 
@@ -109,7 +110,7 @@ class Samples:
         codes, names = column_codes(batches, n, "batch", "batches", required=False)
         if len(names) > n / 2:  # most samples are alone in theirs, so it is an order of running
             name = str(getattr(batches, "name", None) or "batch")
-            order = pd.Series(np.where(codes < 0, np.nan, codes))
+            order = places(pd.Series(names)).reindex(codes).to_numpy()
             fields = covariate_table(self.covariates, n)
             return replace(
                 self, covariates=fields if name in fields else fields.assign(**{name: order})

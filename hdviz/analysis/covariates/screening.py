@@ -13,6 +13,7 @@ from hdviz.analysis.covariates.levels import DEPTH, MISSING, level_steps
 from hdviz.analysis.preprocessing.summary import standardised
 from hdviz.analysis.separation import members_of
 from hdviz.arrays import Floats, Integers
+from hdviz.data.quantities import as_dates, as_numbers
 from hdviz.errors import InputError, quoted
 from hdviz.phrases import named
 from hdviz.progress import Steps
@@ -26,6 +27,8 @@ _OUTCOME = re.compile(
     r"|diagnosis|dx|disease|severity|subtype|histology|follow.?up|futime)(?![a-z])"
     r"|^(status|class|label|group|condition|target|y)$"
 )
+# In "weight at diagnosis" or "diagnosis age", the outcome only says when.
+_SAYS_WHEN = re.compile(r"(?<![a-z])at(?![a-z]).*|.*(?<![a-z])age(?![a-z]).*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +75,7 @@ class Screening:
 
     covariates: tuple[Covariate, ...]
     cells: int
+    untested: tuple[str, ...] = ()  # text with too many different values
 
     @property
     def _rivals(self) -> list[Covariate]:
@@ -107,24 +111,31 @@ def screening_steps(samples: Samples, consequences: Any = None) -> Steps[Screeni
         Covariate(name, values, _association(values, classes, cells), name in excused, level)
         for name, values, level in given
     ]
-    return Screening(tuple(sorted(found, key=lambda each: each.p_value)), len(classes))
+    others = (
+        () if samples.covariates is None else samples.covariates.drop(columns=[*fields]).items()
+    )
+    untested = tuple(name for name, values in others if values.nunique() > 1)
+    return Screening(tuple(sorted(found, key=lambda each: each.p_value)), len(classes), untested)
 
 
 def _usable_fields(samples: Samples) -> dict[str, pd.Series]:
-    """Dates count as numbers. Text in which most samples have a value of their own is a name."""
-    fields = {}
-    for name, values in () if samples.covariates is None else samples.covariates.items():
-        values = values.reset_index(drop=True)
-        if not pd.api.types.is_numeric_dtype(values) and values.nunique() > len(values) / 3:
-            dates = pd.to_datetime(values, errors="coerce", format="ISO8601", utc=True)
-            if dates.count() < values.count():
-                continue
-            values = (dates - dates.min()).dt.total_seconds() / 86400
-        if pd.api.types.is_numeric_dtype(values):
-            values = values.astype(float).replace([np.inf, -np.inf], np.nan)
-        if values.nunique(dropna=False) > 1:
-            fields[name] = values
-    return fields
+    """Those that vary and can be tested. A series' name is its title."""
+    given = () if samples.covariates is None else samples.covariates.items()
+    fields = {name: _testable(values.reset_index(drop=True)) for name, values in given}
+    return {n: v for n, v in fields.items() if v is not None and v.nunique(dropna=False) > 1}
+
+
+def _testable(values: pd.Series) -> pd.Series | None:
+    """Many dates count as numbers. Text in which most samples have their own value is a name."""
+    many = values.nunique() > len(values) / 3
+    if many and not pd.api.types.is_numeric_dtype(values):
+        if (dates := as_dates(values)) is not None:
+            days = (dates - dates.min()).dt.total_seconds() / 86400
+            return days.rename(f"{values.name}, in days from {dates.min():%Y-%m-%d}")
+        values = as_numbers(values)
+    if pd.api.types.is_numeric_dtype(values):
+        return values.astype(float).replace([np.inf, -np.inf], np.nan)
+    return None if many else values
 
 
 def likely_consequences(samples: Samples) -> tuple[str, ...]:
@@ -132,7 +143,7 @@ def likely_consequences(samples: Samples) -> tuple[str, ...]:
     return tuple(
         name
         for name, values in _usable_fields(samples).items()
-        if _OUTCOME.search(re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower())
+        if _OUTCOME.search(_SAYS_WHEN.sub("", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower()))
         or values.isna().groupby(samples.classes).all().any()
     )
 

@@ -66,7 +66,7 @@ def _scores(model: Any, rows: Any, k: int) -> Floats | None:
 class ForeignLearner(Learner):
     def __init__(self, method: Foreign, samples: Samples, seed: int) -> None:
         self.method, self.samples = method, samples
-        self._seed = int(np.random.default_rng(seed).integers(2**31))
+        self._seed = seed
 
     def answer_steps(
         self, classes: Integers, train: Integers, test: Integers, in_full: bool = False
@@ -98,12 +98,13 @@ class ForeignLearner(Learner):
         from sklearn import clone, config_context
         from sklearn.utils.validation import has_fit_parameter
 
-        model = _seeded(clone(self.method.estimator, safe=False), self._seed)
+        model = seeded(clone(self.method.estimator, safe=False), self._seed)
         # The real labels and names, since its parameters may refer to them.
         given = self._rows(train), self.samples.labels.to_numpy()[classes[train]]
         groups = self.samples.subjects[train]
         if self.samples.repeated:
             _search_by_subject(model, int(class_table(classes[train], groups).sum(axis=0).min()))
+        _split_beforehand(model, *given, groups)
         if has_fit_parameter(model, "groups"):
             model.fit(*given, groups=groups)
         elif _takes_groups(model):
@@ -135,7 +136,9 @@ def _parts(model: Any) -> list[Any]:
     return [model, *(_parts(model.get_params(deep=False)) if is_estimator else ())]
 
 
-def _seeded(model: Any, seed: int) -> Any:
+def seeded(model: Any, seed: int) -> Any:
+    """With every unset `random_state` filled in, in place."""
+    seed = int(np.random.default_rng(seed).integers(2**31))
     for part in _parts(model):
         # A splitter that does not shuffle never reads its seed.
         if getattr(part, "random_state", 0) is None:
@@ -154,6 +157,21 @@ def _takes_groups(model: Any) -> bool:
             return bool(get_routing_for_object(model).consumes("fit", ["groups"]))
         except NotImplementedError:  # some meta-estimators cannot pass anything on
             return False
+
+
+def splits_of(splitter: Any, X: Any, y: Any, subjects: Integers) -> list[Any]:
+    grouped = "groups" in splitter.get_metadata_routing().consumes("split", ["groups"])
+    return list(splitter.split(X, y, subjects if grouped else None))
+
+
+def _split_beforehand(model: Any, X: Any, y: Any, subjects: Integers) -> None:
+    """Some, such as a stack, take a splitter but cannot pass groups on to it."""
+    from sklearn.pipeline import Pipeline
+
+    while type(model) is Pipeline:
+        model = model[-1]
+    if hasattr(getattr(model, "cv", None), "get_metadata_routing") and not _takes_groups(model):
+        model.cv = splits_of(model.cv, X, y, subjects)
 
 
 def _search_by_subject(model: Any, subjects: int) -> None:

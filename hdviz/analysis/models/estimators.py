@@ -143,6 +143,11 @@ class _Classifier(Keywords, ClassifierMixin, BaseEstimator):
         _warn_of(unlike, X)
         return probabilities
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of samples that are classified rightly."""
+        weights = in_order_of(ids_of(X), sample_weight, "sample_weight")
+        return float(super().score(X, in_order_of(ids_of(X), y, "y"), weights))
+
     def _values(self, X: Any) -> Floats:
         check_is_fitted(self)
         if not (isinstance(X, pd.DataFrame) or _is_plain(X, 2, "f")):

@@ -12,6 +12,8 @@ from hdviz.rules.geometry import central_point, reciprocal, squared_norms
 
 # A spread this small beside the values is a few roundings, as between 0.3 and 0.1 + 0.2.
 _ROUNDING = 16 * np.finfo(float).eps
+# 0.1 + 0.2 − 0.3 leaves a few last bits, where a measurement so small would have all its digits.
+_RESIDUE, _LAST_BIT = 1e-12, 2.0**-62
 
 
 class FeatureSummary(NamedTuple):
@@ -46,7 +48,12 @@ def summarise(
         members = np.ones((1, n)) if classes is None else members_of(classes)
         in_a_class = 1 - (members @ absent / members.sum(axis=1, keepdims=True)).min(axis=0)
     spreads = np.sqrt(np.maximum(squared_norms(rows.T) - n * means**2, 0) * reciprocal(counts))
-    if (rounded := (spreads > 0) & (spreads <= _ROUNDING * np.abs(origin))).any():
+    rounded = (spreads > 0) & (spreads <= _ROUNDING * np.abs(origin))
+    if (tiny := (spreads > 0) & (spreads < _RESIDUE)).any():
+        rounded[tiny] |= ~(train[:, tiny] % _LAST_BIT > 0).any(axis=0) & (
+            abs(origin[tiny]) < _RESIDUE
+        )
+    if rounded.any():
         rows[:, rounded] = means[rounded] = spreads[rounded] = 0
     kept = np.ones(len(origin), bool)
     return (

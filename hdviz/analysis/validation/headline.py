@@ -91,12 +91,13 @@ def _rivals(result: Evidence) -> str:
     ):
         return ""
     names, one = listed(found.names, 4), len(found.rivals) == 1
-    more = "add nothing clear" if found.explains else "add"
     gives, it = ("gives", "it") if one else ("give", "them")
-    error = percent(found.alone.balanced_error)
-    return (
-        f"{names[0].upper()}{names[1:]} alone {gives} {error} error; the features {more} to {it}."
+    alone = (
+        f"{names[0].upper()}{names[1:]} alone {gives} {percent(found.alone.balanced_error)} error"
     )
+    if not found.explains and found.alone.balanced_error <= result.balanced_error:
+        return f"{alone}; the features add evidence that holds after allowing for {it}."
+    return f"{alone}; the features add{' nothing clear' if found.explains else ''} to {it}."
 
 
 def remedy_for(result: Evidence) -> Note:

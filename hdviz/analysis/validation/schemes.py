@@ -1,6 +1,7 @@
 """Which samples are held out together, and how often. Only stated sizes decide, never a clock."""
 
 from collections.abc import Iterable
+from copy import copy
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from hdviz.analysis.checks.samples import Samples, class_table
 from hdviz.analysis.folds import Folds, deal_folds
-from hdviz.analysis.learners.foreign import Foreign
+from hdviz.analysis.learners.foreign import Foreign, seeded, splits_of
 from hdviz.analysis.learners.learner import Learner
 from hdviz.errors import Argument, InputError, quoted
 from hdviz.model.parts import Number
@@ -31,7 +32,7 @@ def scheme_of(learner: Learner, seed: int, cv: Any = None, once: bool = False) -
     """`cv` is as for `cross_validate`. With `once`, dealt folds are not repeated."""
     samples = learner.samples
     if cv is not None and not isinstance(cv, Integral):
-        return _given_scheme(samples, cv)
+        return _given_scheme(samples, cv, seed)
     subjects = int(samples.subjects.max()) + 1
     count = _fold_count(learner, subjects) if cv is None else int(_FOLD_COUNT.read(cv, "cv"))
     first = Folds(deal_folds(samples.classes, samples.subjects, count, seed))
@@ -54,11 +55,11 @@ def _fold_count(learner: Learner, subjects: int) -> int:
     return subjects if learner.closed_form or subjects <= FEW_SUBJECTS else usual
 
 
-def _given_scheme(samples: Samples, cv: Any) -> Scheme:
+def _given_scheme(samples: Samples, cv: Any, seed: int) -> Scheme:
     """A subject goes whole to the fold of its first sample, so that no splitter can leak."""
     n, leaders = len(samples.classes), np.unique(samples.subjects, return_index=True)[1]
     draws, folds = [], np.full(n, -1)
-    for train, test in _splits(samples, cv):
+    for train, test in _splits(samples, cv, seed):
         if len(train) + len(test) != n or not len(test) or (folds[test] >= 0).any():
             break
         folds[test] = folds.max() + 1
@@ -76,11 +77,12 @@ def _given_scheme(samples: Samples, cv: Any) -> Scheme:
     raise _refusal("does not hold out each sample once a repeat while training on all the others")
 
 
-def _splits(samples: Samples, cv: Any) -> Iterable[tuple[Any, Any]]:
+def _splits(samples: Samples, cv: Any, seed: int) -> Iterable[tuple[Any, Any]]:
     try:
         if hasattr(cv, "get_n_splits"):
-            grouped = "groups" in cv.get_metadata_routing().consumes("split", ["groups"])
-            cv = cv.split(samples.values, samples.classes, samples.subjects if grouped else None)
+            cv = splits_of(
+                seeded(copy(cv), seed), samples.values, samples.classes, samples.subjects
+            )
         rows = np.arange(len(samples.classes))
         return [(rows[train], rows[test]) for train, test in cv]
     except (TypeError, ValueError, IndexError, AttributeError) as error:

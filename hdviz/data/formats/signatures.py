@@ -62,7 +62,10 @@ UNREAD_ARCHIVES = {
     "ppt/presentation.xml": ("a PowerPoint presentation", _AS_CSV),
     "META-INF/manifest.xml": ("an OpenDocument file", _AS_CSV),
     "Index/Document.iwa": ("an Apple Numbers file", _AS_CSV),
-    "model.json": ("a saved model", "Open it with hdviz.load_model, or name it “….hdviz”."),
+    "model.json": (
+        "a saved model",
+        "Open it with hdviz.load_model. The page takes it as “….hdviz”.",
+    ),
 }
 
 

@@ -102,7 +102,8 @@ def assign_roles(
     reasons = {at: r for at, r in features.reasons.items() if table.names[at] not in used}
     about = descriptions.left_out_cells(fields, own, reasons) | joined.fields
     spare = about.keys() - {*parts.values(), *layout.leave_out}
-    found = covariates({name: about[name] for name in about if name in spare}, classes.names)
+    about = {name: cells for name, cells in about.items() if name in spare}
+    found = covariates(about, classes.names, layout, joined.counters)
     wholes = checks.split_samples(table, features.flags, ids, classes.names)
     if verdict.reason == "by_place":
         text = f"The classes were taken from “{label}”. To choose another field, set "

@@ -10,6 +10,7 @@ from hdviz.report.exhibits.exhibit import Exhibit
 from hdviz.report.tables import with_interval
 
 _MOST_LEVELS = 4
+_UNTESTED = "not tested: too many different values"
 _LEVEL_TITLES = {"depth": "Depth (1 is usual)", "share missing": "Share of values missing"}
 
 
@@ -48,10 +49,11 @@ def participants_table(result: Validation) -> pd.DataFrame:
             ["Subjects", *(f"{len(set(outcomes.subjects[own])):,}" for own in members), "", ""]
         )
     for covariate in screening.covariates:
-        title = _LEVEL_TITLES[covariate.name] if covariate.level else covariate.name
+        title = _LEVEL_TITLES[covariate.name] if covariate.level else covariate.values.name
         texts = (_described(covariate.values[own], covariate.values) for own in members)
         p_value = "< 0.001" if covariate.p_value < 0.001 else f"{covariate.p_value:.2g}"
         rows.append([title, *texts, p_value, role(covariate)])
+    rows += [[name, *[""] * len(members), "", _UNTESTED] for name in screening.untested]
     return pd.DataFrame(rows, columns=["", *map(str, outcomes.labels), "p-value", "In the verdict"])
 
 

@@ -154,7 +154,7 @@ def fate_sentence(
             if others and FAMILIAR.keys() & chosen:
                 also = f" So would {listed(others)}."
             curves = _curves(table, along, whom)
-            seen = any(_has_turned(curves[rule]) for rule in chosen)
+            seen = all(_has_turned(curves[rule]) for rule in chosen)
             return (
                 f"As p grows{'' if seen else ' past this chart'}, {names} "
                 f"end{'' if chosen[1:] else 's'} up **wrong on all of population {whom}**, because "

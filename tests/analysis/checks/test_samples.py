@@ -105,3 +105,16 @@ def test_two_people_whom_one_taxon_dominates_are_not_copies():
         X = np.vstack([X, X[5] * rng.lognormal(0, 0.01, 150)])
         X /= X.sum(axis=1, keepdims=True)
         assert hdviz.check_data(X).copies["sample"].tolist() == [5, 40]
+
+
+@pytest.mark.parametrize("spelling", ["{}", "{:05}"])
+def test_ids_are_joined_whether_they_are_text_or_numbers(named, spelling):
+    X, fields = (part.set_axis(np.arange(100, 124)) for part in named)
+    shuffled = fields.y.sample(frac=1, random_state=0)
+    assert_array_equal(Samples.of(X.rename(spelling.format), shuffled).classes, fields.y)
+    assert_array_equal(Samples.of(X, shuffled.rename(spelling.format)).classes, fields.y)
+
+
+def test_a_score_joins_by_id_too(named):
+    X, fields = named
+    assert hdviz.DistanceClassifier().fit(X, fields.y).score(X, fields.y[::-1]) == 1

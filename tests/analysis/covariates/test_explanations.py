@@ -8,6 +8,7 @@ from scipy import stats
 import hdviz
 from benchmarks import artefacts
 from benchmarks.claims import with_artefact
+from hdviz.report.exhibits.covariates import participants_table
 from tests.strength import effort
 
 Y = np.repeat([0, 1], 20)
@@ -54,7 +55,7 @@ def test_the_headline_names_the_explanation_and_no_feature_passes(make, name):
 def test_real_features_pass_beside_an_artefact(make):
     X, covariates = table(make, 0.8, size=2.5)
     result = hdviz.cross_validate("auto", X, Y, covariates=covariates)
-    assert result.separates and "error; the features add to it." in result.headline
+    assert result.separates and "error; the features add " in result.headline
     ranking = hdviz.rank_features("corrected", X, Y, resamples=0, covariates=covariates)
     found = ranking.index[ranking.fdr <= 0.05]
     assert (found < 15).sum() >= 12 and (found >= 15).sum() <= 3
@@ -128,3 +129,65 @@ def test_repeated_measurements_are_no_extra_evidence():
         "corrected", X, Y[rows], rows, covariates=covariates.to_numpy()[rows]
     )
     assert result.verdict == "explained"
+
+
+def days(numbers, form):
+    return (pd.Timestamp("2021-01-01") + pd.to_timedelta(numbers, "D")).strftime(form)
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    [
+        lambda order: order.astype(str),
+        lambda order: [f"{number} min" for number in order],
+        lambda order: days(order, "%d/%m/%Y"),
+        lambda order: days(order, "%m/%d/%y"),
+        lambda order: days(order, "%d.%m.%Y 09:30"),
+        lambda order: days(order, "%d-%b-%Y"),
+        lambda order: pd.Timestamp("2021-01-01") + pd.to_timedelta(order, "h"),
+    ],
+)
+def test_an_order_explains_a_drift_however_it_is_written(spelled):
+    X, covariates = table(artefacts.drift, 1.3)
+    plain = hdviz.cross_validate("corrected", X, Y, covariates=covariates)
+    run = pd.Series(spelled(covariates.injection_order.to_numpy()), name="run")
+    for given in ({"covariates": run}, {"batches": run}):
+        result = hdviz.cross_validate("corrected", X, Y, **given)
+        assert result.verdict == "explained"
+        assert result.explanation.p_value == pytest.approx(plain.explanation.p_value)
+
+
+def test_batches_that_are_named_runs_are_in_their_natural_order():
+    X, covariates = table(artefacts.drift, 1.3)
+    runs = [f"inj{number}" for number in covariates.injection_order]
+    assert hdviz.cross_validate("corrected", X, Y, batches=runs).verdict == "explained"
+
+
+@pytest.mark.parametrize(
+    ("name", "excused"),
+    [
+        ("age_at_diagnosis", False),
+        ("AgeAtDeath", False),
+        ("diagnosis age", False),
+        ("weight at relapse", False),
+        ("stage_at_diagnosis", True),
+        ("days_to_death", True),
+    ],
+)
+def test_an_outcome_that_only_says_when_makes_no_consequence(name, excused):
+    X, covariates = table(artefacts.age, 1.3)
+    result = hdviz.cross_validate("corrected", X, Y, covariates={name: covariates.age})
+    assert result.explanation.table.set_index("covariate").consequence[name] == excused
+
+
+def test_the_features_are_not_said_to_improve_on_a_covariate_that_does_as_well():
+    X, _ = table(artefacts.random_gaps, 1.3, size=2.5)
+    result = hdviz.cross_validate("auto", X, Y)
+    assert "alone gives 0% error; the features add evidence that holds" in result.headline
+
+
+def test_a_covariate_that_cannot_be_tested_is_listed_as_such():
+    X, covariates = table(artefacts.age, 0)
+    towns = [f"town {letter}" for letter in "abcdefghijklmnopqrst" * 2]
+    result = hdviz.cross_validate("corrected", X, Y, covariates=covariates.assign(town=towns))
+    assert participants_table(result).set_index("").loc["town"].iloc[-1].startswith("not tested")

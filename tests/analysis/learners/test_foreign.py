@@ -134,3 +134,15 @@ def test_folds_or_a_test_that_cannot_work_are_named(change, argument):
     with pytest.raises(hdviz.InputError) as caught:
         hdviz.cross_validate("corrected", X, list("aaabbb"), **change)
     assert caught.value.argument == argument
+
+
+@pytest.mark.parametrize("wrap", [lambda x: x, lambda x: make_pipeline(StandardScaler(), x)])
+def test_groups_reach_the_splitter_of_a_stack(wrap, repeated):
+    stack = StackingClassifier([("spy", Spy())], cv=GroupKFold(3))
+    assert len(validate(Samples.of(*repeated), wrap(stack), cv=3).samples) == 48
+
+
+def test_the_seed_fixes_a_splitter_that_has_none(draw):
+    samples, cv = Samples.of(*draw((10, 10), 20)), KFold(4, shuffle=True)
+    first, again = (validate(samples, "corrected", cv=cv).samples for _ in range(2))
+    assert first.equals(again) and cv.random_state is None

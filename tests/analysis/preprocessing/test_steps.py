@@ -106,3 +106,13 @@ def test_gaps_alone_do_not_flatter_the_automatic_choice():
         found = hdviz.AutoClassifier().fit(X, np.arange(40) % 2).candidates_
         errors.append(found.inner_error[found.candidate.str.contains("gaps")].mean())
     assert np.mean(errors) > 0.42
+
+
+@pytest.mark.parametrize(
+    ("step", "constant"), [(0.1 + 0.2 - 0.3, True), (100.1 + 0.2 - 100.3, True), (3e-17, False)]
+)
+def test_what_is_left_of_a_zero_is_constant_but_a_tiny_measurement_is_not(step, constant, draw):
+    X, y = draw((16, 16), 12)
+    model, table = hdviz.DistanceClassifier(scale=True), np.column_stack([X, step * y])
+    without, found = (model.fit(t, y).class_scores(t) for t in (X, table))
+    assert np.allclose(without, found) == constant

@@ -45,3 +45,53 @@ def test_covariates_follow_the_samples(read):
     assert list(replace(data, features=data.features[2:4]).covariates["age"]) == [44, 31]
     assert read(content, keep="age").covariates.shape == (24, 0)
     assert read(content, leave_out="age").covariates.shape == (24, 0)
+
+
+AGES = 30 + 7 * np.arange(24) % 61
+
+
+def label_file(read, name, cells, order=slice(None), sep=",", **corrections):
+    design = pd.DataFrame({"sample": IDS, "class": CLASSES, name: cells})[order]
+    return read(saved({"sample": IDS}), design.to_csv(index=False, sep=sep), **corrections)
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ([f"{x}+" if x > 85 else x for x in AGES], AGES),
+        ([f">{x}" if x > 85 else x for x in AGES], AGES),
+        ([f"{x} years" for x in AGES], AGES),
+        ([f"{x},5 kg" for x in AGES], AGES + 0.5),
+        ([f"{20 * x:,}" for x in AGES], 20 * AGES),
+        ([f"{10**5 * x:,}" for x in AGES], 10**5 * AGES),
+        (["not asked", *AGES[1:]], [np.nan, *AGES[1:]]),
+        ([-999, *AGES[1:]], [np.nan, *AGES[1:]]),
+        ([-9, *(AGES[1:] - 50)], [-9, *(AGES[1:] - 50)]),
+    ],
+)
+def test_a_number_is_a_covariate_however_it_is_written(read, cells, expected):
+    np.testing.assert_array_equal(label_file(read, "stored", cells).covariates["stored"], expected)
+
+
+def test_a_mark_of_a_missing_value_applies_to_covariates(read):
+    data = label_file(read, "age", [777, *AGES[1:]], missing=["777"])
+    np.testing.assert_array_equal(data.covariates["age"], [np.nan, *AGES[1:]])
+
+
+@pytest.mark.parametrize("cells", [["T1", "T2", "T3"] * 8, ["3 days", "3 weeks", "1 day"] * 8])
+def test_levels_and_mixed_units_stay_text(read, cells):
+    assert list(label_file(read, "visit", cells).covariates["visit"]) == cells
+
+
+def test_dates_and_named_runs_are_covariates_though_each_sample_has_its_own(read):
+    dates = list(pd.date_range("2021-03-01", periods=24, freq="3D").strftime("%d/%m/%Y"))
+    assert list(label_file(read, "collected", dates).covariates["collected"]) == dates
+    runs = label_file(read, "injection", [f"inj{i}" for i in range(1, 25)])
+    assert list(runs.covariates["injection"]) == list(range(1, 25))
+
+
+def test_a_label_files_running_number_is_a_run_order_only_by_its_name(read):
+    backwards, numbers = slice(None, None, -1), range(24, 0, -1)
+    assert list(label_file(read, "acq_no", numbers, backwards).covariates) == ["acq_no"]
+    data = label_file(read, "line", numbers, backwards)
+    assert data.covariates.empty and [item.name for item in data.left_out] == ["line"]

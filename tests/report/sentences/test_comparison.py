@@ -122,7 +122,8 @@ def test_a_rule_that_levels_off_is_given_its_limit():
 
 def test_a_lost_population_is_told_of_the_rules_on_show_and_placed():
     told = fate(FIGURE_2_1, "corrected", "centroid", "diagonal_linear_corrected")
-    assert told.startswith("As p grows, “Nearest centroid” and “Diagonal linear, corrected” end up")
+    assert "past this chart, “Nearest centroid” and “Diagonal linear, corrected” end up" in told
+    assert fate(FIGURE_2_1, "centroid").startswith("As p grows, “Nearest centroid” ends up")
     assert told.endswith("So would DWD.")
     later = fate(hdviz.PRESETS["Strong spikes"].scenario, "diagonal_linear_corrected")
     assert later.startswith("As p grows past this chart")

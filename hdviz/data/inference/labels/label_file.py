@@ -31,6 +31,7 @@ class Joined:
     id_choices: tuple[str, ...] = ()
     notes: list[Note] = field(default_factory=list)
     matched: int = 0
+    counters: Sequence[str] = ()  # the fields that only number its rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,9 +111,9 @@ class LabelFile:
         fields = {
             name: ["" if row is None else cells[row] for row in rows]
             for name, cells in zip(names, view, strict=True)
-            if cells is not keys
-            and (not _counts(cells) or headings.is_a(name, headings.WHEN, headings.DESIGN))
+            if cells is not keys and (cells[0] or not _counts(cells))
         }
+        counters = [name for name, cells in zip(names, view, strict=True) if _counts(cells)]
         _refuse_conflicts(self.name, view, keys, {keys[row] for row in rows if row is not None})
         pairs = [(a, keys[row]) for a, row in zip(ids, rows, strict=True) if row is not None]
         loose = [f"{ours} = {theirs}" for ours, theirs in pairs if ours != theirs]
@@ -127,7 +128,7 @@ class LabelFile:
             ]
             if items
         ]
-        return Joined(fields, _names(view)[at], tuple(_names(view)), notes, len(pairs))
+        return Joined(fields, _names(view)[at], tuple(_names(view)), notes, len(pairs), counters)
 
     def _join_by_order(self, count: int) -> Joined:
         for view in self.views:
@@ -170,6 +171,9 @@ def read_label_file(source: Source, layout: Layout) -> LabelFile:
     if cls := read_cls(source.sheet(sheet).text, sheet or source.name, layout.cls_order):
         return LabelFile(name, [[cls[0]]], sheet, cls_notes=cls[1])
     grid = source.grid(sheet)
+    if any(question.argument == "decimal" for question in grid.questions):
+        # A covariate is not worth a question, so 1,130 means what it usually does in such a file.
+        grid = source.grid(sheet, decimal="," if grid.separator == ";" else ".")
     span = table_rows(grid, None)
     filled = grid.kinds[span.start : span.stop] > EMPTY
     columns = np.flatnonzero(filled.any(axis=0))
