@@ -23,7 +23,7 @@ def as_numbers(text: pd.Series, decimal: str | None = None) -> pd.Series:
     with_comma = (fits == ",") | ((fits == ".,") & doubtful)
     pointed = written.str.replace(".", "").str.replace(",", ".")
     plain = written.str.replace(",", "").mask(with_comma, pointed).mask(fits == "")
-    numbers = pd.to_numeric(plain, errors="coerce").astype(float)
+    numbers = pd.to_numeric(plain, errors="coerce").astype(float).rename(text.name)
     share = 1 if numbers.nunique() <= _MOST_LEVELS else _MOSTLY
     if len(units) > 1 or numbers.count() < share * text.count():
         return text

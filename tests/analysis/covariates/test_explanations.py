@@ -154,6 +154,7 @@ def test_an_order_explains_a_drift_however_it_is_written(spelled):
     for given in ({"covariates": run}, {"batches": run}):
         result = hdviz.cross_validate("corrected", X, Y, **given)
         assert result.verdict == "explained"
+        assert participants_table(result)[""].str.match("run(, in days from 2021|$)").any()
         assert result.explanation.p_value == pytest.approx(plain.explanation.p_value)
 
 
