@@ -61,7 +61,8 @@ ABOUT_SAMPLES = (
     r"|(norm|normali[sz]ation|size|scaling)~factors?|((seq|sequencing|read)~)?depth"
     r"|(total|mapped|raw|n|num)~(reads|counts|umis?)|n~(count|feature)_rna"
     r"|(percent|pct)~(counts~)?(mt|mito|ribo)|follow~up.*|(days|months)~to[ _.].*"
-    r"|(os|pfs|dfs|rfs|dss|efs|dmfs|(overall~)?survival)(~\(?(time|days|months|years|event|status)\)?)?"
+    r"|(os|[pd]f[si]|d?[rm]fs|dss|efs|ttp|(overall~)?survival)"
+    r"(~\(?(time|days|months|years|event|status)\)?)?"
 )
 # Also the time to an event, and the order of the runs. Only at the very edge of a table.
 WHEN = (

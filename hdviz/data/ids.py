@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from hdviz.caching import cached_property
 
-_EXTENSIONS = re.compile(
-    r"(\.(cel|gz|txt|csv|tsv|[bs]am|cram|fastq|fq|mzml|mzxml|cdf|raw|wiff|dia|idat|rcc|0))+$"
+EXTENSIONS = re.compile(
+    r"(?i)(\.(cel|gz|txt|csv|tsv|[bs]am|cram|fastq|fq|mzml|mzxml|cdf|raw|wiff|dia|idat|rcc|0))+$"
 )
 _FOLDERS = re.compile(r"^(?:(?:[a-z]:|\.*)[/\\].*[/\\]|.*[/\\](?=[^/\\]+\.[a-z]\w*$))")
 # STAR writes "ctl_1Aligned.out.bam", so a capitalised word after a digit is another word.
@@ -23,7 +23,7 @@ def _form(text: str) -> str:
 
 def loosened(name: str) -> str:
     """An id without what R, Excel and instruments do to it: P.01, p-1 and /a/P_1.CEL are alike."""
-    bare = _EXTENSIONS.sub("", _FOLDERS.sub("", name[:500].casefold()))
+    bare = EXTENSIONS.sub("", _FOLDERS.sub("", name[:500].casefold()))
     return _form(re.sub(r"^x(?=\d)", "", bare))
 
 

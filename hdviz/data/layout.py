@@ -92,7 +92,9 @@ class Layout:
     def for_new_samples(self) -> "Layout":
         """The parts of a training file's layout that hold for files of new samples too."""
         layer = self.sheet if (self.sheet or "").startswith(("layers/", "raw/")) else None
-        same = {part: getattr(self, part) for part in ("missing", "zeros", "gaps", "measure")}
+        same = {
+            part: getattr(self, part) for part in ("missing", "zeros", "gaps", "measure", "keep")
+        }
         return Layout(sheet=layer, **same)
 
     def arguments(self) -> dict[str, Any]:

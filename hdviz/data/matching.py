@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,9 @@ def remember_reading(features: pd.DataFrame, layout: Layout, numbered: list[str]
 
     `numbered` are the repeated names that the reader made unique.
     """
+    # A new file may have other fields around the features, so their ends are kept by name.
+    ends = [at for at, given in ((0, layout.first_feature), (-1, layout.last_feature)) if given]
+    layout = replace(layout, keep=(*layout.keep, *features.columns[ends]))
     features.attrs["reading"] = layout.for_new_samples().arguments()
     features.attrs |= {"long": layout.shape == "long", "sheet": layout.sheet}
     if numbered:

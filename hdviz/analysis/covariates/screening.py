@@ -24,9 +24,11 @@ _SAMPLES_A_COLUMN = 4  # a regression with fewer fits anything
 _OUTCOME = re.compile(
     r"(?<![a-z])(grade|grading|stage|staging|gleason|tnm|outcome|survival|surv|os|pfs|dfs|rfs|dss"
     r"|event|death|dead|died|vital|relapsed?|recurrence|progression|metastas[ie]s|respon(se|der)"
-    r"|diagnosis|dx|disease|severity|subtype|histology|follow.?up|futime)(?![a-z])"
-    r"|^(status|class|label|group|condition|target|y)$"
+    r"|diagnos[ie]s|dx|disease|severity|subtype|histology|pathology|icd|braak|ecog|follow.?up"
+    r"|futime)(?![a-z])|^(status|class|label|group|condition|target|y|[pc] ?[tnm])\d?$"
 )
+# What people write for a class that has no such thing.
+_NOTHING = r"(?i)none|nd|not.applicable|.*\b(normal|healthy|control)\b.*"
 # In "weight at diagnosis" or "diagnosis age", the outcome only says when.
 _SAYS_WHEN = re.compile(r"(?<![a-z])at(?![a-z]).*|.*(?<![a-z])age(?![a-z]).*")
 
@@ -144,8 +146,15 @@ def likely_consequences(samples: Samples) -> tuple[str, ...]:
         name
         for name, values in _usable_fields(samples).items()
         if _OUTCOME.search(_SAYS_WHEN.sub("", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower()))
-        or values.isna().groupby(samples.classes).all().any()
+        or _a_class_lacks(values, samples.classes)
     )
+
+
+def _a_class_lacks(values: pd.Series, classes: Integers) -> bool:
+    """It has gaps, or else says "none" or "normal" where no other class does."""
+    nothing = values.astype("str").str.fullmatch(_NOTHING) & values.notna()
+    lacking = (values.isna() | nothing).groupby(classes).transform("all")
+    return bool(lacking.any() and not (nothing[lacking].any() and nothing[~lacking].any()))
 
 
 def covariate_names(samples: Samples) -> list[str]:

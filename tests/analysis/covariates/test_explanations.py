@@ -192,3 +192,18 @@ def test_a_covariate_that_cannot_be_tested_is_listed_as_such():
     towns = [f"town {letter}" for letter in "abcdefghijklmnopqrst" * 2]
     result = hdviz.cross_validate("corrected", X, Y, covariates=covariates.assign(town=towns))
     assert participants_table(result).set_index("").loc["town"].iloc[-1].startswith("not tested")
+
+
+@pytest.mark.parametrize(
+    ("controls", "cases", "excused"),
+    [
+        ("not applicable", ["pos", "neg"], True),
+        ("normal breast", ["tumour, left", "tumour, right"], True),
+        ("none", ["none", "statin", "statin", "statin"], False),
+        ("scanner 1", ["scanner 2", "scanner 3"], False),
+    ],
+)
+def test_a_field_that_one_class_has_nothing_of_is_a_consequence(controls, cases, excused):
+    field = {"remark": [controls] * 20 + list(np.resize(cases, 20))}
+    result = hdviz.cross_validate("corrected", table(artefacts.age, 0)[0], Y, covariates=field)
+    assert result.explanation.table.set_index("covariate").consequence["remark"] == excused

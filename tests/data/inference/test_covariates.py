@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import hdviz
 from tests.data.inference.test_fields import CLASSES, COUNTS, DECIMALS, IDS, saved
 
 ABOUT = pd.DataFrame(
@@ -95,3 +96,41 @@ def test_a_label_files_running_number_is_a_run_order_only_by_its_name(read):
     assert list(label_file(read, "acq_no", numbers, backwards).covariates) == ["acq_no"]
     data = label_file(read, "line", numbers, backwards)
     assert data.covariates.empty and [item.name for item in data.left_out] == ["line"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("Biobank no", 1000 + AGES),
+        ("Lab No", 1000 + AGES),
+        ("sample_barcode", 1000 + AGES),
+        ("candidate_id", 1000 + AGES),
+        ("donation", 1000 + np.cumsum(AGES)),
+        ("tube", [f"{x}A" for x in AGES]),
+        ("last_update_date", ["2020-01-01"] * 12 + ["2020-01-02"] * 12),
+        ("comments", ["volunteer"] * 12 + ["biopsy", "surgery"] * 6),
+        ("cohort", CLASSES),
+    ],
+)
+def test_ids_remarks_and_the_label_again_explain_nothing(read, name, cells):
+    data = label_file(read, name, cells)
+    assert data.covariates.empty and data.batches is None
+    assert [item.name for item in data.left_out] == [name]
+
+
+def test_a_count_is_no_id(read):
+    assert list(label_file(read, "lesion number", AGES % 5).covariates) == ["lesion number"]
+
+
+@pytest.mark.parametrize("correction", [{"keep": "age"}, {"first_feature": 3}])
+def test_new_samples_keep_what_the_training_file_kept(read, correction):
+    content = saved({"sample": IDS, "class": CLASSES, "age": AGES})
+    data = read(content, **correction)
+    model = hdviz.DistanceClassifier().fit(data.features, data.labels)
+    assert list(read(content, **model.reading_).features) == list(data.features)
+
+
+@pytest.mark.parametrize("ending", ["_rep{}.raw", "_{}.CEL", "_{}.mzML"])
+def test_replicates_are_found_under_a_file_extension(read, ending):
+    ids = [f"M{i // 3}{ending.format(i % 3 + 1)}" for i in range(24)]
+    assert read(saved({"mouse": ids, "class": CLASSES})).subjects.nunique() == 8

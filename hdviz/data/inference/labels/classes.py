@@ -36,6 +36,14 @@ _SEXES = {"m", "f", "male", "female", *NO_CLASS}
 _NO_LABEL = (headings.DESIGN, headings.COVARIATE, headings.BATCH, ".*batch.*")
 
 
+def repeats_label(cells: Sequence[str], classes: Sequence[str | None]) -> bool:
+    """Word for word. Codes such as 1 and 2, or A and B, may as well name two batches."""
+    pairs = {
+        (cell.lower(), name.lower()) for cell, name in zip(cells, classes, strict=True) if name
+    }
+    return bool(pairs) and all(cell == name and len(cell) > 1 for cell, name in pairs)
+
+
 def own_label(fields: Fields, own: Described, layout: Layout) -> Verdict:
     """The label among the table's own fields. Its reason is "by_place" if no more speaks for it."""
     table, geo = fields.table, fields.table.declared.name == "GEO"

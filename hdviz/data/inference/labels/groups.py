@@ -11,9 +11,11 @@ import pandas as pd
 from hdviz.arrays import Flags
 from hdviz.data import headings
 from hdviz.data.headings import looks_like_classes
+from hdviz.data.ids import EXTENSIONS
 from hdviz.data.inference.descriptions import NO_SPECIMEN, Described
 from hdviz.data.inference.evidence import HINT, NAME, USER, VALUES, Evidence, Verdict, resolve
 from hdviz.data.inference.fields import Fields
+from hdviz.data.inference.labels.classes import repeats_label
 from hdviz.data.layout import Layout
 from hdviz.errors import Argument, Note
 from hdviz.phrases import named
@@ -146,8 +148,9 @@ def _numbered_apart(study: Study, cells: list[str]) -> bool:
 
 
 def id_stems(ids: list[str], described: Described) -> Described:
-    """As a field, the "P7" of ids such as "P7_rep2", "P7_2" or "P7b"."""
-    ways = [[_NAMED_END.sub("", name[:200]) for name in ids]]
+    """As a field, the "P7" of ids such as "P7_rep2", "P7_2.raw" or "P7b"."""
+    ids = _without_extensions(ids)
+    ways = [[_NAMED_END.sub("", name) for name in ids]]
     for title, cells in described.items():
         if headings.is_a(title, headings.REPLICATE):
             ends = (rf"[ _.-]{re.escape(cell)}$" for cell in cells)
@@ -156,16 +159,20 @@ def id_stems(ids: list[str], described: Described) -> Described:
     return next(({STEM: stems} for stems in ways if 1 < len(set(stems)) < len(set(ids))), {})
 
 
+def _without_extensions(ids: list[str]) -> list[str]:
+    return [EXTENSIONS.sub("", name[:200]) for name in ids]
+
+
 def _bare_stems(ids: list[str]) -> list[list[str]]:
     """Without a short number or letter; and without an ending such as "_t3", if endings recur."""
-    short, long = ([end.sub("", name[:200]) for name in ids] for end in (_BARE_END, _ANY_END))
+    short, long = ([end.sub("", name) for name in ids] for end in (_BARE_END, _ANY_END))
     endings = Counter(name[len(stem) :] for name, stem in zip(ids, long, strict=True))
     return [short, long] if 10 * [*endings.values()].count(1) < len(ids) else [short]
 
 
 def _are_replicates(study: Study, stems: list[str]) -> bool:
     """A bare ending may number anything, so the heading or the values must say what."""
-    bare = stems in _bare_stems(study.ids)
+    bare = stems in _bare_stems(_without_extensions(study.ids))
     numbered = headings.matches(study.fields.table.names[:40], headings.REPLICATE).any()
     called = headings.is_a(study.sample_id, headings.SUBJECT, headings.ORGANISM)
     return bool(not bare or numbered or called or study.alike(stems))
@@ -195,7 +202,7 @@ def _stem_notes(
 def _batch_evidence(study: Study, free: Described) -> Iterator[Evidence]:
     """Any of several batch fields is a fair test, so a tie is not asked about."""
     for name, cells in free.items():
-        if name == STEM or not looks_like_classes(cells):
+        if name == STEM or not looks_like_classes(cells) or repeats_label(cells, study.classes):
             continue
         few = 2 * len(set(cells) - {""}) <= len(cells)
         alike = few and headings.is_a(name, headings.LIKE_BATCH)
