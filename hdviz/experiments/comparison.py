@@ -14,7 +14,7 @@ from hdviz.arrays import Floats
 from hdviz.caching import cached_property
 from hdviz.errors import Argument, InputError
 from hdviz.experiments.contestants import Entrant, Rules, read_entrants
-from hdviz.experiments.design import RULE_AXES, Design
+from hdviz.experiments.design import RULE_AXES, USUAL_RULES, Design
 from hdviz.experiments.error_limits import limits_of
 from hdviz.experiments.lines import NO_FORMULA, Line, line_seconds, theory_line
 from hdviz.model.parts import LARGEST, Number
@@ -132,7 +132,8 @@ class Contest:
             self.varied = [name for name, e in self.entrants.items() if e.takes(self._keyword)]
             if not self.varied:
                 raise InputError(
-                    f"“{design.title}” changes none of these rules. Add 'regularised' to ",
+                    f"“{design.title}” changes none of these rules. "
+                    f"Add {USUAL_RULES[design.over]!r} to ",
                     Argument("rules"),
                     ".",
                     code="unknown_choice",

@@ -11,9 +11,9 @@ from hdviz.analysis.learners.procedure import AUTO, TITLES, Procedure, procedure
 from hdviz.arrays import Integers
 from hdviz.errors import Argument, InputError, quoted
 from hdviz.experiments.design import PENALTY, RULE_AXES
-from hdviz.experiments.lines import BAYES
+from hdviz.experiments.lines import BAYES, read_rule
 from hdviz.model.setting import Setting
-from hdviz.rules.catalog import RULES
+from hdviz.rules.catalog import RULES, rule_at
 from hdviz.rules.split import Split
 from hdviz.simulation.draws import Purpose
 from hdviz.simulation.training_sets import Draw
@@ -70,6 +70,22 @@ class Variant(NamedTuple):
         return f"{', '.join(steps).capitalize()}: {title}" if steps else title
 
 
+def read_variant(rule: object, penalty: float | None) -> Variant:
+    """From the arguments `rule` and `penalty`, either of which may give λ."""
+    has_steps = isinstance(rule, str) and "." in rule
+    variant = Variant.read(str(rule)) if has_steps else Variant(read_rule(rule))
+    if penalty is None or variant.rule not in RULES:
+        return variant
+    penalty = rule_at(variant.rule, penalty).penalty
+    if variant.penalty not in (None, penalty):
+        raise InputError(
+            Argument("penalty"),
+            f" is {penalty:g}, but {quoted(rule)} has its own. Give only one of the two.",
+            code="out_of_range",
+        )
+    return variant._replace(penalty=penalty)
+
+
 def title_of(key: str) -> str:
     return Variant.read(key).title
 
@@ -81,6 +97,7 @@ class Entrant(NamedTuple):
     rule: str = ""
     keywords: Mapping[str, Any] = {}
     classifier: Any = None
+    pinned: frozenset[str] = frozenset()  # the keywords that its name shows, which no axis changes
 
     @property
     def has_theory(self) -> bool:
@@ -93,12 +110,14 @@ class Entrant(NamedTuple):
         return bool(self.rule) and set(self.keywords) <= {"penalty"}
 
     def takes(self, keyword: str) -> bool:
+        if keyword in self.pinned:
+            return False
         if keyword == "penalty":
             return self.rule in RULES and RULES[self.rule].penalty is not None
         return self.rule in TITLES
 
     def at(self, keyword: str, value: object) -> "Entrant":
-        """With that number in place of its own, if it has such a number."""
+        """With that number in place of its own, if it takes such a number."""
         changed = self._replace(keywords={**self.keywords, keyword: value})
         return changed if self.takes(keyword) else self
 
@@ -121,7 +140,8 @@ def read_entrants(rules: Rules) -> dict[str, Entrant]:
     elif isinstance(rules, Iterable) and not isinstance(rules, str):
         for rule in rules:
             name = rule if isinstance(rule, str) else " ".join(repr(rule).split())
-            entrants[name] = _entrant(title_of(rule) if isinstance(rule, str) else name, rule)
+            entrant = _entrant(title_of(rule) if isinstance(rule, str) else name, rule)
+            entrants[name] = entrant._replace(pinned=frozenset(entrant.keywords))
     if not entrants:
         raise InputError(
             Argument("rules"),

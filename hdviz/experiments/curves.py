@@ -8,9 +8,9 @@ import pandas as pd
 
 from hdviz.analysis.validation.intervals import wilson
 from hdviz.arrays import Floats
-from hdviz.experiments.contestants import Variant
+from hdviz.experiments.contestants import read_variant
 from hdviz.experiments.design import Design, by_value
-from hdviz.experiments.lines import PAPERS_RULE, Line, read_rule, theory_line
+from hdviz.experiments.lines import PAPERS_RULE, Line, theory_line
 from hdviz.model.scenario import Scenario
 from hdviz.simulation.experiments import Confusion
 from hdviz.simulation.runner import Outcome, simulate, single_threaded_blas
@@ -40,7 +40,7 @@ def predict_errors(
     rule : str
         A key, as for `compare_rules`.
     penalty : float, optional
-        λ of the rule "regularised".
+        λ of the rule "regularised", if its key has none.
 
     Returns
     -------
@@ -59,11 +59,8 @@ def predict_errors(
     (['p', 'population', 'normal', 'exact', 'theory', 'method', 'reason'], 4)
     """
     design = Design.over_p(scenario, dims)
-    has_steps = isinstance(rule, str) and "." in rule
-    key, scale, select, own = Variant.read(rule) if has_steps else Variant(read_rule(rule))
-    line = theory_line(
-        design.settings(), key, own if penalty is None else penalty, select, scale, exact
-    )
+    key, scale, select, penalty = read_variant(rule, penalty)
+    line = theory_line(design.settings(), key, penalty, select, scale, exact)
     if rule == PAPERS_RULE:
         return with_line(theory_table(design, exact=False), line)
     return with_line(_table("p", design.values, {"normal": line.errors * np.nan}), line)

@@ -26,6 +26,7 @@ RULE_AXES = {
     PENALTY: Number("Penalty λ", *PENALTY_RANGE, (0.01, 1000), 0.1),
     SELECT: Number("Features kept", 1, 10**9, (1, USUAL_P), 1, whole=True),
 }
+USUAL_RULES = {PENALTY: "regularised", SELECT: "corrected"}  # one that each of those axes changes
 
 
 def axes(scenario: Scenario, rules: bool = False) -> dict[str, tuple[str, Number]]:

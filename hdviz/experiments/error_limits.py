@@ -6,7 +6,8 @@ from enum import IntEnum
 import pandas as pd
 
 from hdviz.caching import cache_results
-from hdviz.experiments.lines import BAYES, NO_FORMULA, PAPERS_RULE, form_of, read_rule
+from hdviz.experiments.contestants import read_variant
+from hdviz.experiments.lines import BAYES, NO_FORMULA, PAPERS_RULE, form_of
 from hdviz.model.scenario import Scenario, read_scenario
 from hdviz.rules.catalog import RULES, rule_at
 from hdviz.simulation.runner import single_threaded_blas
@@ -58,9 +59,13 @@ def error_limits(
     >>> hdviz.error_limits(hdviz.PRESETS["Figure 2.1"], "linear_svm").limit.tolist()
     [1.0, 0.0]
     """
-    if read_rule(rule) in RULES:
-        penalty = rule_at(rule, penalty).penalty
-    limits, reasons = zip(*limits_of(read_scenario(scenario), rule, penalty), strict=True)
+    scenario = read_scenario(scenario)
+    key, scale, select, penalty = read_variant(rule, penalty)
+    if scale or select:
+        found = (_unknown("none is derived for selected or scaled features"),) * scenario.k
+    else:
+        found = limits_of(scenario, key, rule_at(key, penalty).penalty if key in RULES else None)
+    limits, reasons = zip(*found, strict=True)
     return pd.DataFrame(
         {"population": range(1, scenario.k + 1), "limit": limits, "reason": reasons}
     )

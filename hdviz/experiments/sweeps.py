@@ -9,11 +9,9 @@ import pandas as pd
 from hdviz.experiments.comparison import DIFFERENCES, ERRORS, Contest
 from hdviz.experiments.contestants import Rules
 from hdviz.experiments.curves import simulation_table, theory_table
-from hdviz.experiments.design import PENALTY, SELECT, Design
+from hdviz.experiments.design import SELECT, USUAL_RULES, Design
 from hdviz.experiments.lines import PAPERS_RULE
 from hdviz.model.scenario import Scenario
-
-USUAL_RULES = {PENALTY: "regularised", SELECT: PAPERS_RULE}  # on an axis of the rules' own
 
 
 def sweep_errors(
@@ -38,8 +36,8 @@ def sweep_errors(
         What varies: a name such as "all.n", "2.mean.size" or "all.covariance.rho", where the first
         part is a population or all of them. "p/n" varies the total of the sample sizes, and keeps
         their proportions. "p" varies p. "rule.penalty" varies λ of the rule "regularised", and
-        "rule.select" the number of features that each of hdviz's rules keeps. The message for an
-        unknown name lists the scenario's own.
+        "rule.select" the number of features that each of hdviz's rules keeps. A rule whose name
+        shows its own number keeps that. The message for an unknown name lists the scenario's own.
     values : list of float
     p : int, optional
         The number of features: by default 256, or the only one of a scenario from moments.

@@ -22,6 +22,8 @@ def saranadasa(split: Geometry) -> Floats:
 
 def geometric(split: Geometry) -> Floats:
     """(1.1) with tr(Sᵢ)/p · I for Sᵢ, and the bias correction."""
-    spread = usable_spread(split.traces, split.pooled_trace, split.total_trace)
+    # Beside a distant third class, the spreads of the two nearest would pass for rounding error.
+    nearby = np.sort(split.squared_distances)[..., :2].max(axis=-1, keepdims=True)
+    spread = usable_spread(split.traces, split.pooled_trace, np.minimum(split.total_trace, nearby))
     spread = np.where(spread > 0, spread, 1)
     return split.p * (corrected(split) / spread + np.log(spread))

@@ -154,13 +154,13 @@ class Populations:
         sets, count, p = deviations.shape
         z = self._z(_Stream(chunk, self.setting.noises[i], NEW_POINT, count), p)[:sets]
         own, scores = self._eigen[i], []
+        # In double precision from here on, or populations that differ by little would tie.
         for j, factor in enumerate(self._eigen):
             spread, units = self._spreads[j], self.units[j]
             if factor.operator.basis == own.operator.basis and (units == self.units[i]).all():
-                standardised = z * (np.sqrt(own.eigenvalues) / spread).astype(z.dtype)
+                standardised = z * (np.sqrt(own.eigenvalues) / spread)
             else:
-                standardised = factor.operator.project(deviations / units.astype(z.dtype))
-                standardised = standardised / spread.astype(z.dtype)
+                standardised = factor.operator.project(deviations / units.astype(z.dtype)) / spread
             standardised += self._gaps[j][i]
             log_volume = np.log(spread * units).sum()
             scores.append(log_volume - self.setting.noises[j].log_density(standardised))
@@ -184,7 +184,7 @@ class Populations:
         """[j][i]: μᵢ − μⱼ in population j's own standard units."""
         parts = zip(self._eigen, self.means, self.units, self._spreads, strict=True)
         return [
-            (factor.operator.project((self.means - mean) / units) / spread).astype(self._precision)
+            factor.operator.project((self.means - mean) / units) / spread
             for factor, mean, units, spread in parts
         ]
 

@@ -123,3 +123,18 @@ def test_every_row_has_its_rules_own_line(rules, simulate):
         np.testing.assert_allclose(rows.theory, expected.theory)
         assert list(rows.method) == list(expected.method)
         assert rows.theory.isna().all() == (rule == "ridge") == all(rows.reason)
+
+
+@pytest.mark.parametrize(
+    ("over", "named", "free"),
+    [
+        ("rule.penalty", "regularised.penalty3", "regularised"),
+        ("rule.select", "corrected.best3", "corrected"),
+    ],
+)
+def test_an_axis_leaves_alone_a_number_that_a_rules_name_shows(over, named, free):
+    table = hdviz.sweep_errors(FIGURE_2_1, over, [1, 3, 12], 16, 200, rules=[named, free])
+    errors = table.query("population == 0").pivot(index="value", columns="rule", values="error")
+    assert (errors[named] == errors[free][3]).all() and errors[free].nunique() > 1
+    with pytest.raises(hdviz.InputError, match=f"Add '{free}'"):
+        hdviz.sweep_errors(FIGURE_2_1, over, [2], rules=["bayes", named])

@@ -86,6 +86,8 @@ def _error(means: Floats, covariance: Floats, counted: bool) -> float:
             covariance[2, 2], 1e-9
         )
     (margin, variance, _), (own, shared, wobble) = means, covariance[[0, 0, 1], [0, 1, 1]]
+    if not variance**2 > 0:  # beside so large a t, the threshold cannot be placed
+        raise NoLineError("the features kept differ by too little for rounding to rank them")
     bend = np.sqrt(np.log1p(max(wobble / variance**2, 1e-12)))
     if bend > WIDEST:
         raise NoLineError("too much depends on which few features are kept")

@@ -76,3 +76,13 @@ def test_three_populations_meet_their_simulation():
 def test_an_unknown_limit_says_why(model, rule, reason):
     table = hdviz.error_limits(model, rule)
     assert table.limit.isna().all() and table.reason.str.contains(f"not known.*{reason}").all()
+
+
+def test_it_takes_the_keys_that_a_line_takes():
+    by_key = hdviz.error_limits(FIGURE_2_1, "regularised.penalty0.3")
+    assert by_key.equals(hdviz.error_limits(FIGURE_2_1, "regularised", penalty=0.3))
+    assert hdviz.error_limits(FIGURE_2_1, "corrected.scaled").reason.str.contains("not known").all()
+    with pytest.raises(hdviz.InputError, match="has its own"):
+        hdviz.error_limits(FIGURE_2_1, "regularised.penalty0.3", penalty=100)
+    with pytest.raises(hdviz.InputError, match="has its own"):
+        hdviz.predict_errors(FIGURE_2_1, [8], rule="regularised.penalty0.3", penalty=100)

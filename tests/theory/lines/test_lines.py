@@ -187,3 +187,14 @@ def test_the_papers_own_example_has_every_line_and_each_is_named():
 def test_an_unknown_rule_is_refused(rule):
     with pytest.raises(hdviz.InputError, match="rule"):
         hdviz.predict_errors(FIGURE_2_1, [4], rule=rule)
+
+
+def test_a_distant_third_population_does_not_round_the_others_spread_away():
+    model = scenario(*((10, mean, IDENTITY) for mean in (ZERO, dense(1, -0.25), dense(1, 1))))
+    assert_meets_simulation(model, 10**9, ["geometric"], 2000)
+
+
+@pytest.mark.parametrize(("size", "scale"), [(1e-6, 1), (1e-12, 1), (0, 1 + 1e-8)])
+def test_the_bayes_rule_tells_apart_populations_that_hardly_differ(size, scale):
+    model = pair(IDENTITY, IDENTITY | {"scale": scale}, dense(size, 0))
+    assert_meets_simulation(model, 18, ["bayes"], 4000)
