@@ -58,6 +58,11 @@ class Spectrum(NamedTuple):
     def signal_variances(self) -> Floats:
         return (self.values @ self.signal[..., None])[..., 0]
 
+    @property
+    def largest(self) -> Floats:
+        """Each Σ's largest eigenvalue. One with next to no count only carries δ, or a remainder."""
+        return np.where(self.counts[..., None, :] > 1 / 4, self.values, 0).max(axis=-1)
+
     def merged(self) -> "Spectrum":
         """Fewer groups, with the same tr Σ and δ′Σδ."""
         if len(self.counts) <= 32:

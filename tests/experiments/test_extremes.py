@@ -79,6 +79,13 @@ def test_every_rule_has_a_line_and_a_limit_or_says_why_not(model, p):
         assert_is_a_line(hdviz.predict_errors(model, [p], rule="regularised", penalty=penalty))
 
 
+def test_selection_stops_where_rounding_cannot_rank_the_features():
+    tiny, many = twin.IDENTITY | {"scale": 1e-12}, {"size": 1e9, "exponent": 2}
+    model = twin.scenario((2, twin.ZERO, tiny), (many, twin.dense(-1e12, 1), tiny))
+    for key in ["corrected.scaled", "centroid.best5", "diagonal_linear_corrected.best30"]:
+        assert_is_a_line(hdviz.predict_errors(model, [10**9], rule=key))
+
+
 @settings(max_examples=effort(25, 300))
 @given(extreme(ANY_SIZE, GAUSSIAN, most=4), st.sampled_from([1, 2, 7, 40]))
 def test_the_line_of_any_number_of_populations_meets_the_simulation(model, p):

@@ -23,12 +23,15 @@ from hdviz.theory.lines.points import (
     points_of,
 )
 from hdviz.theory.lines.selection import selection_point
+from hdviz.theory.lines.spectra import require_shared_spikes
 from hdviz.theory.moments import moments_of
 from hdviz.theory.scores import FAMILIES
 from hdviz.theory.spectrum import DENSE_REACH
 
 # The relative variance of tr S up to which the geometric rule is nearly linear in it.
 STEADY_TRACE = 0.08
+# The most excess kurtosis, squared, for each direction: tr S's error multiplies that of ‖x‖².
+STEADY_TAILS = 0.4
 
 
 def points_after_steps(
@@ -88,9 +91,12 @@ def _with_steady_traces(setting: Setting) -> Setting:
     squares = moments.cross_traces.diagonal()
     for n, noise, trace, square in zip(setting.sizes, setting.noises, traces, squares, strict=True):
         # Heavy tails count twice, as they also skew tr S.
-        wobble = (2 / (n - 1) + 2 * noise.cumulants()[1] / n) * square / trace**2
-        if noise.dependence() or wobble > STEADY_TRACE:
+        kurtosis, share = noise.cumulants()[1], square / trace**2
+        wobble = (2 / (n - 1) + 2 * kurtosis / n) * share
+        tails = kurtosis * (kurtosis + 4) * share  # (2 + kurtosis)², less a normal noise's
+        if noise.dependence() or wobble > STEADY_TRACE or tails > STEADY_TAILS:
             raise NoLineError("tr S varies too much from one training set to the next")
+    require_shared_spikes(squares / traces, moments.cross_traces)  # the largest is at least that
     return setting
 
 

@@ -11,11 +11,13 @@ import numpy as np
 
 from hdviz.arrays import Flags, Floats
 from hdviz.model.setting import Setting
-from hdviz.theory.lines.linear import linear_variance, shaped_errors
+from hdviz.theory.lines.linear import intercept_variance, linear_variance, shaped_errors
 from hdviz.theory.lines.methods import RANDOM_MATRIX
 from hdviz.theory.lines.points import (
+    DECISIVE,
     LOST_TO_ROUNDING,
     SINGULAR,
+    UNLIKE,
     NoLineError,
     Point,
     points_of,
@@ -27,6 +29,8 @@ from hdviz.theory.spectrum import Spectrum
 # A Wishart matrix behaves as if |p − ν| were this much larger (Reed, Mallett and Brennan).
 EXTRA_GAP = 1.5
 FEWEST_SAMPLES = 12  # with fewer, Fisher's line was seen to be over 2.5 points off
+# The intercept's share of κ. It has less with equal Σ; with more, Fisher's line was 3 to 16 off.
+LOPSIDED = 0.2
 VANISHING = 1e-9  # a penalty that is as good as none, beside the smallest eigenvalue
 
 
@@ -76,7 +80,14 @@ def _solve(spectrum: Spectrum, n: Floats, p: Floats, penalties: Floats) -> list[
     errors = shaped_errors(
         margins.sum(axis=1), Spectrum(values * felt[:, None], counts, signal * felt), n
     )
-    return [Point(e, RANDOM_MATRIX.name, "", m) for e, m in zip(errors, margins, strict=True)]
+    # The pseudo-inverse scales the intercept by a random factor, which the shape does not have.
+    kappa = linear_variance(spectrum.signal_variances, spectrum.cross_traces, n, 1 / n)
+    lopsided = intercept_variance(spectrum.cross_traces, n) > LOPSIDED * kappa
+    stops = pseudo & (lopsided & (np.abs(margins.sum(axis=1)) < DECISIVE)).any(axis=1)
+    return [
+        Point(None, reason=UNLIKE) if stop else Point(e, RANDOM_MATRIX.name, "", m)
+        for e, m, stop in zip(errors, margins, stops, strict=True)
+    ]
 
 
 def _equivalents(

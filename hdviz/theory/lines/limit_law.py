@@ -16,10 +16,14 @@ from hdviz.theory.joint import all_below
 from hdviz.theory.lines.draws import Sample, ranks, sample
 from hdviz.theory.lines.methods import LIMIT_LAW, NORMAL
 from hdviz.theory.lines.points import NoLineError, Point
-from hdviz.theory.lines.spikes import Spikes, spikes_of
+from hdviz.theory.lines.spikes import ENOUGH_DIRECTIONS, Spikes, spikes_of
 from hdviz.theory.scores import linear_scores
 
 DRAWS = 2**12  # the mean over them is right to about 0.3 points
+# Past this excess kurtosis, much of it comes from draws too rare for a training set to hold. A line
+# is then trusted only if it moves by little when half of the kurtosis is left out.
+HEAVY, LITTLE = 8, 0.01
+MOST_SKEW = 1  # of the sum of z·z̄ outside the spikes; with more, the line was 3 to 6 points off
 
 
 class Terms(NamedTuple):
@@ -50,31 +54,68 @@ class Terms(NamedTuple):
     rest_squares: Floats
 
 
+class Leaks(NamedTuple):
+    """Where one population has a spike and another only noise that is taken as normal.
+
+    That noise multiplies the draws along the spike, so its variance changes with them. Beside the
+    spike's own terms this fades as p grows, so a limit can do without it.
+    """
+
+    forms: Floats  # `Spikes.leaks`
+    weights: Floats  # of the classes' distances
+
+    def variances(self, i: int, n: Floats, new: Sample, training: list[Sample]) -> list[Floats]:
+        """What they add to the covariances that the new point causes, and to each class's own."""
+        a, ones = 2 * self.weights, np.ones((len(new.scale), 1))
+        of_new, of_means = self.forms[i], self.forms[:, i, :, i]
+        means = [np.hstack([-own.sums / n[c] ** 0.5, ones]) for c, own in enumerate(training)]
+        moved = np.array([np.tensordot(x, form, 1) for x, form in zip(means, of_new, strict=True)])
+        shared = np.einsum("cdes,eds->dce", moved, np.array(means)) * np.outer(a, a)
+        point = np.hstack([new.sums, -ones])
+        counted = np.einsum("cscs->c", of_new) + np.einsum("css->c", of_means)  # in `rest_product`
+        own = (point @ of_means * point).sum(axis=-1).T - np.outer(new.scale, counted)
+        scales = np.column_stack([each.scale for each in training])
+        return [shared * new.scale[:, None, None], own * scales * a**2 / n]
+
+
 def law_point(setting: Setting, form: Form) -> Point:
-    if np.isnan([noise.cumulants() for noise in setting.noises]).any():
+    skew, kurtosis = np.transpose([noise.cumulants() for noise in setting.noises])
+    if np.isnan([skew, kurtosis]).any():
         raise NoLineError("this noise does not declare its skewness and kurtosis")
-    spikes = spikes_of(setting)
-    errors = [
-        error_of(terms_of(setting, spikes, form, i), setting, spikes.lengths, i)
-        for i in range(len(setting.sizes))
-    ]
-    return Point(
-        np.array(errors), (NORMAL if _is_normal(setting, spikes.lengths) else LIMIT_LAW).name
-    )
+    spikes, n = spikes_of(setting), np.array(setting.sizes, dtype=float)
+    squares = spikes.moments.cross_traces.diagonal()
+
+    def errors_with(tails: float) -> Floats:
+        errors = np.empty(len(n))
+        for i in range(len(n)):
+            terms = terms_of(setting, spikes, form, i, tails)
+            weights = linear_scores(form, n, spikes.traces, squares, spikes.traces[i], n).weights
+            leaks = Leaks(spikes.leaks, weights) if spikes.leaks.any() else None
+            errors[i] = error_of(terms, setting, spikes.lengths, i, leaks=leaks)
+        return errors
+
+    errors, rest = errors_with(1), spikes.rest_cross.diagonal()
+    skewed = skew**2 * rest**1.5 > MOST_SKEW * n**0.5 * squares * spikes.rest_traces
+    if (skewed & (rest > squares / ENOUGH_DIRECTIONS)).any() or (
+        kurtosis.max() > HEAVY and np.abs(errors_with(0.5) - errors).max() > LITTLE
+    ):
+        raise NoLineError("with tails this heavy, too much depends on a few extreme values")
+    return Point(errors, (NORMAL if _is_normal(setting, spikes.lengths) else LIMIT_LAW).name)
 
 
 def _is_normal(setting: Setting, lengths: Floats) -> bool:
     return not (lengths.size or any(noise.dependence() for noise in setting.noises))
 
 
-def terms_of(setting: Setting, spikes: Spikes, form: Form, i: int) -> Terms:
-    """For a new point from population i."""
+def terms_of(setting: Setting, spikes: Spikes, form: Form, i: int, tails: float = 1) -> Terms:
+    """For a new point from population i. Outside the spikes, that share of the kurtosis counts."""
     n, cross = np.array(setting.sizes, dtype=float), spikes.rest_cross
     squares, separations = spikes.moments.cross_traces.diagonal(), spikes.moments.separation[i]
     a, left, signal, bias = linear_scores(
         form, n, spikes.traces, squares, spikes.traces[i], separations
     )
-    skew, kurtosis = np.transpose([noise.cumulants() for noise in setting.noises])
+    cumulants = np.array([noise.cumulants() for noise in setting.noises])
+    skew, kurtosis = (cumulants * [tails**0.5, tails]).T
     varies = np.array([noise.dependence() > 0 for noise in setting.noises])
     values, extra = np.einsum("ccss->cs", spikes.products), a - a[i]
     with_norm = 2 * skew[i] * np.outer(extra, a * spikes.skewed[i])
@@ -103,7 +144,14 @@ def terms_of(setting: Setting, spikes: Spikes, form: Form, i: int) -> Terms:
     )
 
 
-def error_of(terms: Terms, setting: Setting, lengths: Floats, i: int, count: int = DRAWS) -> float:
+def error_of(
+    terms: Terms,
+    setting: Setting,
+    lengths: Floats,
+    i: int,
+    count: int = DRAWS,
+    leaks: Leaks | None = None,
+) -> float:
     n, k = np.array(setting.sizes, dtype=float), len(setting.sizes)
     is_normal, step = _is_normal(setting, lengths), 2 * k
     if is_normal:
@@ -128,12 +176,15 @@ def error_of(terms: Terms, setting: Setting, lengths: Floats, i: int, count: int
     new_square, new_along, product, mean_along, pairs, squares = (x * np.abs(x) for x in terms[-6:])
     own = (product * new_scale + mean_along) * scale + squares * squared
     own += pairs * np.maximum(n * scale**2 - squared, 0) / (n - 1)
+    shared = (new_square * new_scale[..., None] + new_along) * new_scale[..., None]
+    if leaks:
+        more_shared, more_own = leaks.variances(i, n, new, training)
+        shared, own = shared + more_shared, own + more_own
 
     rivals = np.flatnonzero(np.arange(k) != i)
     margins = means[:, rivals] - means[:, [i]]
     # The floor stands in for what rounding has left of a variance that is really zero.
     floor = 1e-12 * (np.abs(new_along.diagonal()[rivals]) + margins.var(axis=0)) + 1e-200
-    shared = (new_square * new_scale[..., None] + new_along) * new_scale[..., None]
     shared, alone = shared[:, rivals[:, None], rivals], own[:, rivals]
     spreads = np.sqrt(np.maximum(shared.diagonal(0, 1, 2) + alone + own[:, [i]], floor))
     if k == 2:

@@ -18,8 +18,13 @@ def linear_variance(on_signal: Floats, noise: Floats, n: Floats, shares: Floats)
 
     Each class's centre carries its share of that class's noise: 1/n if it is the plain mean.
     """
-    intercept = (np.diagonal(noise, 0, -2, -1) / (2 * n**2)).sum(axis=-1, keepdims=True)
-    return on_signal + (noise @ shares[..., None])[..., 0] + (on_signal / n)[..., ::-1] + intercept
+    centres = (noise @ shares[..., None])[..., 0] + (on_signal / n)[..., ::-1]
+    return on_signal + centres + intercept_variance(noise, n)
+
+
+def intercept_variance(noise: Floats, n: Floats) -> Floats:
+    """The part that the lengths of the centres' noise add, whatever the new point."""
+    return (np.diagonal(noise, 0, -2, -1) / (2 * n**2)).sum(axis=-1, keepdims=True)
 
 
 def shaped_errors(z: Floats, weighted: Spectrum, sizes: Floats) -> Floats:

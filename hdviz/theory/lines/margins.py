@@ -17,7 +17,7 @@ from hdviz.rules.catalog import Form
 from hdviz.theory.lines.linear import linear_variance, shaped_errors
 from hdviz.theory.lines.methods import FIXED_POINT
 from hdviz.theory.lines.points import Point, points_of, require_gaussian_pair
-from hdviz.theory.lines.spectra import averaging_spectrum
+from hdviz.theory.lines.spectra import averaging_spectrum, require_shared_spikes
 from hdviz.theory.spectrum import Spectrum
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(28)
@@ -26,7 +26,8 @@ REACH = 6.5  # standard deviations, past which a normal margin has no mass that 
 # A loss with this slight curvature does the same.
 CURVATURE = 1e-3
 SLACK = 0.1  # λ(1 − ‖w‖²), which lets ‖w‖ fall below 1; λ is otherwise in the hundreds
-STRAY = 0.1  # the share of the variance up to which the correction's own can be taken as normal
+STRAY = 0.05  # the share of the variance up to which the correction's own can be taken as normal
+FEWEST_TERMS = 12  # with fewer, chance decides whether the smaller class is given up
 # Margins scatter by as little as 10⁻⁶, which the tolerance must stay far below.
 TOLERANCE, NUDGE, MOST_STEPS = 1e-10, 1e-7, 60
 
@@ -64,6 +65,7 @@ class _State(NamedTuple):
     margins: Floats  # their means
     length: Floats  # w = length · r · (δ + noise)
     shares: Floats  # Q/m²: one over each class's effective number of samples
+    r: Floats
     weighted: Spectrum
 
 
@@ -79,7 +81,9 @@ def margin_points(settings: Sequence[Setting], form: Form) -> list[Point]:
 
 def _prepare(setting: Setting) -> Spectrum:
     require_gaussian_pair(setting)
-    return averaging_spectrum(setting)
+    spectrum = averaging_spectrum(setting, FEWEST_TERMS)
+    require_shared_spikes(spectrum.largest, spectrum.cross_traces)
+    return spectrum
 
 
 def _solve(spectrum: Spectrum, n: Floats, p: Floats, form: Form) -> list[Point]:
@@ -94,14 +98,14 @@ def _solve(spectrum: Spectrum, n: Floats, p: Floats, form: Form) -> list[Point]:
         rows = np.flatnonzero(~settled)
         x[rows] = start[rows]
         settled[_newton(lambda x, rows: state(x, rows).misfit, x, rows)] = True
-    _, means, length, shares, weighted = state(x, np.arange(len(n)))
+    _, means, length, shares, r, weighted = state(x, np.arange(len(n)))
     variance = length**2 * linear_variance(
         weighted.signal_variances, weighted.cross_traces, n, shares
     )
     stray = np.zeros_like(n)
     if form.corrected:
-        shift, wobble, stray = _correction(spectrum, weighted, n, length)
-        means, variance = means + shift, variance + wobble + stray
+        shift, wobble, stray = _correction(spectrum, length * r, n)
+        means, variance = means + shift, variance + wobble
     signal = length * weighted.signal.sum(axis=1, keepdims=True) / 2 + 0 * means
     margins = np.stack([signal, means - signal], axis=1) / np.sqrt(variance)[:, None]
     points = [
@@ -122,23 +126,21 @@ def _solve(spectrum: Spectrum, n: Floats, p: Floats, form: Form) -> list[Point]:
     return points
 
 
-def _correction(
-    spectrum: Spectrum, weighted: Spectrum, n: Floats, length: Floats
-) -> tuple[Floats, ...]:
-    """The mean of the SVM's correction, and its variance from tr S and from ‖m₁ − m₂‖².
+def _correction(spectrum: Spectrum, weights: Floats, n: Floats) -> tuple[Floats, ...]:
+    """The mean of the SVM's correction, its variance, and the part of that which is not normal.
 
-    The second cancels as far as the margin is the whole way between the means, as at large p.
+    tr S varies, and not normally along a spike. So does ‖m₁ − m₂‖², but that cancels along each
+    direction as far as the SVM's `weights` are the centroid rule's, as they are at large p.
     """
-
-    def gap(each: Spectrum) -> Floats:
-        return (each.signal.sum(axis=1) + (each.traces / n).sum(axis=1))[:, None]
-
-    excess, cross = spectrum.traces / n, spectrum.cross_traces / n[:, None] / n[..., None]
-    shift = (excess - excess[:, ::-1]) / gap(spectrum)
-    of_traces = (2 * np.diagonal(cross, 0, 1, 2) / (n - 1)).sum(axis=1, keepdims=True)
-    of_gap = (4 * spectrum.signal_variances / n + 2 * cross.sum(axis=2)).sum(axis=1, keepdims=True)
-    stray = of_gap * (shift * (1 - length * gap(weighted) / 2)) ** 2
-    return shift, of_traces / gap(spectrum) ** 2, stray / gap(spectrum) ** 2
+    values, counts, signal = spectrum
+    excess, noise = spectrum.traces / n, (values / n[..., None]).sum(axis=1)
+    gap = (signal + counts * noise).sum(axis=1, keepdims=True)
+    shift = (excess - excess[:, ::-1]) / gap
+    squares = np.array([np.diagonal(spectrum.cross_traces, 0, 1, 2), spectrum.largest**2])
+    of_traces, of_spikes = (2 * squares / (n**2 * (n - 1))).sum(axis=-1, keepdims=True)
+    of_gap = noise * (4 * signal + 2 * counts * noise)
+    stray = shift**2 * (of_gap * (1 - weights * gap / 2) ** 2).sum(axis=1, keepdims=True)
+    return shift, (of_traces + stray) / gap**2, (of_spikes + stray) / gap**2
 
 
 def _unit(spectrum: Spectrum, n: Floats, p: Floats, loss: Loss) -> Floats:
@@ -200,7 +202,7 @@ def _state(x: Floats, spectrum: Spectrum, n: Floats, loss: Loss) -> _State:
         np.log(shares_found / shares),
         (margins.sum(axis=-1, keepdims=True) - gap) / (gap + loss.corner),
     ]
-    return _State(np.concatenate(misfit, axis=-1), margins, length, shares, weighted)
+    return _State(np.concatenate(misfit, axis=-1), margins, length, shares, r, weighted)
 
 
 def _weights(beyond: Floats, spread: Floats, v: Floats, loss: Loss) -> tuple[Floats, ...]:

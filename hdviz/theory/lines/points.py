@@ -13,6 +13,7 @@ NEARLY_SINGULAR = "a covariance is too close to singular"
 FEWEST_TERMS = 8  # the smaller class's samples times the directions of noise
 LOST_TO_ROUNDING = "the rule itself would take so small a variance for rounding error"
 TOO_FEW = "it needs more samples, or noise in more directions"
+UNLIKE = "one population varies far more than another, at least along some directions"
 DECISIVE = 10  # standard deviations, past which the shape of a law hardly matters
 
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from hdviz.arrays import Floats
 from hdviz.model.operators.base import LARGEST_MATRIX
 from hdviz.model.setting import Setting, shared_basis
 from hdviz.model.spectrum import DIRECT_REACH, SharedCorrelation
-from hdviz.theory.lines.points import FEWEST_TERMS, TOO_FEW, NoLineError
+from hdviz.theory.lines.points import FEWEST_TERMS, TOO_FEW, UNLIKE, NoLineError
 from hdviz.theory.spectrum import (
     DENSE_REACH,
     Spectrum,
@@ -21,7 +22,7 @@ STRONG = 4
 MILD_CONDITION = 30  # up to this ratio of eigenvalues, Gauss's eight nodes also serve an inverse
 
 
-def averaging_spectrum(setting: Setting) -> Spectrum:
+def averaging_spectrum(setting: Setting, fewest: int = FEWEST_TERMS) -> Spectrum:
     """For a formula that needs sums over samples and directions to be near their means.
 
     With few of both it was seen to fail, and the sooner the more the classes differ in spread.
@@ -29,11 +30,17 @@ def averaging_spectrum(setting: Setting) -> Spectrum:
     spectrum = spectrum_of(setting)
     traces = spectrum.traces
     directions = (traces**2 / spectrum.cross_traces.diagonal()).min()
-    if min(setting.sizes) * directions < FEWEST_TERMS:
+    if min(setting.sizes) * directions < fewest:
         raise NoLineError(TOO_FEW)
     if traces.max() > (1 + directions / 2) * traces.min():
         raise NoLineError("the classes differ too much in spread for noise in so few directions")
     return spectrum
+
+
+def require_shared_spikes(largest: Floats, cross_traces: Floats) -> None:
+    """Beside a spike that one population lacks, the other's error turns on a single χ² term."""
+    if (largest**2 > STRONG * cross_traces.min(axis=1)).any():
+        raise NoLineError(UNLIKE)
 
 
 def spectrum_of(setting: Setting) -> Spectrum:
@@ -74,7 +81,6 @@ def _listed(setting: Setting) -> Spectrum:
     if not shared_basis(setting.operators, spherical=True):
         squares = spectrum.cross_traces.diagonal()
         uneven = setting.p * squares > STRONG * spectrum.traces**2
-        largest = np.where(spectrum.counts > 1 / STRONG, spectrum.values, 0).max(axis=1)
-        if (uneven & (STRONG * largest**2 > squares)).any():
+        if (uneven & (STRONG * spectrum.largest**2 > squares)).any():
             raise NoLineError("the populations have strong spikes in different directions")
     return spectrum.merged()

@@ -1,6 +1,7 @@
 """The few directions along which a statistic is far from normal, and what is left without them."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from hdviz.model.operators.entries import eigensystem
 from hdviz.model.operators.low_rank import LowRank
 from hdviz.model.setting import Setting
 from hdviz.model.spectrum import DIRECT_REACH
-from hdviz.theory.lines.points import NoLineError
+from hdviz.theory.lines.points import SINGULAR, NoLineError
 from hdviz.theory.moments import Moments, moments_of, signal_covariances
 from hdviz.theory.spectrum import DENSE_REACH
 
@@ -33,6 +34,7 @@ class Axes(NamedTuple):
     lengths: Floats
     offsets: Floats  # (populations, axes): this population's mean less each one's
     place: Callable[[Floats], Floats]  # from these axes to a space that all populations share
+    between: Callable[[Floats], Floats]  # v′Σw for every two rows in that space
 
 
 class Spikes(NamedTuple):
@@ -48,6 +50,9 @@ class Spikes(NamedTuple):
     rest_cross: Floats  # tr(ΣᵢΣⱼ) without the spikes
     rest_signals: Floats  # (k, k, k): δᵢⱼ′Σᵢδᵢₗ without them
     skewed: Floats  # (k, k): Σ λ^(3/2)·h′δ over the rest, by which δ′ε goes with ‖ε‖²
+    # (k, k, spikes + 1, k, spikes + 1): v′Σw without Σ's spikes, among each population's √λ·h and,
+    # last, δ from it. Two δ are left at 0, as `rest_signals` has them.
+    leaks: Floats
 
 
 def spikes_of(setting: Setting, least_share: float | None = None) -> Spikes:
@@ -121,7 +126,28 @@ def _split(
         np.maximum(moments.cross_traces - (products**2).sum(axis=(2, 3)), 0),
         signal_covariances(setting) - along @ along.swapaxes(1, 2),
         np.array(skewed),
+        np.array([_leaks(*each, stacked) for each in zip(all_axes, kept, strict=True)]),
     )
+
+
+def _leaks(axes: Axes, kept: Integers, spikes: Floats) -> Floats:
+    k, most, _ = spikes.shape
+    if not spikes.any():
+        return np.zeros((k, most + 1) * 2)
+    vectors = np.concatenate([spikes, axes.place(axes.offsets)[:, None]], axis=1)
+    vectors = vectors.reshape(k * (most + 1), -1)
+    own = axes.place(np.sqrt(axes.values) * (np.arange(len(axes.values)) == kept[:, None]))
+    whole, along = axes.between(vectors), vectors @ own.T
+    leaks = whole - along @ along.T
+    outside = leaks.diagonal() > SINGULAR * whole.diagonal()
+    leaks = (leaks * np.outer(outside, outside)).reshape((k, most + 1) * 2)
+    leaks[:, -1, :, -1] = 0
+    return leaks
+
+
+def _between(operator: Operator, rows: Floats) -> Floats:
+    values, along = operator.decompose(rows)
+    return along * values @ along.T
 
 
 def _axes(setting: Setting, directions: Floats) -> tuple[list[Axes], list[bool]]:
@@ -134,7 +160,9 @@ def _axes(setting: Setting, directions: Floats) -> tuple[list[Axes], list[bool]]
         means, found = runs.expand(runs.means), []
         for operator, mean in zip(operators, means, strict=True):
             values, offsets = operator.decompose(mean - means)
-            found.append(Axes(values, np.ones(p), offsets, operator.rotate))
+            found.append(
+                Axes(values, np.ones(p), offsets, operator.rotate, partial(_between, operator))
+            )
         return found, [True] * len(found)
     # A spike lies on a first axis of a diagonal Σ, and changes slowly along a correlated one.
     cuts = (
@@ -144,17 +172,34 @@ def _axes(setting: Setting, directions: Floats) -> tuple[list[Axes], list[bool]]
 
     def on_runs(operator: Operator, mean: Floats) -> Axes:
         offsets = mean - runs.means
+
+        def between(rows: Floats) -> Floats:
+            if not isinstance(operator, LowRank):
+                return operator.between(finer, rows)
+            outside = rows - rows @ lift.T @ lift  # of the runs, which hold its spikes
+            return operator.between(runs, rows @ lift.T) + operator.floor * outside @ outside.T
+
         if isinstance(operator, Diagonal | Blocks):
             lengths = finer.lengths / (operator.size if isinstance(operator, Blocks) else 1)
             return Axes(
-                operator.form(finer).diagonal(), lengths.clip(1), offsets @ lift, np.asarray
+                operator.form(finer).diagonal(),
+                lengths.clip(1),
+                offsets @ lift,
+                np.asarray,
+                between,
             )
         if isinstance(operator, LowRank):
             core = operator.core
             return Axes(
-                core.values, runs.lengths, core.project(offsets), lambda z: core.rotate(z) @ lift
+                core.values,
+                runs.lengths,
+                core.project(offsets),
+                lambda z: core.rotate(z) @ lift,
+                between,
             )
         ritz = Eigensystem(*eigensystem(operator.form(finer)))
-        return Axes(ritz.values, np.ones(ritz.p), ritz.project(offsets @ lift), ritz.rotate)
+        return Axes(
+            ritz.values, np.ones(ritz.p), ritz.project(offsets @ lift), ritz.rotate, between
+        )
 
     return list(map(on_runs, operators, runs.means)), [not o.dense_basis for o in operators]

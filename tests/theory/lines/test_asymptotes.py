@@ -68,6 +68,7 @@ def test_three_populations_meet_their_simulation():
     ("model", "rule", "reason"),
     [
         (FIGURE_2_1, "ridge", "no formula"),
+        (scenario((10, ZERO, spiked(1)), (20, dense(1, -0.2), IDENTITY)), "fisher", "far more"),
         (hdviz.Scenario.from_moments([[0], [1]], [[1], [1]], 5), "corrected", "sequence in p"),
         (PRESETS["Three populations"], "dwd", "two populations"),
         (PRESETS["Samples that grow like log p"], "nearest_neighbour", ""),

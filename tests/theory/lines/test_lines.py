@@ -198,3 +198,58 @@ def test_a_distant_third_population_does_not_round_the_others_spread_away():
 def test_the_bayes_rule_tells_apart_populations_that_hardly_differ(size, scale):
     model = pair(IDENTITY, IDENTITY | {"scale": scale}, dense(size, 0))
     assert_meets_simulation(model, 18, ["bayes"], 4000)
+
+
+FACTOR = equal_correlation(0.9)
+
+
+@pytest.mark.parametrize(
+    ("model", "p", "rule"),
+    [
+        (pair(power_law(1) | {"scale": 0.5}, toeplitz(0.3, 0.2), ZERO, (3, 6)), 9, "corrected"),
+        (pair(IDENTITY | {"scale": 0.5}, FACTOR, ZERO, (3, 4)), 20, "centroid"),
+        (pair(IDENTITY, toeplitz(0.9, 0.2, scale=0.5), dense(0.4, 0), (4, 2)), 20, "centroid"),
+        (pair(spread(FACTOR, 0.9), block(0.9, 6), ZERO, (3, 3)), 200, "saranadasa"),
+    ],
+)
+def test_the_limit_law_follows_a_spike_through_the_other_populations_noise(model, p, rule):
+    assert_allclose(line(model, p, rule, exact=False), line(model, p, rule), atol=0.016)
+
+
+MARGINS = ["linear_svm", "linear_svm_corrected", "dwd"]
+FIRST = fixed_count(2, 1, "first")
+
+
+@pytest.mark.parametrize(
+    ("model", "p", "stopped", "kept"),
+    [
+        (
+            pair(spiked(1), IDENTITY, dense(1, -0.2), (10, 20)),
+            10**6,
+            ["fisher", "geometric"],
+            ["regularised"],
+        ),
+        (pair(spiked(0.8), IDENTITY, dense(1, -0.2), (10, 20)), 10**9, ["fisher"], ["regularised"]),
+        (pair(spiked(0.6), IDENTITY, dense(0.05, 0), (31, 31)), 30_000, ["dwd"], ["geometric"]),
+        (pair(IDENTITY | {"scale": 30}, IDENTITY, dense(6, -0.25), (9, 9)), 10**7, ["fisher"], []),
+        (PRESETS["One strong common factor"], 1024, ["linear_svm_corrected"], ["linear_svm"]),
+        (PRESETS["Strong spikes"], 10**9, ["linear_svm_corrected"], ["linear_svm"]),
+        (pair(power_law(3), mean=fixed_count(0.02, 2, "last")), 300, ["linear_svm_corrected"], []),
+        (pair(block(0.95, 20), IDENTITY, dense(0.5, 0), (12, 20)), 8, MARGINS, ["regularised"]),
+        (pair(toeplitz(0.8), toeplitz(-0.8), dense(0.5, 0), (12, 20)), 5, MARGINS, ["fisher"]),
+        (pair(IDENTITY, mean=dense(1, 0), sizes=(10, 20)), 1, MARGINS, ["fisher"]),
+        (
+            pair(IDENTITY, None, FIRST, (3, 6), noise="student_t", df=4.1),
+            200,
+            ["centroid"],
+            ["corrected"],
+        ),
+        (pair(IDENTITY, None, FIRST, (3, 6), noise="chi_square", df=0.1), 200, ["corrected"], []),
+        (pair(IDENTITY, sizes=(11, 11), noise="chi_square", df=0.2), 285, ["geometric"], []),
+    ],
+)
+def test_a_line_that_would_be_far_off_stops_and_its_neighbours_stay(model, p, stopped, kept):
+    for rule in stopped:
+        assert np.isnan(line(model, p, rule)).all(), rule
+    if kept:
+        assert_meets_simulation(model, p, kept, effort(3000, 40_000), slack=0.015)
