@@ -63,6 +63,11 @@ class Spectrum(NamedTuple):
         """Each Σ's largest eigenvalue. One with next to no count only carries δ, or a remainder."""
         return np.where(self.counts[..., None, :] > 1 / 4, self.values, 0).max(axis=-1)
 
+    @property
+    def directions(self) -> Floats:
+        """How many equal eigenvalues the less even Σ is worth."""
+        return (self.traces**2 / np.diagonal(self.cross_traces, 0, -2, -1)).min(axis=-1)
+
     def merged(self) -> "Spectrum":
         """Fewer groups, with the same tr Σ and δ′Σδ."""
         if len(self.counts) <= 32:

@@ -27,7 +27,9 @@ REACH = 6.5  # standard deviations, past which a normal margin has no mass that 
 CURVATURE = 1e-3
 SLACK = 0.1  # λ(1 − ‖w‖²), which lets ‖w‖ fall below 1; λ is otherwise in the hundreds
 STRAY = 0.05  # the share of the variance up to which the correction's own can be taken as normal
-FEWEST_TERMS = 12  # with fewer, chance decides whether the smaller class is given up
+# An SVM that errs this often on the smaller of two overlapping classes is close to giving it up.
+# With fewer terms (its samples times the directions of noise), chance decides whether it does.
+NEARLY_LOST, ENOUGH_TERMS = 0.45, 100
 # Margins scatter by as little as 10⁻⁶, which the tolerance must stay far below.
 TOLERANCE, NUDGE, MOST_STEPS = 1e-10, 1e-7, 60
 
@@ -81,7 +83,7 @@ def margin_points(settings: Sequence[Setting], form: Form) -> list[Point]:
 
 def _prepare(setting: Setting) -> Spectrum:
     require_gaussian_pair(setting)
-    spectrum = averaging_spectrum(setting, FEWEST_TERMS)
+    spectrum = averaging_spectrum(setting)
     require_shared_spikes(spectrum.largest, spectrum.cross_traces)
     return spectrum
 
@@ -121,8 +123,12 @@ def _solve(spectrum: Spectrum, n: Floats, p: Floats, form: Form) -> list[Point]:
     if settled.any():
         kept = Spectrum(*(field[settled] for field in weighted))
         errors = shaped_errors(margins[settled].sum(axis=1), kept, n[settled])
+        fewer, directions = n.min(axis=1), spectrum.directions
+        chancy = (fewer < n.max(axis=1)) & (directions < np.minimum(fewer, ENOUGH_TERMS / fewer))
         for row, each in zip(np.flatnonzero(settled), errors, strict=True):
             points[row] = Point(each, FIXED_POINT.name, "", margins[row])
+            if loss is HINGE and chancy[row] and each.max() > NEARLY_LOST:
+                points[row] = Point(None, reason="chance decides whether one class is given up")
     return points
 
 

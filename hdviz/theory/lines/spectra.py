@@ -22,15 +22,14 @@ STRONG = 4
 MILD_CONDITION = 30  # up to this ratio of eigenvalues, Gauss's eight nodes also serve an inverse
 
 
-def averaging_spectrum(setting: Setting, fewest: int = FEWEST_TERMS) -> Spectrum:
+def averaging_spectrum(setting: Setting) -> Spectrum:
     """For a formula that needs sums over samples and directions to be near their means.
 
     With few of both it was seen to fail, and the sooner the more the classes differ in spread.
     """
     spectrum = spectrum_of(setting)
-    traces = spectrum.traces
-    directions = (traces**2 / spectrum.cross_traces.diagonal()).min()
-    if min(setting.sizes) * directions < fewest:
+    traces, directions = spectrum.traces, spectrum.directions
+    if min(setting.sizes) * directions < FEWEST_TERMS:
         raise NoLineError(TOO_FEW)
     if traces.max() > (1 + directions / 2) * traces.min():
         raise NoLineError("the classes differ too much in spread for noise in so few directions")

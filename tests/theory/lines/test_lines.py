@@ -237,7 +237,8 @@ FIRST = fixed_count(2, 1, "first")
         (pair(power_law(3), mean=fixed_count(0.02, 2, "last")), 300, ["linear_svm_corrected"], []),
         (pair(block(0.95, 20), IDENTITY, dense(0.5, 0), (12, 20)), 8, MARGINS, ["regularised"]),
         (pair(toeplitz(0.8), toeplitz(-0.8), dense(0.5, 0), (12, 20)), 5, MARGINS, ["fisher"]),
-        (pair(IDENTITY, mean=dense(1, 0), sizes=(10, 20)), 1, MARGINS, ["fisher"]),
+        (pair(IDENTITY, mean=dense(1, 0), sizes=(10, 20)), 1, ["linear_svm"], ["fisher"]),
+        (FIGURE_2_1, 2, ["linear_svm_corrected"], ["dwd"]),
         (
             pair(IDENTITY, None, FIRST, (3, 6), noise="student_t", df=4.1),
             200,
