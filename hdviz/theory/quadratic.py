@@ -87,6 +87,8 @@ class QuadraticLaw:
         """(1/π) ∫ Re[M(c + iy)/(c + iy)] dy over y > 0, with c at the saddlepoint."""
         c = self._saddlepoint()
         log_height, tilted = self._tilted(c)
+        # At the saddlepoint log M is at most 1. Far more is rounding, at the end of the support.
+        log_height = np.where(log_height > -LOG_NEGLIGIBLE, -np.inf, log_height)
         width = 1 / np.sqrt(tilted.variance + c**-2)
         # With y = width · sinh(τ), the trapezoid rule copes with a slow algebraic decay too.
         span = tilted._span(width)
@@ -117,7 +119,8 @@ class QuadraticLaw:
     def _saddlepoint(self) -> Floats:
         """Roughly the c > 0 that minimises M(c)/c. Any c gives the same integral."""
         low = np.zeros(len(self.mean))
-        high = np.minimum(1e100, 0.5 / np.maximum(self.weights.max(axis=1), 1e-100))
+        # Just short of the pole, which a term with next to no mass would let c round onto.
+        high = np.minimum(1e100, (0.5 - 1e-13) / np.maximum(self.weights.max(axis=1), 1e-100))
         c = np.minimum((np.sqrt(self.mean**2 + 4) - self.mean) / 2, high / 2)
         for _ in range(200):
             log_height, tilted = self._tilted(c)

@@ -79,6 +79,15 @@ def test_every_rule_has_a_line_and_a_limit_or_says_why_not(model, p):
         assert_is_a_line(hdviz.predict_errors(model, [p], rule="regularised", penalty=penalty))
 
 
+def test_a_term_with_next_to_no_mass_leaves_the_limit_finite():
+    tiny = {"scale": 1e-12}
+    first = 2, twin.ZERO, twin.equal_correlation(0.9999) | tiny
+    second = 10**9, twin.dense(-2, -2), twin.spread(twin.IDENTITY, 0.9) | tiny
+    for rule in ["diagonal_linear", "diagonal_linear_corrected"]:
+        limits = hdviz.error_limits(twin.scenario(first, second), rule)
+        assert (limits.limit.between(0, 1) | limits.reason.str.contains("not known")).all()
+
+
 def test_selection_stops_where_rounding_cannot_rank_the_features():
     tiny, many = twin.IDENTITY | {"scale": 1e-12}, {"size": 1e9, "exponent": 2}
     model = twin.scenario((2, twin.ZERO, tiny), (many, twin.dense(-1e12, 1), tiny))
