@@ -68,6 +68,7 @@ def test_three_populations_meet_their_simulation():
     ("model", "rule", "reason"),
     [
         (FIGURE_2_1, "ridge", "no formula"),
+        (scenario((10, ZERO, spiked(1)), (20, dense(1, -0.2), IDENTITY)), "fisher", "far more"),
         (hdviz.Scenario.from_moments([[0], [1]], [[1], [1]], 5), "corrected", "sequence in p"),
         (PRESETS["Three populations"], "dwd", "two populations"),
         (PRESETS["Samples that grow like log p"], "nearest_neighbour", ""),
@@ -76,3 +77,13 @@ def test_three_populations_meet_their_simulation():
 def test_an_unknown_limit_says_why(model, rule, reason):
     table = hdviz.error_limits(model, rule)
     assert table.limit.isna().all() and table.reason.str.contains(f"not known.*{reason}").all()
+
+
+def test_it_takes_the_keys_that_a_line_takes():
+    by_key = hdviz.error_limits(FIGURE_2_1, "regularised.penalty0.3")
+    assert by_key.equals(hdviz.error_limits(FIGURE_2_1, "regularised", penalty=0.3))
+    assert hdviz.error_limits(FIGURE_2_1, "corrected.scaled").reason.str.contains("not known").all()
+    with pytest.raises(hdviz.InputError, match="has its own"):
+        hdviz.error_limits(FIGURE_2_1, "regularised.penalty0.3", penalty=100)
+    with pytest.raises(hdviz.InputError, match="has its own"):
+        hdviz.predict_errors(FIGURE_2_1, [8], rule="regularised.penalty0.3", penalty=100)
