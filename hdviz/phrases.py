@@ -35,5 +35,10 @@ def percent(share: float, digits: int = 0, fine: bool = False) -> str:
     return f"{share:.{digits}%}"
 
 
+def short_percent(share: float) -> str:
+    """Three significant digits, without zeros at the end: 50%, 66.7% or 0.125%."""
+    return f"{100 * share:.3g}%"
+
+
 def span(low: float, high: float) -> str:
     return f"{percent(low)} to {percent(high)}"

@@ -10,6 +10,7 @@ import pytest
 
 import hdviz
 from hdviz.model.presets import FIGURE_2_1
+from tests.recipes import USE_RECIPES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -46,17 +47,9 @@ def test_the_scenario_file_is_figure_2_1():
 
 
 def test_the_recipes_for_a_covariance_and_a_rule_work():
-    use = """
-from hdviz.rules.catalog import RULES
-RULES["city_block"] = CITY_BLOCK
-import hdviz
-from tests.twin import *
-for kind in ("ring", "neighbours"):
-    model = scenario(*[(4, mean, {"kind": kind, "rho": 0.4}) for mean in (ZERO, dense())])
-    exact, found = hdviz.predict_errors(model, [50]).exact, hdviz.simulate_errors(model, [50]).error
-    assert_within_monte_carlo_error(found, exact, 2000)
-    assert (hdviz.check_assumptions(model).verdict == "holds").all()
-assert 0 < hdviz.compare_rules(model, [50], ["city_block"], 200).error[0] < 0.5
+    use = (
+        USE_RECIPES
+        + """
 X, y = hdviz.draw_samples(model, 50)
 X, y = np.asarray(X), np.asarray(y)
 means = np.array([X[y == label].mean(axis=0) for label in np.unique(y)])
@@ -64,6 +57,7 @@ nearest = np.unique(y)[np.abs(X[:, None] - means).sum(axis=-1).argmin(axis=1)]
 assert (hdviz.DistanceClassifier("city_block").fit(X, y).predict(X) == nearest).all()
 assert len(hdviz.leave_one_out(hdviz.DistanceClassifier("city_block"), X, y)) == 8
 """
+    )
     # In a process of its own, because defining a class registers it.
     program = "\n".join([*(b for b in blocks("docs/extending.md") if "= step(" not in b), use])
     subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True)

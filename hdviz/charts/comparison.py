@@ -14,7 +14,7 @@ from hdviz.charts.style import Figure, Trace
 from hdviz.experiments.comparison import DIFFERENCES, ERRORS
 from hdviz.experiments.design import Along
 from hdviz.experiments.lines import BAYES
-from hdviz.phrases import percent
+from hdviz.phrases import percent, short_percent
 from hdviz.theory.lines.methods import EXACT, METHODS
 
 # After Paul Tol, and in an order of their own: rules must not look like populations.
@@ -179,7 +179,7 @@ def _asymptotes(levels: Mapping[str, float], titles: Mapping[str, str]) -> list[
             }
             paint = {"line": {"color": _look(rule, titles)[0], "width": 1.5}, "layer": "below"}
             shapes.append({"type": "line"} | place | paint)
-        ends = dict.fromkeys(f"{100 * levels[rule]:.3g}%" for rule in (rules[0], rules[-1]))
+        ends = dict.fromkeys(short_percent(levels[rule]) for rule in (rules[0], rules[-1]))
         text = ("Limits " if len(ends) > 1 else "Limit ") + " to ".join(ends)
         # An error mostly falls to a limit below one half, and rises to any other.
         side = "bottom" if 0.5 <= levels[rules[-1]] < 1 - LABEL_HEIGHT else "top"

@@ -38,9 +38,9 @@ def as_dates(text: pd.Series) -> pd.Series | None:
     if not len(dated) or dated.mean() < _MOSTLY:
         return None
     readings = [pd.to_datetime(cells, errors="coerce", format="ISO8601", utc=True)]
+    slashed = cells.str.replace(r"[.-]", "/", regex=True)
     for order in ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d/%b/%Y", "%d/%b/%y"):
         for clock in ("", " %H:%M", " %H:%M:%S"):
-            slashed = cells.str.replace(r"[.-]", "/", regex=True)
             readings.append(
                 pd.to_datetime(slashed, errors="coerce", format=order + clock, utc=True)
             )

@@ -16,7 +16,7 @@ from hdviz.errors import Argument, InputError
 from hdviz.experiments.contestants import Entrant, Rules, read_entrants
 from hdviz.experiments.design import RULE_AXES, USUAL_RULES, Design
 from hdviz.experiments.error_limits import limits_of
-from hdviz.experiments.lines import NO_FORMULA, Line, line_seconds, theory_line
+from hdviz.experiments.lines import Line, line_seconds, theory_line
 from hdviz.model.parts import LARGEST, Number
 from hdviz.model.scenario import Scenario
 from hdviz.model.setting import Setting
@@ -100,8 +100,7 @@ def compare_rules(
 def line_of(entrant: Entrant, settings: list[Setting]) -> Line:
     if entrant.has_theory:
         return theory_line(settings, entrant.rule, **entrant.keywords)
-    errors, count = np.full((len(settings), len(settings[0].sizes)), np.nan), len(settings)
-    return Line(errors, [""] * count, [f"There is no line: {NO_FORMULA}."] * count)
+    return theory_line(settings, rule="")  # which has no formula
 
 
 # For each population, the limit of its error as p grows and the reason.
@@ -110,12 +109,11 @@ Fate = tuple[tuple[float, str], ...]
 
 def fates_of(scenario: Scenario, entrants: Mapping[str, Entrant]) -> dict[str, Fate]:
     """Of those of hdviz's rules that take no further steps."""
-
-    def fate(entrant: Entrant) -> Fate:
-        usual = RULES[entrant.rule].penalty if entrant.rule in RULES else None
-        return limits_of(scenario, entrant.rule, entrant.keywords.get("penalty", usual))
-
-    return {name: fate(each) for name, each in entrants.items() if each.is_plain}
+    return {
+        name: limits_of(scenario, each.rule, each.keywords.get("penalty"))
+        for name, each in entrants.items()
+        if each.is_plain
+    }
 
 
 class Contest:

@@ -64,7 +64,7 @@ def error_limits(
     if scale or select:
         found = (_unknown("none is derived for selected or scaled features"),) * scenario.k
     else:
-        found = limits_of(scenario, key, rule_at(key, penalty).penalty if key in RULES else None)
+        found = limits_of(scenario, key, penalty)
     limits, reasons = zip(*found, strict=True)
     return pd.DataFrame(
         {"population": range(1, scenario.k + 1), "limit": limits, "reason": reasons}
@@ -78,7 +78,7 @@ def limits_of(
     if scenario.largest_p:
         reason = f"it needs a sequence in p, and this scenario stops at {scenario.largest_p:,}"
         return (_unknown(reason),) * scenario.k
-    return _limits_of(scenario, rule, penalty)
+    return _limits_of(scenario, rule, rule_at(rule, penalty).penalty if rule in RULES else None)
 
 
 @cache_results(256)

@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 
 import hdviz
+from tests.recipes import USE_RECIPES
 
 HERE = Path(__file__).parent
 PROGRAMS = [path for path in sorted(HERE.glob("*.txt")) if path.stem != "extending"]
@@ -75,18 +76,6 @@ def test_a_released_program_gives_its_results(program, tmp_path, monkeypatch):
 
 
 def test_the_released_recipes_work():
-    use = """
-from hdviz.rules.catalog import RULES
-RULES["city_block"] = CITY_BLOCK
-import hdviz
-from tests.twin import *
-for kind in ("ring", "neighbours"):
-    model = scenario(*[(4, mean, {"kind": kind, "rho": 0.4}) for mean in (ZERO, dense())])
-    exact, found = hdviz.predict_errors(model, [50]).exact, hdviz.simulate_errors(model, [50]).error
-    assert_within_monte_carlo_error(found, exact, 2000)
-    assert (hdviz.check_assumptions(model).verdict == "holds").all()
-assert 0 < hdviz.compare_rules(model, [50], ["city_block"], 200).error[0] < 0.5
-"""
     # In a process of its own, because defining a class registers it.
-    program = (HERE / "extending.txt").read_text(encoding="utf-8") + use
+    program = (HERE / "extending.txt").read_text(encoding="utf-8") + USE_RECIPES
     subprocess.run([sys.executable, "-c", program], cwd=HERE.parents[1], check=True)

@@ -104,7 +104,10 @@ class Screening:
 def screening_steps(samples: Samples, consequences: Any = None) -> Steps[Screening]:
     """`consequences` is as for `cross_validate`."""
     fields, cells = _usable_fields(samples), cells_of(samples)
-    excused = read_consequences(consequences, samples)
+    if consequences is None:
+        excused = _consequences_among(fields, samples.classes)
+    else:
+        excused = read_consequences(consequences, samples)
     levels = yield from level_steps(samples.values, samples.classes, bool(samples.missing))
     given = [(name, values, False) for name, values in fields.items()]
     given += [(name, pd.Series(values), True) for name, values in levels.items() if np.ptp(values)]
@@ -141,12 +144,16 @@ def _testable(values: pd.Series) -> pd.Series | None:
 
 
 def likely_consequences(samples: Samples) -> tuple[str, ...]:
-    """Fields that are named like a grade or an outcome, or that a whole class lacks."""
+    return _consequences_among(_usable_fields(samples), samples.classes)
+
+
+def _consequences_among(fields: dict[str, pd.Series], classes: Integers) -> tuple[str, ...]:
+    """Those that are named like a grade or an outcome, or that a whole class lacks."""
     return tuple(
         name
-        for name, values in _usable_fields(samples).items()
+        for name, values in fields.items()
         if _OUTCOME.search(_SAYS_WHEN.sub("", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower()))
-        or _a_class_lacks(values, samples.classes)
+        or _a_class_lacks(values, classes)
     )
 
 
@@ -164,8 +171,6 @@ def covariate_names(samples: Samples) -> list[str]:
 
 
 def read_consequences(given: Any, samples: Samples) -> tuple[str, ...]:
-    if given is None:
-        return likely_consequences(samples)
     known = covariate_names(samples)
     names = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
     if unknown := [name for name in names if str(name) not in known]:

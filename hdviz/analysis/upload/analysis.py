@@ -58,6 +58,13 @@ class Analysis:
         return [self.evaluation_of(procedure) for procedure in (own, *others)]
 
     @property
+    def covariate_arguments(self) -> list[str]:
+        """As they stand in a call after `python`."""
+        given = ["covariates=covariates"] if self.data.covariates.shape[1] else []
+        named = self.consequences
+        return given if named is None else [*given, f"consequences={list(named)!r}"]
+
+    @property
     def python(self) -> str:
         """The lines that define data, X, y, groups, batches, covariates and classifier."""
         data, classifier = self.data, f"classifier = {self.procedure.source}"

@@ -22,9 +22,7 @@ def python_script(analysis: Analysis, new: NewSamples | None = None) -> str:
 
 
 def _covariates(analysis: Analysis) -> str:
-    given = ", covariates=covariates" if analysis.data.covariates.shape[1] else ""
-    named = analysis.consequences
-    return given if named is None else f"{given}, consequences={list(named)!r}"
+    return "".join(f", {argument}" for argument in analysis.covariate_arguments)
 
 
 def _validating(analysis: Analysis) -> list[str]:

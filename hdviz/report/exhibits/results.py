@@ -14,6 +14,7 @@ from hdviz.analysis.validation.result import Validation
 from hdviz.charts import results
 from hdviz.charts.results import area_text, count_text
 from hdviz.charts.style import Figure
+from hdviz.phrases import short_percent
 from hdviz.report.exhibits.exhibit import Exhibit, rows_height
 from hdviz.report.tables import with_interval
 from hdviz.rules.catalog import RULES
@@ -73,10 +74,11 @@ def threshold_table(result: Performance, analysis: Analysis) -> pd.DataFrame:
         for _, row in result.at_threshold(threshold, labels[positive]).iterrows()
     ]
     if prevalence := analysis.prevalence:
+        assumed = f"if {short_percent(prevalence)} are {labels[positive]}"
         values = result.predictive_values(prevalence, labels[positive], threshold)
         rows += [
             [
-                f"{row['measure'].capitalize()}, if {100 * prevalence:.3g}% are {labels[positive]}",
+                f"{row['measure'].capitalize()}, {assumed}",
                 with_interval(*row[figures]),
             ]
             for _, row in values.iterrows()

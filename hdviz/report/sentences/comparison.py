@@ -13,7 +13,7 @@ from hdviz.experiments.comparison import Fate
 from hdviz.experiments.contestants import title_of
 from hdviz.experiments.design import Along
 from hdviz.experiments.lines import BAYES
-from hdviz.phrases import listed, named
+from hdviz.phrases import listed, named, short_percent
 from hdviz.theory.lines.methods import EXACT
 
 # Well-known rules that a bias can ruin. Where it ruins a chosen one, the others are named too.
@@ -162,7 +162,7 @@ def fate_sentence(
             )
     own = [limit for limit, _ in limits.get(shown[0], ())]
     if own and (level := level_of(own, population)) > 0:
-        return f"As p grows, “{title_of(shown[0])}” tends to **{100 * level:.3g}%**."
+        return f"As p grows, “{title_of(shown[0])}” tends to **{short_percent(level)}**."
     return ""
 
 

@@ -16,7 +16,7 @@ from hdviz.analysis.validation.headline import p_text
 from hdviz.analysis.validation.performance import Performance
 from hdviz.analysis.validation.result import Validation
 from hdviz.data.dataset import Dataset
-from hdviz.phrases import counted, listed, named, percent, span
+from hdviz.phrases import counted, listed, named, percent, short_percent, span
 from hdviz.report.sentences import citations
 from hdviz.report.tables import with_interval
 from hdviz.rules.catalog import RULES
@@ -55,7 +55,7 @@ def methods_paragraph(
     if validation.lone is not None:
         sentences.append(validation.lone.finding)
     if prevalence:
-        sentences.append(f"Predictive values assume a prevalence of {100 * prevalence:.3g}%.")
+        sentences.append(f"Predictive values assume a prevalence of {short_percent(prevalence)}.")
     if moved:
         sentences.append(f"For new samples the threshold was moved by hand, from 0 to {moved:.4g}.")
     if external is not None:

@@ -12,7 +12,7 @@ from hdviz.experiments.lines import BAYES, Line
 from hdviz.model.parts import read_list
 from hdviz.model.presets import PRESETS
 from hdviz.model.scenario import Scenario
-from hdviz.phrases import named
+from hdviz.phrases import named, short_percent
 from hdviz.rules.catalog import PENALTY_RANGE, RULES, explain_symbols
 from hdviz.theory.lines.methods import METHODS
 from hdviz.ui.explore.axis import OVER, OVER_P, OVER_RANGE
@@ -124,7 +124,7 @@ def explain_lines(
     if rules := [rule for rule in titles if rule in limits]:
         rows = ["| As p grows | Each population's error tends to | Why |", "|---|---|---|"]
         for rule in rules:
-            levels = (f"{100 * limit:.3g}%" if limit >= 0 else "?" for limit, _ in limits[rule])
+            levels = (short_percent(limit) if limit >= 0 else "?" for limit, _ in limits[rule])
             why = " ".join(dict.fromkeys(reason for _, reason in limits[rule]))
             rows.append(f"| {titles[rule]} | {', '.join(levels)} | {why} |")
         parts.append("\n".join(rows))

@@ -80,10 +80,7 @@ class PilotPlanner:
         arguments = [*arguments, 'method="formula"'] if self._by_formula else arguments[:1]
         arguments += ["balanced=True"] if self._balanced else []
         arguments += ["classifier=classifier", "groups=groups", "batches=batches"]
-        if self._analysis.data.covariates.shape[1]:
-            arguments.append("covariates=covariates")
-        if self._analysis.consequences is not None:
-            arguments.append(f"consequences={list(self._analysis.consequences)!r}")
+        arguments += self._analysis.covariate_arguments
         listed = "".join(
             f"    {each},\n" for each in ["X, y", *arguments, f"seed={self._analysis.seed}"]
         )

@@ -55,7 +55,9 @@ def test_the_headline_names_the_explanation_and_no_feature_passes(make, name):
 def test_real_features_pass_beside_an_artefact(make):
     X, covariates = table(make, 0.8, size=2.5)
     result = hdviz.cross_validate("auto", X, Y, covariates=covariates)
-    assert result.separates and "error; the features add " in result.headline
+    perfect = make is artefacts.random_gaps  # alone, the share missing makes no error
+    adds = "add evidence that holds after allowing for it." if perfect else "add to it."
+    assert result.separates and f"error; the features {adds}" in result.headline
     ranking = hdviz.rank_features("corrected", X, Y, resamples=0, covariates=covariates)
     found = ranking.index[ranking.fdr <= 0.05]
     assert (found < 15).sum() >= 12 and (found >= 15).sum() <= 3

@@ -95,9 +95,10 @@ def data_tab(analysis: Analysis, places: Placeholders) -> None:
             step_controls(for_gaps=True)
     places.grid(exhibits, ["outlying-cells"], ["outlying-samples"], ["copies"], ["clear"])
     st.header("What else differs between the classes", anchor=False)
-    places.grid(covariate_exhibits(analysis), ["participants"])
+    covariates = covariate_exhibits(analysis)
+    places.grid(covariates, ["participants"])
     consequences_control(analysis)
-    places.grid(covariate_exhibits(analysis), ["baseline"])
+    places.grid(covariates, ["baseline"])
     if batches := batch_exhibits(analysis):
         st.header("Batches", anchor=False)
         places.grid(batches, ["batch-summary"], ["batches", "batch-map"], ["batch-errors"])
