@@ -119,6 +119,8 @@ def _reason(limit: Asymptote, population: int) -> str:
     if limit.cause == "bias" and limit.error:
         lost = f"the rule ends up wrong on all of population {population}"
         return f"{bias} outweighs the signal, so {lost}."
+    if limit.cause == "noise" and limit.error in (0, 1):
+        return "The populations are the same, so every point is a tie, which goes to the last."
     return {
         "signal": "The signal outgrows the noise, so the error falls to zero.",
         "bias": f"{bias} favours population {population}, so its error falls to zero.",

@@ -145,7 +145,7 @@ def fate_sentence(
     lost = defaultdict(list)
     for rule, fate in limits.items():
         for whom, (limit, reason) in enumerate(fate, 1):
-            if limit == 1:
+            if limit == 1 and "bias" in reason:
                 lost[whom, "of order p" in reason].append(rule)
     for (whom, of_order_p), rules in lost.items():
         if chosen := [rule for rule in rules if rule in shown]:

@@ -140,3 +140,10 @@ def test_a_gap_between_an_exact_and_a_simulated_error_is_given_as_it_was_paired(
 def test_a_rule_without_a_marker_has_no_interval():
     table = plotted(np.full((9, 2, 2), [[np.nan], [0.1]]), ["corrected", "ridge"])[0]
     assert table.low.isna().equals(table.error.isna()) and table.high.isna().sum() == 3
+
+
+def test_a_tie_between_equal_populations_is_not_called_a_bias():
+    same = scenario((10, ZERO, IDENTITY), (10, ZERO, IDENTITY))
+    assert fate(same, "corrected", "bayes").endswith("“Bias-corrected distance” tends to **50%**.")
+    limits = hdviz.error_limits(same, "bayes")
+    assert limits.limit.tolist() == [1, 0] and limits.reason.str.contains("is a tie").all()
